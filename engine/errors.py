@@ -1,0 +1,12 @@
+"""The two ways a job ends early that are not faults of ours."""
+
+
+class UserError(Exception):
+    """The input or the request cannot be used. The message names the cause and the remedy."""
+
+
+class Cancelled(BaseException):
+    """The user stopped the job. Not an Exception, so that no handler of failures swallows it."""
+
+
+OUT_OF_MEMORY = "The computer ran out of memory. Close other programs, or use fewer rows or a smaller ratio."

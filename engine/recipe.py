@@ -1,0 +1,174 @@
+"""Every setting of a run, as one frozen value that a file can store."""
+
+import math
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+import msgspec
+
+from engine import words
+from engine.errors import UserError
+
+FORMAT = 1
+
+Kind = Literal["number", "date", "category", "text"]
+Role = Literal["target", "predictor", "identifier", "ignored"]
+ChosenRole = Literal["predictor", "identifier", "ignored", "set-aside"]
+Metric = Literal["f1", "pr_auc", "balanced_accuracy", "kappa", "recall", "precision", "cost"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+CHOSEN_ROLES: tuple[ChosenRole, ...] = get_args(ChosenRole)
+METRICS: tuple[Metric, ...] = get_args(Metric)
+NO_HEADER = 0
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read the file. None leaves it to EvenSheet."""
+
+    sheet: str | None = None
+    header_row: int | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What matters: thresholds are tuned for it, and the verdict is judged on it."""
+
+    metric: Metric = "f1"
+    required: float = 0.5
+    """The precision that "recall" must keep, or the recall that "precision" must keep."""
+    miss_cost: float = 1.0
+    alarm_cost: float = 1.0
+
+
+@dataclass(frozen=True)
+class Bagging:
+    base: Literal["tree", "linear", "neural"] = "tree"
+    sampling: Literal["under", "over"] = "under"
+    replacement: bool = False
+    voting: bool = False
+    members: int = 10
+
+
+@dataclass(frozen=True)
+class Recipe:
+    format: int = FORMAT
+    reading: Reading = Reading()
+
+    target: str | None = None
+    kinds: dict[str, Kind] = field(default_factory=dict)
+    roles: dict[str, ChosenRole] = field(default_factory=dict)
+    keep: tuple[str, ...] = ()
+
+    positive: str | None = None
+    against_rest: bool = False
+    merge: dict[str, str] = field(default_factory=dict)
+    leave_out: tuple[str, ...] = ()
+
+    strategy: str = "smote"
+    ratio: float = 1.0
+    """Rare rows for each common row, afterwards."""
+    counts: dict[str, int] = field(default_factory=dict)
+    settings: dict[str, float] = field(default_factory=dict)
+    rules_off: tuple[str, ...] = ()
+
+    test_share: float = 20.0
+    group_by: str | None = None
+    test_latest: str | None = None
+
+    model: str = "auto"
+    bagging: Bagging = Bagging()
+    goal: Goal = Goal()
+    threshold: float | None = None
+    class_boosts: dict[str, float] = field(default_factory=dict)
+    """With several classes, what each probability is multiplied by before the largest is chosen."""
+
+    seed: int = 0
+    shuffle: bool = False
+    guard_formulas: bool = True
+
+    seen_columns: tuple[str, ...] = ()
+    seen_classes: tuple[str, ...] = ()
+
+    def check(self) -> None:
+        goal = self.goal
+        demands = {
+            "The ratio must be above 0 and at most 1, such as 70:30 or 0.5.": 0 < self.ratio <= 1,
+            "The test share must be between 0 and 90 percent.": 0 <= self.test_share <= 90,
+            "The seed must be a whole number from 0 to 2,147,483,647.": 0 <= self.seed < 2**31,
+            "The threshold must be between 0 and 1.": 0 <= (self.threshold or 0) <= 1,
+            "The required recall or precision must be above 0 and at most 1.": 0 < goal.required <= 1,
+            "Costs must be above 0.": all(0 < cost < math.inf for cost in (goal.miss_cost, goal.alarm_cost)),
+            "Each class needs a count of at least 1.": all(rows >= 1 for rows in self.counts.values()),
+            "Class boosts must be above 0.": all(boost > 0 for boost in self.class_boosts.values()),
+            "Bagging needs from 1 to 500 members.": 1 <= self.bagging.members <= 500,
+            "The header row is counted from 1; use 0 for none.": (self.reading.header_row or 0) >= 0,
+        }
+        for sentence, met in demands.items():
+            if not met:
+                raise UserError(sentence)
+
+    def for_target(self, target: str) -> "Recipe":
+        """The same settings, less those that only made sense for the old target's classes."""
+        return replace(
+            self.untuned(), target=target, positive=None, against_rest=False, merge={}, leave_out=(),
+            counts={}, seen_classes=(),
+        )  # fmt: skip
+
+    def untuned(self) -> "Recipe":
+        return replace(self, threshold=None, class_boosts={})
+
+    def to_json(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
+
+
+def load_recipe(path: Path) -> Recipe:
+    name = words.quoted(path.name)
+    try:
+        stored = msgspec.json.decode(path.read_text(encoding="utf-8-sig"))
+        if not isinstance(stored, dict) or not isinstance(stored.get("format"), int):
+            raise UserError(f"{name} is not an EvenSheet recipe. Choose a file that ends in .recipe.json.")
+        if stored["format"] > FORMAT:
+            raise UserError(f"{name} was saved by a newer EvenSheet. Update EvenSheet to open it.")
+        recipe = msgspec.convert(stored, Recipe)
+    except OSError as error:
+        raise UserError(f"The recipe {name} cannot be opened ({error.strerror}). Check its path.") from None
+    except (msgspec.MsgspecError, UnicodeError) as error:
+        raise UserError(f"The recipe {name} is damaged ({error}). Save it again from EvenSheet.") from None
+    if unknown := _unknown_keys(stored, msgspec.to_builtins(recipe)):
+        raise UserError(f"The recipe {name} has the unknown setting {words.names(unknown)}. Remove it.")
+    recipe.check()
+    return recipe
+
+
+def _unknown_keys(stored: dict[str, Any], understood: dict[str, Any]) -> list[str]:
+    unknown = [key for key in stored if key not in understood]
+    for key, value in understood.items():
+        if isinstance(value, dict):
+            unknown += _unknown_keys(stored.get(key, {}), value)
+    return unknown
+
+
+def parse_ratio(text: str) -> float:
+    """Reads `70:30` (common to rare) or `0.5` (rare over common)."""
+    try:
+        parts = [float(part) for part in text.replace(",", ".").split(":")]
+        common, rare = parts if len(parts) > 1 else (1.0, parts[0])
+    except ValueError:
+        common = rare = 0.0
+    if not 0 < rare <= common < math.inf:
+        raise UserError(
+            f"{words.quoted(text)} is not a usable ratio. Write common rows to rare rows, with the larger "
+            "number first, such as 70:30, or a fraction up to 1, such as 0.5."
+        )
+    return rare / common
+
+
+def ratio_text(ratio: float) -> str:
+    rare = 100 * ratio / (1 + ratio)
+    rare = round(rare, 0 if rare >= 10 else 1 if rare >= 1 else 3)
+    return f"{100 - rare:g}:{rare:g}"
