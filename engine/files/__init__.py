@@ -1,0 +1,1 @@
+"""Bytes to a Table, and rows to bytes."""

@@ -1,0 +1,61 @@
+"""Rows to be written. Writers ask for them a piece at a time, so no whole copy is ever held."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from engine import limits, words
+from engine.arrays import pieces
+from engine.errors import UserError
+from engine.progress import Progress, in_parallel
+from engine.table.cells import Cells, Texts, raw_bytes
+
+_CELLS_A_PIECE = 500_000
+_FEWEST_ROWS = 1_000
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    cells: Callable[[slice, bool], Cells]
+    """The cells of some rows. The flag asks for real numbers and dates in place of their text."""
+    sheet_format: str | None = None
+    stored_type: object = None
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    fields: list[Field]
+    rows: int
+
+    def lines(
+        self, encode: Callable[[int, Cells], Texts], finish: Callable[[slice, list[Texts]], Texts],
+        typed: bool, progress: Progress,
+    ) -> Iterator[memoryview]:  # fmt: skip
+        """The bytes of all rows: `encode` spells a column's levels, and `finish` joins a row's cells."""
+
+        def piece(rows: slice) -> memoryview:
+            columns = [field.cells(rows, typed) for field in self.fields]
+            return raw_bytes(
+                finish(rows, [encode(place, cells).take(cells.codes) for place, cells in enumerate(columns)])
+            )
+
+        return in_parallel(
+            piece, pieces(self.rows, max(_FEWEST_ROWS, _CELLS_A_PIECE // len(self.fields))), progress
+        )
+
+
+@dataclass(frozen=True)
+class Line:
+    """A row of a sheet that is meant for reading. A single cell is a paragraph."""
+
+    cells: Sequence[str]
+    bold: bool = False
+
+
+def check_fits_a_sheet(rows: int, columns: int = 0) -> None:
+    if rows > limits.SHEET_ROWS or columns > limits.COLUMNS:
+        raise UserError(
+            f"The export needs a sheet of {words.count(rows)}, and Excel holds {limits.SHEET_ROWS:,} rows of "
+            f"{limits.COLUMNS:,} columns. Export as CSV or Parquet, which have no such limit."
+        )

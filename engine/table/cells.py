@@ -1,0 +1,155 @@
+"""One column's cells, exactly as the file had them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.arrays import Floats, Ints, Mask
+from engine.caching import cached_property
+
+Texts = Any
+"""A pyarrow array of strings."""
+
+
+class Tag(IntEnum):
+    """What the file said a cell is. Every cell of a text file is TEXT."""
+
+    TEXT = 0
+    EMPTY = 1
+    NUMBER = 2
+    BOOLEAN = 3
+    DATE = 4
+    TIME = 5
+    DURATION = 6
+    ERROR = 7
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Each different cell (a *level*) is stored once, so all parsing is done once a level.
+
+    Typed cells are held as text that loses nothing: the shortest exact form of a number, ISO
+    dates, TRUE and FALSE.
+    """
+
+    texts: Texts
+    tags: Ints
+    codes: Ints
+    """The level of each row."""
+
+    @staticmethod
+    def of(texts: Texts, tags: Ints | Tag = Tag.TEXT) -> "Cells":
+        encoded = pc.dictionary_encode(texts)
+        if isinstance(encoded, pa.ChunkedArray):
+            encoded = encoded.combine_chunks()
+        levels, codes = encoded.dictionary, encoded.indices.to_numpy()
+        level_tags = np.zeros(len(levels), dtype=np.uint8)
+        if isinstance(tags, Tag):
+            return Cells(levels, level_tags + np.uint8(tags), codes)
+        level_tags[codes] = tags
+        if np.array_equal(level_tags[codes], tags):
+            return Cells(levels, level_tags, codes)
+        pairs, codes = np.unique(codes.astype(np.int64) * len(Tag) + tags, return_inverse=True)
+        return Cells(levels.take(pairs // len(Tag)), (pairs % len(Tag)).astype(np.uint8), codes)
+
+    @staticmethod
+    def of_words(words: Sequence[str], codes: Ints) -> "Cells":
+        return Cells(pa.array(words, pa.string()), np.zeros(len(words), dtype=np.uint8), codes)
+
+    @staticmethod
+    def each(texts: Texts, tag: Tag) -> "Cells":
+        """Cells that are about to be written, and not worth searching for repeats."""
+        return Cells(texts, np.full(len(texts), tag, dtype=np.uint8), np.arange(len(texts)))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @cached_property
+    def empty(self) -> Mask:
+        """Levels that hold nothing but white space."""
+        return flags(pc.or_(pc.equal(self.texts, ""), pc.utf8_is_space(self.texts)))
+
+    def counts(self) -> Ints:
+        return np.bincount(self.codes, minlength=len(self.texts))
+
+    def take(self, rows: Ints | slice) -> "Cells":
+        """Those rows, with no level that they do not use."""
+        codes = self.codes[rows]
+        if len(codes) < len(self.texts) // 2:
+            return Cells(self.texts.take(codes), self.tags[codes], np.arange(len(codes))).merged()
+        used = np.zeros(len(self.texts), dtype=bool)
+        used[codes] = True
+        renumbered = (np.cumsum(used) - 1).astype(np.min_scalar_type(-len(used) - 1))
+        return Cells(self.texts.filter(used), self.tags[used], renumbered[codes])
+
+    def pick(self, rows: Ints) -> "Cells":
+        """Those rows, as cheaply as possible. Levels may repeat."""
+        codes = self.codes[rows]
+        if len(self.texts) <= len(codes):
+            return Cells(self.texts, self.tags, codes)
+        return Cells(self.texts.take(codes), self.tags[codes], np.arange(len(codes)))
+
+    def merged(self) -> "Cells":
+        return Cells.of(self.by_row(), self.tags[self.codes])
+
+    def with_rows(self, rows: Ints | Mask, others: "Cells") -> "Cells":
+        codes = self.codes.astype(np.int32)
+        codes[rows] = others.codes.astype(np.int32) + len(self.texts)
+        return Cells(pa.concat_arrays([self.texts, others.texts]), np.r_[self.tags, others.tags], codes)
+
+    def by_row(self) -> Texts:
+        return self.texts.take(self.codes)
+
+    def at(self, rows: Ints | Sequence[int]) -> list[str]:
+        return self.texts.take(self.codes[rows]).to_pylist()
+
+
+def flags(booleans: Any) -> Mask:
+    return booleans.to_numpy(zero_copy_only=False)
+
+
+def matches(texts: Texts, pattern: str) -> Mask:
+    return flags(pc.match_substring_regex(texts, pattern))
+
+
+def join(*parts: Texts | str, separator: str = "") -> Texts:
+    return pc.binary_join_element_wise(*parts, separator)
+
+
+def replace_where(texts: Texts, where: Mask, replacements: Texts | Sequence[str]) -> Texts:
+    if not where.any():
+        return texts
+    return pc.replace_with_mask(texts, pa.array(where), pa.array(replacements, pa.string()))
+
+
+def raw_bytes(texts: Texts) -> memoryview:
+    """All the texts end to end, without copying."""
+    _, offsets, data = texts.buffers()
+    if not len(texts) or data is None:
+        return memoryview(b"")
+    ends = np.frombuffer(offsets, dtype=np.int32)
+    return memoryview(data)[ends[texts.offset] : ends[texts.offset + len(texts)]]
+
+
+def containing(texts: Texts, characters: str) -> Mask:
+    """Which texts hold any of these ASCII characters. Most columns hold none, which is quick to see."""
+    data = raw_bytes(texts).tobytes()
+    present = [character for character in characters if character.encode() in data]
+    if not present:
+        return np.zeros(len(texts), dtype=bool)
+    return matches(texts, "[" + "".join(f"\\x{ord(character):02x}" for character in present) + "]")
+
+
+def number_texts(numbers: Floats) -> Texts:
+    """The shortest text that reads back as the same number, with no exponent at everyday sizes."""
+    texts = pc.cast(pa.array(numbers), pa.string())
+    size = np.abs(numbers)
+    whole = (size >= 1e10) & (size < 1e18) & (numbers == np.floor(numbers))
+    texts = replace_where(texts, whole, pc.cast(pa.array(numbers[whole].astype(np.int64)), pa.string()))
+    long = ~whole & (((size >= 1e10) & (size < 1e16)) | ((size > 1e-12) & (size < 1e-6)))
+    return replace_where(texts, long, [np.format_float_positional(number) for number in numbers[long]])

@@ -1,0 +1,204 @@
+"""A table as a recipe sees it: a target, its classes, and a use for every column."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine import words
+from engine.arrays import Floats, Ints, fold_in
+from engine.caching import cached_property
+from engine.errors import UserError
+from engine.progress import Progress, in_parallel
+from engine.recipe import Recipe
+from engine.table import naming
+from engine.table.classes import Classes, find_classes, unfit_as_target
+from engine.table.column import Column
+from engine.table.leaks import LeakCheck
+from engine.table.roles import Use, chosen_use, guess_use
+from engine.table.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """The predictors' values and the classes of some rows, real or made. This is all that learning sees."""
+
+    columns: Sequence[Column]
+    labels: Ints
+    real: Ints
+    """Places in the table. These rows come first."""
+    made: Floats | None = None
+    """Values of the rows that follow them, as (columns, rows)."""
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def values(self, place: int) -> Floats:
+        real = self.columns[place].values(self.real)
+        return real if self.made is None else np.r_[real, self.made[place]]
+
+    def matrix(self) -> Floats:
+        values = np.empty((len(self.columns), len(self)))
+        for place in range(len(self.columns)):
+            values[place] = self.values(place)
+        return values
+
+    def take(self, rows: Ints | slice) -> "Rows":
+        """With made rows, `rows` must be in ascending order."""
+        if self.made is None:
+            return Rows(self.columns, self.labels[rows], self.real[rows])
+        places = np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else rows
+        real = places < len(self.real)
+        made = self.made[:, places[~real] - len(self.real)]
+        return Rows(self.columns, self.labels[places], self.real[places[real]], made)
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    table: Table
+    uses: tuple[Use, ...]
+    classes: Classes
+    changes: tuple[str, ...] = ()
+    """How the file differs from the one that the recipe was made on."""
+
+    @cached_property
+    def target(self) -> Column:
+        return next(use.column for use in self.uses if use.role == "target")
+
+    @cached_property
+    def predictors(self) -> list[Column]:
+        return [use.column for use in self.uses if use.role == "predictor"]
+
+    @property
+    def suspects(self) -> list[Use]:
+        return [use for use in self.uses if use.suspicion]
+
+    def column(self, name: str) -> Column:
+        return self.uses[self.table.place_of(name)].column
+
+    def rows(self, places: Ints) -> Rows:
+        return Rows(self.predictors, self.classes.of_row[places], places)
+
+    def moved(self, keep: Sequence[str], makes_rows: bool) -> list[Use]:
+        """The columns that go to the lineage instead of the data."""
+        kept = {naming.key_of(name) for name in keep}
+        when = ("always", "with made rows") if makes_rows else ("always",)
+        return [use for use in self.uses if use.moves in when and naming.key_of(use.name) not in kept]
+
+    @cached_property
+    def twins(self) -> Ints:
+        """For each row, the first row that equals it on every predictor."""
+        first = np.arange(len(self.table))
+        open_rows, prints = first.copy(), np.zeros(len(first), dtype=np.uint64)
+        # A few varied columns tell nearly all rows apart; only the rest need the other columns.
+        columns = sorted(self.predictors, key=lambda column: -column.distinct)
+        for done, column in enumerate(columns, 1):
+            prints = fold_in(prints, column.values(open_rows))
+            if done == 3 and len(columns) > 4:
+                ordered = np.sort(prints)
+                shared = np.isin(prints, ordered[1:][ordered[1:] == ordered[:-1]])
+                open_rows, prints = open_rows[shared], prints[shared]
+        _, firsts, which = np.unique(prints, return_index=True, return_inverse=True)
+        first[open_rows] = open_rows[firsts[which]]
+        return first
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        notes = [*self.changes, *self.table.doubts, *self.table.notes, *self.classes.notes]
+        notes += [
+            f"{words.quoted(use.name)} is set aside. {use.reason}"
+            for use in self.uses
+            if use.moves == "always"
+        ]
+        if suspects := self.suspects:
+            notes.append(
+                f"Suspiciously good at predicting the class: {words.names(use.name for use in suspects)}. "
+                "Set aside any column that is only known after the outcome."
+            )
+        if self.predictors and (repeats := np.count_nonzero(self.twins != np.arange(len(self.twins)))):
+            notes.append(
+                f"Duplicates: {words.count(repeats)} with the same predictor values as an earlier row."
+            )
+        return tuple(notes)
+
+    def stamp(self, recipe: Recipe) -> Recipe:
+        """The recipe, remembering what it was made on."""
+        names = tuple(use.name for use in self.uses)
+        return replace(
+            recipe, target=self.target.name, seen_columns=names, seen_classes=tuple(self.classes.found)
+        )
+
+
+def guess_uses(table: Table, recipe: Recipe, progress: Progress) -> list[Use]:
+    kinds = {table.place_of(name): kind for name, kind in recipe.kinds.items()}
+
+    def guess(place: int) -> Use:
+        column = table.columns[place]
+        use = guess_use(table.read_as(place, kinds.get(place, column.kind)))
+        if (
+            place not in kinds
+            and use.role == "predictor"
+            and column.kind == "number"
+            and naming.names_a_key(column.name)
+        ):
+            return Use(
+                replace(table.read_as(place, "category"), code=True), "predictor", "A code: never averaged."
+            )
+        return use
+
+    return list(in_parallel(guess, range(len(table.columns)), progress))
+
+
+def prepare(table: Table, recipe: Recipe, progress: Progress) -> Dataset:
+    if not len(table):
+        raise UserError(
+            f"{words.quoted(table.source.name)} has no rows under its header. Choose a file with data."
+        )
+    progress.step("Checking the columns")
+    guesses = guess_uses(table, recipe, progress)
+    target = table.place_of(recipe.target) if recipe.target else guess_target(guesses)
+    classes = find_classes(guesses[target].column, recipe)
+    check = LeakCheck(classes)
+    chosen = {table.place_of(name): role for name, role in recipe.roles.items()}
+    for name in recipe.keep:
+        table.place_of(name)
+
+    uses = []
+    for place, guess in enumerate(guesses):
+        progress.advance(place / len(guesses))
+        use = Use(guess.column, "target") if place == target else check.review(guess)
+        uses.append(chosen_use(use, chosen[place]) if place in chosen and place != target else use)
+    return Dataset(table, tuple(uses), classes)
+
+
+def guess_target(uses: list[Use]) -> int:
+    """The column most like an outcome: by its name, its place, its imbalance and how well others predict it."""
+    fit = [
+        place
+        for place, use in enumerate(uses)
+        if use.role != "identifier" and not unfit_as_target(use.column)
+    ]
+    if not fit:
+        raise UserError(
+            "No column looks like classes. The table needs one with a few values, such as yes and no."
+        )
+    last = max(place for place, use in enumerate(uses) if use.column.distinct)
+
+    def looks(place: int) -> float:
+        column = uses[place].column
+        named = sum(word in naming.OUTCOME for word in naming.words_of(column.name))
+        flag = naming.words_of(column.name)[:1] == ("is",)
+        placed = 1.2 if place == last else 0.3 if place == 0 else 0
+        gaps = column.blanks / len(column.cells)
+        return 3 * bool(named) + 0.3 * named + 0.5 * flag + placed + 0.7 * (column.distinct == 2) - 4 * gaps
+
+    def score(place: int) -> float:
+        check = LeakCheck(find_classes(uses[place].column, Recipe()))
+        others = [use.column for use in uses if use.role == "predictor" and use is not uses[place]][:30]
+        strengths = [check.strength(column, column.values(check.rows)) for column in others]
+        skew = 1 - check.classes.counts[-1] / check.classes.counts[0]
+        return looks(place) + min(skew, 0.9) + 3 * max([0.5, *(found for found in strengths if found < 0.97)])
+
+    ranked = sorted(fit, key=lambda place: -looks(place))
+    close = [place for place in ranked[:8] if looks(place) > looks(ranked[0]) - 1.5]
+    return close[0] if len(close) == 1 else max(close, key=score)

@@ -1,0 +1,70 @@
+"""What a column's name says about it."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+POSTCODE = {"zip", "zipcode", "postcode", "postal", "postalcode", "plz", "pincode", "cep", "postleitzahl"}
+CODE = POSTCODE | {"code", "sku", "mcc", "sic", "naics", "icd", "fips", "ean", "upc"}
+KEY = {"id", "key", "uuid", "guid", "udi", "uid", "ref", "reference", "identifier", "mrn", "ssn", "iban"}
+NUMBERED = {"no", "nr", "num", "number", "#"}
+PARTY = {
+    "customer", "cust", "client", "patient", "account", "acct", "user", "member", "subject", "person",
+    "employee", "student", "policy", "card", "household", "subscriber", "borrower", "applicant",
+    "participant", "kunde", "kunden",
+}  # fmt: skip
+CONTACT = {"phone", "telephone", "mobile", "email", "surname"}
+WHEN = {"date", "time", "timestamp", "day", "dt", "datum", "dob", "epoch", "ts", "at"}
+QUANTITY = {
+    "amount", "price", "income", "salary", "balance", "total", "cost", "value", "revenue", "sales", "age",
+    "weight", "count", "score", "spend", "size", "area", "population", "duration", "year", "tenure",
+}  # fmt: skip
+OUTCOME = {
+    "target", "class", "label", "outcome", "y", "churn", "churned", "fraud", "fraudulent", "default",
+    "defaulted", "failure", "failed", "survived", "diagnosis", "attrition", "exited", "response", "result",
+    "converted", "died", "death", "anomaly", "readmitted", "cancelled", "canceled",
+}  # fmt: skip
+
+
+def key_of(name: str) -> str:
+    """Names match whatever their case or outer spaces."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+@lru_cache(maxsize=4096)
+def words_of(name: str) -> tuple[str, ...]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    found = re.findall(r"[^\W\d_]+|#", spaced.casefold())
+    glued = (re.fullmatch(r"(.+?)(id|no|nr|number|nummer)", word) for word in found)
+    return tuple(
+        part
+        for word, split in zip(found, glued, strict=True)
+        for part in ((split[1], "id") if split and split[1] in PARTY else (word,))
+    )
+
+
+def mentions(name: str, vocabulary: set[str]) -> bool:
+    return not vocabulary.isdisjoint(words_of(name))
+
+
+def ends_in(name: str, vocabulary: set[str]) -> bool:
+    return not vocabulary.isdisjoint(words_of(name)[-1:])
+
+
+def names_a_key(name: str) -> bool:
+    words = words_of(name)
+    return ends_in(name, KEY) or words[:1] == ("id",) or (ends_in(name, NUMBERED) and mentions(name, PARTY))
+
+
+def names_a_code(name: str) -> bool:
+    return ends_in(name, CODE) or (mentions(name, POSTCODE) and not mentions(name, QUANTITY))
+
+
+def unused(name: str, taken: set[str]) -> str:
+    """`name`, numbered if need be. `taken` holds keys, and gains this one."""
+    candidate, number = name, 1
+    while key_of(candidate) in taken:
+        number += 1
+        candidate = f"{name}_{number}"
+    taken.add(key_of(candidate))
+    return candidate

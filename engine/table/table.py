@@ -1,0 +1,127 @@
+"""A table as it was found in a file, with what was assumed in reading it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Literal
+
+from engine import words
+from engine.arrays import Ints
+from engine.caching import cached_property
+from engine.errors import UserError
+from engine.progress import Progress, in_parallel
+from engine.recipe import Kind, Reading
+from engine.table import kinds, naming
+from engine.table.cells import Cells
+from engine.table.column import Column
+from engine.table.kinds import Glance, Habits
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    path: Path | None
+    sha256: str
+    format: Literal["text", "workbook", "parquet"]
+    reading: Reading
+    """The settings that were used, whether chosen or guessed."""
+    sheets: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    source: Source
+    columns: tuple[Column, ...]
+    row_numbers: Ints
+    """Each row's number in the file, as Excel shows it."""
+    notes: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+    """Assumptions that the file gave no evidence for."""
+    _reread: dict[tuple[str, Kind], Column] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {naming.key_of(column.name): place for place, column in enumerate(self.columns)}
+
+    def find(self, name: str) -> int | None:
+        return self._places.get(naming.key_of(name))
+
+    def place_of(self, name: str) -> int:
+        place = self.find(name)
+        if place is None:
+            close = get_close_matches(naming.key_of(name), self._places, 1)
+            hint = (
+                f"Did you mean {words.quoted(self.columns[self._places[close[0]]].name)}?"
+                if close
+                else f"Its columns are {words.names((column.name for column in self.columns), 12)}."
+            )
+            raise UserError(f"{words.quoted(self.source.name)} has no column {words.quoted(name)}. {hint}")
+        return place
+
+    def read_as(self, place: int, kind: Kind) -> Column:
+        column = self.columns[place]
+        if column.kind != kind and (column.name, kind) not in self._reread:
+            reading = self.source.reading
+            habits = Habits(reading.decimal or ".", bool(reading.day_first))
+            again = kinds.read_column(column.name, column.cells, kinds.glance_at(column.cells), habits, kind)
+            self._reread[column.name, kind] = replace(
+                again, sheet_format=column.sheet_format, stored_type=column.stored_type
+            )
+        return self._reread.get((column.name, kind), column)
+
+
+def understand(
+    source: Source, names: Sequence[str], cells: Sequence[Cells], rows: Ints, progress: Progress
+) -> Table:
+    """Reads every column, settling the decimal mark and the day order for the whole file first."""
+    glances = list(in_parallel(kinds.glance_at, cells, progress.quiet()))
+    asked = source.reading
+    marks = sum((glance.marks for glance in glances), Counter[str]())
+    orders = sum((glance.orders for glance in glances), Counter[str]())
+    whole = Glance([], [], 0, 0, marks, orders)
+    continental = asked.separator == ";"
+    dotted = any("." in glance.sample[0] for glance in glances if glance.orders)
+    commas = any("," in text for glance in glances if glance.marks["?"] for text in glance.written)
+    decimal = asked.decimal or whole.decimal("," if continental and commas else ".")
+    habits = Habits(
+        decimal, whole.day_first(continental or dotted) if asked.day_first is None else asked.day_first
+    )
+
+    def read(place: int) -> Column:
+        return kinds.read_column(names[place], cells[place], glances[place], habits)
+
+    columns = tuple(in_parallel(read, range(len(names)), progress))
+    pairs = list(zip(columns, glances, strict=True))
+    doubts = []
+    vague = [column.name for column, glance in pairs if column.kind == "number" and glance.marks["?"]]
+    if vague and not (asked.decimal or marks["."] or marks[","] or asked.separator == ","):
+        doubts.append(
+            f"Numbers like 1,234 or 1.234 in {words.names(vague)} could have a decimal mark or a thousands "
+            f"mark. The {'comma' if decimal == ',' else 'point'} was taken as the decimal mark."
+        )
+    vague = [column.name for column, glance in pairs if column.kind == "date" and glance.orders["?"]]
+    if vague and asked.day_first is None and not (orders["day"] or orders["month"] or dotted):
+        doubts.append(
+            f"Dates like 01/02/2024 in {words.names(vague)} could have the day or the month first. "
+            f"The {'day' if habits.day_first else 'month'} was taken to be first."
+        )
+    used = replace(asked, decimal="," if decimal == "," else ".", day_first=habits.day_first)
+    notes = tuple(note for column in columns if (note := _strays_note(column)))
+    return Table(replace(source, reading=used), columns, rows, notes, tuple(doubts))
+
+
+def _strays_note(column: Column) -> str:
+    strays = kinds.stray_levels(column.cells, column.by_level) if column.measured else []
+    if not strays:
+        return ""
+    cells = words.count(column.cells.counts()[strays].sum(), "cell")
+    examples = words.names(column.cells.texts.take(strays[:3]).to_pylist())
+    return (
+        f"{words.quoted(column.name)} has {cells} with no readable {column.kind}, such as {examples}. "
+        "They count as blanks, and are exported as they are."
+    )
