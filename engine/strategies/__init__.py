@@ -1,0 +1,1 @@
+"""The ways to rebalance. Each returns a plan, never a table."""

@@ -1,0 +1,95 @@
+"""Runs a strategy: plan, build, clean."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.arrays import NO_ROWS, Floats, Ints, Mask
+from engine.caching import cached_property
+from engine.progress import Progress
+from engine.recipe import Recipe
+from engine.strategies.cleaning import Cleaner, Field
+from engine.strategies.ground import Ground, Task, smallest_class
+from engine.strategies.registry import strategy_named
+from engine.synthesis.builder import Made, build
+from engine.synthesis.plan import Blends
+from engine.synthesis.rules import Rule
+from engine.table.dataset import Rows
+
+
+@dataclass(frozen=True, eq=False)
+class Balanced:
+    training: Rows
+    stays: Mask
+    """Which training rows are kept."""
+    copies: Ints
+    made: Made
+    class_weights: Floats | None = None
+    rules: tuple[Rule, ...] = ()
+    before_cleaning: Ints | None = None
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def rows(self) -> Rows:
+        """Kept rows, then copies, then made rows."""
+        real = np.r_[np.flatnonzero(self.stays), self.copies]
+        labels = self.training.labels[np.r_[real, self.made.blends.first]]
+        return Rows(
+            self.training.columns,
+            labels,
+            self.training.real[real],
+            self.made.values if len(self.made) else None,
+        )
+
+    def counts(self, classes: int) -> Ints:
+        return np.bincount(self.rows.labels, minlength=classes)
+
+
+def rebalance(ground: Ground, wanted: Ints, recipe: Recipe, progress: Progress) -> Balanced:
+    strategy, rows = strategy_named(recipe.strategy), ground.rows
+    task = Task(
+        ground, wanted, strategy.settings_from(recipe.settings), np.random.default_rng(recipe.seed), progress
+    )
+    progress.step(f"Planning: {strategy.title}")
+    for step in strategy.steps:
+        step(task)
+    plan = task.plan
+    stays = np.ones(len(rows), dtype=bool)
+    stays[np.concatenate([NO_ROWS, *plan.removed])] = False
+
+    blends = Blends.joined(plan.blends, len(rows))
+    made, rules = Made(blends, np.zeros((len(rows.columns), 0))), []
+    if len(blends):
+        progress.step("Finding the rules between columns")
+        patterns = ground.patterns(progress).without(recipe.rules_off)
+        progress.step("Making new rows")
+        made, rules = build(rows, blends, patterns, task.random, progress), patterns.rules
+    balanced = Balanced(
+        rows, stays, np.concatenate([NO_ROWS, *plan.copies]), made, plan.class_weights, tuple(rules)
+    )
+    if strategy.cleaner:
+        progress.step("Cleaning up the overlap")
+        balanced = _cleaned(balanced, strategy.cleaner, task, after_growing=bool(strategy.steps))
+    return replace(balanced, notes=tuple(plan.notes))
+
+
+def _cleaned(balanced: Balanced, cleaner: Cleaner, task: Task, after_growing: bool) -> Balanced:
+    ground, labels = task.ground, balanced.rows.labels
+    spared = None if after_growing else smallest_class(labels)
+    classes = [label for label, count in enumerate(ground.counts) if count and label != spared]
+    points = ground.view.points(balanced.rows) if after_growing else ground.points
+    removed = cleaner(Field(task, points, labels, classes))
+    for label in classes:
+        if removed[labels == label].all():
+            removed[labels == label] = False
+            task.note(label, "Cleaning would have removed every row of {}, so that class was left as it is.")
+    if not removed.any():
+        task.plan.notes.append("Cleaning found no row to remove.")
+    kept, copies, made = np.split(~removed, np.cumsum([len(ground.rows), len(balanced.copies)]))
+    return replace(
+        balanced,
+        stays=kept,
+        copies=balanced.copies[copies],
+        made=balanced.made.take(np.flatnonzero(made)),
+        before_cleaning=balanced.counts(len(ground.counts)) if after_growing else None,
+    )
