@@ -1,0 +1,1 @@
+"""Whether rebalancing helped: splits, models, metrics, thresholds and comparisons."""

@@ -1,0 +1,36 @@
+"""Which columns a model leans on."""
+
+import numpy as np
+
+from engine.arrays import spread_by_class
+from engine.evaluation.metrics import ranking_score
+from engine.evaluation.models import class_separation
+from engine.evaluation.training import Predictor
+from engine.progress import Progress
+
+_MOST_COLUMNS = 40
+_MOST_ROWS = 1_500
+
+
+def column_importance(predictor: Predictor, progress: Progress) -> dict[str, float]:
+    """The ROC AUC lost when a column is shuffled, on held-out training rows. Largest first."""
+    random, focus = np.random.default_rng(0), predictor.cut.focus
+    losses: dict[str, float] = {}
+    for done, (fitted, rows) in enumerate(predictor.fold_models):
+        progress.advance(done / len(predictor.fold_models))
+        rows = rows.take(spread_by_class(rows.labels, _MOST_ROWS // len(predictor.fold_models)))
+        if not fitted.view.width:
+            continue
+        points, owners = fitted.points(rows), fitted.view.owners[fitted.axes]
+        promising = owners[np.argsort(-class_separation(points, rows.labels), kind="stable")]
+        places = list(dict.fromkeys(promising.tolist()))[:_MOST_COLUMNS]
+        shuffled = points[random.permutation(len(points))]
+        variants = np.vstack([points, *(np.where(owners == place, shuffled, points) for place in places)])
+        whole, *scores = (
+            ranking_score(probabilities, rows.labels, focus, "roc_auc")
+            for probabilities in np.split(fitted.probabilities_at(variants), len(places) + 1)
+        )
+        for place, score in zip(places, scores, strict=True):
+            name = rows.columns[place].name
+            losses[name] = losses.get(name, 0) + (whole - score) / len(predictor.fold_models)
+    return dict(sorted(losses.items(), key=lambda loss: -loss[1]))

@@ -1,0 +1,84 @@
+"""Where to draw the line between classes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats, Ints, spread_by_class
+from engine.evaluation import metrics
+from engine.evaluation.metrics import Focus, Ranking
+from engine.recipe import Goal
+
+_BOOSTS = 2.0 ** np.arange(-3, 7.5, 0.5)
+_ROWS_FOR_BOOSTS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """A threshold for the class of interest; or with several classes, a boost for each."""
+
+    focus: Focus
+    threshold: float = 0.5
+    boosts: Floats | None = None
+
+    def predict(self, probabilities: Floats) -> Ints:
+        if self.focus.binary:
+            positive = self.focus.positive
+            return np.where(probabilities[:, positive] >= self.threshold, positive, 1 - positive)
+        return np.argmax(probabilities * (1 if self.boosts is None else self.boosts), axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """One class against the rest, at every threshold that makes a difference, from the highest down."""
+
+    thresholds: Floats
+    caught: Ints
+    alarms: Ints
+
+    FOCUS = Focus(2, 1)
+
+    @staticmethod
+    def of(scores: Floats, is_case: Ints) -> "Curve":
+        ranking = Ranking.of(scores, is_case)
+        # Halfway between scores, so that a slightly different model still falls on the same side.
+        edges = np.r_[1.0, ranking.scores, 0.0]
+        thresholds = np.maximum((edges[:-1] + edges[1:]) / 2, np.nextafter(edges[1:], 2))
+        return Curve(
+            np.minimum(thresholds, 1), np.r_[0, np.cumsum(ranking.cases)], np.r_[0, np.cumsum(ranking.others)]
+        )
+
+    def confusions(self, places: Ints | slice | int = slice(None)) -> Ints:
+        caught, alarms = self.caught[places], self.alarms[places]
+        cells = [self.alarms[-1] - alarms, alarms, self.caught[-1] - caught, caught]
+        return np.stack(cells, axis=-1).reshape(*np.shape(caught), 2, 2)
+
+    def best(self, goal: Goal) -> int:
+        return int(np.argmax(metrics.goal_score(self.confusions(), goal, Curve.FOCUS, strict=True)))
+
+
+def tune(probabilities: Floats, labels: Ints, goal: Goal, focus: Focus) -> Cut:
+    if focus.binary:
+        curve = Curve.of(probabilities[:, focus.positive], labels == focus.positive)
+        return Cut(focus, float(curve.thresholds[curve.best(goal)]))
+    return Cut(focus, boosts=_tune_boosts(probabilities, labels, goal, focus))
+
+
+def _tune_boosts(probabilities: Floats, labels: Ints, goal: Goal, focus: Focus) -> Floats:
+    """Tries boosts for one class at a time, preferring the smallest change among equals."""
+    classes, sample = focus.classes, spread_by_class(labels, _ROWS_FOR_BOOSTS)
+    weights = (np.bincount(labels) / np.maximum(np.bincount(labels[sample]), 1))[labels[sample]]
+    probabilities, cells = probabilities[sample], labels[sample].astype(np.int64) * classes
+    trials, boosts = _BOOSTS[np.argsort(np.abs(np.log(_BOOSTS)), kind="stable")], np.ones(classes)
+    for label in [*range(1, classes)] * 2:
+        rivals = probabilities * np.where(np.arange(classes) == label, 0, boosts)
+        rival, to_beat = rivals.argmax(axis=1), rivals.max(axis=1)
+        counts = [
+            np.bincount(
+                cells + np.where(probabilities[:, label] * boost > to_beat, label, rival), weights, classes**2
+            )
+            for boost in trials
+        ]
+        scores = metrics.goal_score(np.reshape(counts, (-1, classes, classes)), goal, focus, strict=True)
+        boosts[label] = trials[np.argmax(scores)]
+    return boosts

@@ -1,0 +1,168 @@
+"""Learns everything from training rows alone: the model, its correction and its threshold."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.evaluation import models
+from engine.evaluation.calibration import Calibration, calibrate
+from engine.evaluation.metrics import Focus, ranking_score
+from engine.evaluation.models import Fitted, Lesson
+from engine.evaluation.split import draw_folds, draw_share, groups_by_class
+from engine.evaluation.threshold import Cut, tune
+from engine.progress import Progress, in_parallel
+from engine.recipe import Recipe
+from engine.strategies.counts import scaled_counts
+from engine.strategies.ground import Ground
+from engine.strategies.rebalance import Balanced, rebalance
+from engine.table.classes import Classes
+from engine.table.dataset import Rows
+
+_RARE_ROWS_WANTED = 600
+_LARGE = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Treatment:
+    """A strategy with its counts, which carries over to any part of the training rows."""
+
+    recipe: Recipe
+    counts: Ints
+    wanted: Ints
+
+    def untreated(self) -> "Treatment":
+        return Treatment(replace(self.recipe, strategy="none"), self.counts, self.counts)
+
+    def lesson(self, ground: Ground, progress: Progress) -> Lesson:
+        wanted = scaled_counts(self.wanted, self.counts, ground.counts)
+        one_class = np.count_nonzero(ground.counts) < 2
+        return (
+            Lesson.of(ground.rows)
+            if one_class
+            else lesson_from(rebalance(ground, wanted, self.recipe, progress.quiet()))
+        )
+
+
+def lesson_from(balanced: Balanced) -> Lesson:
+    return Lesson.of(balanced.rows, balanced.class_weights)
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """Rows to learn from, with the groups that folds must keep whole."""
+
+    ground: Ground
+    groups: Ints
+    classes: Classes
+
+    @staticmethod
+    def of(rows: Rows, table_groups: Ints, classes: Classes) -> "Pool":
+        return Pool(Ground(rows, classes.labels), table_groups[rows.real], classes)
+
+    @property
+    def focus(self) -> Focus:
+        return Focus(len(self.classes.labels), self.classes.positive)
+
+    @property
+    def labels(self) -> Ints:
+        return self.ground.labels
+
+    def part(self, rows: Ints) -> "Pool":
+        return Pool(Ground(self.ground.rows.take(rows), self.classes.labels), self.groups[rows], self.classes)
+
+    def separate_cases(self) -> int:
+        """Independent rows of the second most plentiful class: what limits every estimate."""
+        return int(np.sort(groups_by_class(self.labels, self.groups, self.focus.classes))[-2])
+
+    def sampled(self, most: int, seed: int) -> "Pool":
+        """About `most` rows in the real class shares, or up to four times that if rare rows are scarce."""
+        rows = len(self.labels)
+        most = min(most, max(5_000, 100 * most // max(len(self.ground.rows.columns), 1)))
+        share = np.clip(
+            _RARE_ROWS_WANTED / max(np.sort(self.ground.counts)[-2], 1), most / rows, 4 * most / rows
+        )
+        if share > 0.8:
+            return self
+        return self.part(
+            np.flatnonzero(~draw_share(self.labels, self.groups, 1 - share, np.random.default_rng([seed, 2])))
+        )
+
+    def folds(self, seed: int, count: int = 5, repeat: int = 0) -> list["Fold"]:
+        count = max(2, min(3 if len(self.labels) > _LARGE else count, self.separate_cases()))
+        fold_of = draw_folds(self.labels, self.groups, count, np.random.default_rng([seed, 3, repeat]))
+        held = [np.flatnonzero(fold_of == fold) for fold in range(count)]
+        return [
+            Fold(self.part(np.flatnonzero(fold_of != fold)), rows, self.ground.rows.take(rows))
+            for fold, rows in enumerate(held)
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    learning: Pool
+    places: Ints
+    """Of the held-out rows, within the pool."""
+    held_out: Rows
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    model: str
+    fitted: Fitted
+    calibration: Calibration
+    cut: Cut
+    labels: Ints
+    out_of_fold: Floats
+    """Corrected probabilities for the training rows, each from a model that never saw it."""
+    fold_models: list[tuple[Fitted, Rows]] = field(default_factory=list)
+
+    def predict(self, rows: Rows, progress: Progress) -> tuple[Floats, Floats]:
+        """Raw and corrected probabilities."""
+        raw = self.fitted.probabilities(rows, progress)
+        return raw, self.calibration.apply(raw)
+
+
+def chosen_cut(recipe: Recipe, classes: Classes) -> Cut | None:
+    focus = Focus(len(classes.labels), classes.positive)
+    if focus.binary:
+        return None if recipe.threshold is None else Cut(focus, recipe.threshold)
+    boosts = np.ones(focus.classes)
+    for label, boost in recipe.class_boosts.items():
+        boosts[classes.index(label)] = boost
+    return Cut(focus, boosts=boosts) if recipe.class_boosts else None
+
+
+def learn(
+    pool: Pool,
+    folds: list[Fold],
+    treatment: Treatment,
+    model: str,
+    progress: Progress,
+    whole: Lesson | None = None,
+) -> Predictor:
+    """`whole` is the pool's rows as already rebalanced, so that the model learns from just those."""
+    recipe, focus = treatment.recipe, pool.focus
+    candidates = models.FAST_MODELS if model == "auto" else (model,)
+
+    def teach(fold: Fold | None) -> list[tuple[Fitted, Floats]]:
+        if fold:
+            lesson = treatment.lesson(fold.learning.ground, progress)
+        else:
+            lesson = whole or treatment.lesson(pool.ground, progress)
+        fits = [models.fit(name, lesson, focus.classes, recipe, progress) for name in candidates]
+        return [
+            (fitted, fitted.probabilities(fold.held_out, progress) if fold else np.zeros(0))
+            for fitted in fits
+        ]
+
+    final, *by_fold = in_parallel(teach, [None, *folds], progress)
+    raw = np.zeros((len(candidates), len(pool.labels), focus.classes))
+    for fold, results in zip(folds, by_fold, strict=True):
+        raw[:, fold.places] = [probabilities for _, probabilities in results]
+    best = int(np.argmax([ranking_score(probabilities, pool.labels, focus) for probabilities in raw]))
+    calibration = calibrate(raw[best], pool.labels)
+    corrected = calibration.apply(raw[best])
+    cut = tune(corrected, pool.labels, recipe.goal, focus)
+    fold_models = [(results[best][0], fold.held_out) for fold, results in zip(folds, by_fold, strict=True)]
+    return Predictor(candidates[best], final[best][0], calibration, cut, pool.labels, corrected, fold_models)

@@ -1,0 +1,269 @@
+"""The jobs that the window and the command line both run."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from engine import limits, words
+from engine.arrays import Floats, Ints
+from engine.caching import cached_property
+from engine.errors import UserError
+from engine.evaluation import models
+from engine.evaluation.assess import (
+    MOST_TRAINING_ROWS,
+    Assessment,
+    NoScores,
+    assess,
+    why_unscorable,
+    with_cut,
+)
+from engine.evaluation.compare import Board, Candidate, Effort, Search
+from engine.evaluation.split import Split, split_rows
+from engine.evaluation.training import Pool, Predictor, Treatment, chosen_cut, learn
+from engine.files.opening import open_table
+from engine.progress import Progress
+from engine.recipe import Reading, Recipe
+from engine.strategies.advice import cautions
+from engine.strategies.counts import wanted_counts
+from engine.strategies.rebalance import Balanced, rebalance
+from engine.strategies.registry import Strategy, strategy_named
+from engine.synthesis.patterns import learn_patterns
+from engine.synthesis.quality import Quality, judge_quality
+from engine.table.dataset import Dataset, prepare
+from engine.table.matching import match_rows
+from engine.table.reuse import fit_recipe
+from engine.table.table import Table
+
+
+def open_dataset(origin: Path | str, recipe: Recipe, progress: Progress) -> tuple[Dataset, Recipe]:
+    recipe.check()
+    return apply_recipe(open_table(origin, recipe.reading, progress), recipe, progress)
+
+
+def apply_recipe(table: Table, recipe: Recipe, progress: Progress) -> tuple[Dataset, Recipe]:
+    """The table as the recipe sees it, and the recipe as it fits this table."""
+    recipe, changes = fit_recipe(table, recipe)
+    dataset = replace(prepare(table, recipe, progress), changes=changes)
+    return dataset, dataset.stamp(recipe)
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """What a recipe will do, known before any row is made."""
+
+    dataset: Dataset
+    recipe: Recipe
+    split: Split
+    before: Ints
+    wanted: Ints
+
+    @property
+    def strategy(self) -> Strategy:
+        return strategy_named(self.recipe.strategy)
+
+    @property
+    def treatment(self) -> Treatment:
+        return Treatment(self.recipe, self.before, self.wanted)
+
+    @property
+    def rows_after(self) -> int:
+        """At most; a cleaner may remove some."""
+        return int((self.before if self.strategy.aim == "weigh" else self.wanted).sum())
+
+    @property
+    def lineage_rows(self) -> int:
+        """The longest table of the export: every source row, and every row that is added."""
+        if self.strategy.aim == "shrink":
+            added = np.minimum(self.wanted, self.before - self.wanted) * self.strategy.makes_rows
+        else:
+            added = np.maximum(self.wanted - self.before, 0) * (self.strategy.aim != "weigh")
+        return len(self.dataset.table) + int(added.sum())
+
+    def pool(self) -> Pool:
+        return Pool.of(self.dataset.rows(self.split.training), self.split.groups, self.dataset.classes)
+
+
+def outline(dataset: Dataset, recipe: Recipe, split: Split | None = None) -> Outline:
+    recipe.check()
+    models.check_model(recipe.model)
+    strategy = strategy_named(recipe.strategy)
+    strategy.settings_from(recipe.settings)
+    if recipe.threshold is not None and len(dataset.classes.labels) > 2:
+        raise UserError("A threshold needs two classes. Set one class against the rest, or use class boosts.")
+    split = split or split_rows(dataset, recipe)
+    before = dataset.classes.count(split.training)
+    planned = Outline(dataset, recipe, split, before, wanted_counts(before, dataset.classes, recipe))
+    added = max(0, planned.rows_after - len(split.training))
+    axes = sum(1 if column.measured else min(column.distinct, 12) for column in dataset.predictors)
+    searched = 0 if strategy.search in ("none", "within rare") else len(split.training) + added
+    limits.check_memory(
+        added * (150 + 10 * len(dataset.predictors) * strategy.makes_rows) + 16 * axes * searched,
+        f"{strategy.title} to {words.count(planned.rows_after)}",
+        "Choose a smaller ratio, or shrink the common class instead.",
+    )
+    return planned
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    outline: Outline
+    balanced: Balanced
+    assessment: Assessment | NoScores | None = None
+    quality: Quality | None = None
+    board: Board | None = None
+    """The comparison that the recipe came from."""
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.outline.dataset
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.outline.recipe
+
+    @property
+    def scored(self) -> Assessment | None:
+        return self.assessment if isinstance(self.assessment, Assessment) else None
+
+    @cached_property
+    def after(self) -> Ints:
+        return self.balanced.counts(len(self.outline.before))
+
+    @property
+    def notes(self) -> list[str]:
+        planned = self.outline
+        return [
+            *self.dataset.notes,
+            *planned.split.notes,
+            *cautions(self.dataset, planned.strategy, planned.before, planned.wanted),
+            *self.balanced.notes,
+            *(self.scored.notes if self.scored else ()),
+        ]
+
+
+def balance(planned: Outline, progress: Progress) -> Run:
+    return Run(planned, rebalance(planned.pool().ground, planned.wanted, planned.recipe, progress))
+
+
+def evaluate(run: Run, progress: Progress) -> Run:
+    planned, test = run.outline, run.outline.split.test
+    progress.step("Checking the new rows")
+    quality = judge_quality(run.balanced.training, run.balanced.stays, run.balanced.made, progress)
+    test_rows, test_groups = run.dataset.rows(test), planned.split.groups[test]
+    assessment = assess(planned.pool(), test_rows, test_groups, planned.treatment, run.balanced, progress)
+    return replace(run, assessment=assessment, quality=quality)
+
+
+def retune(run: Run, recipe: Recipe) -> Run:
+    """The same run, scored with the threshold or boosts in `recipe`."""
+    cut = chosen_cut(recipe, run.dataset.classes)
+    assessment = with_cut(run.scored, cut, recipe.goal) if run.scored and cut else run.assessment
+    return replace(run, outline=replace(run.outline, recipe=recipe), assessment=assessment)
+
+
+def _learnable(planned: Outline) -> Pool:
+    pool = planned.pool()
+    if reason := why_unscorable(pool):
+        raise UserError(reason)
+    return pool
+
+
+def compare(
+    dataset: Dataset, recipe: Recipe, effort: Effort, movable: bool, progress: Progress,
+    show: Callable[[Board], None] = lambda _: None,
+) -> Board:  # fmt: skip
+    pool = _learnable(outline(dataset, replace(recipe.untuned(), strategy="none")))
+    return Search(pool, recipe, effort, movable, progress, show).run()
+
+
+def run_candidate(
+    dataset: Dataset, recipe: Recipe, candidate: Candidate, board: Board, progress: Progress
+) -> Run:
+    """Runs one line of a comparison in full. Its recipe gains the threshold that it was scored with."""
+    run = evaluate(
+        replace(balance(outline(dataset, candidate.recipe(recipe)), progress), board=board), progress
+    )
+    if not run.scored:
+        return run
+    cut = run.scored.cut
+    if cut.boosts is None:
+        # A model whose threshold cannot move draws the line where its own probability is one half.
+        plain = run.scored.balanced.calibration.apply(np.array([[0.5, 0.5]]))[0, cut.focus.positive]
+        tuned = replace(run.recipe, threshold=cut.threshold if candidate.tuned else float(plain))
+    else:
+        tuned = replace(run.recipe, class_boosts=dataset.classes.named(cut.boosts) if candidate.tuned else {})
+    return replace(run, outline=replace(run.outline, recipe=tuned))
+
+
+@dataclass(frozen=True, eq=False)
+class Scoring:
+    trained_on: Dataset
+    table: Table
+    probabilities: Floats
+    predicted: Ints
+    predictor: Predictor
+    notes: tuple[str, ...]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        classes = self.trained_on.classes
+        return classes.named(np.bincount(self.predicted, minlength=len(classes.labels)))
+
+
+def score(dataset: Dataset, recipe: Recipe, new: Table, progress: Progress) -> Scoring:
+    """Trains on every labelled row, and predicts the rows of another table."""
+    rows, notes = match_rows(dataset, new)
+    planned = outline(dataset, replace(recipe, test_share=0, counts={}))
+    if recipe.counts:
+        # Counts were set for the training rows; all the rows get the same change.
+        made_for = outline(dataset, recipe)
+        planned = replace(planned, before=made_for.before, wanted=made_for.wanted)
+    whole = _learnable(planned)
+    pool = whole.sampled(5 * MOST_TRAINING_ROWS, recipe.seed)
+    if pool is not whole:
+        notes.append(f"To save time, the model was trained on a sample of {words.count(len(pool.labels))}.")
+    progress.step("Training the model")
+    folds, model = pool.folds(recipe.seed), recipe.model
+    if model == "auto" and recipe.strategy != "none":
+        model = learn(pool, folds, planned.treatment.untreated(), model, progress).model
+    predictor = learn(pool, folds, planned.treatment, model, progress)
+    progress.step(f"Scoring {new.source.name}")
+    corrected = predictor.predict(rows, progress)[1]
+    cut = chosen_cut(recipe, dataset.classes) or predictor.cut
+    at = f", at a threshold of {cut.threshold:.3g}" if cut.focus.binary else ""
+    notes.append(
+        f"Predicted by {models.MODELS[predictor.model].lower()}, trained on {words.count(len(pool.labels))}{at}."
+    )
+    return Scoring(
+        dataset,
+        new,
+        corrected,
+        cut.predict(corrected),
+        predictor,
+        (*dataset.notes, *new.doubts, *new.notes, *notes),
+    )
+
+
+def find_rules(dataset: Dataset, split: Split, progress: Progress) -> dict[str, str]:
+    """The rules that made rows would keep: each one's key, and its sentence."""
+    progress.step("Finding the rules between columns")
+    patterns = learn_patterns(dataset.rows(split.training), progress)
+    return {rule.key(patterns.columns): rule.sentence(patterns.columns) for rule in patterns.rules}
+
+
+def open_for_scoring(
+    path: Path,
+    trained_on: Dataset,
+    progress: Progress,
+    sheet: str | None = None,
+    header_row: int | None = None,
+) -> Table:
+    """A few new rows may not show their decimal mark or day order, so the training file's settle any doubt."""
+    known = trained_on.table.source
+    table = open_table(path, Reading(sheet, header_row), progress)
+    if table.doubts and known.format == "text":
+        settled = Reading(sheet, header_row, decimal=known.reading.decimal, day_first=known.reading.day_first)
+        return open_table(path, settled, progress)
+    return table
