@@ -1,0 +1,273 @@
+"""The command line's options, and the recipe that they spell."""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NoReturn, TypeVar
+
+from engine import VERSION, words
+from engine.errors import UserError
+from engine.evaluation.models import MODELS
+from engine.recipe import KINDS, METRICS, NO_HEADER, Recipe, load_recipe, parse_ratio
+from engine.strategies.registry import SETTINGS, STRATEGIES
+from engine.table import naming
+
+Value = TypeVar("Value")
+_ROLE_OPTIONS = {
+    "ignore": "ignored",
+    "use": "predictor",
+    "identifier": "identifier",
+    "set_aside": "set-aside",
+}
+_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UserError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
+
+
+def _pair(convert: Callable[[str], Value]) -> Callable[[str], tuple[str, Value]]:
+    def pair(text: str) -> tuple[str, Value]:
+        name, _, value = text.rpartition("=")
+        try:
+            if name:
+                return name, convert(value.strip())
+        except ValueError:
+            pass
+        raise argparse.ArgumentTypeError(f"{words.quoted(text)} is not a usable NAME=VALUE")
+
+    return pair
+
+
+def _kind(text: str) -> str:
+    return KINDS[list[str](KINDS).index(text)]
+
+
+def header_row(text: str) -> int:
+    return NO_HEADER if text.lower() == "none" else int(text)
+
+
+def percent(text: str) -> float:
+    share = float(text.removesuffix("%"))
+    if 0 < share < 1 and "%" not in text:
+        raise argparse.ArgumentTypeError(
+            f"it is in percent: write {100 * share:g} for {share:.0%}, or {text}% if that is meant"
+        )
+    return share
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="evensheet",
+        description="Rebalance a spreadsheet that has a rare class. With no command, or with just a file, the window opens.",
+    )
+    parser.add_argument("--version", action="version", version=f"EvenSheet {VERSION}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(
+        name: str, purpose: str, *groups: Callable[[argparse.ArgumentParser], None]
+    ) -> argparse.ArgumentParser:
+        found = commands.add_parser(
+            name, help=purpose, description=purpose, formatter_class=argparse.RawDescriptionHelpFormatter
+        )
+        found.add_argument("file", type=Path, metavar="NEW" if name == "score" else "FILE")
+        found.add_argument("--target", metavar="COLUMN", help="the column of classes (default: guessed)")
+        found.add_argument("--recipe", type=Path, metavar="R.json", help="start from a saved recipe")
+        found.add_argument("--json", action="store_true", help="print one JSON object")
+        for group in (_reading, _columns, *groups):
+            group(found)
+        return found
+
+    inspect = command("inspect", "show what was read, the column roles, the class balance and advice")
+    inspect.add_argument(
+        "--rules", action="store_true", help="list the rules between columns, with their keys"
+    )
+    balance = command("balance", "rebalance, evaluate and export", _rebalancing, _learning, _output)
+    balance.add_argument(
+        "--no-report", action="store_true", help="rows only: train no model and draw no chart"
+    )
+    balance.add_argument("--pdf", action="store_true", help="also write the report as PDF")
+    balance.add_argument("--shuffle", action=argparse.BooleanOptionalAction, help="shuffle the balanced rows")
+    compare = command("compare", "find the best strategy, ratio and model", _learning)
+    compare.add_argument(
+        "--effort", choices=["quick", "normal", "thorough"], default="normal", help="how long to search"
+    )
+    compare.add_argument(
+        "--fixed-threshold", action="store_true", help="your model cannot move its threshold"
+    )
+    compare.add_argument("--save-recipe", type=Path, metavar="R.json", help="store the recommendation")
+    compare.add_argument(
+        "--report", type=Path, metavar="R.html", help="write the report, comparison included"
+    )
+    compare.add_argument("--overwrite", action="store_true", help="replace existing outputs")
+    score = command("score", "add predictions to the rows of another file", _rebalancing, _learning, _output)
+    score.add_argument("--train", type=Path, required=True, metavar="FILE", help="the file to learn from")
+    score.add_argument("--new-sheet", metavar="NAME", help="the sheet of NEW")
+    score.add_argument("--new-header-row", type=header_row, metavar="N", help="the header row of NEW")
+    commands.add_parser("self-check", help="run every strategy, model and file format once")
+    return parser
+
+
+def _reading(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("reading (default: worked out from the file)").add_argument
+    add("--sheet", metavar="NAME")
+    add("--header-row", type=header_row, metavar="N", help="as Excel numbers it, or none")
+    add(
+        "--separator",
+        type=lambda text: _SEPARATORS.get(text, text),
+        metavar="C",
+        help="a character, tab or space",
+    )
+    add("--encoding", metavar="NAME", help="such as utf-8, cp1252 or shift_jis")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
+    add("--day-first", action="store_const", const=True, help="read 01/02/2024 as 1 February")
+    add("--month-first", dest="day_first", action="store_const", const=False, help="read it as January 2")
+
+
+def _columns(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("columns and classes (repeatable)")
+
+    def add(option: str, metavar: str, purpose: str, convert: Callable[[str], Any] = str) -> None:
+        group.add_argument(option, action="append", default=[], type=convert, metavar=metavar, help=purpose)
+
+    add("--ignore", "COLUMN", "carry a column along without using it")
+    add("--use", "COLUMN", "use a column as a predictor")
+    add("--identifier", "COLUMN", "treat a column as an identifier")
+    add("--set-aside", "COLUMN", "move a column that gives the class away to the lineage")
+    add("--keep", "COLUMN", "keep a column in the data that would move to the lineage")
+    add("--kind", "COLUMN=KIND", f"read a column as {words.listing(KINDS, last='or')}", _pair(_kind))
+    add("--merge", "CLASS=INTO", "count one class as another", _pair(str))
+    add("--leave-out", "CLASS", "leave a class out")
+    group.add_argument("--positive", metavar="CLASS", help="the class of interest (default: the rarest)")
+    group.add_argument(
+        "--against-rest", action=argparse.BooleanOptionalAction, help="merge all the other classes"
+    )
+
+
+def _rebalancing(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "strategies:\n" + "\n".join(
+        f"  {name:24}{strategy.does}" for name, strategy in STRATEGIES.items()
+    )
+    add = parser.add_argument_group("rebalancing").add_argument
+    add(
+        "--strategy",
+        choices=list(STRATEGIES),
+        metavar="NAME",
+        help="see below (default: smote; none for score)",
+    )
+    add("--ratio", type=parse_ratio, metavar="70:30", help="common to rare rows afterwards (default: 50:50)")
+    add(
+        "--count",
+        action="append",
+        default=[],
+        type=_pair(int),
+        metavar="CLASS=ROWS",
+        help="an exact count for a class",
+    )
+    add(
+        "--setting",
+        action="append",
+        default=[],
+        type=_pair(float),
+        metavar="NAME=VALUE",
+        help=", ".join(SETTINGS),
+    )
+    add(
+        "--rule-off",
+        action="append",
+        default=[],
+        metavar="KEY",
+        help="let made rows break a rule from inspect --rules",
+    )
+    add(
+        "--threshold",
+        type=float,
+        metavar="P",
+        help="flag rows from this corrected probability up (default: tuned)",
+    )
+    add(
+        "--boost",
+        action="append",
+        default=[],
+        type=_pair(float),
+        metavar="CLASS=FACTOR",
+        help="the same, for several classes",
+    )
+
+
+def _learning(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("testing and models").add_argument
+    add("--test-share", type=percent, metavar="20", help="percent of rows held out untouched (default: 20)")
+    add("--group-by", metavar="COLUMN", help="keep this column's groups on one side of every split")
+    add("--test-latest", metavar="COLUMN", help="test on the latest rows by this date")
+    add("--model", choices=list(MODELS), metavar="NAME", help=f"{', '.join(MODELS)} (default: auto)")
+    add("--metric", choices=METRICS, metavar="NAME", help=f"what matters: {', '.join(METRICS)} (default: f1)")
+    add("--required", type=float, metavar="0.5", help="the precision that recall must keep, or the reverse")
+    add("--miss-cost", type=float, metavar="COST", help="of a missed case; implies --metric cost")
+    add("--alarm-cost", type=float, metavar="COST", help="of a false alarm; implies --metric cost")
+    add("--bagging-base", choices=["tree", "linear", "neural"])
+    add("--bagging-sampling", choices=["under", "over"])
+    add("--bagging-members", type=int, metavar="N")
+    add("--bagging-replacement", action=argparse.BooleanOptionalAction)
+    add("--bagging-voting", action=argparse.BooleanOptionalAction)
+    add(
+        "--seed", type=int, metavar="N", help="the same file, recipe and seed give the same rows (default: 0)"
+    )
+
+
+def _output(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("output").add_argument
+    add("-o", "--output", type=Path, required=True, metavar="OUT", help="ends in .xlsx, .csv or .parquet")
+    add("--overwrite", action="store_true", help="replace existing outputs; an input is never replaced")
+    add(
+        "--no-formula-guard",
+        dest="guard_formulas",
+        action="store_const",
+        const=False,
+        help="in CSV, leave text like =A1 as it is",
+    )
+
+
+def recipe_from(options: argparse.Namespace) -> Recipe:
+    """The saved recipe, or the defaults, with every option that was given on top."""
+    given = {name: value for name, value in vars(options).items() if value is not None}
+    recipe = (
+        load_recipe(options.recipe)
+        if options.recipe
+        else Recipe(strategy="none" if options.command == "score" else "smote")
+    )
+    if options.target and naming.key_of(options.target) != naming.key_of(recipe.target or ""):
+        recipe = recipe.for_target(options.target)
+    if given.keys() & {"miss_cost", "alarm_cost"}:
+        given.setdefault("metric", "cost")
+    if given.keys() & {"metric", "required", "positive", "against_rest"}:
+        recipe = recipe.untuned()
+    if given.keys() & {"ratio", "strategy"}:
+        recipe = replace(recipe, counts={})
+
+    def overridden(settings: Any, prefix: str = "") -> Any:
+        names = (
+            name
+            for name in vars(settings)
+            if prefix + name in given and not isinstance(given[prefix + name], list)
+        )
+        return replace(settings, **{name: given[prefix + name] for name in names})
+
+    roles = {name: role for option, role in _ROLE_OPTIONS.items() for name in given[option]}
+    return replace(
+        overridden(recipe),
+        reading=overridden(recipe.reading),
+        goal=overridden(recipe.goal),
+        bagging=overridden(recipe.bagging, "bagging_"),
+        roles=recipe.roles | roles,
+        kinds=recipe.kinds | dict(options.kind),
+        merge=recipe.merge | dict(options.merge),
+        counts=recipe.counts | dict(given.get("count", ())),
+        settings=recipe.settings | dict(given.get("setting", ())),
+        class_boosts=recipe.class_boosts | dict(given.get("boost", ())),
+        keep=tuple(dict.fromkeys([*recipe.keep, *options.keep])),
+        leave_out=tuple(dict.fromkeys([*recipe.leave_out, *options.leave_out])),
+        rules_off=tuple(dict.fromkeys([*recipe.rules_off, *given.get("rule_off", ())])),
+    )

@@ -1,0 +1,54 @@
+"""Runs every strategy, model and file format once. In a frozen app, this finds any module left behind."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from engine import RESOURCES, SAMPLE, jobs
+from engine.commands.answers import Answer, Context
+from engine.evaluation import models
+from engine.export.writing import FORMATS, Destination, export_run
+from engine.files.opening import open_table
+from engine.recipe import Bagging, Reading, Recipe
+from engine.report.sections import build_report
+from engine.strategies.registry import STRATEGIES
+
+
+def _require(passed: object, what: str) -> str:
+    if not passed:
+        raise RuntimeError(f"The self-check failed at {what}.")
+    return f"ok  {what}"
+
+
+def self_check(context: Context) -> Answer:
+    progress = context.progress
+    dataset, recipe = jobs.open_dataset(SAMPLE, Recipe(), progress)
+    lines = []
+    for name in STRATEGIES:
+        run = jobs.balance(jobs.outline(dataset, replace(recipe, strategy=name)), progress)
+        lines.append(_require(run.after.all(), f"strategy {name}"))
+
+    rows = dataset.rows(dataset.classes.rows)
+    lesson = models.Lesson.of(rows)
+    for name in list(models.MODELS)[1:]:
+        fitted = models.fit(name, lesson, 2, replace(recipe, bagging=Bagging("neural")), progress)
+        lines.append(_require(fitted.probabilities(rows, progress).std(axis=0).all(), f"model {name}"))
+
+    run = jobs.evaluate(jobs.balance(jobs.outline(dataset, recipe), progress), progress)
+    report, printer = build_report(run), context.printer()
+    pictures = printer.pictures(report)
+    with tempfile.TemporaryDirectory() as folder:
+        for suffix in FORMATS:
+            destination = Destination(Path(folder) / f"check{suffix}", overwrite=True, pdf=True)
+            files = export_run(run, destination, progress, report, pictures, printer.pdf).files
+            lines.append(
+                _require(
+                    len(open_table(files["rows"], Reading(), progress)) == run.after.sum(), f"format {suffix}"
+                )
+            )
+        lines.append(
+            _require(files["pdf"].read_bytes().startswith(b"%PDF") and pictures, "report, charts and PDF")
+        )
+    for path in sorted((RESOURCES / "formats").iterdir()):
+        lines.append(_require(len(open_table(path, Reading(), progress)), f"format {path.suffix}"))
+    return Answer({}, [*lines, "The self-check passed."], [])

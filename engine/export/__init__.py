@@ -1,0 +1,1 @@
+"""The files that a run leaves: rows, lineage, read-me, report and recipe."""

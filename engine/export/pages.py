@@ -1,0 +1,88 @@
+"""The parts of an export that are for reading: the read-me, and the report as a sheet."""
+
+from collections.abc import Mapping
+
+from engine import VERSION, words
+from engine.export.sheets import moved_columns, weight_name
+from engine.files.sheet import Line
+from engine.jobs import Run
+from engine.report.blocks import Bullets, Grid, Listing, Report, Text
+from engine.report.sections import CROSS_VALIDATION_WARNING, NOT_ANONYMOUS, treatment_title
+from engine.report.verdict import reconciliation, verdict_on
+
+
+def read_me(run: Run, places: Mapping[str, str], notes: list[str]) -> list[Line]:
+    """`places` says what the balanced rows, test rows and lineage are called in this export."""
+    dataset, classes = run.dataset, run.dataset.classes
+    shares = (
+        f"{words.quoted(label)} {words.percent(rows / len(classes.rows))}"
+        for label, rows in classes.named(classes.counts).items()
+    )
+    testing = (
+        f"Test on {places['test']}: real rows that nothing was learned from."
+        if "test" in places
+        else "No rows were set aside, so test on fresh real rows."
+    )
+    using = [f"Train on {places['rows']}. {testing}", CROSS_VALIDATION_WARNING]
+    if run.balanced.class_weights is not None:
+        using.append(
+            f"Give {words.quoted(weight_name(run))} to your model as row weights. It is no predictor: it gives the class away."
+        )
+    moved = moved_columns(run)
+    if unused := [
+        use.name for use in dataset.uses if use.role in ("identifier", "ignored") and use not in moved
+    ]:
+        using.append(
+            f"Carried along, but not predictors, so leave them out of your model: {words.names(unused, 50)}."
+        )
+    parts = {
+        "What this is": [
+            f"Rows from {words.quoted(dataset.table.source.name)}, prepared by EvenSheet {VERSION} for predicting "
+            f"{words.quoted(dataset.target.name)}: {treatment_title(run)}.",
+            reconciliation(run),
+            *([verdict_on(run).text] if run.assessment else []),
+        ],
+        "How to use it": using,
+        "What is not real": [
+            f"The real class shares are {words.listing(shares, 100)}.",
+            "Totals, averages and rates from balanced rows are not real. Take those from the source file.",
+            *([NOT_ANONYMOUS] if len(run.balanced.made) else []),
+        ],
+        "Where each row came from": [
+            f"See {places['lineage']}: a line for each balanced row, in order, then each test row, then each row left out.",
+            *(
+                f"{words.quoted(use.name)} was moved there, as it could give the class away. {use.reason}"
+                for use in moved
+            ),
+        ],
+        "Notes": [*run.notes, *notes],
+    }
+    return [
+        line
+        for title, texts in parts.items()
+        if texts
+        for line in [Line([title], True), *(Line([text]) for text in texts), Line([])]
+    ]
+
+
+def report_lines(report: Report) -> list[Line]:
+    lines = [Line([report.title], True), Line([report.subtitle])]
+    for section in report.sections:
+        lines += [Line([]), Line([section.title], True)]
+        for block in section.blocks:
+            if isinstance(block, Text):
+                lines.append(Line([block.text]))
+            elif isinstance(block, Bullets):
+                lines += [Line([f"• {item}"]) for item in block.items]
+            elif isinstance(block, Listing):
+                lines.append(Line([" ".join(block.text.split())]))
+            elif isinstance(block, Grid) and len(block.header) == block.text_columns:
+                lines += [Line([": ".join(row)]) for row in block.rows]
+            elif isinstance(block, Grid):
+                lines += [
+                    Line([block.title] if block.title else []),
+                    Line(block.header, True),
+                    *map(Line, block.rows),
+                    Line([]),
+                ]
+    return lines

@@ -1,0 +1,153 @@
+"""The tables of an export: balanced rows, test rows, lineage, and scored rows."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.arrays import Floats, Ints
+from engine.export.lineup import ORIGINS, REAL, Lineup
+from engine.files.sheet import Field, Sheet
+from engine.jobs import Run, Scoring
+from engine.table import naming
+from engine.table.cells import Cells, Tag, number_texts
+from engine.table.classes import LEFT_OUT, NO_CLASS
+from engine.table.column import Column
+from engine.table.roles import Use
+from engine.table.table import Source
+
+
+def moved_columns(run: Run) -> list[Use]:
+    return run.dataset.moved(run.recipe.keep, makes_rows=len(run.balanced.made) > 0)
+
+
+def data_columns(run: Run) -> list[Column]:
+    moved = moved_columns(run)
+    return [use.column for use in run.dataset.uses if use not in moved]
+
+
+def weight_name(run: Run) -> str:
+    return naming.unused("sample_weight", {naming.key_of(use.name) for use in run.dataset.uses})
+
+
+def _field(
+    column: Column,
+    source: Source,
+    cells: Callable[[slice], Cells],
+    values: Callable[[slice], Floats],
+    name: str = "",
+) -> Field:
+    def fetch(rows: slice, typed: bool) -> Cells:
+        return column.typed(cells(rows), values(rows)) if typed and source.format == "text" else cells(rows)
+
+    return Field(name or column.name, fetch, column.look(), column.stored_type)
+
+
+def _real_field(column: Column, source: Source, places: Ints, name: str = "") -> Field:
+    return _field(
+        column,
+        source,
+        lambda rows: column.cells.pick(places[rows]),
+        lambda rows: column.values(places[rows]),
+        name,
+    )
+
+
+def _word_field(name: str, words: Sequence[str], codes: Ints) -> Field:
+    return Field(name, lambda rows, _: Cells.of_words(words, codes[rows]))
+
+
+def _number_field(name: str, numbers: Floats, source: Source, sheet_format: str | None = None) -> Field:
+    def fetch(rows: slice, typed: bool) -> Cells:
+        texts = (
+            number_texts(numbers[rows])
+            if numbers.dtype.kind == "f"
+            else pc.cast(pa.array(numbers[rows]), pa.string())
+        )
+        if not typed and source.format == "text" and source.reading.decimal == ",":
+            texts = pc.replace_substring(texts, ".", ",")
+        return Cells.each(texts, Tag.NUMBER)
+
+    return Field(name, fetch, sheet_format, pa.from_numpy_dtype(numbers.dtype))
+
+
+def balanced_sheet(lineup: Lineup) -> Sheet:
+    run, source = lineup.run, lineup.run.dataset.table.source
+
+    def field(column: Column) -> Field:
+        return _field(
+            column, source, lambda rows: lineup.cells(column, rows), lambda rows: lineup.values(column, rows)
+        )
+
+    fields = [field(column) for column in data_columns(run)]
+    if (weights := run.balanced.class_weights) is not None:
+        fields.append(
+            _number_field(weight_name(run), weights[run.dataset.classes.of_row[lineup.sources]], source)
+        )
+    return Sheet("Balanced", fields, len(lineup))
+
+
+def held_out_sheet(run: Run) -> Sheet:
+    source, places = run.dataset.table.source, run.outline.split.test
+    fields = [_real_field(column, source, places) for column in data_columns(run)]
+    if run.balanced.class_weights is not None:
+        fields.append(_number_field(weight_name(run), np.ones(len(places)), source))
+    return Sheet("Test", fields, len(places))
+
+
+def lineage_sheet(lineup: Lineup) -> Sheet:
+    run = lineup.run
+    table, classes, split, balanced = run.dataset.table, run.dataset.classes, run.outline.split, run.balanced
+    reasons = [
+        "",
+        "no class",
+        "class left out",
+        f"removed by {run.recipe.strategy}",
+        "averaged into a made row",
+    ]
+    reason_of = (classes.of_row == NO_CLASS) + 2 * (classes.of_row == LEFT_OUT).astype(np.int8)
+    reason_of[split.training[~balanced.stays]] = (
+        4 if run.outline.strategy.aim == "shrink" and len(balanced.made) else 3
+    )
+    left_out = np.flatnonzero(reason_of)
+    places, sizes = np.r_[lineup.sources, split.test, left_out], [len(lineup), len(split.test), len(left_out)]
+    parts = np.repeat(np.arange(3, dtype=np.int8), sizes)
+
+    def other_parents(rows: slice, _: bool) -> Cells:
+        texts = lineup.other_parents(slice(min(rows.start, len(lineup)), min(rows.stop, len(lineup))))
+        return Cells.each(
+            pa.concat_arrays([texts, pa.repeat("", rows.stop - rows.start - len(texts))]), Tag.TEXT
+        )
+
+    fields = [
+        _word_field("part", ["balanced", "test", "left out"], parts),
+        _word_field(
+            "origin", ORIGINS, np.r_[lineup.origins, np.full(len(places) - len(lineup), REAL, np.int8)]
+        ),
+        _number_field("source_row", table.row_numbers[places], table.source),
+        Field("other_parents", other_parents),
+        _word_field("reason", reasons, np.where(parts == 2, reason_of[places], 0)),
+    ]
+    if classes.grouping:
+        fields.append(_word_field("counted_as", ["", "", *classes.labels], classes.of_row[places] - LEFT_OUT))
+    taken = {naming.key_of(field.name) for field in fields}
+    fields += [
+        _real_field(use.column, table.source, places, naming.unused(use.name, taken))
+        for use in moved_columns(run)
+    ]
+    return Sheet("Lineage", fields, len(places))
+
+
+def scored_sheet(scoring: Scoring) -> Sheet:
+    table, labels = scoring.table, scoring.trained_on.classes.labels
+    fields = [_real_field(column, table.source, np.arange(len(table))) for column in table.columns]
+    taken = {naming.key_of(field.name) for field in fields}
+    fields.append(_word_field(naming.unused("predicted", taken), labels, scoring.predicted))
+    for label, shares in zip(labels, scoring.probabilities.T, strict=True):
+        fields.append(
+            _number_field(
+                naming.unused(f"probability {label}", taken), np.round(shares, 9), table.source, "0.0%"
+            )
+        )
+    return Sheet("Scored", fields, len(table))

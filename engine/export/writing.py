@@ -1,0 +1,181 @@
+"""Which files an export consists of, and writing them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+from engine import words
+from engine.errors import UserError
+from engine.export import sheets
+from engine.export.lineup import Lineup
+from engine.export.pages import read_me, report_lines
+from engine.files.saving import Writer, check_targets, save_all
+from engine.files.sheet import Sheet, check_fits_a_sheet
+from engine.files.write_csv import write_csv
+from engine.jobs import Outline, Run, Scoring
+from engine.progress import Progress
+from engine.report.blocks import Report
+from engine.report.html import Pictures, render_html
+from engine.table.table import Source
+
+FORMATS = {".xlsx": "Excel workbook", ".csv": "CSV file", ".parquet": "Parquet file"}
+_GUARDED = (
+    "Some text began like a formula, and was given a leading apostrophe so that Excel does not run it. "
+    "That can be turned off (--no-formula-guard)."
+)
+
+
+@dataclass(frozen=True)
+class Destination:
+    path: Path
+    overwrite: bool = False
+    report: bool = True
+    pdf: bool = False
+    inputs: Sequence[Path | None] = ()
+    """Files besides the source that must never be replaced."""
+
+    @property
+    def suffix(self) -> str:
+        if self.path.suffix.lower() not in FORMATS:
+            raise UserError(
+                f"{words.quoted(self.path.name)} must end in {words.listing(FORMATS, last='or')}."
+            )
+        return self.path.suffix.lower()
+
+    def possible_files(self) -> dict[str, Path]:
+        endings = {"report": "report.html", "pdf": "report.pdf", "recipe": "recipe.json"}
+        if self.suffix != ".xlsx":
+            endings = {
+                "test": f"test{self.suffix}",
+                "lineage": f"lineage{self.suffix}",
+                "readme": "readme.txt",
+            } | endings
+        return {"rows": self.path} | {
+            part: self.path.with_name(f"{self.path.stem}.{ending}") for part, ending in endings.items()
+        }
+
+    def files(self, planned: Outline) -> dict[str, Path]:
+        files = self.possible_files()
+        recipe = files["recipe"]
+        # Repeating a job from the recipe beside its export leaves that recipe as it is.
+        repeated = recipe.is_file() and any(
+            path and path.exists() and recipe.samefile(path) for path in self.inputs
+        )
+        wanted = {
+            "test": len(planned.split.test) > 0,
+            "report": self.report,
+            "pdf": self.report and self.pdf,
+            "recipe": not (repeated and recipe.read_bytes() == planned.recipe.to_json()),
+        }
+        return {part: path for part, path in files.items() if wanted.get(part, True)}
+
+    def check(self, planned: Outline) -> None:
+        check_targets(
+            self.files(planned).values(), [planned.dataset.table.source.path, *self.inputs], self.overwrite
+        )
+        if self.suffix == ".xlsx":
+            check_fits_a_sheet(planned.lineage_rows)
+
+
+@dataclass(frozen=True)
+class Exported:
+    files: dict[str, Path]
+    notes: list[str]
+
+
+def _table_writer(
+    sheet: Sheet, suffix: str, source: Source, guard: bool, notes: list[str], progress: Progress
+) -> Writer:
+    def write(stream: BinaryIO) -> None:
+        if suffix == ".csv":
+            if (
+                write_csv(stream, sheet, source.reading.separator or ",", guard, progress)
+                and _GUARDED not in notes
+            ):
+                notes.append(_GUARDED)
+        elif suffix == ".parquet":
+            from engine.files.parquet import write_parquet
+
+            write_parquet(stream, sheet, progress)
+        else:
+            from engine.files.write_xlsx import write_xlsx
+
+            write_xlsx(stream, [sheet], {}, progress)
+
+    return write
+
+
+def export_run(
+    run: Run, destination: Destination, progress: Progress, report: Report | None = None,
+    pictures: Pictures | None = None, to_pdf: Callable[[str], bytes] | None = None,
+) -> Exported:  # fmt: skip
+    destination.check(run.outline)
+    files, source, notes = destination.files(run.outline), run.dataset.table.source, list[str]()
+    lineup = Lineup.of(run)
+    tables = {
+        "rows": sheets.balanced_sheet(lineup),
+        "test": sheets.held_out_sheet(run),
+        "lineage": sheets.lineage_sheet(lineup),
+    }
+    tables = {part: sheet for part, sheet in tables.items() if sheet.rows}
+    writers: dict[str, Writer] = {}
+    if destination.suffix == ".xlsx":
+        from engine.files.write_xlsx import write_xlsx
+
+        pages = {
+            "Read me": read_me(
+                run, {part: f"the sheet “{sheet.name}”" for part, sheet in tables.items()}, notes
+            )
+        }
+        pages |= {"Report": report_lines(report)} if report else {}
+        writers["rows"] = partial(write_xlsx, sheets=list(tables.values()), pages=pages, progress=progress)
+    else:
+        for part, sheet in tables.items():
+            writers[part] = _table_writer(
+                sheet, destination.suffix, source, run.recipe.guard_formulas, notes, progress
+            )
+        names = {part: path.name for part, path in files.items()}
+        # Made only when its turn comes, so that it has the notes from writing the tables.
+        writers["readme"] = lambda stream: stream.write(
+            "\r\n".join(
+                "".join(line.cells).upper() if line.bold else "".join(line.cells)
+                for line in read_me(run, names, notes)
+            ).encode("utf-8-sig")
+        )
+    if report:
+        writers["report"] = lambda stream: stream.write(render_html(report, pictures or {}).encode())
+        if to_pdf:
+            writers["pdf"] = lambda stream: stream.write(
+                to_pdf(render_html(report, pictures or {}, for_pdf=True))
+            )
+    writers["recipe"] = lambda stream: stream.write(run.recipe.to_json())
+
+    written = {part: path for part, path in files.items() if part in writers}
+    save_all(
+        {path: writers[part] for part, path in written.items()},
+        [source.path, *destination.inputs],
+        destination.overwrite,
+        progress,
+    )
+    stale = [
+        path.name
+        for part, path in destination.possible_files().items()
+        if part not in (*written, "recipe") and path.exists()
+    ]
+    if stale:
+        notes.append(f"Left over from an earlier export, and not about these rows: {words.names(stale)}.")
+    return Exported(written, notes)
+
+
+def export_scores(
+    scoring: Scoring, destination: Destination, guard_formulas: bool, progress: Progress
+) -> Exported:
+    source, notes = scoring.table.source, list[str]()
+    writer = _table_writer(
+        sheets.scored_sheet(scoring), destination.suffix, source, guard_formulas, notes, progress
+    )
+    inputs = [source.path, scoring.trained_on.table.source.path, *destination.inputs]
+    save_all({destination.path: writer}, inputs, destination.overwrite, progress)
+    return Exported({"rows": destination.path}, notes)

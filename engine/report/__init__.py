@@ -1,0 +1,1 @@
+"""The report as data, its wording, and its HTML form."""

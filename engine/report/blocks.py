@@ -1,0 +1,93 @@
+"""A report is data. The window, the HTML page, the PDF and the workbook all show this one value."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Tone = Literal["plain", "lead", "aside", "good", "bad", "warning"]
+Ink = Literal["common", "rare", "made", "removed", "before", "after", "guide"]
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Text whose lines and spaces matter."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Grid:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    title: str = ""
+    text_columns: int = 1
+    """How many columns, from the left, hold words rather than figures."""
+
+
+@dataclass(frozen=True, eq=False)
+class BarSeries:
+    name: str
+    values: Sequence[float]
+    labels: Sequence[str]
+    ink: Ink
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    title: str
+    categories: Sequence[str]
+    series: Sequence[BarSeries]
+    highlight: int | None = None
+    """The category that is drawn as the rare one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    name: str
+    x: Sequence[float]
+    y: Sequence[float]
+    ink: Ink
+    style: Literal["solid", "dashed", "dots", "marked"] = "solid"
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    title: str
+    x_label: str
+    y_label: str
+    lines: Sequence[Line]
+    x_ticks: Sequence[tuple[float, str]] = ()
+    bare: bool = False
+    """The axes have no meaning that could be put in numbers."""
+
+
+Chart = Bars | Plot
+Block = Text | Bullets | Listing | Grid | Bars | Plot
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+    detail: bool = False
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    subtitle: str
+    sections: Sequence[Section]
+
+    def charts(self) -> Iterator[Chart]:
+        return (block for section in self.sections for block in section.blocks if isinstance(block, Chart))

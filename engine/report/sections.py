@@ -1,0 +1,363 @@
+"""Puts a run's report together."""
+
+import platform
+from datetime import date
+from importlib import metadata
+
+import numpy as np
+
+from engine import VERSION, words
+from engine.arrays import Floats, Ints
+from engine.evaluation import metrics
+from engine.evaluation.assess import RESULTS, Assessment
+from engine.evaluation.compare import Board
+from engine.evaluation.intervals import Estimate
+from engine.evaluation.models import MODELS
+from engine.evaluation.threshold import Curve
+from engine.jobs import Run
+from engine.recipe import Goal, ratio_text
+from engine.report import charts
+from engine.report.blocks import Block, Bullets, Grid, Ink, Listing, Plot, Report, Section, Text
+from engine.report.verdict import (
+    accuracy_paradox,
+    as_shown,
+    describe,
+    figure,
+    recommendation,
+    reconciliation,
+    sign_of,
+    standing,
+    verdict_on,
+)  # fmt: skip
+from engine.strategies.counts import present_ratio, weighs_by_cost
+
+CROSS_VALIDATION_WARNING = (
+    "Do not cross-validate on the balanced rows, or split them again: a row and those made from it would "
+    "land on both sides, and the scores would be inflated. Train on the balanced rows, and test on real ones that were set aside."
+)
+NOT_ANONYMOUS = "New rows are not anonymised. They are built from real rows, and deserve the same care."
+_LIBRARIES = ("numpy", "scipy", "scikit-learn", "imbalanced-learn", "pandas", "pyarrow")
+_MOST_RULES = 40
+_WIDEST_MATRIX = 8
+
+
+def treatment_title(run: Run) -> str:
+    strategy, recipe = run.outline.strategy, run.recipe
+    if strategy.aim == "nothing":
+        return strategy.title
+    if weighs_by_cost(recipe):
+        return f"{strategy.title} by cost"
+    return f"{strategy.title} to {'chosen counts' if recipe.counts else ratio_text(recipe.ratio)}"
+
+
+def build_report(run: Run) -> Report:
+    found = run.scored
+    sections = [_verdict(run), _rows(run)]
+    if found:
+        sections += [_catching(run, found), _probabilities(run, found), _columns(run, found)]
+    if len(run.balanced.made) or not run.balanced.stays.all():
+        sections.append(_new_rows(run))
+    if run.board:
+        sections.append(_comparison(run, run.board))
+    sections.append(Section("Notes", [Bullets([*run.notes, CROSS_VALIDATION_WARNING])]))
+    if found:
+        sections += [_all_metrics(run, found), _confusions(run, found)]
+    sections.append(_to_repeat(run))
+    subtitle = (
+        f"{treatment_title(run)} · target {words.quoted(run.dataset.target.name)} · {date.today():%d %B %Y}"
+    )
+    return Report(f"Rebalancing report: {run.dataset.table.source.name}", subtitle, sections)
+
+
+def _shown_results(run: Run) -> dict[str, str]:
+    return {
+        name: title
+        for name, title in RESULTS.items()
+        if run.recipe.strategy != "none" or "balanced" not in name
+    }
+
+
+def _verdict(run: Run) -> Section:
+    verdict, found = verdict_on(run), run.scored
+    blocks: list[Block] = [Text(verdict.headline, verdict.tone), *map(Text, verdict.findings)]
+    blocks += [Text(warning, "warning") for warning in verdict.warnings]
+    if found:
+        rows = [
+            [
+                title,
+                *(
+                    f"{tally:,.0f}"
+                    for tally in metrics.tallies(found.scores[name].confusion, found.cut.focus)
+                ),
+                *(
+                    words.percent(found.scores[name].overall[metric].value)
+                    for metric in ("recall", "precision", "accuracy")
+                ),
+                figure(found.scores[name].overall["f1"].value),
+            ]
+            for name, title in _shown_results(run).items()
+        ]
+        header = [
+            MODELS[found.original.model],
+            "Caught",
+            "Missed",
+            "False alarms",
+            "Recall",
+            "Precision",
+            "Accuracy",
+            "F1",
+        ]
+        legend = "Recall is the share of real cases caught; precision, the share of flags that were right; F1 combines them."
+        averaged = (
+            "" if found.cut.focus.binary else " With several classes, each is the average over the classes."
+        )
+        blocks += [Grid(header, rows), Text(f"{legend}{averaged} {accuracy_paradox(run, found)}", "aside")]
+    return Section("Verdict", blocks)
+
+
+def _rows(run: Run) -> Section:
+    classes, planned, weights = run.dataset.classes, run.outline, run.balanced.class_weights
+    columns = {
+        "In the file": classes.counts,
+        "Test": classes.count(planned.split.test),
+        "Training": planned.before,
+    }
+    if run.balanced.before_cleaning is not None:
+        columns["Before cleaning"] = run.balanced.before_cleaning
+    columns["Balanced"] = run.after
+    rows = [
+        [label, *(f"{counts[place]:,}" for counts in columns.values())]
+        for place, label in enumerate(classes.labels)
+    ]
+    rows.append(["All", *(f"{counts.sum():,}" for counts in columns.values())])
+    header = ["Class", *columns]
+    if weights is not None:
+        header.append("Weight")
+        rows = [
+            [*row, weight]
+            for row, weight in zip(rows, [*(f"{weight:.4g}" for weight in weights), ""], strict=True)
+        ]
+    chart = charts.before_and_after(
+        classes, planned.before, run.after * (1 if weights is None else weights), weights is not None
+    )
+    return Section("Rows", [Text(reconciliation(run)), Grid(header, rows), chart])
+
+
+def _catching(run: Run, found: Assessment) -> Section:
+    classes = run.dataset.classes
+    positive = classes.positive
+    inks: dict[str, Ink] = {"original": "before", "balanced": "after"}
+    curves = {
+        RESULTS[name]: (
+            Curve.of(found.predictions[name].probabilities[:, positive], found.labels == positive),
+            ink,
+        )
+        for name, ink in inks.items()
+        if name in _shown_results(run)
+    }
+    if found.cut.boosts is None:
+        line = f"The tuned model flags a row when its corrected probability is {found.cut.threshold:.3g} or more."
+    else:
+        boosts = words.listing(
+            (
+                f"{words.quoted(label)} × {boost:.3g}"
+                for label, boost in classes.named(found.cut.boosts).items()
+            ),
+            12,
+        )
+        line = f"The tuned model picks the class with the highest corrected probability, after boosts of {boosts}."
+    chosen = run.recipe.threshold is not None or run.recipe.class_boosts
+    origin = (
+        "That comes from the recipe."
+        if chosen
+        else f"That was tuned for {metrics.goal_title(run.recipe.goal)} on training rows alone."
+    )
+    reading = f"The curves show every possible threshold for {words.quoted(classes.labels[positive])}. Higher is better."
+    return Section("Threshold", [Text(f"{line} {origin} {reading}"), *charts.curve_charts(curves)[:2]])
+
+
+def _probabilities(run: Run, found: Assessment) -> Section:
+    classes = run.dataset.classes
+    raw, corrected = (
+        found.predictions[name].probabilities[:, classes.positive] for name in ("balanced", "balanced_tuned")
+    )
+    is_case = found.labels == classes.positive
+    before, after = (found.scores[name].overall["brier"].value for name in ("balanced", "balanced_tuned"))
+    text = (
+        f"{words.quoted(classes.labels[classes.positive])} is really {words.percent(is_case.mean())} of the scored rows. "
+        f"As trained, the model gives it an average probability of {words.percent(raw.mean())}; corrected to the real "
+        f"class shares, {words.percent(corrected.mean())}. The Brier score, where lower is better, goes from {before:.4f} to {after:.4f}."
+    )
+    aside = "Any model trained on rebalanced rows overstates the rare class. Scoring new rows in EvenSheet corrects for that."
+    return Section(
+        "Probabilities", [Text(text), Text(aside, "aside"), charts.calibration(raw, corrected, is_case)]
+    )
+
+
+def _columns(run: Run, found: Assessment) -> Section:
+    chart = charts.importance(found.importance)
+    blocks: list[Block] = (
+        [
+            Text(
+                "How much worse the model ranks rows when one column is scrambled. This shows reliance, not cause."
+            ),
+            chart,
+        ]
+        if chart.categories
+        else [Text("No single column makes a measurable difference to the model.")]
+    )
+    if unused := [
+        [use.name, use.reason] for use in run.dataset.uses if use.role in ("identifier", "ignored")
+    ]:
+        blocks.append(Grid(["Not used to predict", "Why"], unused[:_MOST_RULES], text_columns=2))
+    return Section("The columns that matter most", blocks)
+
+
+def _new_rows(run: Run) -> Section:
+    quality, predictors, rules = run.quality, run.dataset.predictors, run.balanced.rules
+    blocks: list[Block] = [charts.row_map(quality, run.dataset.classes)] if quality and predictors else []
+    if not len(run.balanced.made):
+        return Section("The removed rows", blocks)
+    if quality and predictors:
+        equal = words.percent(quality.share_equal_to_real)
+        blocks.insert(
+            0,
+            Text(
+                f"{words.count(len(run.balanced.made))} were made. {equal} of them equal a real row on every predictor."
+            ),
+        )
+        names = [column.name for column in predictors]
+        leading = next(iter(run.scored.importance), names[0]) if run.scored else names[0]
+        blocks.append(charts.real_against_new(quality, names.index(leading)))
+    blocks.append(Text(NOT_ANONYMOUS, "warning"))
+    if rules:
+        sentences = [rule.sentence(predictors) for rule in rules[:_MOST_RULES]]
+        more = [f"And {words.count(len(rules) - _MOST_RULES, 'more rule')}."] if rules[_MOST_RULES:] else []
+        blocks += [
+            Text("They keep these rules, which were found in the training rows:"),
+            Bullets([*sentences, *more]),
+        ]
+    return Section("The new rows", blocks)
+
+
+def leaderboard(board: Board, goal: Goal) -> Grid:
+    rows = []
+    for entry in board.entries:
+        shown = as_shown(entry.score, goal) if entry.score else None
+        figures = [figure(shown.value), _range(shown)] if shown else ["", ""]
+        rows.append(
+            [
+                describe(entry.candidate),
+                "Tuned" if entry.candidate.tuned else "0.5",
+                standing(entry, board),
+                *figures,
+            ]
+        )
+    return Grid(
+        ["Candidate", "Threshold", "Standing", _capital(metrics.goal_title(goal)), "95% interval"],
+        rows,
+        text_columns=3,
+    )
+
+
+def board_charts(board: Board, goal: Goal, counts: Ints) -> list[Plot]:
+    return charts.comparison_charts(
+        board, present_ratio(counts), _capital(metrics.goal_title(goal)), sign_of(goal)
+    )
+
+
+def _comparison(run: Run, board: Board) -> Section:
+    goal = run.recipe.goal
+    grid = leaderboard(board, goal)
+    method = f"{len(board.entries)} candidates were compared on folds of {words.count(board.rows, 'training row')}, never on the test rows."
+    leading = [
+        row
+        for place, (row, entry) in enumerate(zip(grid.rows, board.entries, strict=True))
+        if place < 12 or entry.failure
+    ]
+    answer = Text(" ".join([method, *recommendation(board, goal)]))
+    return Section(
+        "Comparison",
+        [answer, Grid(grid.header, leading, text_columns=3), *board_charts(board, goal, run.outline.before)],
+    )
+
+
+def _capital(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def _range(estimate: Estimate) -> str:
+    return f"{figure(estimate.low)} to {figure(estimate.high)}"
+
+
+def _cell(estimate: Estimate) -> str:
+    return f"{figure(estimate.value)}\n{estimate.low:.2f} to {estimate.high:.2f}"
+
+
+def _all_metrics(run: Run, found: Assessment) -> Section:
+    rows = [
+        [title, *(_cell(found.scores[name].overall[metric]) for name in RESULTS)]
+        for metric, (title, _) in metrics.METRICS.items()
+    ]
+    blocks: list[Block] = [
+        Text(
+            "Under each figure is its 95% interval: the range that other test rows could plausibly give.",
+            "aside",
+        ),
+        Grid(["Metric", *RESULTS.values()], rows),
+        Grid(["Metric", "What it means"], list(metrics.METRICS.values()), text_columns=2),
+    ]
+    for name, title in _shown_results(run).items() if not found.cut.focus.binary else ():
+        by_class = [
+            [run.dataset.classes.labels[label], *(_cell(scores[metric]) for metric in metrics.CLASS_METRICS)]
+            for label, scores in found.scores[name].by_class.items()
+        ]
+        if name != "always_common":
+            blocks.append(
+                Grid(
+                    ["Class", *(metrics.METRICS[metric][0] for metric in metrics.CLASS_METRICS)],
+                    by_class,
+                    title,
+                )
+            )
+    return Section("Every metric", blocks, detail=True)
+
+
+def confusion_grid(counts: Floats, labels: tuple[str, ...], title: str = "") -> Grid:
+    if len(labels) <= _WIDEST_MATRIX:
+        rows = [
+            [f"Really {label}", *(f"{count:,.0f}" for count in line)]
+            for label, line in zip(labels, counts, strict=True)
+        ]
+        return Grid(["", *(f"Said {words.shorten(label, 24)}" for label in labels)], rows, title)
+    wrong = counts - np.diag(np.diag(counts))
+    rows = [
+        [label, labels[line.argmax()] if line.any() else "", f"{right:,.0f}", f"{line.sum():,.0f}"]
+        for label, line, right in zip(labels, wrong, np.diag(counts), strict=True)
+    ]
+    return Grid(["Really", "Most often mistaken for", "Right", "Wrong"], rows, title, text_columns=2)
+
+
+def _confusions(run: Run, found: Assessment) -> Section:
+    labels, shown = run.dataset.classes.labels, list(_shown_results(run).items())[1:]
+    return Section(
+        "Confusion matrices",
+        [confusion_grid(found.scores[name].confusion, labels, title) for name, title in shown],
+        detail=True,
+    )
+
+
+def _to_repeat(run: Run) -> Section:
+    source = run.dataset.table.source
+    versions = ", ".join(f"{library} {metadata.version(library)}" for library in _LIBRARIES)
+    facts = [
+        ["File", source.name + (f", sheet {source.reading.sheet}" if source.reading.sheet else "")],
+        ["SHA-256", source.sha256],
+        ["Versions", f"EvenSheet {VERSION}, Python {platform.python_version()}, {versions}"],
+    ]
+    blocks: list[Block] = [
+        Text("The same file, recipe and versions give the same rows and scores."),
+        Grid(["Input", ""], facts, text_columns=2),
+        Listing(run.recipe.to_json().decode()),
+    ]
+    return Section("To repeat this", blocks, detail=True)

@@ -1,0 +1,47 @@
+"""EvenSheet's entry point: a command if one is given, and otherwise the window."""
+
+import multiprocessing
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from engine.commands.answers import Printer
+
+COMMANDS = ("inspect", "balance", "compare", "score", "self-check")
+
+
+def _printer() -> "Printer":
+    from gui.launch import start_without_window
+
+    start_without_window()
+    from gui import printing
+
+    return printing
+
+
+def main(arguments: list[str] | None = None) -> int:
+    multiprocessing.freeze_support()
+    # Installed, this folder is the package "evensheet", and "engine" and "gui" are found inside it.
+    if (home := str(Path(__file__).resolve().parent)) not in sys.path:
+        sys.path.insert(0, home)
+    # A windowed build on Windows has nowhere to print.
+    sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115
+    sys.stderr = sys.stderr or sys.stdout
+
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        if len(arguments) > 1 or any(word in COMMANDS or word.startswith("-") for word in arguments):
+            from engine.commands.terminal import run_command
+
+            return run_command(arguments, _printer)
+        from gui.launch import open_window
+
+        return open_window(Path(arguments[0]) if arguments else None)
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())
