@@ -5,6 +5,10 @@ class UserError(Exception):
     """The input or the request cannot be used. The message names the cause and the remedy."""
 
 
+class NeedsImportOptions(UserError):
+    """The file may well open with a sheet, separator or encoding that the user chooses."""
+
+
 class Cancelled(BaseException):
     """The user stopped the job. Not an Exception, so that no handler of failures swallows it."""
 

@@ -234,7 +234,8 @@ def score(dataset: Dataset, recipe: Recipe, new: Table, progress: Progress) -> S
     cut = chosen_cut(recipe, dataset.classes) or predictor.cut
     at = f", at a threshold of {cut.threshold:.3g}" if cut.focus.binary else ""
     notes.append(
-        f"Predicted by {models.MODELS[predictor.model].lower()}, trained on {words.count(len(pool.labels))}{at}."
+        f"Predicted by {models.MODELS[predictor.model].lower()}, trained on "
+        f"{words.count(len(pool.labels))}{at}."
     )
     return Scoring(
         dataset,
@@ -242,7 +243,7 @@ def score(dataset: Dataset, recipe: Recipe, new: Table, progress: Progress) -> S
         corrected,
         cut.predict(corrected),
         predictor,
-        (*dataset.notes, *new.doubts, *new.notes, *notes),
+        (*dataset.changes, *new.doubts, *new.notes, *notes),
     )
 
 

@@ -34,8 +34,12 @@ class Progress:
         if self._listener:
             self._listener(self._step, share_done)
 
+    @property
+    def cancelled(self) -> bool:
+        return self._stop.is_set()
+
     def check(self) -> None:
-        if self._stop.is_set():
+        if self.cancelled:
             raise Cancelled
 
     def cancel(self) -> None:

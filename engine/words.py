@@ -1,10 +1,11 @@
 """Numbers and lists as they are written in sentences."""
 
 from collections.abc import Iterable
+from typing import SupportsFloat
 
 
-def count(number: float, noun: str = "row", plural: str = "") -> str:
-    whole = round(number)
+def count(number: SupportsFloat, noun: str = "row", plural: str = "") -> str:
+    whole = round(float(number))
     return f"{whole:,} {noun if whole == 1 else plural or noun + 's'}"
 
 
@@ -44,3 +45,7 @@ def duration(seconds: float) -> str:
     if seconds < 90:
         return count(max(5, round(seconds / 5) * 5), "second")
     return count(seconds / 60, "minute") if seconds < 5400 else count(seconds / 3600, "hour")
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

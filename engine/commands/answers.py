@@ -22,8 +22,9 @@ from engine.progress import Progress
 from engine.recipe import Goal, Recipe, ratio_text
 from engine.report.blocks import Grid, Report
 from engine.report.html import Pictures, render_html
-from engine.report.sections import build_report, leaderboard, treatment_title
-from engine.report.verdict import as_shown, recommendation, reconciliation, verdict_on
+from engine.report.sections import build_report
+from engine.report.tables import leaderboard
+from engine.report.verdict import as_shown, recommendation, reconciliation, treatment_title, verdict_on
 from engine.strategies.advice import advise, slowness
 from engine.table.dataset import Dataset, guess_uses
 
@@ -119,7 +120,8 @@ def inspect(context: Context) -> Answer:
     header = f"header in row {reading.header_row}" if reading.header_row else "no header"
     shown = ("name", "kind", "role", "blanks", "distinct", "reason")
     lines = [
-        f"{table.source.name}{sheet}: {words.count(len(table))}, {words.count(len(uses), 'column')}, {header}",
+        f"{table.source.name}{sheet}: {words.count(len(table))}, {words.count(len(uses), 'column')}, "
+        f"{header}",
         "",
     ]
     lines += _aligned(
@@ -185,7 +187,8 @@ def balance(context: Context) -> Answer:
         ]
     if moved := moved_columns(run):
         notes.append(
-            f"Moved to the lineage: {words.names((use.name for use in moved), 20)}. Use --keep to keep one in the data."
+            f"Moved to the lineage: {words.names((use.name for use in moved), 20)}. Use --keep to keep one "
+            "in the data."
         )
     return Answer(
         facts,
@@ -227,10 +230,16 @@ def _score_facts(run: jobs.Run, found: Assessment) -> dict[str, Any]:
 def _entry_facts(entry: Entry, goal: Goal) -> dict[str, Any]:
     candidate, shown = entry.candidate, as_shown(entry.score, goal) if entry.score else None
     return {
-        "strategy": candidate.strategy, "ratio": ratio_text(candidate.ratio) if candidate.ratio else None, "model": candidate.model,
-        "score": shown and shown.value, "low": shown and shown.low, "high": shown and shown.high,
-        "tuned": candidate.tuned, "folds": entry.folds, "tied": entry.tied,
-    }  # fmt: skip
+        "strategy": candidate.strategy,
+        "ratio": ratio_text(candidate.ratio) if candidate.ratio else None,
+        "model": candidate.model,
+        "score": shown and shown.value,
+        "low": shown and shown.low,
+        "high": shown and shown.high,
+        "tuned": candidate.tuned,
+        "folds": entry.folds,
+        "tied": entry.tied,
+    }
 
 
 def compare(context: Context) -> Answer:
@@ -289,4 +298,8 @@ def score(context: Context) -> Answer:
     lines = _aligned(
         Grid(["predicted", "rows"], [[label, f"{rows:,}"] for label, rows in scoring.counts.items()])
     )
-    return Answer(facts, [*lines, f"Wrote {destination.path}"], [*notes, *scoring.notes, *exported.notes])
+    return Answer(
+        facts,
+        [*lines, f"Wrote {destination.path}"],
+        list(dict.fromkeys([*notes, *dataset.notes, *scoring.notes, *exported.notes])),
+    )

@@ -61,7 +61,10 @@ def percent(text: str) -> float:
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="evensheet",
-        description="Rebalance a spreadsheet that has a rare class. With no command, or with just a file, the window opens.",
+        description=(
+            "Rebalance a spreadsheet that has a rare class. With no command, or with just a file, the "
+            "window opens."
+        ),
     )
     parser.add_argument("--version", action="version", version=f"EvenSheet {VERSION}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")

@@ -22,7 +22,7 @@ from engine.strategies.registry import STRATEGIES
 
 Effort = Literal["quick", "normal", "thorough"]
 
-_RATIOS = (0.25, 0.5, 1.0)
+_RATIOS = (20 / 80, 35 / 65, 1.0)
 _PLAIN_MODELS = ("logistic", "tree", "boosting", "random-forest")
 _SIMPLEST_FIRST = (
     "none",

@@ -158,7 +158,7 @@ class Scorer:
             overall |= by_class[focus.positive]
         else:
             for name in ("roc_auc", "pr_auc"):
-                value = np.mean([found[name].value for found in by_class.values()])
+                value = float(np.mean([found[name].value for found in by_class.values()]))
                 overall[name] = Estimate.of(value, np.mean([draws[name] for draws in rank_draws], axis=0))
 
         errors, whole = (

@@ -143,9 +143,8 @@ def ranking_score(probabilities: Floats, labels: Ints, focus: Focus, metric: str
     rankings = [
         Ranking.of(probabilities[:, label], labels == label) for label in focus.judged if label in labels
     ]
-    return float(
-        np.mean([rank_metrics(ranking.cases, ranking.others)[metric] for ranking in rankings] or [0.0])
-    )
+    areas = [float(rank_metrics(ranking.cases, ranking.others)[metric]) for ranking in rankings]
+    return sum(areas) / max(len(areas), 1)
 
 
 def squared_errors(probabilities: Floats, labels: Ints, focus: Focus) -> Floats:

@@ -93,7 +93,8 @@ def _latest(dataset: Dataset, name: str, groups: Ints, share: float, notes: list
     column = dataset.column(name)
     if not column.measured:
         raise UserError(
-            f"{words.quoted(column.name)} holds no dates or numbers, so its latest rows cannot be found. Choose a date column."
+            f"{words.quoted(column.name)} holds no dates or numbers, so its latest rows cannot be found. "
+            "Choose a date column."
         )
     dates = np.nan_to_num(column.values(dataset.classes.rows), nan=-np.inf)
     last = np.full(groups.max() + 1, -np.inf)
@@ -110,7 +111,8 @@ def _latest(dataset: Dataset, name: str, groups: Ints, share: float, notes: list
     )
     if earlier := np.count_nonzero(dates[held] < start):
         notes.append(
-            f"{words.count(earlier, 'earlier row')} went with them, to stay with their identifier or duplicate."
+            f"{words.count(earlier, 'earlier row')} went with them, to stay with their identifier or "
+            "duplicate."
         )
     return held
 
@@ -141,7 +143,8 @@ def _find_groups(dataset: Dataset, recipe: Recipe) -> tuple[Ints, list[str]]:
         column = dataset.column(recipe.group_by)
         if column is dataset.target or column.distinct < 2:
             raise UserError(
-                f"Rows cannot be split by {words.quoted(column.name)}. Choose a column such as a customer or a site."
+                f"Rows cannot be split by {words.quoted(column.name)}. Choose a column such as a customer "
+                "or a site."
             )
         groups = _first_with_same(column.values())
         notes.append(f"Rows with the same {words.quoted(column.name)} stay on the same side of every split.")
@@ -153,7 +156,8 @@ def _find_groups(dataset: Dataset, recipe: Recipe) -> tuple[Ints, list[str]]:
         large = np.bincount(others)[others] > most
         if large.any() and _enough_without(dataset, others, large):
             notes.append(
-                f"{words.count(large.sum())} {who}, in blocks too large to keep whole. They are split row by row."
+                f"{words.count(large.sum())} {who}, in blocks too large to keep whole. They are split row "
+                "by row."
             )
             others = np.where(large, rows, others)
         joined = _joined(groups, others)
@@ -171,7 +175,8 @@ def _find_groups(dataset: Dataset, recipe: Recipe) -> tuple[Ints, list[str]]:
     if dataset.predictors and (dataset.twins != rows).any():
         if _equal_by_chance(dataset):
             notes.append(
-                "The predictors allow few different rows, so equal rows are no true duplicates. They are split row by row."
+                "The predictors allow few different rows, so equal rows are no true duplicates. They are "
+                "split row by row."
             )
         else:
             join(dataset.twins, "are equal on every predictor")

@@ -32,6 +32,7 @@ class Cut:
 class Curve:
     """One class against the rest, at every threshold that makes a difference, from the highest down."""
 
+    scores: Floats
     thresholds: Floats
     caught: Ints
     alarms: Ints
@@ -45,13 +46,20 @@ class Curve:
         edges = np.r_[1.0, ranking.scores, 0.0]
         thresholds = np.maximum((edges[:-1] + edges[1:]) / 2, np.nextafter(edges[1:], 2))
         return Curve(
-            np.minimum(thresholds, 1), np.r_[0, np.cumsum(ranking.cases)], np.r_[0, np.cumsum(ranking.others)]
+            ranking.scores,
+            np.minimum(thresholds, 1),
+            np.r_[0, np.cumsum(ranking.cases)],
+            np.r_[0, np.cumsum(ranking.others)],
         )
 
     def confusions(self, places: Ints | slice | int = slice(None)) -> Ints:
         caught, alarms = self.caught[places], self.alarms[places]
         cells = [self.alarms[-1] - alarms, alarms, self.caught[-1] - caught, caught]
         return np.stack(cells, axis=-1).reshape(*np.shape(caught), 2, 2)
+
+    def place_of(self, threshold: float) -> int:
+        """The place at which just the rows scoring this much or more are flagged."""
+        return int(np.count_nonzero(self.scores >= threshold))
 
     def best(self, goal: Goal) -> int:
         return int(np.argmax(metrics.goal_score(self.confusions(), goal, Curve.FOCUS, strict=True)))

@@ -7,8 +7,8 @@ from engine.export.sheets import moved_columns, weight_name
 from engine.files.sheet import Line
 from engine.jobs import Run
 from engine.report.blocks import Bullets, Grid, Listing, Report, Text
-from engine.report.sections import CROSS_VALIDATION_WARNING, NOT_ANONYMOUS, treatment_title
-from engine.report.verdict import reconciliation, verdict_on
+from engine.report.sections import CROSS_VALIDATION_WARNING, NOT_ANONYMOUS
+from engine.report.verdict import reconciliation, treatment_title, verdict_on
 
 
 def read_me(run: Run, places: Mapping[str, str], notes: list[str]) -> list[Line]:
@@ -26,7 +26,8 @@ def read_me(run: Run, places: Mapping[str, str], notes: list[str]) -> list[Line]
     using = [f"Train on {places['rows']}. {testing}", CROSS_VALIDATION_WARNING]
     if run.balanced.class_weights is not None:
         using.append(
-            f"Give {words.quoted(weight_name(run))} to your model as row weights. It is no predictor: it gives the class away."
+            f"Give {words.quoted(weight_name(run))} to your model as row weights. It is no predictor: it "
+            "gives the class away."
         )
     moved = moved_columns(run)
     if unused := [
@@ -37,7 +38,8 @@ def read_me(run: Run, places: Mapping[str, str], notes: list[str]) -> list[Line]
         )
     parts = {
         "What this is": [
-            f"Rows from {words.quoted(dataset.table.source.name)}, prepared by EvenSheet {VERSION} for predicting "
+            f"Rows from {words.quoted(dataset.table.source.name)}, prepared by EvenSheet {VERSION} for "
+            "predicting "
             f"{words.quoted(dataset.target.name)}: {treatment_title(run)}.",
             reconciliation(run),
             *([verdict_on(run).text] if run.assessment else []),
@@ -49,7 +51,8 @@ def read_me(run: Run, places: Mapping[str, str], notes: list[str]) -> list[Line]
             *([NOT_ANONYMOUS] if len(run.balanced.made) else []),
         ],
         "Where each row came from": [
-            f"See {places['lineage']}: a line for each balanced row, in order, then each test row, then each row left out.",
+            f"See {places['lineage']}: a line for each balanced row, in order, then each test row, then "
+            "each row left out.",
             *(
                 f"{words.quoted(use.name)} was moved there, as it could give the class away. {use.reason}"
                 for use in moved

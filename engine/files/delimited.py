@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from engine import limits, words
-from engine.errors import UserError
+from engine.errors import NeedsImportOptions, UserError
 from engine.files.grid import Grid
 from engine.progress import Progress, in_parallel
 from engine.recipe import Reading
@@ -66,7 +66,7 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
         plain = codecs.lookup(encoding).name == "utf-8" and data.isascii()
         return data if plain else data.decode(encoding).removeprefix("\ufeff").encode(), encoding
     except (LookupError, UnicodeError):
-        raise UserError(
+        raise NeedsImportOptions(
             f"It cannot be read as {encoding} text. Choose its encoding in the import options (--encoding)."
         ) from None
 

@@ -99,7 +99,7 @@ class _Judge:
                 fitting += 1
             elif word:
                 labels.add(text)
-                odd += self.repeats[judged] and self.counts[judged][level] == 1
+                odd += bool(self.repeats[judged] and self.counts[judged][level] == 1)
         return RowLook(texts, labels, fitting, odd, odd_in_numbers)
 
     def is_numbered_header(self, row: int) -> bool:
@@ -149,7 +149,7 @@ class _Judge:
                 above = values[cells.codes[body]]
                 if not np.isclose(values[cells.codes[row]], np.nansum(above), rtol=1e-4):
                     return False
-                summed += np.count_nonzero(np.nan_to_num(above)) > 1
+                summed += int(np.count_nonzero(np.nan_to_num(above)) > 1)
         return summed > 0
 
 

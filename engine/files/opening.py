@@ -33,7 +33,7 @@ def open_table(origin: Path | str, asked: Reading, progress: Progress) -> Table:
     try:
         return _open(origin, name, asked, progress)
     except UserError as error:
-        raise UserError(f"{words.quoted(name)} cannot be opened. {error}") from None
+        raise type(error)(f"{words.quoted(name)} cannot be opened. {error}") from None
 
 
 def _open(origin: Path | str, name: str, asked: Reading, progress: Progress) -> Table:
@@ -161,7 +161,8 @@ def _ragged_notes(grid: Grid, layout: Layout) -> list[str]:
     if not len(ragged):
         return []
     return [
-        f"{words.count(len(ragged))} had more or fewer fields than the rest ({words.row_list(row + 1 for row in ragged)}). "
+        f"{words.count(len(ragged))} had more or fewer fields than the rest "
+        f"({words.row_list(row + 1 for row in ragged)}). "
         "They were kept: missing fields are blank, and extra ones are in columns of their own. "
         "Check that their values are in the right columns."
     ]

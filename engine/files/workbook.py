@@ -77,7 +77,8 @@ def read_workbook(data: bytes, asked: str | None, progress: Progress) -> tuple[G
         if "limit exceeded" in str(error).lower():
             raise workbook_parts.stray_cell() from None
         raise UserError(
-            "It is damaged, cut short or not a workbook. Get a fresh copy, or open it in Excel and save it again."
+            "It is damaged, cut short or not a workbook. Get a fresh copy, or open it in Excel and save it "
+            "again."
         ) from None
     if not sheets:
         raise UserError("It has no worksheet. Choose a workbook with a table in it.")
@@ -129,7 +130,7 @@ def _grid(sheet: calamine.CalamineSheet, progress: Progress) -> Grid:
         piece_texts, piece_tags = _convert(piece)
         texts.append(piece_texts.cast(pa.large_string()))
         tags.append(piece_tags)
-        filled += np.count_nonzero(piece_tags != Tag.EMPTY)
+        filled += int(np.count_nonzero(piece_tags != Tag.EMPTY))
         seen = len(tags) * len(tags[0])
         if seen > _SPARSE_AREA and filled < seen / 100:
             raise workbook_parts.stray_cell()

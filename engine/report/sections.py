@@ -4,50 +4,36 @@ import platform
 from datetime import date
 from importlib import metadata
 
-import numpy as np
-
 from engine import VERSION, words
-from engine.arrays import Floats, Ints
+from engine.arrays import Ints
 from engine.evaluation import metrics
 from engine.evaluation.assess import RESULTS, Assessment
 from engine.evaluation.compare import Board
-from engine.evaluation.intervals import Estimate
 from engine.evaluation.models import MODELS
 from engine.evaluation.threshold import Curve
 from engine.jobs import Run
-from engine.recipe import Goal, ratio_text
+from engine.recipe import Goal
 from engine.report import charts
 from engine.report.blocks import Block, Bullets, Grid, Ink, Listing, Plot, Report, Section, Text
+from engine.report.tables import OUTCOME_HEADER, confusion_grid, leaderboard, outcome_cells, with_interval
 from engine.report.verdict import (
     accuracy_paradox,
-    as_shown,
-    describe,
-    figure,
     recommendation,
     reconciliation,
     sign_of,
-    standing,
+    treatment_title,
     verdict_on,
 )  # fmt: skip
-from engine.strategies.counts import present_ratio, weighs_by_cost
+from engine.strategies.counts import present_ratio
 
 CROSS_VALIDATION_WARNING = (
     "Do not cross-validate on the balanced rows, or split them again: a row and those made from it would "
-    "land on both sides, and the scores would be inflated. Train on the balanced rows, and test on real ones that were set aside."
+    "land on both sides, and the scores would be inflated. Train on the balanced rows, and test on real "
+    "ones that were set aside."
 )
 NOT_ANONYMOUS = "New rows are not anonymised. They are built from real rows, and deserve the same care."
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "imbalanced-learn", "pandas", "pyarrow")
 _MOST_RULES = 40
-_WIDEST_MATRIX = 8
-
-
-def treatment_title(run: Run) -> str:
-    strategy, recipe = run.outline.strategy, run.recipe
-    if strategy.aim == "nothing":
-        return strategy.title
-    if weighs_by_cost(recipe):
-        return f"{strategy.title} by cost"
-    return f"{strategy.title} to {'chosen counts' if recipe.counts else ratio_text(recipe.ratio)}"
 
 
 def build_report(run: Run) -> Report:
@@ -83,31 +69,14 @@ def _verdict(run: Run) -> Section:
     blocks += [Text(warning, "warning") for warning in verdict.warnings]
     if found:
         rows = [
-            [
-                title,
-                *(
-                    f"{tally:,.0f}"
-                    for tally in metrics.tallies(found.scores[name].confusion, found.cut.focus)
-                ),
-                *(
-                    words.percent(found.scores[name].overall[metric].value)
-                    for metric in ("recall", "precision", "accuracy")
-                ),
-                figure(found.scores[name].overall["f1"].value),
-            ]
+            [title, *outcome_cells(found.scores[name].confusion, found.cut.focus)]
             for name, title in _shown_results(run).items()
         ]
-        header = [
-            MODELS[found.original.model],
-            "Caught",
-            "Missed",
-            "False alarms",
-            "Recall",
-            "Precision",
-            "Accuracy",
-            "F1",
-        ]
-        legend = "Recall is the share of real cases caught; precision, the share of flags that were right; F1 combines them."
+        header = [f"Model: {MODELS[found.original.model]}", *OUTCOME_HEADER]
+        legend = (
+            "Recall is the share of real cases caught; precision, the share of flags that were right; F1 "
+            "combines them."
+        )
         averaged = (
             "" if found.cut.focus.binary else " With several classes, each is the average over the classes."
         )
@@ -156,7 +125,10 @@ def _catching(run: Run, found: Assessment) -> Section:
         if name in _shown_results(run)
     }
     if found.cut.boosts is None:
-        line = f"The tuned model flags a row when its corrected probability is {found.cut.threshold:.3g} or more."
+        line = (
+            f"The tuned model flags a row when its corrected probability is {found.cut.threshold:.3g} or "
+            "more."
+        )
     else:
         boosts = words.listing(
             (
@@ -165,14 +137,20 @@ def _catching(run: Run, found: Assessment) -> Section:
             ),
             12,
         )
-        line = f"The tuned model picks the class with the highest corrected probability, after boosts of {boosts}."
+        line = (
+            "The tuned model picks the class with the highest corrected probability, after boosts of "
+            f"{boosts}."
+        )
     chosen = run.recipe.threshold is not None or run.recipe.class_boosts
     origin = (
         "That comes from the recipe."
         if chosen
         else f"That was tuned for {metrics.goal_title(run.recipe.goal)} on training rows alone."
     )
-    reading = f"The curves show every possible threshold for {words.quoted(classes.labels[positive])}. Higher is better."
+    reading = (
+        f"The curves show every possible threshold for {words.quoted(classes.labels[positive])}. Higher is "
+        "better."
+    )
     return Section("Threshold", [Text(f"{line} {origin} {reading}"), *charts.curve_charts(curves)[:2]])
 
 
@@ -184,11 +162,17 @@ def _probabilities(run: Run, found: Assessment) -> Section:
     is_case = found.labels == classes.positive
     before, after = (found.scores[name].overall["brier"].value for name in ("balanced", "balanced_tuned"))
     text = (
-        f"{words.quoted(classes.labels[classes.positive])} is really {words.percent(is_case.mean())} of the scored rows. "
-        f"As trained, the model gives it an average probability of {words.percent(raw.mean())}; corrected to the real "
-        f"class shares, {words.percent(corrected.mean())}. The Brier score, where lower is better, goes from {before:.4f} to {after:.4f}."
+        f"{words.quoted(classes.labels[classes.positive])} is really {words.percent(is_case.mean())} of the "
+        "scored rows. "
+        f"As trained, the model gives it an average probability of {words.percent(raw.mean())}; corrected "
+        "to the real "
+        f"class shares, {words.percent(corrected.mean())}. The Brier score, where lower is better, goes "
+        f"from {before:.4f} to {after:.4f}."
     )
-    aside = "Any model trained on rebalanced rows overstates the rare class. Scoring new rows in EvenSheet corrects for that."
+    aside = (
+        "Any model trained on rebalanced rows overstates the rare class. Scoring new rows in EvenSheet "
+        "corrects for that."
+    )
     return Section(
         "Probabilities", [Text(text), Text(aside, "aside"), charts.calibration(raw, corrected, is_case)]
     )
@@ -199,7 +183,8 @@ def _columns(run: Run, found: Assessment) -> Section:
     blocks: list[Block] = (
         [
             Text(
-                "How much worse the model ranks rows when one column is scrambled. This shows reliance, not cause."
+                "How much worse the model ranks rows when one column is scrambled. This shows reliance, "
+                "not cause."
             ),
             chart,
         ]
@@ -223,7 +208,8 @@ def _new_rows(run: Run) -> Section:
         blocks.insert(
             0,
             Text(
-                f"{words.count(len(run.balanced.made))} were made. {equal} of them equal a real row on every predictor."
+                f"{words.count(len(run.balanced.made))} were made. {equal} of them equal a real row on "
+                "every predictor."
             ),
         )
         names = [column.name for column in predictors]
@@ -240,36 +226,19 @@ def _new_rows(run: Run) -> Section:
     return Section("The new rows", blocks)
 
 
-def leaderboard(board: Board, goal: Goal) -> Grid:
-    rows = []
-    for entry in board.entries:
-        shown = as_shown(entry.score, goal) if entry.score else None
-        figures = [figure(shown.value), _range(shown)] if shown else ["", ""]
-        rows.append(
-            [
-                describe(entry.candidate),
-                "Tuned" if entry.candidate.tuned else "0.5",
-                standing(entry, board),
-                *figures,
-            ]
-        )
-    return Grid(
-        ["Candidate", "Threshold", "Standing", _capital(metrics.goal_title(goal)), "95% interval"],
-        rows,
-        text_columns=3,
-    )
-
-
 def board_charts(board: Board, goal: Goal, counts: Ints) -> list[Plot]:
     return charts.comparison_charts(
-        board, present_ratio(counts), _capital(metrics.goal_title(goal)), sign_of(goal)
+        board, present_ratio(counts), words.capital(metrics.goal_title(goal)), sign_of(goal)
     )
 
 
 def _comparison(run: Run, board: Board) -> Section:
     goal = run.recipe.goal
     grid = leaderboard(board, goal)
-    method = f"{len(board.entries)} candidates were compared on folds of {words.count(board.rows, 'training row')}, never on the test rows."
+    method = (
+        f"{len(board.entries)} candidates were compared on folds of "
+        f"{words.count(board.rows, 'training row')}, never on the test rows."
+    )
     leading = [
         row
         for place, (row, entry) in enumerate(zip(grid.rows, board.entries, strict=True))
@@ -282,21 +251,9 @@ def _comparison(run: Run, board: Board) -> Section:
     )
 
 
-def _capital(text: str) -> str:
-    return text[0].upper() + text[1:]
-
-
-def _range(estimate: Estimate) -> str:
-    return f"{figure(estimate.low)} to {figure(estimate.high)}"
-
-
-def _cell(estimate: Estimate) -> str:
-    return f"{figure(estimate.value)}\n{estimate.low:.2f} to {estimate.high:.2f}"
-
-
 def _all_metrics(run: Run, found: Assessment) -> Section:
     rows = [
-        [title, *(_cell(found.scores[name].overall[metric]) for name in RESULTS)]
+        [title, *(with_interval(found.scores[name].overall[metric]) for name in RESULTS)]
         for metric, (title, _) in metrics.METRICS.items()
     ]
     blocks: list[Block] = [
@@ -309,7 +266,10 @@ def _all_metrics(run: Run, found: Assessment) -> Section:
     ]
     for name, title in _shown_results(run).items() if not found.cut.focus.binary else ():
         by_class = [
-            [run.dataset.classes.labels[label], *(_cell(scores[metric]) for metric in metrics.CLASS_METRICS)]
+            [
+                run.dataset.classes.labels[label],
+                *(with_interval(scores[metric]) for metric in metrics.CLASS_METRICS),
+            ]
             for label, scores in found.scores[name].by_class.items()
         ]
         if name != "always_common":
@@ -321,21 +281,6 @@ def _all_metrics(run: Run, found: Assessment) -> Section:
                 )
             )
     return Section("Every metric", blocks, detail=True)
-
-
-def confusion_grid(counts: Floats, labels: tuple[str, ...], title: str = "") -> Grid:
-    if len(labels) <= _WIDEST_MATRIX:
-        rows = [
-            [f"Really {label}", *(f"{count:,.0f}" for count in line)]
-            for label, line in zip(labels, counts, strict=True)
-        ]
-        return Grid(["", *(f"Said {words.shorten(label, 24)}" for label in labels)], rows, title)
-    wrong = counts - np.diag(np.diag(counts))
-    rows = [
-        [label, labels[line.argmax()] if line.any() else "", f"{right:,.0f}", f"{line.sum():,.0f}"]
-        for label, line, right in zip(labels, wrong, np.diag(counts), strict=True)
-    ]
-    return Grid(["Really", "Most often mistaken for", "Right", "Wrong"], rows, title, text_columns=2)
 
 
 def _confusions(run: Run, found: Assessment) -> Section:

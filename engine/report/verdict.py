@@ -8,9 +8,10 @@ from engine.evaluation.assess import Assessment, Difference, Effect, NoScores
 from engine.evaluation.compare import Board, Candidate, Entry
 from engine.evaluation.intervals import Estimate
 from engine.evaluation.models import MODELS
-from engine.jobs import Run
+from engine.jobs import Outline, Run
 from engine.recipe import Goal, ratio_text
 from engine.report.blocks import Tone
+from engine.strategies.counts import weighs_by_cost
 from engine.strategies.registry import STRATEGIES
 
 _HEADLINES = {
@@ -50,11 +51,51 @@ def figure(value: float, signed: bool = False) -> str:
     return f"{round(value, 3) + 0.0:{'+' * signed},.{3 if abs(value) < 10 else 1}f}"
 
 
+def treatment_title(run: Run) -> str:
+    strategy, recipe = run.outline.strategy, run.recipe
+    if strategy.aim == "nothing":
+        return strategy.title
+    if weighs_by_cost(recipe):
+        return f"{strategy.title} by cost"
+    return f"{strategy.title} to {'chosen counts' if recipe.counts else ratio_text(recipe.ratio)}"
+
+
+def forecast(planned: Outline) -> list[str]:
+    """What a run will do, for the review before it."""
+    strategy, dataset = planned.strategy, planned.dataset
+    changes = planned.wanted - planned.before
+    added, removed = changes[changes > 0].sum(), -changes[changes < 0].sum()
+    steps = [
+        "adds "
+        f"{words.count(added, 'new row' if strategy.makes_rows else 'copy', '' if strategy.makes_rows else 'copies')}"
+    ] * bool(added)
+    steps += [
+        f"{'averages away' if strategy.aim == 'shrink' and strategy.makes_rows else 'removes'} "
+        f"{words.count(removed, 'real row')}"
+    ] * bool(removed)
+    action = (
+        f"{strategy.title} {words.listing(steps)}, giving "
+        f"{words.count(planned.rows_after)}{' before cleaning' * bool(strategy.cleaner)}."
+    )
+    sentences = [action if steps and strategy.aim != "weigh" else f"{strategy.title}. {strategy.does}"]
+    if left_out := len(dataset.table) - len(dataset.classes.rows):
+        sentences.append(f"Left out, with no class or on request: {words.count(left_out)}.")
+    if planned.recipe.threshold is not None:
+        sentences.append(f"The recipe's threshold of {planned.recipe.threshold:.3g} is used.")
+    predictors = words.count(len(dataset.predictors), "predictor")
+    return [
+        *sentences,
+        f"A model learns {words.quoted(dataset.target.name)} from {predictors}, with and without "
+        "rebalancing, to see whether it helps.",
+    ]
+
+
 def verdict_on(run: Run) -> Verdict:
     warnings = []
     if suspects := run.dataset.suspects:
         warnings.append(
-            f"Still in use, and suspiciously good at predicting the class: {words.names((use.name for use in suspects), 20)}. "
+            "Still in use, and suspiciously good at predicting the class: "
+            f"{words.names((use.name for use in suspects), 20)}. "
             "If a column is only known after the outcome, these scores are too high."
         )
     found = run.scored
@@ -73,7 +114,8 @@ def verdict_on(run: Run) -> Verdict:
     if run.recipe.strategy == "none":
         findings = [
             opening,
-            f"At the usual threshold, the model {_tally(found, 'original')}. With a tuned one, it {_tally(found, 'original_tuned')}.",
+            f"At the usual threshold, the model {_tally(found, 'original')}. With a tuned one, it "
+            f"{_tally(found, 'original_tuned')}.",
         ]
         return Verdict(
             "unclear",
@@ -86,7 +128,8 @@ def verdict_on(run: Run) -> Verdict:
     findings = [
         f"{opening} Trained on the balanced rows, the model {_tally(found, 'balanced_tuned')}. "
         f"Trained on the original rows, it {_tally(found, 'original_tuned')}.",
-        f"With a tuned threshold for both, {metrics.goal_title(goal)} went {_change(found.tuned, goal)}. The true change "
+        f"With a tuned threshold for both, {metrics.goal_title(goal)} went {_change(found.tuned, goal)}. "
+        "The true change "
         f"is probably between {figure(gain.low, True)} and {figure(gain.high, True)}"
         + (", so it could be luck." if gain.low <= 0 <= gain.high else "."),
     ]
@@ -96,7 +139,8 @@ def verdict_on(run: Run) -> Verdict:
         and found.untuned.gain.value > _VISIBLE_GAIN
     ):
         findings.append(
-            f"At the usual threshold of 0.5 it went {_change(found.untuned, goal)}, but that is a threshold effect: "
+            f"At the usual threshold of 0.5 it went {_change(found.untuned, goal)}, but that is a threshold "
+            "effect: "
             "tuning the threshold on the original rows does as much."
         )
     return Verdict(found.tuned.effect, _HEADLINES[found.tuned.effect], tuple(findings), tuple(warnings))
@@ -121,8 +165,10 @@ def accuracy_paradox(run: Run, found: Assessment) -> str:
     )
     common = run.dataset.classes.labels[found.predictions["always_common"].predicted[0]]
     return (
-        f"Why accuracy misleads: always saying {words.quoted(common)} is right for {words.percent(lazy)} of these rows, "
-        f"yet finds no other class. The tuned model is right for {words.percent(real)}. Judge by cases caught and false alarms."
+        f"Why accuracy misleads: always saying {words.quoted(common)} is right for {words.percent(lazy)} of "
+        "these rows, "
+        f"yet finds no other class. The tuned model is right for {words.percent(real)}. Judge by cases "
+        "caught and false alarms."
     )
 
 
@@ -135,7 +181,8 @@ def reconciliation(run: Run) -> str:
         or "none added"
     )
     return (
-        f"{read:,} rows read = {kept:,} kept + {test:,} test + {removed:,} removed + {read - kept - test - removed:,} left out. "
+        f"{read:,} rows read = {kept:,} kept + {test:,} test + {removed:,} removed + "
+        f"{read - kept - test - removed:,} left out. "
         f"{kept:,} kept + {added} = {words.count(kept + copies + made, 'balanced row')}."
     )
 
@@ -143,7 +190,10 @@ def reconciliation(run: Run) -> str:
 def describe(candidate: Candidate) -> str:
     ratio = f" to {ratio_text(candidate.ratio)}" if candidate.ratio else ""
     title = MODELS[candidate.model]
-    return f"{STRATEGIES[candidate.strategy].title}{ratio}, with {title if title[1:] != title[1:].lower() else title.lower()}"
+    return (
+        f"{STRATEGIES[candidate.strategy].title}{ratio}, with "
+        f"{title if title[1:] != title[1:].lower() else title.lower()}"
+    )
 
 
 def standing(entry: Entry, board: Board) -> str:
@@ -166,7 +216,10 @@ def recommendation(board: Board, goal: Goal, run: Run | None = None) -> list[str
     else:
         threshold = run.recipe.threshold if run else None
         tuned = f" and a threshold of {threshold:.3g}" if threshold is not None else " and a tuned threshold"
-        answer = f"Do not rebalance. Use {describe(best.candidate).partition(', with ')[2]}{tuned * best.candidate.tuned}."
+        answer = (
+            "Do not rebalance. Use "
+            f"{describe(best.candidate).partition(', with ')[2]}{tuned * best.candidate.tuned}."
+        )
     ties = sum(entry.tied for entry in board.entries) - 1
     tried = f"Its {measure} on training folds is {figure(sign_of(goal) * best.score.value)}"
     tried += f", and it is the simplest of {ties + 1} that tie for first place." if ties > 0 else "."

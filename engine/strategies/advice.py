@@ -74,7 +74,8 @@ def advise(dataset: Dataset) -> Advice:
         suited = ["smote", "noisy-over" if measured else "random-under", "random-over", "class-weights"]
     if columns > _MANY_COLUMNS:
         reasons.append(
-            f"With {columns:,} predictors no rows are really alike, which weakens SMOTE. Weights or copies are safer."
+            f"With {columns:,} predictors no rows are really alike, which weakens SMOTE. Weights or copies "
+            "are safer."
         )
         suited.sort(key=lambda name: "smote" in name)
     reasons.append(
@@ -93,7 +94,8 @@ def cautions(dataset: Dataset, strategy: Strategy, counts: Ints, wanted: Ints) -
             )
     if strategy.aim == "shrink" and wanted.sum() < min(500, counts.sum() / 5):
         found.append(
-            f"Only {wanted.sum():,} of {words.count(counts.sum())} would be left. Growing the rare class keeps them all."
+            f"Only {wanted.sum():,} of {words.count(counts.sum())} would be left. Growing the rare class "
+            "keeps them all."
         )
     return found
 
@@ -116,4 +118,7 @@ def slowness(dataset: Dataset, strategy: Strategy, counts: Ints, wanted: Ints) -
     if seconds < _SLOW_SECONDS:
         return ""
     faster = STRATEGIES["noisy-over" if strategy.aim == "grow" else "random-under"]
-    return f"{strategy.title} may take about {words.duration(seconds)} on this table. {faster.title} would take seconds."
+    return (
+        f"{strategy.title} may take about {words.duration(seconds)} on this table. {faster.title} would "
+        "take seconds."
+    )

@@ -50,7 +50,8 @@ def wanted_counts(counts: Ints, classes: Classes, recipe: Recipe) -> Ints:
         ):
             verb = "removes" if strategy.aim == "shrink" else "adds"
             raise UserError(
-                f"{strategy.title} only {verb} rows, so {words.quoted(label)} cannot go from {counts[place]:,} "
+                f"{strategy.title} only {verb} rows, so {words.quoted(label)} cannot go from "
+                f"{counts[place]:,} "
                 f"training rows to {rows:,}. Change the count, or use SMOTE and undersampling (smote-under)."
             )
         wanted[place] = rows if counts[place] else 0

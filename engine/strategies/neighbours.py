@@ -100,11 +100,11 @@ def _search_blocks(
 
     def search(part: slice) -> None:
         mine = queries[which[part]]
-        lifted = np.c_[mine, np.ones(len(mine))].astype(np.float32)
+        lifted = np.column_stack([mine, np.ones(len(mine))]).astype(np.float32)
         own_lengths = np.einsum("ij,ij->i", mine, mine)
 
         def with_margin(scores: Floats) -> Floats:
-            return (scores + rounding * (3 * own_lengths + np.abs(scores))).astype(np.float32)
+            return np.asarray(scores + rounding * (3 * own_lengths + np.abs(scores)), dtype=np.float32)
 
         hits: list[tuple[Ints, Ints, Floats]] = []
         waiting, bound = 0, np.zeros(0)

@@ -94,9 +94,8 @@ class _Builder:
         formulas = working_order([rule for rule in self.rules if isinstance(rule, Formula)])
         lookups = [rule for rule in self.rules if isinstance(rule, Lookup) and rule.source not in fixed]
         self.keys = {rule.source: rule.keys for rule in lookups}
-        self.workings: list[Lookup | Formula] = [
-            rule for rule in [*lookups, *formulas] if rule.target not in fixed
-        ]
+        workings: list[Lookup | Formula] = [*lookups, *formulas]
+        self.workings = [rule for rule in workings if rule.target not in fixed]
 
         held = {
             place: [] if (heaps := patterns.grids[place].heaps) is None else list(heaps)

@@ -39,8 +39,8 @@ class Evidence:
 
         Exceptions that gather in one class may be the very sign of it, so they end the rule.
         """
-        trials = np.count_nonzero(applies) if trials is None else trials
-        strays = np.count_nonzero(broken)
+        trials = int(applies.sum()) if trials is None else trials
+        strays = int(broken.sum())
         if not trials or strays > min(self.strays_allowed, max(2, _STRAY_SHARE_OF_A_PART * trials)):
             return False
         if strays:

@@ -146,7 +146,8 @@ def _by_regression(space: Floats, members: Ints, random: np.random.Generator) ->
     members, block, deviations = members[varied], block[varied], deviations[varied]
     if len(members) < 2:
         return
-    triangle = np.linalg.qr(((block - block.mean(axis=1)[:, None]) / deviations[:, None]).T, mode="r")
+    scaled = (block - block.mean(axis=1)[:, None]) / deviations[:, None]
+    triangle = np.asarray(np.linalg.qr(scaled.T, mode="r"))
     leftover = np.abs(np.diag(triangle)) / np.sqrt(block.shape[1] - 1 - np.arange(len(members)))
     basis, explained = np.flatnonzero(leftover >= _EXACT), np.flatnonzero(leftover < _NEARLY_EXPLAINED)
     if not len(explained):
@@ -156,7 +157,7 @@ def _by_regression(space: Floats, members: Ints, random: np.random.Generator) ->
         matters = np.abs(weight) > max(1e-9, 4 * leftover[column])
         factors = np.r_[-1, weight[matters] * deviations[column] / deviations[basis[matters]]]
         factors /= np.abs(factors).min()
-        tidy = np.round(factors, 6 if leftover[column] < _EXACT and len(factors) < 6 else 0)
+        tidy: Floats = np.round(factors, 6 if leftover[column] < _EXACT and len(factors) < 6 else 0)
         if len(factors) > 1 and np.abs(factors - tidy).max() < 0.1:
             yield dict(zip(members[np.r_[column, basis[matters]]].tolist(), tidy.tolist(), strict=True))
 

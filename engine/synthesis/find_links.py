@@ -46,7 +46,7 @@ class LinkFinder:
         return others
 
     def lookups(self) -> Iterator[Lookup]:
-        for source in self.varied:
+        for source in self.varied.tolist():
             self.progress.check()
             counts, codes = self.counts[source][1:], self.codes[:, source]
             # A measurement that repeats only its zeros fixes nothing; that is a condition.
@@ -131,14 +131,15 @@ class LinkFinder:
                 group.append(int(np.argmax(np.roll(open_to, -start)) + start) % len(flags))
                 open_to &= apart[group[-1]]
             rule = OneOf(tuple(flags[member] for member in group))
-            applies = ~np.isnan(self.values[list(rule.members)]).any(axis=0)
+            applies = ~np.isnan(self.values[list(rule.members)].sum(axis=0))
             if len(group) > 1 and self.evidence.supports(applies, rule.broken(self.values), 0.3):
                 free[group] = False
                 yield rule
 
     def orders(self, kind: str) -> Iterator[Order]:
-        places = np.array(
-            [p for p in self.varied if self.columns[p].kind == kind and len(self.known[p]) > 3], dtype=int
+        places: Ints = np.array(
+            [p for p in self.varied.tolist() if self.columns[p].kind == kind and len(self.known[p]) > 3],
+            dtype=int,
         )
         values = self.values[places]
         low, high = np.array([self.known[place][[1, -1]] for place in places]).reshape(-1, 2).T
@@ -153,9 +154,9 @@ class LinkFinder:
         # If a ≤ b and b ≤ c, a ≤ c need not be said; in a wide table it could not be afforded.
         if below.sum() > 10 * _MOST_PARTNERS:
             below[(below @ below > 0)] = 0
-        for lower, uppers in enumerate(below):
+        for lower in range(len(places)):
             self.progress.check()
-            for upper in _nearest_to(lower, np.flatnonzero(uppers)):
+            for upper in _nearest_to(lower, np.flatnonzero(below[lower])):
                 if rule := self._order(int(places[lower]), int(places[upper])):
                     yield rule
 

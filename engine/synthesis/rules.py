@@ -28,7 +28,10 @@ class Rule(ABC):
 
     def key(self, columns: Columns) -> str:
         """How a recipe refers to the rule. It holds column names, and no cell data."""
-        return f"{type(self).__name__.lower()}: {' | '.join(sorted(columns[place].name for place in self._named))}"
+        return (
+            f"{type(self).__name__.lower()}: "
+            f"{' | '.join(sorted(columns[place].name for place in self._named))}"
+        )
 
     @property
     def _named(self) -> tuple[int, ...]:
@@ -100,7 +103,10 @@ class When(Rule):
     def sentence(self, columns: Columns) -> str:
         def state(place: int, value: float) -> str:
             shown = "blank or a stand-in" if columns[place].measured else "blank"
-            return f"{_name(columns, place)} is {shown if np.isnan(value) else words.quoted(columns[place].label(value))}"
+            return (
+                f"{_name(columns, place)} is "
+                f"{shown if np.isnan(value) else words.quoted(columns[place].label(value))}"
+            )
 
         by_value: dict[str, list[str]] = {}
         for case in self.cases:

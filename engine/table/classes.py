@@ -1,6 +1,7 @@
 """The classes in the target column, as the recipe groups them."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -40,8 +41,8 @@ class Classes:
     def count(self, rows: Ints) -> Ints:
         return np.bincount(self.of_row[rows], minlength=len(self.labels))
 
-    def named(self, counts: Ints) -> dict[str, int]:
-        return dict(zip(self.labels, counts.tolist(), strict=True))
+    def named(self, figures: Ints) -> dict[str, Any]:
+        return dict(zip(self.labels, figures.tolist(), strict=True))
 
     def index(self, label: str) -> int:
         return self.labels.index(match_label(label, self.labels))
@@ -74,7 +75,10 @@ def unfit_as_target(column: Column) -> str:
             f"{instead}, or change its kind to category."
         )
     if different > limits.CLASSES or mostly_single:
-        return f"{name} has {different:,} different values, too many to be classes (at most {limits.CLASSES}). {instead}."
+        return (
+            f"{name} has {different:,} different values, too many to be classes (at most {limits.CLASSES}). "
+            f"{instead}."
+        )
     return ""
 
 

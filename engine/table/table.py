@@ -7,6 +7,8 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
+
 from engine import words
 from engine.arrays import Ints
 from engine.caching import cached_property
@@ -14,7 +16,7 @@ from engine.errors import UserError
 from engine.progress import Progress, in_parallel
 from engine.recipe import Kind, Reading
 from engine.table import kinds, naming
-from engine.table.cells import Cells
+from engine.table.cells import Cells, Tag
 from engine.table.column import Column
 from engine.table.kinds import Glance, Habits
 
@@ -125,3 +127,21 @@ def _strays_note(column: Column) -> str:
         f"{words.quoted(column.name)} has {cells} with no readable {column.kind}, such as {examples}. "
         "They count as blanks, and are exported as they are."
     )
+
+
+def readings_of(table: Table) -> list[str]:
+    """One date and one number as written and as understood, so that a wrong assumption shows."""
+    found: dict[str, str] = {}
+    for column in table.columns[:200]:
+        levels = np.flatnonzero(~np.isnan(column.by_level[:50]) & (column.cells.tags[:50] == Tag.TEXT))
+        for level in levels if column.measured and column.kind not in found else ():
+            text, value = column.cells.texts[level].as_py().strip(), column.by_level[level]
+            if column.kind == "date" and abs(value) > 1:
+                found["date"] = (
+                    f"{words.quoted(text)} is read as {np.datetime64(int(value), 'D').item():%d %B %Y}."
+                )
+            elif column.kind == "number" and ("," in text or "." in text):
+                found["number"] = f"{words.quoted(text)} is read as the number {value:.15g}."
+            if column.kind in found:
+                break
+    return list(found.values())

@@ -1,0 +1,116 @@
+"""Sorting, searching and copying rows, for the window's tables."""
+
+import io
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine import words
+from engine.arrays import Floats, Ints, pieces
+from engine.errors import UserError
+from engine.export.lineup import Lineup, Selection
+from engine.files.sheet import Field, Sheet
+from engine.files.write_csv import write_csv
+from engine.progress import Progress, in_parallel
+from engine.table.cells import Cells, Tag, flags
+from engine.table.classes import Classes
+from engine.table.column import Column
+
+_MOST_CELLS_COPIED = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class RealRows:
+    """Rows of the file, offered the way that a Lineup offers balanced ones."""
+
+    sources: Ints
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def values(self, column: Column, rows: Selection) -> Floats:
+        return column.values(self.sources[rows])
+
+    def cells(self, column: Column, rows: Selection) -> Cells:
+        return column.cells.pick(self.sources[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Browsable:
+    rows: RealRows | Lineup
+    columns: Sequence[Column]
+    row_numbers: Ints
+    classes: Classes | None = None
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    search: str = ""
+    label: int | None = None
+    origin: int | None = None
+    sort_by: int | None = None
+    descending: bool = False
+
+
+def arrange(table: Browsable, wanted: Arrangement, progress: Progress) -> Ints:
+    """The rows to show, in order. Blanks sort last."""
+    rows = table.rows
+    shown = np.arange(len(rows))
+    if wanted.label is not None and table.classes:
+        shown = shown[table.classes.of_row[rows.sources] == wanted.label]
+    if wanted.origin is not None and isinstance(rows, Lineup):
+        shown = shown[rows.origins[shown] == wanted.origin]
+
+    def matching(part: slice) -> Ints:
+        found = np.zeros(part.stop - part.start, dtype=bool)
+        for column in table.columns:
+            cells = rows.cells(column, shown[part])
+            found |= flags(pc.match_substring(cells.texts, wanted.search, ignore_case=True))[cells.codes]
+        return shown[part][found]
+
+    if wanted.search:
+        shown = np.concatenate([shown[:0], *in_parallel(matching, pieces(len(shown), 20_000), progress)])
+    if wanted.sort_by is None:
+        return shown
+    column = table.columns[wanted.sort_by]
+    keys = rows.values(column, shown)
+    if column.kind == "text":
+        cells = rows.cells(column, shown)
+        keys = np.where(
+            np.isnan(keys),
+            np.nan,
+            pc.rank(pc.utf8_lower(cells.texts), tiebreaker="dense").to_numpy()[cells.codes],
+        )
+    return shown[np.argsort(-keys if wanted.descending else keys, kind="stable")]
+
+
+def _tabbed(sheet: Sheet, progress: Progress) -> str:
+    write_csv(stream := io.BytesIO(), sheet, "\t", True, progress)
+    return stream.getvalue().decode("utf-8-sig")
+
+
+def rows_as_clipboard_text(table: Browsable, rows: Ints, places: Sequence[int], progress: Progress) -> str:
+    """As Excel pastes it, under the column names."""
+    if len(rows) * len(places) > _MOST_CELLS_COPIED:
+        raise UserError(
+            f"That is more than the {words.count(_MOST_CELLS_COPIED, 'cell')} that can be copied. Export "
+            "the rows instead."
+        )
+
+    def field(column: Column) -> Field:
+        return Field(column.name, lambda part, _: table.rows.cells(column, rows[part]))
+
+    return _tabbed(Sheet("", [field(table.columns[place]) for place in places], len(rows)), progress)
+
+
+def as_clipboard_text(lines: Iterable[Sequence[str]]) -> str:
+    """The same for a small table of texts, whose first line is its header."""
+
+    def field(texts: Sequence[str]) -> Field:
+        return Field(texts[0], lambda part, _: Cells.each(pa.array(texts[1:][part], pa.string()), Tag.TEXT))
+
+    columns = list(zip(*lines, strict=True))
+    return _tabbed(Sheet("", [field(texts) for texts in columns], len(columns[0]) - 1), Progress())

@@ -1,0 +1,138 @@
+"""Tables that the report and the window's own pages share."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine import words
+from engine.arrays import Floats
+from engine.evaluation import metrics
+from engine.evaluation.compare import Board
+from engine.evaluation.intervals import Estimate
+from engine.evaluation.metrics import Focus
+from engine.evaluation.models import MODELS
+from engine.evaluation.threshold import Curve
+from engine.jobs import Run
+from engine.recipe import Goal
+from engine.report.blocks import Grid
+from engine.report.verdict import as_shown, describe, figure, standing, treatment_title
+
+_WIDEST_MATRIX = 8
+_THRESHOLDS = (
+    0.001,
+    0.002,
+    0.005,
+    0.01,
+    0.02,
+    0.03,
+    0.05,
+    0.075,
+    0.1,
+    0.15,
+    0.2,
+    0.25,
+    0.3,
+    0.4,
+    0.5,
+    0.6,
+    0.7,
+    0.8,
+    0.9,
+)
+OUTCOME_HEADER = ("Caught", "Missed", "False alarms", "Recall", "Precision", "Accuracy", "F1")
+
+
+def _range(estimate: Estimate) -> str:
+    return f"{figure(estimate.low)} to {figure(estimate.high)}"
+
+
+def with_interval(estimate: Estimate) -> str:
+    return f"{figure(estimate.value)}\n{estimate.low:.2f} to {estimate.high:.2f}"
+
+
+def leaderboard(board: Board, goal: Goal) -> Grid:
+    rows = []
+    for entry in board.entries:
+        shown = as_shown(entry.score, goal) if entry.score else None
+        figures = [figure(shown.value), _range(shown)] if shown else ["", ""]
+        rows.append(
+            [
+                describe(entry.candidate),
+                "Tuned" if entry.candidate.tuned else "0.5",
+                standing(entry, board),
+                *figures,
+            ]
+        )
+    return Grid(
+        ["Candidate", "Threshold", "Standing", words.capital(metrics.goal_title(goal)), "95% interval"],
+        rows,
+        text_columns=3,
+    )
+
+
+def confusion_grid(counts: Floats, labels: tuple[str, ...], title: str = "") -> Grid:
+    if len(labels) <= _WIDEST_MATRIX:
+        rows = [
+            [f"Really {label}", *(f"{count:,.0f}" for count in line)]
+            for label, line in zip(labels, counts, strict=True)
+        ]
+        return Grid(["", *(f"Said {words.shorten(label, 24)}" for label in labels)], rows, title)
+    wrong = counts - np.diag(np.diag(counts))
+    rows = [
+        [label, labels[line.argmax()] if line.any() else "", f"{right:,.0f}", f"{line.sum():,.0f}"]
+        for label, line, right in zip(labels, wrong, np.diag(counts), strict=True)
+    ]
+    return Grid(["Really", "Most often mistaken for", "Right", "Wrong"], rows, title, text_columns=2)
+
+
+def outcome_cells(counts: Floats, focus: Focus) -> list[str]:
+    """The figures under OUTCOME_HEADER."""
+    found = metrics.count_metrics(counts, focus)
+    shares = (words.percent(float(found[metric])) for metric in ("recall", "precision", "accuracy"))
+    return [
+        *(f"{tally:,.0f}" for tally in metrics.tallies(counts, focus)),
+        *shares,
+        figure(float(found["f1"])),
+    ]
+
+
+def figures_grid(counts: Floats, focus: Focus, goal: Goal) -> Grid:
+    found = metrics.count_metrics(counts, focus)
+    rows = [
+        ["Cases caught (recall)", words.percent(float(found["recall"]))],
+        ["Flags that are right (precision)", words.percent(float(found["precision"]))],
+        *(
+            [metrics.METRICS[metric][0], figure(float(found[metric]))]
+            for metric in ("f1", "balanced_accuracy", "kappa")
+        ),
+    ]
+    if goal.metric == "cost":
+        rows.append(["Total cost", f"{-metrics.goal_score(counts, goal, focus) * counts.sum():,.0f}"])
+    return Grid(["At this setting", ""], rows)
+
+
+def thresholds_grid(curve: Curve) -> Grid:
+    rows = [
+        [f"{threshold:g}", *outcome_cells(curve.confusions(curve.place_of(threshold)), Curve.FOCUS)]
+        for threshold in _THRESHOLDS
+    ]
+    return Grid(["Threshold", *OUTCOME_HEADER], rows)
+
+
+def runs_side_by_side(runs: Sequence[Run]) -> Grid:
+    rows = []
+    for number, run in enumerate(runs, 1):
+        about, figures = ["", "not scored"], [""] * len(OUTCOME_HEADER)
+        if found := run.scored:
+            about = [MODELS[found.original.model], found.tuned.effect]
+            figures = outcome_cells(found.scores["balanced_tuned"].confusion, found.cut.focus)
+        rows.append(
+            [
+                f"{number}: {treatment_title(run)}",
+                run.dataset.target.name,
+                *about,
+                f"{run.after.sum():,}",
+                *figures,
+            ]
+        )
+    return Grid(["Run", "Target", "Model", "Effect", "Rows", *OUTCOME_HEADER], rows, text_columns=4)

@@ -1,0 +1,162 @@
+"""The one way to run work off the main thread."""
+
+import gc
+import sys
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from engine.errors import Cancelled
+from engine.progress import Progress
+
+Result = TypeVar("Result")
+MAIN = "main"
+"""The lane that has the progress bar. Other lanes are for previews, sorting and the like."""
+_SECONDS_BETWEEN_REPORTS = 0.05
+
+
+@dataclass(eq=False)
+class _Task:
+    progress: Progress
+    stopped: Callable[[], None] | None
+
+
+class TaskRunner(QObject):
+    """Callbacks run on the main thread. A new task cancels its lane's old one, whose late result is dropped."""
+
+    progressed = Signal(str, float)
+    busy_changed = Signal()
+    failed = Signal(object)
+    _posted = Signal(object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._tasks: dict[object, _Task] = {}
+        self._threads: list[threading.Thread] = []
+        self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+
+    def _call(self, callback: Callable[[], None]) -> None:
+        callback()
+
+    @property
+    def busy(self) -> bool:
+        return MAIN in self._tasks
+
+    @property
+    def idle(self) -> bool:
+        return not self._tasks
+
+    def start(
+        self,
+        work: Callable[[Progress], Result],
+        done: Callable[[Result], None],
+        lane: object = MAIN,
+        failed: Callable[[Exception], None] | None = None,
+        stopped: Callable[[], None] | None = None,
+    ) -> None:
+        """`stopped` is called when the task is cancelled or fails."""
+        self.cancel(lane)
+        last_step, last_time = "", 0.0
+
+        def listen(step: str, share: float) -> None:
+            nonlocal last_step, last_time
+            if step != last_step or time.monotonic() - last_time > _SECONDS_BETWEEN_REPORTS:
+                last_step, last_time = step, time.monotonic()
+                self.post(task.progress, lambda: self.progressed.emit(step, share))
+
+        def finish(outcome: Callable[[], None]) -> None:
+            del self._tasks[lane]
+            try:
+                outcome()
+            finally:
+                self.busy_changed.emit()
+
+        def fail(error: Exception) -> None:
+            if stopped:
+                stopped()
+            (failed or self.failed.emit)(error)
+
+        def run() -> None:
+            try:
+                result = work(task.progress)
+            except Cancelled:
+                pass
+            except Exception as error:
+                failure = error
+                self.post(task.progress, lambda: finish(lambda: fail(failure)))
+            else:
+                self.post(task.progress, lambda: finish(lambda: done(result)))
+
+        task = self._tasks[lane] = _Task(Progress(listen if lane == MAIN else None), stopped)
+        self._threads = [thread for thread in self._threads if thread.is_alive()]
+        self._threads.append(threading.Thread(target=run, name="evensheet-task"))
+        self._threads[-1].start()
+        if lane == MAIN:
+            self.progressed.emit("Starting", 0.0)
+        self.busy_changed.emit()
+
+    def post(self, progress: Progress, callback: Callable[[], Any]) -> None:
+        """From a task: has the main thread run the callback, unless the task is over by then."""
+        if not progress.cancelled:
+            self._posted.emit(
+                lambda: any(task.progress is progress for task in self._tasks.values()) and callback()
+            )
+
+    def on_main_thread(self, progress: Progress, work: Callable[[], Result]) -> Result:
+        """From a task: waits for something that needs widgets, such as drawing a chart."""
+        future: Future[Result] = Future()
+
+        def call() -> None:
+            try:
+                future.set_result(work())
+            except Exception as error:
+                future.set_exception(error)
+
+        self.post(progress, call)
+        while not wait([future], 0.05).done:
+            progress.check()
+        return future.result()
+
+    def cancel(self, lane: object = MAIN) -> None:
+        """Returns at once. The thread stops at its next check."""
+        if task := self._tasks.pop(lane, None):
+            task.progress.cancel()
+            if task.stopped:
+                task.stopped()
+            self.busy_changed.emit()
+
+    def cancel_all(self) -> None:
+        """For when whatever awaited the results is going away, so no callback is run."""
+        for task in self._tasks.values():
+            task.progress.cancel()
+        self._tasks.clear()
+
+    def shut_down(self) -> None:
+        """Waits for the threads, so that an export can clear up its unfinished files."""
+        self.cancel_all()
+        for thread in self._threads:
+            thread.join()
+
+
+def keep_window_responsive(app: QObject) -> None:
+    # Each call from Qt into Python waits this long for a busy worker, and one repaint makes hundreds.
+    sys.setswitchinterval(0.0002)
+    # Collecting on a worker could destroy widgets there, so the main thread collects, a little at a time.
+    gc.disable()
+
+    def collect() -> None:
+        young, older, _ = gc.get_count()
+        if young > 50_000:
+            gc.freeze()  # Only importing a library makes this many, and what it makes stays.
+        elif young > 700:
+            gc.collect(2 if older > 10 else 0)
+
+    timer = QTimer(app)
+    timer.setInterval(500)
+    timer.timeout.connect(collect)
+    timer.start()

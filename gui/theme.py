@@ -1,0 +1,89 @@
+"""One look, in light and dark. The chart colours are Okabe and Ito's, which colour-blind users can tell apart."""
+
+from string import Template
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QApplication
+
+from engine import RESOURCES
+
+# fmt: off
+LIGHT = {
+    "window": "#f3f5f8", "base": "#ffffff", "text": "#1c2530", "muted": "#566372", "faint": "#9aa5b1",
+    "line": "#d0d8e0", "accent": "#0b5c94", "link": "#0b5c94", "tint": "#e0eef9", "good": "#00694c",
+    "bad": "#a63c00", "warning": "#fdf3d7", "problem": "#fde3d9", "new_row": "#e1f4ec",
+    "common": "#0072b2", "rare": "#e69f00", "made": "#009e73", "removed": "#b9c1c9", "before": "#9aa5b1",
+    "after": "#0072b2", "guide": "#7b8794",
+}
+DARK = LIGHT | {
+    "window": "#1d2228", "base": "#262d35", "text": "#e8ecf0", "muted": "#a9b4c0", "faint": "#6b7784",
+    "line": "#414b56", "accent": "#1f78b8", "link": "#6cbcf0", "tint": "#223c52", "good": "#5fd3ab",
+    "bad": "#ff9e6e", "warning": "#4a3f1c", "problem": "#55291d", "new_row": "#1f4238",
+    "common": "#56b4e9", "after": "#56b4e9", "removed": "#5b6672", "before": "#7b8794",
+}
+_GLYPHS = {
+    "open": "M3 6h6l2 2h10v11H3z",
+    "import": "M4 7h9M17 7h3M4 17h3M11 17h9M15 4v6M9 14v6",
+    "rebalance": "M12 4v16M7 20h10M5 7h14M5 7l-3 7h6zM19 7l-3 7h6z",
+    "compare": "M10.5 4a6.5 6.5 0 1 0 .01 0M15.5 15.5L21 21",
+    "score": "M4 5h16M4 11h8M4 17h6M14 16l2.5 2.500L21 13",
+    "export": "M12 4v11M8 11l4 4 4-4M4 16v4h16v-4",
+    "help": "M12 3a9 9 0 1 0 .01 0M9.5 9.500a2.5 2.5 0 1 1 2.5 2.500v2M12 17v.1",
+}
+# fmt: on
+
+
+def colours() -> dict[str, str]:
+    return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
+
+
+def follow_system(app: QApplication) -> None:
+    app.setStyle("Fusion")
+    app.setWindowIcon(QIcon(app_picture(256)))
+    hints = app.styleHints()
+    hints.colorSchemeChanged.connect(lambda scheme: apply(app, scheme == Qt.ColorScheme.Dark))
+    apply(app, hints.colorScheme() == Qt.ColorScheme.Dark)
+
+
+def apply(app: QApplication, dark: bool) -> None:
+    chosen, role = DARK if dark else LIGHT, QPalette.ColorRole
+    palette = QPalette(QColor(chosen["base"]), QColor(chosen["window"]))
+    uses = {
+        "text": (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
+        "base": (role.Base, role.ToolTipBase),
+        "window": (role.AlternateBase,),
+        "accent": (role.Highlight, role.Accent),
+        "link": (role.Link,),
+        "muted": (role.PlaceholderText,),
+    }
+    for name, roles in uses.items():
+        for part in roles:
+            palette.setColor(part, QColor(chosen[name]))
+    for part in uses["text"]:
+        palette.setColor(QPalette.ColorGroup.Disabled, part, QColor(chosen["faint"]))
+    palette.setColor(role.HighlightedText, QColor("white"))
+    app.setPalette(palette)
+    app.setStyleSheet(Template((RESOURCES / "style.qss").read_text(encoding="utf-8")).substitute(chosen))
+
+
+def _drawn(svg: bytes, size: int) -> QPixmap:
+    picture = QPixmap(size, size)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        QSvgRenderer(QByteArray(svg)).render(painter)
+    return picture
+
+
+def app_picture(size: int) -> QPixmap:
+    return _drawn((RESOURCES / "icon.svg").read_bytes(), size)
+
+
+def icon(name: str) -> QIcon:
+    """In a blue that shows on light and dark alike."""
+    pen = 'fill="none" stroke="#2f8ccb" stroke-width="1.8" stroke-linecap="round" stroke-linejoin="round"'
+    path = f'<path d="{_GLYPHS[name]}" {pen}/>'
+    return QIcon(
+        _drawn(f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24">{path}</svg>'.encode(), 72)
+    )

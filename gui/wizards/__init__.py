@@ -1,0 +1,1 @@
+"""The wizards and dialogs that edit a recipe."""

@@ -1,0 +1,74 @@
+"""What both wizards share: a private draft, and pages that follow it."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLayout, QWidget, QWizard, QWizardPage
+
+from gui.draft import Draft, State
+from gui.pages.columns import ColumnList, TargetPicker
+from gui.tasks import TaskRunner
+from gui.widgets import column, label
+
+
+class DraftPage(QWizardPage):
+    """Redraws from the draft whenever that changes while the page is shown."""
+
+    def __init__(self, draft: Draft, title: str, purpose: str) -> None:
+        super().__init__()
+        self.draft, self.heading, self.purpose = draft, label(title, "lead"), label(purpose, "aside")
+        self.setAccessibleName(title)
+        draft.changed.connect(self._follow)
+
+    def lay_out(self, body: QLayout) -> None:
+        self.setLayout(column(self.heading, self.purpose, body, stretch=body))
+
+    def _follow(self) -> None:
+        if self.wizard() and self.wizard().currentPage() is self:
+            self.initializePage()
+
+    def initializePage(self) -> None:
+        self.refresh()
+        self.completeChanged.emit()
+
+    def refresh(self) -> None:
+        pass
+
+    def isComplete(self) -> bool:
+        return self.draft.settled and self.draft.dataset is not None
+
+
+class ColumnsPage(DraftPage):
+    def __init__(self, draft: Draft) -> None:
+        super().__init__(
+            draft,
+            "Target and columns",
+            "The target holds the classes. Predictors are the columns that a model may learn them from. "
+            "Click a kind or a role to change it.",
+        )
+        self.target, self.columns = TargetPicker(draft), ColumnList(draft)
+        self.lay_out(column(self.target, self.columns, stretch=self.columns))
+
+
+class DraftWizard(QWizard):
+    def __init__(self, parent: QWidget, runner: TaskRunner, state: State, title: str, finish: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setWizardStyle(QWizard.WizardStyle.ModernStyle)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.draft = Draft(self, runner, state)
+        self.setOption(QWizard.WizardOption.NoBackButtonOnStartPage)
+        self.setButtonText(QWizard.WizardButton.FinishButton, finish)
+        for which in (QWizard.WizardButton.NextButton, QWizard.WizardButton.FinishButton):
+            self.button(which).setProperty("primary", True)
+        self.currentIdChanged.connect(self._arrive)
+        self.resize(940, 630)
+
+    def _arrive(self) -> None:
+        """Going back also shows the draft as it is now."""
+        if isinstance(page := self.currentPage(), DraftPage):
+            page.initializePage()
+
+    def done(self, result: int) -> None:
+        for owner in self.findChildren(QWidget):
+            self.draft.runner.cancel(owner)
+        self.draft.runner.cancel(self.draft)
+        super().done(result)

@@ -1,0 +1,218 @@
+"""One open file, and the jobs that can be run on it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QTabWidget
+
+from engine import jobs, words
+from engine.evaluation.compare import Board, Candidate
+from engine.progress import Progress
+from engine.recipe import Recipe, load_recipe
+from engine.table.dataset import Dataset
+from gui import dialogs
+from gui.draft import Draft, State
+from gui.exporting import Exporter
+from gui.pages.comparison import ComparisonPage
+from gui.pages.data import DataPage
+from gui.pages.results import Result, ResultsPage
+from gui.tasks import TaskRunner
+from gui.widgets import Banner
+from gui.wizards.compare import CompareWizard
+from gui.wizards.rebalance import RebalanceWizard
+
+
+class Workspace(QTabWidget):
+    def __init__(
+        self,
+        runner: TaskRunner,
+        banner: Banner,
+        origin: Path | str,
+        state: State,
+        reimport: Callable[[], None],
+    ) -> None:
+        super().__init__()
+        self.setTabBarAutoHide(True)
+        self.tabBar().setObjectName("steps")
+        self.runner, self.banner, self.origin = runner, banner, origin
+        self.draft, self.exporter = Draft(self, runner, state), Exporter(self, runner, banner)
+        self.data = DataPage(self.draft, self.rebalance, self.compare, reimport)
+        self.addTab(self.data, "Your data")
+        self.results: ResultsPage | None = None
+        self.comparison: ComparisonPage | None = None
+        self._evaluating = self._export_next = False
+        runner.busy_changed.connect(self._enable_buttons)
+        self._enable_buttons()
+
+    @property
+    def result(self) -> Result | None:
+        return self.results.current if self.results else None
+
+    @property
+    def can_start(self) -> bool:
+        return self.draft.dataset is not None and self.draft.settled and not self.runner.busy
+
+    @property
+    def can_export(self) -> bool:
+        return self.result is not None and (self._evaluating or not self.runner.busy)
+
+    @property
+    def has_unexported_work(self) -> bool:
+        return bool(
+            self.results and not self.results.results[-1].exported and not self.results.current.exported
+        )
+
+    def _enable_buttons(self) -> None:
+        self.data.rebalance_button.setEnabled(self.can_start)
+        self.data.compare_button.setEnabled(self.can_start)
+        if self.results:
+            self.results.export_button.setEnabled(self.can_export)
+
+    def rebalance(self) -> None:
+        wizard = RebalanceWizard(self, self.runner, self.draft.state)
+        wizard.accepted.connect(lambda: self.run(wizard.draft.state))
+        wizard.open()
+
+    def run(self, state: State) -> None:
+        """Shows the rows as soon as they are made, and evaluates them afterwards."""
+        self.draft.take(state)
+        if planned := self.draft.outline:
+            self.banner.hide()
+            self.runner.start(
+                lambda progress: Result.of(jobs.balance(planned, progress)), self._show_and_evaluate
+            )
+
+    def _show_and_evaluate(self, result: Result) -> None:
+        earlier = self.results.place if self.results else None
+        self._show(result)
+        self.evaluate(earlier)
+
+    def _show(self, result: Result) -> None:
+        if self.results is None:
+            self.results = ResultsPage(self.runner, self.export, self.evaluate, self._retune)
+            self.addTab(self.results, "Results")
+        self.results.add(result)
+        self.setCurrentWidget(self.results)
+
+    def evaluate(self, earlier: int | None = None) -> None:
+        if not (page := self.results):
+            return
+        old = page.current
+
+        def stopped() -> None:
+            self._evaluating = self._export_next = False
+            if earlier is not None:
+                page.select(earlier)
+
+        def done(new: Result) -> None:
+            export, self._evaluating, self._export_next = self._export_next, False, False
+            page.update_result(old, new)
+            if export:
+                self.banner.hide()
+                self.export()
+
+        self._evaluating = True
+        self.runner.start(
+            lambda progress: Result.of(jobs.evaluate(old.run, progress), old.lineup), done, stopped=stopped
+        )
+
+    def _retune(self, recipe: Recipe) -> None:
+        if page := self.results:
+            old = page.current
+            self.runner.start(
+                lambda _: Result.of(jobs.retune(old.run, recipe), old.lineup),
+                partial(page.update_result, old),
+            )
+
+    def compare(self) -> None:
+        wizard = CompareWizard(self, self.runner, self.draft.state)
+        wizard.accepted.connect(lambda: self._search(wizard))
+        wizard.open()
+
+    def _search(self, wizard: CompareWizard) -> None:
+        self.draft.take(wizard.draft.state)
+        dataset, recipe = self.draft.dataset, self.draft.recipe
+        if dataset is None:
+            return
+        effort, movable = wizard.search.effort.value, wizard.search.movable.isChecked()
+        if self.comparison:
+            self.removeTab(self.indexOf(self.comparison))
+            self.comparison.deleteLater()
+        page = self.comparison = ComparisonPage(
+            dataset, recipe, partial(self._use_candidate, dataset, recipe)
+        )
+        self.setCurrentIndex(self.insertTab(1, page, "Comparison"))
+        self.banner.hide()
+
+        def work(progress: Progress) -> Board:
+            return jobs.compare(
+                dataset,
+                recipe,
+                effort,
+                movable,
+                progress,
+                lambda board: self.runner.post(progress, lambda: page.show_board(board)),
+            )
+
+        self.runner.start(work, partial(page.show_board, over=True), stopped=page.stop)
+
+    def _use_candidate(self, dataset: Dataset, recipe: Recipe, candidate: Candidate, board: Board) -> None:
+        def done(result: Result) -> None:
+            planned = result.run.outline
+            self.draft.take(State(dataset.table, planned.recipe, dataset.uses, dataset, planned.split))
+            self._show(result)
+
+        self.runner.start(
+            lambda progress: Result.of(jobs.run_candidate(dataset, recipe, candidate, board, progress)), done
+        )
+
+    def export(self) -> None:
+        if self._evaluating and self.result and not self.result.report:
+            self._export_next = True
+            self.banner.tell("The export will start as soon as the report is ready.")
+        elif self.result:
+            self.exporter.export(self.result)
+
+    def save_report(self) -> None:
+        if self.result and self.result.report:
+            self.exporter.save_report(self.draft.state.table.source, self.result.report)
+
+    def save_recipe(self) -> None:
+        self.exporter.save_recipe(
+            self.draft.state.table.source, self.result.run.recipe if self.result else self.draft.recipe
+        )
+
+    def score(self) -> None:
+        """With the run on screen; or before any run, with the rows as they are."""
+        if self.result:
+            self.exporter.score(self.result.run.dataset, self.result.run.recipe)
+        elif self.draft.dataset:
+            self.exporter.score(self.draft.dataset, replace(self.draft.recipe, strategy="none"))
+
+    def apply_recipe(self) -> None:
+        path = dialogs.ask_to_open(self, "Apply a saved recipe to this file", dialogs.RECIPES)
+        if not path:
+            return
+        table, reading = self.draft.state.table, self.draft.recipe.reading
+
+        def work(progress: Progress) -> State:
+            recipe = load_recipe(path)
+            same_reading = recipe.reading == reading
+            dataset, recipe = (
+                jobs.apply_recipe(table, recipe, progress)
+                if same_reading
+                else jobs.open_dataset(self.origin, recipe, progress)
+            )
+            jobs.outline(dataset, recipe)
+            return State.of(dataset.table, recipe, progress, dataset)
+
+        def done(state: State) -> None:
+            self.run(state)
+            changes = state.dataset.changes if state.dataset else ()
+            self.banner.tell(
+                " ".join([f"Applied {words.quoted(path.name)}.", *changes]), "warning" if changes else "plain"
+            )
+
+        self.runner.start(work, done)

@@ -1,0 +1,96 @@
+"""Works the window as a user would. The tests, the benchmark and the screenshots all use it."""
+
+import time
+
+from PySide6.QtCore import QEvent, QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWizard
+
+
+def wait_until(condition, seconds=120):
+    """Runs the real event loop, which lets worker threads run, unlike QTest's own waiting."""
+    loop, timer, deadline = QEventLoop(), QTimer(), time.monotonic() + seconds
+    timer.timeout.connect(lambda: loop.quit() if condition() or time.monotonic() > deadline else None)
+    timer.start(5)
+    loop.exec()
+    timer.stop()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert condition(), "timed out"
+
+
+def pause(seconds):
+    end = time.monotonic() + seconds
+    wait_until(lambda: time.monotonic() > end)
+
+
+def click(button):
+    assert button.isVisible()
+    assert button.isEnabled()
+    QTest.mouseClick(button, Qt.MouseButton.LeftButton, pos=QPoint(9, button.height() // 2))
+
+
+def button_named(parent, text):
+    return next(
+        found
+        for found in parent.findChildren(QAbstractButton)
+        if found.text().startswith(text) and found.isVisible()
+    )
+
+
+def pick(choice, text):
+    place = choice.findText(text, Qt.MatchFlag.MatchStartsWith)
+    assert place >= 0, text
+    choice.setCurrentIndex(place)
+    choice.activated.emit(place)
+
+
+def visible_text(widget):
+    return "\n".join(found.text() for found in widget.findChildren(QLabel) if found.isVisible())
+
+
+class Driver:
+    def __init__(self, window):
+        self.window = window
+
+    @property
+    def work(self):
+        return self.window.workspace
+
+    @property
+    def wizard(self):
+        return next(found for found in self.window.findChildren(QWizard) if found.isVisible())
+
+    def settle(self):
+        wait_until(lambda: self.window.runner.idle, 600)
+
+    def open(self, path):
+        self.window.open(path)
+        self.settle()
+
+    def start_wizard(self):
+        self.work.setCurrentIndex(0)
+        click(self.work.data.rebalance_button)
+        return self.wizard
+
+    def next(self):
+        click(self.wizard.button(QWizard.WizardButton.NextButton))
+        self.settle()
+        return self.wizard.currentPage()
+
+    def finish(self, wait=True):
+        while self.wizard.nextId() >= 0:
+            self.next()
+        click(self.wizard.button(QWizard.WizardButton.FinishButton))
+        if wait:
+            self.settle()
+
+    def rebalance(self, wait=True):
+        self.start_wizard()
+        self.finish(wait)
+
+    def show_tab(self, tab):
+        results = self.work.results
+        bar = results.tabs.tabBar()
+        QTest.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(tab).center())
+        wait_until(lambda: not getattr(results.pages[tab], "building", False))
+        return results.pages[tab]
