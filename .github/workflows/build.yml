@@ -1,0 +1,125 @@
+name: Test and build
+
+on:
+  push:
+    branches: [main]
+    tags: ["v*"]
+  pull_request:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+env:
+  UV_PYTHON: "3.11"
+  UV_FROZEN: "1"
+
+jobs:
+  linux:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    container:
+      # The app runs on systems as new as the one it is built on. check_deb.sh needs to mount /proc.
+      image: python:3.11-bookworm
+      options: --privileged
+    steps:
+      - uses: actions/checkout@v5
+      - uses: astral-sh/setup-uv@v7
+      - name: Install Qt's libraries and the tools
+        run: |
+          apt-get update
+          apt-get install -y --no-install-recommends debootstrap dpkg-dev imagemagick xauth xdotool xvfb \
+            libwayland-client0 libwayland-cursor0 libwayland-egl1
+          python -c "from gui.system import ALL_DEBIAN_PACKAGES as names; print(names)" | xargs apt-get install -y
+      - name: Test
+        run: bash .ci/run
+      - name: Build
+        run: uv run --group installers python packaging/build.py
+      - name: Try the .deb in a bare root
+        run: packaging/check_deb.sh dist/*.deb dist/window.png
+      - name: Try the portable archive
+        run: |
+          tar -xf dist/*.tar.xz -C /tmp
+          /tmp/EvenSheet/evensheet self-check
+      - uses: actions/upload-artifact@v5
+        with:
+          name: linux
+          path: dist/
+          if-no-files-found: error
+
+  windows:
+    runs-on: windows-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - uses: astral-sh/setup-uv@v7
+      - name: Install NSIS
+        run: |
+          choco install nsis --yes --no-progress
+          echo 'C:\Program Files (x86)\NSIS' >> "$GITHUB_PATH"
+      - name: Test
+        run: uv run pytest
+      - name: Build
+        run: uv run --group installers python packaging/build.py
+      - name: Install, upgrade, run and uninstall
+        shell: pwsh
+        run: |
+          $PSNativeCommandUseErrorActionPreference = $true
+          $app = "$env:LOCALAPPDATA\Programs\EvenSheet"
+          $sample = "$app\_internal\resources\Sample claims (invented).xlsx"
+          foreach ($step in "install", "upgrade") {
+            $setup = Start-Process (Get-Item dist\*.exe).FullName /S -Wait -PassThru
+            if ($setup.ExitCode) { throw "The $step failed." }
+          }
+          & "$app\evensheet-cli.exe" self-check
+          & "$app\evensheet-cli.exe" balance $sample -o "$env:RUNNER_TEMP\out.xlsx"
+          $window = Start-Process "$app\EvenSheet.exe" -PassThru
+          Start-Sleep 15
+          $window.Refresh()
+          if ($window.MainWindowTitle -ne "EvenSheet") { throw "The window did not open." }
+          $window.Kill()
+          $window.WaitForExit()
+          Start-Process "$app\Uninstall.exe" /S -Wait
+          if (Test-Path $app) { throw "The uninstaller left files behind." }
+      - uses: actions/upload-artifact@v5
+        with:
+          name: windows
+          path: dist/
+          if-no-files-found: error
+
+  macos:
+    runs-on: macos-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - uses: astral-sh/setup-uv@v7
+      - name: Test
+        run: uv run pytest
+      - name: Build
+        run: uv run --group installers python packaging/build.py
+      - name: Run the app from the disk image
+        run: |
+          hdiutil attach dist/*.dmg -mountpoint "$RUNNER_TEMP/volume"
+          app=$RUNNER_TEMP/volume/EvenSheet.app
+          codesign --verify --deep "$app"
+          "$app/Contents/MacOS/evensheet" self-check
+          "$app/Contents/MacOS/evensheet" balance "$app/Contents/Resources/resources/Sample claims (invented).xlsx" \
+            -o "$RUNNER_TEMP/out.xlsx"
+          "$app/Contents/MacOS/evensheet" &
+          sleep 15
+          kill $!  # Fails if the app has stopped by itself.
+      - uses: actions/upload-artifact@v5
+        with:
+          name: macos
+          path: dist/
+          if-no-files-found: error
