@@ -28,6 +28,7 @@ from gui.widgets import tooltip
 PICTURE_WIDTH = 470
 _PLOT_HEIGHT = 300
 _LEGEND_HEIGHT = 24
+_DOTS = {"removed": ("s", "■"), "common": ("o", "●"), "made": ("t1", "▲"), "rare": ("d", "◆")}
 
 
 def natural_height(chart: Chart) -> int:
@@ -38,22 +39,36 @@ def natural_height(chart: Chart) -> int:
     )
 
 
+def _keys(chart: Chart) -> list[tuple[str, str, str]]:
+    """The legend: each name with its sign and colour."""
+    if isinstance(chart, Bars):
+        return [(series.name, "■", series.ink) for series in chart.series if len(chart.series) > 1]
+    return [
+        (
+            line.name,
+            _DOTS[line.ink][1] if line.style == "dots" else "- - -" if line.style == "dashed" else "▬",
+            line.ink,
+        )
+        for line in chart.lines
+        if line.style == "dots" or len(line.x) > 1
+    ]
+
+
 class ChartView(pg.PlotWidget):
     def __init__(self, chart: Chart | None = None, colours: dict[str, str] | None = None) -> None:
         self.chart: Chart | None = None
         super().__init__(enableMenu=False)
         self._colours = colours
         self._lines: list[Any] = []
+        self._values: list[Any] = []
         self.setMouseEnabled(False, False)
         self.hideButtons()
         self.setAntialiasing(True)
         self.setMinimumSize(220, 110)
         plot = self.getPlotItem()
         plot.layout.setContentsMargins(4, 2, 14, 4)
-        self._legend = pg.LegendItem(colCount=4, horSpacing=6, verSpacing=0, labelTextSize="8pt")
-        self._legend.layout.setContentsMargins(0, 0, 0, 0)
+        self._legend = pg.LabelItem(size="8pt")
         plot.layout.addItem(self._legend, 4, 0, 1, 3)
-        plot.layout.setAlignment(self._legend, Qt.AlignmentFlag.AlignHCenter)
         plot.getViewBox().sigResized.connect(self._fit_bar_labels)
         self.setBackground((colours or theme.colours())["base"])
         if chart:
@@ -65,8 +80,7 @@ class ChartView(pg.PlotWidget):
         self.setAccessibleName(chart.title)
         self.setBackground(colours["base"])
         plot.clear()
-        self._legend.clear()
-        self._legend.setLabelTextColor(colours["text"])
+        self._values = []
         plot.setTitle(html.escape(chart.title), color=colours["text"], size="9pt", bold=True)
         plot.titleLabel.setMinimumWidth(0)
         for side in ("left", "bottom"):
@@ -80,8 +94,13 @@ class ChartView(pg.PlotWidget):
             self._draw_bars(chart, colours)
         else:
             self._draw_plot(chart, colours)
-        self._legend.setVisible(bool(self._legend.items))
-        self._legend.setMaximumHeight(_LEGEND_HEIGHT if self._legend.items else 0)
+        keys = (
+            f'<span style="color:{colours[ink]}">{sign}</span>&nbsp;{html.escape(name)}'
+            for name, sign, ink in _keys(chart)
+        )
+        self._legend.setText(" &nbsp; &nbsp; ".join(keys), color=colours["text"])
+        self._legend.setMinimumSize(0, 0)
+        self._legend.setMaximumHeight(_LEGEND_HEIGHT if _keys(chart) else 0)
 
     def _draw_bars(self, chart: Bars, colours: dict[str, str]) -> None:
         plot, places, thickness = (
@@ -106,11 +125,8 @@ class ChartView(pg.PlotWidget):
                 item = pg.TextItem(text, colours["text"], anchor=(0, 0.5))
                 item.setPos(value, middle)
                 plot.addItem(item, ignoreBounds=True)
-            if len(chart.series) > 1:
-                self._legend.addItem(
-                    pg.ScatterPlotItem(symbol="s", size=11, brush=colours[series.ink], pen=None),
-                    html.escape(series.name),
-                )
+                self._values.append(item)
+
         names = [words.shorten(name, 22) for name in chart.categories]
         left = plot.getAxis("left")
         left.setTicks([list(zip((-places).tolist(), names, strict=True))])
@@ -129,12 +145,15 @@ class ChartView(pg.PlotWidget):
             longest = max(
                 metrics.horizontalAdvance(text) for series in self.chart.series for text in series.labels
             )
+            # Where figures would overlap, they are left to the hover text.
+            for item in self._values:
+                item.setVisible(box.height() / len(self._values) >= 0.85 * metrics.height())
             top = max(max(series.values) for series in self.chart.series) or 1
             box.setXRange(0, top / max(0.2, 1 - (longest + 12) / max(box.width(), 1)), padding=0)
 
     def _draw_plot(self, chart: Plot, colours: dict[str, str]) -> None:
         plot, self._lines = self.getPlotItem(), []
-        for number, line in enumerate(chart.lines):
+        for line in chart.lines:
             ink = QColor(colours[line.ink])
             dashes = Qt.PenStyle.DashLine if line.style == "dashed" else Qt.PenStyle.SolidLine
             look: dict[str, Any] = {
@@ -144,8 +163,8 @@ class ChartView(pg.PlotWidget):
                 ink.setAlpha(170)
                 look = {
                     "pen": None,
-                    "symbol": "otsd"[number % 4],
-                    "symbolSize": 5,
+                    "symbol": _DOTS[line.ink][0],
+                    "symbolSize": 6,
                     "symbolPen": None,
                     "symbolBrush": ink,
                 }
@@ -157,8 +176,6 @@ class ChartView(pg.PlotWidget):
                     "symbolBrush": ink,
                 }
             self._lines.append(plot.plot(np.array(line.x), np.array(line.y), antialias=True, **look))
-            if len(line.x) > 1:
-                self._legend.addItem(self._lines[-1], html.escape(line.name))
         plot.showAxes((not chart.bare, False, False, not chart.bare), showValues=(True, False, False, True))
         plot.showGrid(not chart.bare, not chart.bare, 0.25)
         for side, title in (("left", chart.y_label), ("bottom", chart.x_label)):
@@ -170,6 +187,10 @@ class ChartView(pg.PlotWidget):
         if chart.x_ticks:
             plot.getAxis("bottom").setTicks([list(chart.x_ticks)])
         plot.getViewBox().autoRange(padding=0.08 if chart.x_ticks else 0.03)
+        if not chart.bare:
+            # From zero, or a small difference would look like a large one.
+            heights = [0, *(y for line in chart.lines for y in line.y)]
+            plot.setYRange(min(heights), max(heights) or 1, padding=0.05)
 
     def move_last_line(self, chart: Plot) -> None:
         """Shows a chart that differs from the present one only in its last line, without redrawing all."""

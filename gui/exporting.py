@@ -9,6 +9,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
 from engine import jobs, limits, words
+from engine.errors import UserError
 from engine.export.writing import FORMATS, Destination, Exported, export_run, export_scores
 from engine.files.saving import check_targets, save_all
 from engine.files.sheet import check_fits_a_sheet
@@ -41,7 +42,11 @@ class Exporter:
     def _consented(self, paths: Iterable[Path], inputs: list[Path | None]) -> bool | None:
         """Whether existing files may be replaced; None if the user would rather not go on."""
         paths = list(paths)
-        check_targets(paths, inputs, overwrite=True)
+        try:
+            check_targets(paths, inputs, overwrite=True)
+        except UserError as error:
+            self.runner.failed.emit(error)
+            return None
         return any(path.exists() for path in paths) if dialogs.may_replace(self.parent, paths) else None
 
     def _pictures(self, report: Report, progress: Progress) -> Pictures:

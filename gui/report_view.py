@@ -77,7 +77,7 @@ class GridView(QTableView):
         grid, metrics = self.grid, self.fontMetrics()
         texts = zip(grid.header, *grid.rows, strict=True)
         needs = [
-            22 + metrics.horizontalAdvance(max("\n".join(cells).split("\n"), key=len)) for cells in texts
+            26 + metrics.horizontalAdvance(max("\n".join(cells).split("\n"), key=len)) for cells in texts
         ]
         spare, widest = (
             self.viewport().width() - sum(needs),
@@ -112,6 +112,7 @@ def _widget(block: Block) -> QWidget:
         return panel(column(label(block.title, "strong"), view)) if block.title else view
     chart = ChartView(block)
     chart.setFixedHeight(natural_height(block))
+    chart.setMaximumWidth(_WIDEST * 2 // 3)
     return chart
 
 

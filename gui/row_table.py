@@ -136,7 +136,7 @@ class RowView(QTableView):
         for place, found in enumerate(table.columns if fresh else ()):
             texts = found.cells.at(np.arange(min(20, len(found.cells)))) if place < 60 else []
             longest = max([found.name + "xx", *texts], key=len)[:40]
-            self.setColumnWidth(place, min(260, metrics.horizontalAdvance(longest) + 24))
+            self.setColumnWidth(place, min(260, metrics.horizontalAdvance(longest) + 30))
 
     def paintEvent(self, event: Any) -> None:
         self.rows.tint = QColor(theme.colours()["new_row"])

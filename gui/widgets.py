@@ -47,8 +47,8 @@ def say(target: QLabel, text: str) -> None:
     target.setVisible(bool(text))
 
 
-def set_tone(widget: QWidget, tone: str) -> None:
-    widget.setProperty("tone", tone)
+def restyle(widget: QWidget) -> None:
+    """The style sheet does not notice a changed property by itself."""
     widget.style().unpolish(widget)
     widget.style().polish(widget)
 
@@ -230,5 +230,6 @@ class Banner(QFrame):
         for title, action in [*actions, *([("Dismiss", self.hide)] if self._closable else [])]:
             self._buttons.addWidget(button(title, action))
         self.text.setText(text)
-        set_tone(self, tone)
+        self.setProperty("tone", tone)
+        restyle(self)
         self.setVisible(bool(text))

@@ -8,10 +8,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QTabWidget
 
 from engine import jobs, words
-from engine.evaluation.compare import Board, Candidate
+from engine.evaluation.compare import Board, Entry
 from engine.progress import Progress
 from engine.recipe import Recipe, load_recipe
-from engine.table.dataset import Dataset
 from gui import dialogs
 from gui.draft import Draft, State
 from gui.exporting import Exporter
@@ -140,33 +139,38 @@ class Workspace(QTabWidget):
         if self.comparison:
             self.removeTab(self.indexOf(self.comparison))
             self.comparison.deleteLater()
-        page = self.comparison = ComparisonPage(
-            dataset, recipe, partial(self._use_candidate, dataset, recipe)
-        )
+        page = self.comparison = ComparisonPage(dataset, recipe, self._use_entry)
         self.setCurrentIndex(self.insertTab(1, page, "Comparison"))
         self.banner.hide()
 
         def work(progress: Progress) -> Board:
-            return jobs.compare(
-                dataset,
-                recipe,
-                effort,
-                movable,
-                progress,
-                lambda board: self.runner.post(progress, lambda: page.show_board(board)),
-            )
+            def show(board: Board) -> None:
+                self.runner.post(progress, partial(page.show_board, board))
 
-        self.runner.start(work, partial(page.show_board, over=True), stopped=page.stop)
+            return jobs.compare(dataset, recipe, effort, movable, progress, show)
 
-    def _use_candidate(self, dataset: Dataset, recipe: Recipe, candidate: Candidate, board: Board) -> None:
-        def done(result: Result) -> None:
-            planned = result.run.outline
+        def done(board: Board) -> None:
+            page.show_board(board)
+            if board.recommended:
+                self._run_entry(page, board.recommended, page.show_pick)
+
+        self.runner.start(work, done, stopped=page.stop)
+
+    def _run_entry(self, page: ComparisonPage, entry: Entry, done: Callable[[Result], None]) -> None:
+        if board := page.board:
+            work = partial(jobs.run_candidate, page.dataset, page.recipe, entry.candidate, board)
+            self.runner.start(lambda progress: Result.of(work(progress)), done)
+
+    def _use_entry(self, page: ComparisonPage, entry: Entry) -> None:
+        def adopt(result: Result) -> None:
+            planned, dataset = result.run.outline, page.dataset
             self.draft.take(State(dataset.table, planned.recipe, dataset.uses, dataset, planned.split))
             self._show(result)
 
-        self.runner.start(
-            lambda progress: Result.of(jobs.run_candidate(dataset, recipe, candidate, board, progress)), done
-        )
+        if page.pick and page.board and entry is page.board.recommended:
+            adopt(replace(page.pick))
+        else:
+            self._run_entry(page, entry, adopt)
 
     def export(self) -> None:
         if self._evaluating and self.result and not self.result.report:

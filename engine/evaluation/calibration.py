@@ -14,6 +14,8 @@ from engine.arrays import Floats, Ints, Mask, spread
 _LEAST_SLOPE = 0.01
 """Keeps the order of rows, even for a model that knows nothing."""
 _MOST_ROWS = 100_000
+_LEVELLING_ROUNDS = 8
+_MOST_SHIFT = 5
 
 
 def _log_odds(shares: Floats, tamed: bool) -> Floats:
@@ -62,10 +64,21 @@ class Calibration:
     def apply(self, raw: Floats) -> Floats:
         if raw.shape[1] == 2:
             second = self.sigmoids[0].apply(raw[:, 1])
-            return np.c_[1 - second, second]
-        shares = np.transpose([sigmoid.apply(raw[:, label]) for label, sigmoid in enumerate(self.sigmoids)])
+            shares = np.c_[1 - second, second]
+        else:
+            shares = np.transpose(
+                [sigmoid.apply(raw[:, label]) for label, sigmoid in enumerate(self.sigmoids)]
+            )
         shares = (shares + 1e-12) * self.factors
         return shares / shares.sum(axis=1, keepdims=True)
+
+    def levelled(self, raw: Floats, means: Floats) -> "Calibration":
+        """The same correction, shifted so that these rows average these probabilities."""
+        calibration = self
+        for _ in range(_LEVELLING_ROUNDS):
+            factors = calibration.factors * (means + 1e-9) / (calibration.apply(raw).mean(axis=0) + 1e-9)
+            calibration = Calibration(self.sigmoids, factors.clip(1 / _MOST_SHIFT, _MOST_SHIFT))
+        return calibration
 
 
 def calibrate(raw: Floats, labels: Ints) -> Calibration:
@@ -78,10 +91,6 @@ def calibrate(raw: Floats, labels: Ints) -> Calibration:
         )
         for label in ([1] if classes == 2 else range(classes))
     ]
-    calibration = Calibration(sigmoids, np.ones(classes))
-    # Making each row add up to 1 shifts the class means, so shift them back.
-    for _ in range(10 if classes > 2 else 0):
-        calibration.factors[:] *= (np.bincount(labels, minlength=classes) + 0.01) / calibration.apply(
-            raw
-        ).sum(axis=0)
-    return calibration
+    return Calibration(sigmoids, np.ones(classes)).levelled(
+        raw, np.bincount(labels, minlength=classes) / len(labels)
+    )

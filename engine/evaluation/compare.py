@@ -294,14 +294,24 @@ class Search:
         leader = next((candidate for candidate in ranked if self.movable or not candidate.tuned), None)
 
         def is_tied(candidate: Candidate) -> bool:
-            """Within one standard error of the paired difference."""
+            """Whether the 95% interval of its paired difference from the leader includes 0."""
             if leader is None or tried[candidate] != tried[leader]:
                 return False
             (best, best_draws), (own, own_draws) = scores[leader], scores[candidate]
-            return bool(abs(best - own) <= max(np.std(best_draws - own_draws), 0.005 * abs(best)))
+            return bool(abs(best - own) <= max(1.96 * np.std(best_draws - own_draws), 0.005 * abs(best)))
 
+        # Whatever scores above a tied candidate is tied too.
+        tied = ranked[
+            : max((place + 1 for place, candidate in enumerate(ranked) if is_tied(candidate)), default=0)
+        ]
         entries = [
-            Entry(c, Estimate.of(*scores[c]), tried[c], tried[c] == len(self.folds), is_tied(c))
+            Entry(
+                c,
+                Estimate.of(*scores[c]),
+                tried[c],
+                tried[c] == len(self.folds),
+                c in tied and (self.movable or not c.tuned),
+            )
             for c in ranked
         ]
         return Board((*entries, *failed), self.movable, len(self.pool.labels))
@@ -325,6 +335,6 @@ class Search:
             found = models.fit(model, lesson, focus.classes, self.recipe, self.progress).probabilities(
                 fold.held_out, self.progress
             )
-            return int(wanted.max()), metrics.ranking_score(found, labels, focus)
+            return int(wanted[counts.argmax()]), metrics.ranking_score(found, labels, focus)
 
         return tuple(sorted(in_parallel(score, sizes, self.progress)))

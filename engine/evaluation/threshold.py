@@ -11,6 +11,8 @@ from engine.recipe import Goal
 
 _BOOSTS = 2.0 ** np.arange(-3, 7.5, 0.5)
 _ROWS_FOR_BOOSTS = 20_000
+_PLACES_TRIED = 200
+_RESAMPLES = 48
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +55,7 @@ class Curve:
         )
 
     def confusions(self, places: Ints | slice | int = slice(None)) -> Ints:
-        caught, alarms = self.caught[places], self.alarms[places]
-        cells = [self.alarms[-1] - alarms, alarms, self.caught[-1] - caught, caught]
-        return np.stack(cells, axis=-1).reshape(*np.shape(caught), 2, 2)
+        return _confusions(self.caught[places], self.alarms[places], self.caught[-1], self.alarms[-1])
 
     def place_of(self, threshold: float) -> int:
         """The place at which just the rows scoring this much or more are flagged."""
@@ -64,11 +64,42 @@ class Curve:
     def best(self, goal: Goal) -> int:
         return int(np.argmax(metrics.goal_score(self.confusions(), goal, Curve.FOCUS, strict=True)))
 
+    def steadiest(self, goal: Goal) -> int:
+        """The middle of the best thresholds over resamples of the rows. A single best is largely luck."""
+        places = np.flatnonzero(np.diff(self.caught)) + 1
+        places = np.unique(
+            np.r_[
+                0,
+                places[:: 1 + len(places) // _PLACES_TRIED],
+                places[-1:],
+                self.best(goal),
+                len(self.caught) - 1,
+            ]
+        )
+        random = np.random.default_rng(0)
+        caught, alarms = (
+            random.gamma(np.diff(counts[places], prepend=0), size=(_RESAMPLES, len(places))).cumsum(axis=1)
+            for counts in (self.caught, self.alarms)
+        )
+        scores = metrics.goal_score(
+            _confusions(caught, alarms, caught[:, -1:], alarms[:, -1:]), goal, Curve.FOCUS
+        )
+        bests = np.sort(scores.argmax(axis=1))[_RESAMPLES // 6 : -_RESAMPLES // 6]
+        return int(places[round(bests.mean())])
 
-def tune(probabilities: Floats, labels: Ints, goal: Goal, focus: Focus) -> Cut:
+
+def _confusions(caught: Floats, alarms: Floats, cases: Floats, others: Floats) -> Floats:
+    return np.stack([others - alarms, alarms, cases - caught, caught], axis=-1).reshape(
+        *np.shape(caught), 2, 2
+    )
+
+
+def tune(probabilities: Floats, labels: Ints, goal: Goal, focus: Focus, exact: bool = False) -> Cut:
+    """`exact` gives the very best threshold for these rows, rather than the one likeliest to suit others."""
     if focus.binary:
         curve = Curve.of(probabilities[:, focus.positive], labels == focus.positive)
-        return Cut(focus, float(curve.thresholds[curve.best(goal)]))
+        place = curve.best(goal) if exact or goal.metric in ("recall", "precision") else curve.steadiest(goal)
+        return Cut(focus, float(curve.thresholds[place]))
     return Cut(focus, boosts=_tune_boosts(probabilities, labels, goal, focus))
 
 

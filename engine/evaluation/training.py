@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, spread
 from engine.evaluation import models
 from engine.evaluation.calibration import Calibration, calibrate
 from engine.evaluation.metrics import Focus, ranking_score
@@ -21,6 +21,7 @@ from engine.table.dataset import Rows
 
 _RARE_ROWS_WANTED = 600
 _LARGE = 20_000
+_ROWS_FOR_LEVELLING = 4_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,24 +146,30 @@ def learn(
     recipe, focus = treatment.recipe, pool.focus
     candidates = models.FAST_MODELS if model == "auto" else (model,)
 
-    def teach(fold: Fold | None) -> list[tuple[Fitted, Floats]]:
-        if fold:
-            lesson = treatment.lesson(fold.learning.ground, progress)
-        else:
-            lesson = whole or treatment.lesson(pool.ground, progress)
-        fits = [models.fit(name, lesson, focus.classes, recipe, progress) for name in candidates]
-        return [
-            (fitted, fitted.probabilities(fold.held_out, progress) if fold else np.zeros(0))
-            for fitted in fits
-        ]
+    def teach(fold: Fold | None) -> list[Fitted]:
+        ground = fold.learning.ground if fold else pool.ground
+        lesson = whole if whole and not fold else treatment.lesson(ground, progress)
+        return [models.fit(name, lesson, focus.classes, recipe, progress) for name in candidates]
 
     final, *by_fold = in_parallel(teach, [None, *folds], progress)
     raw = np.zeros((len(candidates), len(pool.labels), focus.classes))
-    for fold, results in zip(folds, by_fold, strict=True):
-        raw[:, fold.places] = [probabilities for _, probabilities in results]
+    for fold, fits in zip(folds, by_fold, strict=True):
+        raw[:, fold.places] = [fitted.probabilities(fold.held_out, progress) for fitted in fits]
     best = int(np.argmax([ranking_score(probabilities, pool.labels, focus) for probabilities in raw]))
     calibration = calibrate(raw[best], pool.labels)
     corrected = calibration.apply(raw[best])
     cut = tune(corrected, pool.labels, recipe.goal, focus)
-    fold_models = [(results[best][0], fold.held_out) for fold, results in zip(folds, by_fold, strict=True)]
-    return Predictor(candidates[best], final[best][0], calibration, cut, pool.labels, corrected, fold_models)
+
+    # The final model can be bolder or shyer than the folds' models, most of all after picky
+    # undersampling. Each model's average over its own training rows shows by how much.
+    sample = spread(len(pool.labels), _ROWS_FOR_LEVELLING)
+    familiar = [
+        fits[best].probabilities(pool.ground.rows.take(np.setdiff1d(sample, fold.places)), progress)
+        for fold, fits in zip(folds, by_fold, strict=True)
+    ]
+    calibration = calibration.levelled(
+        final[best].probabilities(pool.ground.rows.take(sample), progress),
+        calibration.apply(np.vstack(familiar)).mean(axis=0),
+    )
+    fold_models = [(fits[best], fold.held_out) for fold, fits in zip(folds, by_fold, strict=True)]
+    return Predictor(candidates[best], final[best], calibration, cut, pool.labels, corrected, fold_models)

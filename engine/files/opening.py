@@ -42,7 +42,9 @@ def _open(origin: Path | str, name: str, asked: Reading, progress: Progress) -> 
     else:
         data, path = origin.encode(errors="replace"), None
         asked = replace(
-            asked, encoding="utf-8", separator=asked.separator or ("\t" if "\t" in origin else None)
+            asked,
+            encoding="utf-8",
+            separator=asked.separator or ("\t" if "\t" in origin.partition("\n")[0] else None),
         )
     if not data.strip():
         raise UserError("It is empty. Choose a file with a table in it.")

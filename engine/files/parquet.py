@@ -12,7 +12,7 @@ from engine import limits, words
 from engine.errors import UserError
 from engine.files.sheet import Sheet
 from engine.progress import Progress, in_parallel
-from engine.table.cells import Cells, Tag, flags, number_texts
+from engine.table.cells import Cells, Tag, flags, join, number_texts
 
 _TAGS: list[tuple[Callable[[Any], bool], Tag]] = [
     (pa.types.is_boolean, Tag.BOOLEAN),
@@ -25,6 +25,7 @@ _TAGS: list[tuple[Callable[[Any], bool], Tag]] = [
 ]
 _TYPES_TO_TRY = {
     Tag.NUMBER: [pa.int64(), pa.float64()],
+    Tag.TIME: [pa.time64("us")],
     Tag.BOOLEAN: [pa.bool_()],
     Tag.DATE: [pa.date32(), pa.timestamp("us")],
 }
@@ -88,6 +89,10 @@ def _stored(cells: Cells, stored_type: object) -> Any:
     candidates = [stored_type] if stored_type else _TYPES_TO_TRY.get(tags.pop(), []) if len(tags) == 1 else []
     for candidate in candidates:
         try:
+            if pa.types.is_time(candidate):  # Arrow reads a time only as part of a timestamp.
+                return pc.cast(pc.cast(join("1970-01-01 ", texts), pa.timestamp("ns")), candidate).take(
+                    cells.codes
+                )
             return pc.cast(texts, candidate).take(cells.codes)
         except pa.ArrowException:
             continue

@@ -18,7 +18,7 @@ from engine.table.classes import Classes
 from engine.table.column import Column
 
 _POINTS_A_LINE = 300
-_CATEGORIES_SHOWN = 8
+_CATEGORIES_SHOWN = 6
 _BANDS = 16
 
 
@@ -157,7 +157,10 @@ def distribution(column: Column, samples: Sequence[tuple[str, Floats, Ink]]) -> 
         return Bars(title, [_spelled(column, value) for value in shown], series)
     low, high = np.quantile(filled, [0.005, 0.995])
     low, high = (low, high) if low < high else (filled.min(), filled.max())
-    edges = np.linspace(low, high, min(_BANDS, len(np.unique(filled))) + 1)
+    # Bands that each hold the same number of possible values, or whole numbers would make a saw edge.
+    step = max(np.median(np.diff(np.unique(filled))), (high - low) / 1e6)
+    width = step * np.ceil((high - low + step) / _BANDS / step)
+    edges = low - step / 2 + width * np.arange(np.ceil((high - low + step) / width) + 1)
     middles = ((edges[:-1] + edges[1:]) / 2).tolist()
     lines = [
         Line(name, middles, (np.histogram(values.clip(low, high), edges)[0] / len(values)).tolist(), ink)

@@ -33,7 +33,7 @@ CROSS_VALIDATION_WARNING = (
 )
 NOT_ANONYMOUS = "New rows are not anonymised. They are built from real rows, and deserve the same care."
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "imbalanced-learn", "pandas", "pyarrow")
-_MOST_RULES = 40
+_MOST_LISTED = 60
 
 
 def build_report(run: Run) -> Report:
@@ -48,6 +48,8 @@ def build_report(run: Run) -> Report:
     sections.append(Section("Notes", [Bullets([*run.notes, CROSS_VALIDATION_WARNING])]))
     if found:
         sections += [_all_metrics(run, found), _confusions(run, found)]
+    if run.balanced.rules:
+        sections.append(_rules(run))
     sections.append(_to_repeat(run))
     subtitle = (
         f"{treatment_title(run)} · target {words.quoted(run.dataset.target.name)} · {date.today():%d %B %Y}"
@@ -194,7 +196,7 @@ def _columns(run: Run, found: Assessment) -> Section:
     if unused := [
         [use.name, use.reason] for use in run.dataset.uses if use.role in ("identifier", "ignored")
     ]:
-        blocks.append(Grid(["Not used to predict", "Why"], unused[:_MOST_RULES], text_columns=2))
+        blocks.append(Grid(["Not used to predict", "Why"], unused[:_MOST_LISTED], text_columns=2))
     return Section("The columns that matter most", blocks)
 
 
@@ -217,13 +219,17 @@ def _new_rows(run: Run) -> Section:
         blocks.append(charts.real_against_new(quality, names.index(leading)))
     blocks.append(Text(NOT_ANONYMOUS, "warning"))
     if rules:
-        sentences = [rule.sentence(predictors) for rule in rules[:_MOST_RULES]]
-        more = [f"And {words.count(len(rules) - _MOST_RULES, 'more rule')}."] if rules[_MOST_RULES:] else []
-        blocks += [
-            Text("They keep these rules, which were found in the training rows:"),
-            Bullets([*sentences, *more]),
-        ]
+        blocks.insert(
+            1, Text(f"They keep {words.count(len(rules), 'rule')} between columns, listed in the details.")
+        )
     return Section("The new rows", blocks)
+
+
+def _rules(run: Run) -> Section:
+    rules = run.balanced.rules
+    sentences = [rule.sentence(run.dataset.predictors) for rule in rules[:_MOST_LISTED]]
+    more = [f"And {words.count(len(rules) - _MOST_LISTED, 'more rule')}."] if rules[_MOST_LISTED:] else []
+    return Section("Rules that new rows keep", [Bullets([*sentences, *more])], detail=True)
 
 
 def board_charts(board: Board, goal: Goal, counts: Ints) -> list[Plot]:

@@ -23,6 +23,7 @@ class Ground:
     rows: Rows
     class_names: tuple[str, ...]
     _neighbours: dict[tuple[int, int, bool], Ints] = field(default_factory=dict)
+    _points: dict[int, Floats] = field(default_factory=dict)
     _patterns: Patterns | None = None
 
     @property
@@ -46,7 +47,9 @@ class Ground:
         return self.view.points(self.rows)
 
     def points_of(self, label: int) -> Floats:
-        return self.view.points(self.rows.take(self.members[label]))
+        if label not in self._points:
+            self._points[label] = self.view.points(self.rows.take(self.members[label]))
+        return self._points[label]
 
     def patterns(self, progress: Progress) -> Patterns:
         self._patterns = self._patterns or learn_patterns(self.rows, progress)

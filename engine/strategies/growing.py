@@ -46,9 +46,9 @@ def _interpolate(
     """SMOTE's step. `weights` favours some rows of the class; `outward` ones step away from their neighbour."""
     ground, k = task.ground, task.whole("neighbours")
     members = ground.members[label]
-    if len(members) == 1 or not ground.view.width:
-        cause = "has only one row" if len(members) == 1 else "has no varying predictor"
-        task.note(label, f"{{}} {cause}, so there was nothing to blend. Noisy copies were asked for instead.")
+    if not np.ptp(ground.points_of(label), axis=0).any():
+        cause = "has only one row" if len(members) == 1 else "has only identical rows"
+        task.note(label, f"{{}} {cause}, so there was nothing to blend. It falls back to noisy copies.")
         _add_noisy(task, label, more, _LITTLE_NOISE)
         return
     if len(members) <= k:

@@ -151,7 +151,7 @@ def neighbourhoods(points: Floats, most: int, progress: Progress, seed: int = 0)
             continue
         sample = points[rows[:: 1 + len(rows) // 256]]
         sample = sample - sample.mean(axis=0)
-        direction = random.standard_normal(points.shape[1]).astype(np.float32)
+        direction = random.standard_normal(sample[0].shape, dtype=np.float32)
         for _ in range(2):
             direction = sample.T @ (sample @ direction)
             direction /= np.abs(direction).max() + 1e-30

@@ -101,7 +101,7 @@ def _replace_by_averages(task: Task, label: int, groups: Ints, weights: Floats) 
 
 def pair_average(task: Task) -> None:
     for label, wanted in task.to_shrink():
-        points = task.ground.points_of(label)
+        points = task.ground.points_of(label).copy()
         groups, weights = np.arange(len(points)), np.ones(len(points))
         while len(points) > wanted:
             left, right = _near_pairs(points, task.progress)

@@ -29,7 +29,7 @@ _MOST_TRIED = 400
 def find_formulas(
     evidence: Evidence, grids: dict[int, Grid], fixed: set[int], progress: Progress
 ) -> list[Formula]:
-    """Formulas in an order in which they can be worked out. `fixed` columns make poor results."""
+    """`fixed` columns are copied from a parent, so they are taken as results only if no other fits."""
     places = np.array([place for place, grid in grids.items() if grid.deviation > 0], dtype=int)
     if len(places) < 2:
         return []
@@ -38,20 +38,25 @@ def find_formulas(
     spaces = [(values, False), (logarithms, True)]
     if np.isnan(values).any():
         spaces.insert(1, (np.nan_to_num(values), False))
-    found: list[Formula] = []
+    found: list[list[Formula]] = []
     for space, product in spaces:
         proposed = {frozenset(relation): relation for relation in _propose(space, progress)}
         for relation in sorted(proposed.values(), key=len)[:_MOST_TRIED]:
             progress.check()
             relation = {int(places[member]): factor for member, factor in relation.items()}
             if set(relation) <= fixed or _follows(
-                relation, [known for known in found if known.product == product]
+                relation, [known for known, *_ in found if known.product == product]
             ):
                 continue
-            readings = _readings(relation, product, evidence, grids)
-            readings.sort(key=lambda formula: (formula.target in fixed, not _can_add(formula, found)))
-            found += readings[:1]
-    return found
+            if readings := _readings(relation, product, evidence, grids):
+                found.append(readings)
+    # Products choose first: a sum can be solved for any of its columns, but a quotient seldom comes out even.
+    chosen: list[Formula] = []
+    for readings in sorted(found, key=lambda readings: not readings[0].product):
+        chosen.append(
+            min(readings, key=lambda formula: (formula.target in fixed, not _can_add(formula, chosen)))
+        )
+    return chosen
 
 
 def working_order(formulas: list[Formula]) -> list[Formula]:
@@ -157,7 +162,7 @@ def _by_regression(space: Floats, members: Ints, random: np.random.Generator) ->
         matters = np.abs(weight) > max(1e-9, 4 * leftover[column])
         factors = np.r_[-1, weight[matters] * deviations[column] / deviations[basis[matters]]]
         factors /= np.abs(factors).min()
-        tidy: Floats = np.round(factors, 6 if leftover[column] < _EXACT and len(factors) < 6 else 0)
+        tidy = factors.round(6 if leftover[column] < _EXACT and len(factors) < 6 else 0)
         if len(factors) > 1 and np.abs(factors - tidy).max() < 0.1:
             yield dict(zip(members[np.r_[column, basis[matters]]].tolist(), tidy.tolist(), strict=True))
 
@@ -171,11 +176,13 @@ def _readings(relation: Relation, product: bool, evidence: Evidence, grids: dict
             continue
         formula = _confirmed(Formula(target, terms, float(product), product, grids[target]), evidence)
         if formula:
-            # The true result shows the most rounding, or has no grid at all. Else it is the plain total.
+            # The true result shows the most rounding, or has no grid at all. Else it is the plain total,
+            # or the widest column, which the others are least likely to push out of its range.
             errors = np.abs(evidence.values[target] - formula.exact(evidence.values))
             unit = formula.grid.unit
             rounding = round(float(np.mean(errors[errors <= unit]) / unit), 2) if unit else 1.0
-            ranked.append(((-rounding, sum(factor < 0 for factor in terms.values()), unit, -target), formula))
+            plain = all(factor > 0 for factor in terms.values())
+            ranked.append(((-rounding, 0 if product else unit, not plain, -formula.grid.deviation), formula))
     return [formula for _, formula in sorted(ranked, key=lambda entry: entry[0])]
 
 

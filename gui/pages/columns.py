@@ -157,7 +157,7 @@ class ColumnList(QWidget):
         self.about.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.about.setFixedWidth(240)
         detail = panel(row(self.about, self.chart, margin=8, stretch=self.chart), "card")
-        detail.setFixedHeight(180)
+        detail.setFixedHeight(190)
         self.setLayout(column(self.view, detail, stretch=self.view))
         draft.changed.connect(self.refresh)
         self.refresh()

@@ -4,22 +4,27 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from engine.evaluation.compare import Board, Candidate, Entry
+from engine.evaluation.compare import Board, Entry
+from engine.jobs import Run
 from engine.recipe import Recipe
 from engine.report.sections import board_charts
 from engine.report.tables import leaderboard
 from engine.report.verdict import recommendation
 from engine.table.dataset import Dataset
 from gui.charts import ChartView
+from gui.pages.results import Result
 from gui.report_view import GridView
 from gui.widgets import button, clear, column, label, panel, row
 
 
 class ComparisonPage(QWidget):
-    def __init__(self, dataset: Dataset, recipe: Recipe, apply: Callable[[Candidate, Board], None]) -> None:
+    def __init__(
+        self, dataset: Dataset, recipe: Recipe, apply: Callable[["ComparisonPage", Entry], None]
+    ) -> None:
         super().__init__()
         self.dataset, self.recipe, self._apply = dataset, recipe, apply
         self.board: Board | None = None
+        self.pick: Result | None = None
         self.headline, self.reasons = label("Searching…", "lead"), label()
         self.table, self._charts = GridView("Leaderboard", whole=False), column()
         self.table.setSelectionMode(GridView.SelectionMode.SingleSelection)
@@ -49,8 +54,8 @@ class ComparisonPage(QWidget):
         return self.board.entries[place] if self.board and place >= 0 else None
 
     def _use(self, entry: Entry | None) -> None:
-        if entry and entry.score and self.board:
-            self._apply(entry.candidate, self.board)
+        if entry and entry.score:
+            self._apply(self, entry)
 
     def _enable(self) -> None:
         board = self.board
@@ -58,29 +63,40 @@ class ComparisonPage(QWidget):
         self.use_balanced.setEnabled(bool(board and board.best_rebalancing))
         self.use_selected.setEnabled(bool(board))
 
-    def show_board(self, board: Board, over: bool = False) -> None:
-        chosen, self.board = self._selected(), board
+    def show_board(self, board: Board, stopped: bool = False) -> None:
+        """A line that the user selected stays selected. Otherwise the recommended one is."""
+        chosen = self._selected()
+        if chosen is None or (self.board and chosen is self.board.recommended):
+            chosen = board.recommended
+        self.board = board
         self.table.show_grid(leaderboard(board, self.recipe.goal))
         candidates = [entry.candidate for entry in board.entries]
         self.table.selectRow(
             candidates.index(chosen.candidate) if chosen and chosen.candidate in candidates else 0
         )
-        answer, *reasons = recommendation(board, self.recipe.goal)
-        self.headline.setText(
-            answer
-            if board.finished
-            else f"{'Stopped early' if over else 'Still searching'}. So far: {answer}"
+        self._answer(
+            board, "" if board.finished else f"{'Stopped early' if stopped else 'Still searching'}. So far: "
         )
-        self.reasons.setText(" ".join(reasons))
         self._enable()
-        if over:
+        if stopped or board.finished:
             clear(self._charts)
             for chart in board_charts(board, self.recipe.goal, self.dataset.classes.counts):
                 self._charts.addWidget(view := ChartView(chart))
                 view.setFixedWidth(390)
 
+    def _answer(self, board: Board, opening: str = "", run: Run | None = None) -> None:
+        answer, *reasons = recommendation(board, self.recipe.goal, run)
+        self.headline.setText(opening + answer)
+        self.reasons.setText(" ".join(reasons))
+
+    def show_pick(self, pick: Result) -> None:
+        """The recommended line, run in full: it has its threshold, and its score on the test rows."""
+        self.pick = pick
+        if self.board:
+            self._answer(self.board, run=pick.run)
+
     def stop(self) -> None:
         if self.board:
-            self.show_board(self.board, over=True)
+            self.show_board(self.board, stopped=True)
         else:
             self.headline.setText("The search stopped before any candidate was scored.")

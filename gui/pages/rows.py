@@ -31,7 +31,7 @@ class BalancedRows(QWidget):
             label(tone="strong"),
         )
         self.side = panel(column(self._title, self.parents, margin=8, stretch=self.parents), "card")
-        self.side.setFixedWidth(450)
+        self.side.setFixedWidth(520)
         self.setLayout(row(self.rows, self.side, stretch=self.rows))
         self.side.hide()
         self.rows.show_table(table)
@@ -45,7 +45,7 @@ class BalancedRows(QWidget):
             self._title.setText(f"This row was made from {words.row_list(numbers)}.")
             lines = [
                 [
-                    words.shorten(text, 16)
+                    words.shorten(text, 15)
                     for text in (
                         found.name,
                         *self._lineup.cells(found, np.array([line])).at([0]),

@@ -70,7 +70,7 @@ class _Page(QWidget):
 
     def _find_best(self, goal: Goal) -> None:
         self._runner.start(
-            lambda _: tune(self.probabilities, self.labels, goal, self.cut.focus),
+            lambda _: tune(self.probabilities, self.labels, goal, self.cut.focus, exact=True),
             self.show_cut,
             lane="threshold",
         )

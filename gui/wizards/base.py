@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLayout, QWidget, QWizard, QWizardPage
 from gui.draft import Draft, State
 from gui.pages.columns import ColumnList, TargetPicker
 from gui.tasks import TaskRunner
-from gui.widgets import column, label
+from gui.widgets import column, label, restyle
 
 
 class DraftPage(QWizardPage):
@@ -19,7 +19,7 @@ class DraftPage(QWizardPage):
         draft.changed.connect(self._follow)
 
     def lay_out(self, body: QLayout) -> None:
-        self.setLayout(column(self.heading, self.purpose, body, stretch=body))
+        self.setLayout(column(self.heading, self.purpose, body, margin=14, stretch=body))
 
     def _follow(self) -> None:
         if self.wizard() and self.wizard().currentPage() is self:
@@ -59,8 +59,9 @@ class DraftWizard(QWizard):
         self.setButtonText(QWizard.WizardButton.FinishButton, finish)
         for which in (QWizard.WizardButton.NextButton, QWizard.WizardButton.FinishButton):
             self.button(which).setProperty("primary", True)
+            restyle(self.button(which))
         self.currentIdChanged.connect(self._arrive)
-        self.resize(940, 630)
+        self.resize(960, 650)
 
     def _arrive(self) -> None:
         """Going back also shows the draft as it is now."""

@@ -45,7 +45,7 @@ class ClassesDialog(QDialog):
         self.setLayout(
             column(
                 table, form({"Class of interest": self.positive}),
-                label((("The one that you want to catch. The report counts its cases.")), "aside"), self.against_rest,
+                label(((("The one that you want to catch. The report counts its cases."))), "aside"), self.against_rest,
                 row(None, button("Cancel", self.reject), button("Apply", self.accept, primary=True)),
                 margin=16, stretch=table,
             )

@@ -1,0 +1,15 @@
+"""The benchmarks: uv run python -m tests.benchmarks [NAME ...]. Each prints a table for docs/performance.md."""
+
+import importlib
+import sys
+
+import engine  # noqa: F401  # Sets the thread limits, which must happen before numpy loads.
+
+NAMES = ("script", "window", "width", "search", "quality", "honesty", "chawla")
+
+if __name__ == "__main__":
+    if not set(sys.argv[1:]) <= set(NAMES):
+        sys.exit(f"Choose from: {' '.join(NAMES)}")
+    for name in sys.argv[1:] or NAMES:
+        print(f"\n## {name}\n")
+        importlib.import_module(f"tests.benchmarks.{name}").main()

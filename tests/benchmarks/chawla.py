@@ -1,0 +1,58 @@
+"""The comparison of Chawla, Bowyer, Hall and Kegelmeyer (2002), with our strategies and our decision tree.
+
+Each sampling rate gives one point of an ROC curve, averaged over ten folds. The score is the area
+under the points' convex hull.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial import ConvexHull
+
+from engine import jobs
+from engine.evaluation import metrics, models
+from engine.evaluation.training import Treatment
+from engine.progress import Progress, in_parallel
+from engine.recipe import Recipe
+from tests.benchmarks.common import heading, line
+from tests.tables import SHARED
+
+# The target, the percentage of SMOTE, and the paper's areas for undersampling and for SMOTE with it.
+TABLES = {
+    "mammography.csv": ("Column 7", 400, 0.926, 0.933),
+    "oil_spill.csv": ("Column 50", 500, 0.852, 0.854),
+}
+RARE_PER_100_COMMON = (10, 15, 25, 50, 75, 100, 125, 150, 175, 200, 300, 400, 500, 600, 700, 800, 1000, 2000)
+
+
+def hull_area(pool, recipe, smote_percent):
+    counts, folds = pool.ground.counts, pool.folds(recipe.seed, 10)
+    rare = counts[1] * (1 + smote_percent // 100)
+
+    def point(rate):
+        wanted = np.array([min(counts[0], max(1, round(100 * rare / rate))), rare])
+        treatment, total = Treatment(replace(recipe, strategy="smote-under"), counts, wanted), 0
+        for fold in folds:
+            fitted = models.fit(
+                "tree", treatment.lesson(fold.learning.ground, Progress()), 2, recipe, Progress()
+            )
+            total += metrics.confusion(
+                fold.held_out.labels, fitted.probabilities(fold.held_out, Progress()).argmax(axis=1), 2
+            )
+        return total[:, 1] / total.sum(axis=1)
+
+    return ConvexHull([[0, 0], [1, 0], [1, 1], *in_parallel(point, RARE_PER_100_COMMON, Progress())]).volume
+
+
+def main():
+    heading("Table", "Undersampling", "Published", "SMOTE and undersampling", "Published")
+    for name, (target, percent, *published) in TABLES.items() if SHARED.is_dir() else ():
+        dataset, recipe = jobs.open_dataset(
+            SHARED / "tables" / name, Recipe(target=target, test_share=0), Progress()
+        )
+        pool = jobs.outline(dataset, recipe).pool()
+        under, both = (
+            np.mean([hull_area(pool, replace(recipe, seed=seed), smote) for seed in range(5)])
+            for smote in (0, percent)
+        )
+        line(name, f"{under:.3f}", published[0], f"{both:.3f}", published[1])

@@ -1,0 +1,89 @@
+"""Simulations: do the intervals cover the truth, is "helped" said falsely, are probabilities right?"""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from engine import jobs
+from engine.evaluation import metrics
+from engine.progress import Progress
+from engine.strategies.registry import STRATEGIES
+from engine.table.matching import match_rows
+from tests.benchmarks.common import heading, line
+from tests.tables import evaluated, numeric, opened, read
+
+ROUNDS = 150
+CASES = {
+    "no signal, logistic": (0, "logistic"),
+    "overlap, boosting": (1, "boosting"),
+    "nearly apart, logistic": (2.5, "logistic"),
+}
+
+
+def population(distance):
+    return numeric(seed=10**6, distance=distance, no=90_000, yes=10_000)
+
+
+def true_scores(found, rows, labels):
+    """What each fitted model scores on a hundred thousand fresh rows."""
+    scores = {}
+    for arm, predictor in (("original", found.original), ("balanced", found.balanced)):
+        raw, corrected = predictor.predict(rows, Progress())
+        for name, shares, said in (
+            (arm, raw, raw.argmax(axis=1)),
+            (f"{arm}_tuned", corrected, predictor.cut.predict(corrected)),
+        ):
+            focus = found.cut.focus
+            scores[name] = metrics.count_metrics(metrics.confusion(labels, said, 2), focus) | {
+                "brier": metrics.squared_errors(shares, labels, focus).mean(),
+                **{
+                    area: metrics.ranking_score(shares, labels, focus, area) for area in ("roc_auc", "pr_auc")
+                },
+            }
+    return scores
+
+
+def coverage():
+    heading(f"{ROUNDS} files, 30 rare test rows", "Mean coverage", "Worst metric's", "False “helped”")
+    for title, (distance, model) in CASES.items():
+        fresh = population(distance)
+        table, labels = read(fresh.to_csv(index=False)), (fresh["class"] == "yes").to_numpy().astype(int)
+        covered, false_claims = defaultdict(list), 0
+        for seed in range(ROUNDS):
+            run = evaluated(numeric(seed=seed, distance=distance, no=1350, yes=150), model=model)
+            truth = true_scores(run.scored, match_rows(run.dataset, table)[0], labels)
+            for name, scores in truth.items():
+                for metric, value in scores.items():
+                    estimate = run.scored.scores[name].overall[metric]
+                    covered[metric].append(estimate.low - 1e-9 <= value <= estimate.high + 1e-9)
+            gained = distance and truth["balanced_tuned"]["f1"] > truth["original_tuned"]["f1"]
+            false_claims += run.scored.tuned.effect == "helped" and not gained
+        shares = {metric: np.mean(hits) for metric, hits in covered.items()}
+        worst = min(shares, key=shares.get)
+        line(
+            title,
+            f"{np.mean(list(shares.values())):.1%}",
+            f"{shares[worst]:.1%} ({worst})",
+            f"{false_claims / ROUNDS:.1%}",
+        )
+
+
+def probabilities():
+    heading("Mean probability ÷ real share, over all strategies", "As trained", "Corrected")
+    dataset, recipe = opened(numeric(no=4_750, yes=250))
+    fresh = match_rows(dataset, read(numeric(seed=1, no=19_000, yes=1_000).to_csv(index=False)))[0]
+    for model in ("logistic", "tree", "boosting", "random-forest"):
+        means = []
+        for name in STRATEGIES:
+            planned = jobs.outline(dataset, replace(recipe, strategy=name))
+            pool = planned.pool()
+            predictor = jobs.learn(pool, pool.folds(0), planned.treatment, model, Progress())
+            means.append([shares[:, 1].mean() / 0.05 for shares in predictor.predict(fresh, Progress())])
+        line(model, *(f"{side.min():.2f} to {side.max():.2f}" for side in np.transpose(means)))
+
+
+def main():
+    coverage()
+    print()
+    probabilities()

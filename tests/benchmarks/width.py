@@ -1,0 +1,126 @@
+"""Every strategy, model, reader, writer, the rule search and the report, at three sizes and on odd shapes."""
+
+import multiprocessing
+import os
+import threading
+import time
+from dataclasses import replace
+
+from engine import jobs
+from engine.errors import Cancelled, UserError
+from engine.evaluation import models
+from engine.evaluation.assess import MOST_TRAINING_ROWS
+from engine.export.writing import Destination, export_run
+from engine.files.opening import open_table
+from engine.progress import Progress
+from engine.recipe import Reading, Recipe
+from engine.report.sections import build_report
+from engine.strategies.registry import STRATEGIES
+from tests.benchmarks.common import CACHE, heading, line, make_file
+
+TABLES = {
+    "5,000": ("mixed", 5_000), "50,000": ("mixed", 50_000), "500,000": ("mixed", 500_000), "Wide": ("wide", 5_000),
+    "Text": ("text", 50_000), "30 classes": ("classes", 20_000, 0.3), "30% rare": ("mixed", 50_000, 0.3),
+}  # fmt: skip
+PATIENCE = 60
+
+
+def limited(work):
+    """The seconds taken; past PATIENCE the work is cancelled."""
+    progress, start = Progress(), time.perf_counter()
+    timer = threading.Timer(PATIENCE, progress.cancel)
+    timer.start()
+    try:
+        work(progress)
+    except Cancelled:
+        return f">{PATIENCE}"
+    except UserError:
+        return "refused"
+    finally:
+        timer.cancel()
+    return f"{time.perf_counter() - start:.2f}"
+
+
+def column_of_times(shape):
+    dataset, recipe = jobs.open_dataset(make_file(*shape), Recipe(target="class"), Progress())
+    planned = jobs.outline(dataset, recipe)
+    plain = jobs.balance(jobs.outline(dataset, replace(recipe, strategy="none"), planned.split), Progress())
+    for suffix in (".csv", ".xlsx", ".parquet"):
+        out = Destination(CACHE / f"width{suffix}", overwrite=True, report=False)
+        yield f"write {suffix}", limited(lambda progress, out=out: export_run(plain, out, progress))
+        yield f"read {suffix}", limited(lambda progress, out=out: open_table(out.path, Reading(), progress))
+    yield "rule search", limited(lambda progress: jobs.find_rules(dataset, planned.split, progress))
+    for name in STRATEGIES:
+        chosen = replace(recipe, strategy=name)
+        yield (
+            name,
+            limited(
+                lambda progress, chosen=chosen: jobs.balance(
+                    jobs.outline(dataset, chosen, planned.split), progress
+                )
+            ),
+        )
+    lesson = models.Lesson.of(planned.pool().sampled(MOST_TRAINING_ROWS, 0).ground.rows)
+    for name in list(models.MODELS)[1:]:
+        yield (
+            f"fit {name}",
+            limited(
+                lambda progress, name=name: models.fit(name, lesson, len(planned.before), recipe, progress)
+            ),
+        )
+    yield (
+        "SMOTE and report",
+        limited(lambda progress: build_report(jobs.evaluate(jobs.balance(planned, progress), progress))),
+    )
+
+
+def imbalanced_learn_sampler(name):
+    from imblearn import combine, over_sampling, under_sampling
+
+    return {
+        "random-over": over_sampling.RandomOverSampler(), "noisy-over": over_sampling.RandomOverSampler(shrinkage=0.25),
+        "smote": over_sampling.SMOTE(), "borderline-smote": over_sampling.BorderlineSMOTE(), "svm-smote": over_sampling.SVMSMOTE(),
+        "kmeans-smote": over_sampling.KMeansSMOTE(kmeans_estimator=30, cluster_balance_threshold=0.03), "adasyn": over_sampling.ADASYN(),
+        "random-under": under_sampling.RandomUnderSampler(), "cluster-centroids": under_sampling.ClusterCentroids(),
+        **{f"nearmiss-{version}": under_sampling.NearMiss(version=version, n_jobs=-1) for version in (1, 2, 3)},
+        "instance-hardness": under_sampling.InstanceHardnessThreshold(n_jobs=-1), "tomek": under_sampling.TomekLinks(n_jobs=-1),
+        "enn": under_sampling.EditedNearestNeighbours(n_jobs=-1), "repeated-enn": under_sampling.RepeatedEditedNearestNeighbours(n_jobs=-1),
+        "all-knn": under_sampling.AllKNN(n_jobs=-1), "condensed-nn": under_sampling.CondensedNearestNeighbour(),
+        "one-sided": under_sampling.OneSidedSelection(n_jobs=-1), "neighbourhood-cleaning": under_sampling.NeighbourhoodCleaningRule(n_jobs=-1),
+        "smote-tomek": combine.SMOTETomek(n_jobs=-1), "smote-enn": combine.SMOTEENN(n_jobs=-1),
+    }.get(name)  # fmt: skip
+
+
+def time_imbalanced_learn(name, path):
+    import pandas as pd
+    from threadpoolctl import threadpool_limits
+
+    frame, sampler = pd.read_csv(path), imbalanced_learn_sampler(name)
+    with threadpool_limits(os.cpu_count()):
+        start = time.perf_counter()
+        sampler.fit_resample(frame.drop(columns="class"), frame["class"])
+    return f"{time.perf_counter() - start:.2f}"
+
+
+def beside_imbalanced_learn():
+    path = make_file("numbers", 50_000)
+    dataset, recipe = jobs.open_dataset(path, Recipe(target="class", test_share=0), Progress())
+    heading("Strategy alone, 50,000 × 15", "imbalanced-learn", "EvenSheet")
+    for name in filter(imbalanced_learn_sampler, STRATEGIES):
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            try:
+                theirs = pool.apply_async(time_imbalanced_learn, (name, path)).get(PATIENCE + 5)
+            except multiprocessing.TimeoutError:
+                theirs = f">{PATIENCE}"
+        planned = jobs.outline(dataset, replace(recipe, strategy=name))
+        line(name, theirs, limited(lambda progress, planned=planned: jobs.balance(planned, progress)))
+
+
+def main():
+    dict(column_of_times(("mixed", 1_000)))  # Loads every library.
+    columns = [dict(column_of_times(shape)) for shape in TABLES.values()]
+    heading("Seconds", *TABLES)
+    for name in columns[0]:
+        line(name, *(column[name] for column in columns))
+    print()
+    beside_imbalanced_learn()

@@ -1,0 +1,112 @@
+"""The steps that `window` times."""
+
+import sys
+import threading
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from gui import dialogs, theme
+from gui.tasks import keep_window_responsive
+from gui.window import MainWindow
+from tests.gui.driver import Driver, click, pause, wait_until
+
+
+@contextmanager
+def timed(title):
+    ticks, timer = [time.perf_counter()], QTimer(timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    timer.start(2)
+    yield
+    taken = time.perf_counter() - ticks[0]
+    pause(0.05)
+    stall = max(later - earlier for earlier, later in zip(ticks, ticks[1:], strict=False))
+    print(f"| {title} | {taken:.2f} s | {1000 * stall:.0f} ms |", flush=True)
+
+
+def run_job(app, name):
+    with timed(f"{name}: the wizard"):
+        app.start_wizard()
+        while app.wizard.nextId() >= 0:
+            pause(0.02)
+            app.next()
+    with timed(f"{name}: Run to rows"):
+        app.finish(wait=False)
+        wait_until(lambda: app.work.result)
+    with timed(f"{name}: rows to report"):
+        app.settle()
+        app.show_tab(0)
+
+
+def browse(app):
+    with timed("1,000,000 rows: each result page"):
+        for tab in (3, 4, 2, 1):
+            page = app.show_tab(tab)
+            pause(0.05)
+    view = page.rows.view
+    with timed("1,000,000 rows: scroll to 40 places"):
+        for step in range(40):
+            view.verticalScrollBar().setValue(step * 37_001)
+            pause(0.01)
+    with timed("1,000,000 rows: sort"):
+        view.horizontalHeader().setSortIndicator(0, Qt.SortOrder.DescendingOrder)
+        app.settle()
+    with timed("1,000,000 rows: select all"):
+        view.selectAll()
+        pause(0.01)
+    with timed("1,000,000 rows: search"):
+        page.rows.search.setText("type 19")
+        app.settle()
+
+
+def export(app, title, path):
+    dialogs.ask_to_save = lambda *_: path
+    with timed(title):
+        click(app.work.results.export_button)
+        app.settle()
+
+
+def main(large, workbook, everyday, folder):
+    qt = QApplication([])
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
+    theme.follow_system(qt)
+    keep_window_responsive(qt)
+    dialogs.may_replace = lambda *_: True
+    app = Driver(MainWindow())
+    app.window.show()
+    pause(0.1)
+    with timed("Loading the libraries, after launch"):
+        app.window.warm_up()
+        app.settle()
+    if everyday.exists():
+        with timed(f"{everyday.name}: open"):
+            app.open(everyday)
+        run_job(app, everyday.name)
+        export(app, f"{everyday.name}: export", folder / "window.xlsx")
+    with timed("100,000-row workbook: open"):
+        app.open(workbook)
+    with timed("1,000,000 rows: open"):
+        app.open(large)
+    run_job(app, "1,000,000 rows")
+    browse(app)
+    export(app, "1,000,000 rows: export", folder / "window.csv")
+    app.work.compare()
+    app.next()
+    with timed("1,000,000 rows: compare"):
+        app.finish()
+    for strategy, wait in (("smote", 1), ("smote", 6), ("enn", 6)):
+        app.work.draft.edit(strategy=strategy, model="auto")
+        app.rebalance(wait=False)
+        pause(wait)
+        with timed(f"1,000,000 rows: cancel {strategy} after {wait} s, until the work stops"):
+            click(app.window.cancel_button)
+            wait_until(lambda: threading.active_count() == 1)
+    app.window.runner.shut_down()
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

@@ -1,0 +1,136 @@
+"""Column roles and classes."""
+
+import numpy as np
+import pytest
+
+from engine.errors import UserError
+from engine.strategies.advice import advise
+from tests.tables import mixed, numeric, opened
+
+RANDOM = np.random.default_rng(1)
+FRAME = mixed(no=900, yes=100)
+ROWS, RARE = len(FRAME), FRAME["class"] == "yes"
+
+
+def use_of(name, values, **settings):
+    return opened(FRAME.assign(**{name: values}), **settings)[0].uses[-1]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "kind", "role"),
+    [
+        ("n", np.arange(ROWS) + 1, "number", "identifier"),
+        ("v", RANDOM.permutation(5 * ROWS)[:ROWS], "number", "identifier"),
+        ("PatientNo", RANDOM.integers(1, 200, ROWS), "number", "identifier"),
+        ("holder", [f"AB-{n:04}" for n in RANDOM.integers(1, 300, ROWS)], "category", "identifier"),
+        ("card", [f"4{n:016}" for n in RANDOM.integers(0, 10**15, ROWS)], "category", "identifier"),
+        ("v", RANDOM.random(ROWS), "number", "predictor"),
+        ("v", RANDOM.integers(10_000, 9_000_000, ROWS), "number", "predictor"),
+        ("number of visits", RANDOM.integers(0, 90, ROWS), "number", "predictor"),
+        ("account balance", RANDOM.integers(0, 900_000, ROWS), "number", "predictor"),
+        ("customer_zip", RANDOM.integers(10_000, 10_300, ROWS), "category", "predictor"),
+        ("area", [f"{n:05}" for n in RANDOM.integers(1, 30, ROWS)], "category", "predictor"),
+        ("store_id", RANDOM.integers(1, 8, ROWS), "category", "predictor"),
+        ("doors", RANDOM.choice(["2", "3", "4", "5+"], ROWS), "category", "predictor"),
+        (
+            "remark",
+            [f"The customer rang about order {n} and asked us to look into it" for n in range(ROWS)],
+            "text",
+            "ignored",
+        ),
+        ("country", "UK", "category", "ignored"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_kinds_and_roles_are_guessed(name, values, kind, role):
+    use = use_of(name, values)
+    assert (use.column.kind, use.role) == (kind, role)
+
+
+def test_a_postcode_links_no_rows_but_a_customer_does():
+    values = RANDOM.integers(10_000, 10_300, ROWS)
+    assert not use_of("customer postcode", values).links_rows
+    assert use_of("customer number", values).links_rows
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        RARE.astype(int),
+        np.where(RARE, "gone", "here"),
+        np.where(RARE, FRAME.amount, np.nan),
+        np.where(RARE, RANDOM.choice(["price", "moved"], ROWS), "none"),
+    ],
+)
+def test_a_column_that_restates_the_target_is_set_aside(values):
+    use = use_of("v", values)
+    assert (use.role, use.moves) == ("ignored", "always")
+    assert "restates the target" in use.reason
+
+
+@pytest.mark.parametrize(
+    "values", [3 * RARE + RANDOM.standard_normal(ROWS), (RARE & (RANDOM.random(ROWS) < 0.3)).astype(int)]
+)
+def test_a_suspicious_column_is_flagged_but_used(values):
+    use = use_of("v", values)
+    assert use.role == "predictor"
+    assert use.suspicion
+
+
+def test_the_user_has_the_last_word():
+    assert use_of("v", RARE.astype(int), roles={" V": "predictor"}).role == "predictor"
+    assert use_of("v", RANDOM.integers(1, 5, ROWS), kinds={"v": "category"}).column.kind == "category"
+
+
+@pytest.mark.parametrize(
+    ("common", "spellings"), [("No", ["Yes", "Yes", "yes ", "YES"]), ("0", ["1", "1", "1.0", " 1"])]
+)
+def test_spellings_of_a_class_are_one_class(common, spellings):
+    dataset, _ = opened(FRAME.assign(**{"class": np.where(RARE, np.resize(spellings, ROWS), common)}))
+    assert dataset.classes.named(dataset.classes.counts) == {common: 900, spellings[0]: 100}
+    assert any("count as one class" in note for note in dataset.notes)
+
+
+@pytest.mark.parametrize(
+    ("settings", "counts", "positive"),
+    [
+        ({}, {"a": 100, "b": 30, "c": 20}, "c"),
+        ({"merge": {"C": "b"}}, {"a": 100, "b": 50}, "b"),
+        ({"leave_out": ("c",)}, {"a": 100, "b": 30}, "b"),
+        ({"positive": "b", "against_rest": True}, {"not b": 120, "b": 30}, "b"),
+    ],
+)
+def test_classes_can_be_regrouped(settings, counts, positive):
+    classes = opened(mixed(a=100, b=30, c=20), **settings)[0].classes
+    assert (classes.named(classes.counts), classes.labels[classes.positive]) == (counts, positive)
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [({"target": "amount"}, "measurement"), ({"target": "one"}, "only one class"), ({"target": "clas"}, "Did you mean “class”"),
+     ({"target": "customer_id"}, "too many"), ({"positive": "maybe"}, "no class “maybe”"), ({"leave_out": ("yes",)}, "Fewer than two")],
+)  # fmt: skip
+def test_an_unusable_target_is_explained(settings, cause):
+    with pytest.raises(UserError, match=cause):
+        opened(FRAME.assign(one=1), **settings)
+
+
+def test_the_target_is_guessed_even_mid_table_and_unnamed():
+    frame = (
+        numeric(distance=2).rename(columns={"class": "took it"}).assign(online=RANDOM.integers(0, 2, ROWS))
+    )
+    assert opened(frame, target=None)[0].target.name == "took it"
+
+
+def test_duplicates_are_counted():
+    assert "Duplicates: 7 rows" in " ".join(opened(FRAME.iloc[[*range(ROWS), *range(7)]])[0].notes)
+
+
+@pytest.mark.parametrize(
+    ("rare", "wording", "first"),
+    [(300, "seldom needs", "none"), (60, "trouble starts", "smote"), (5, "likely case", "smote")],
+)
+def test_advice_follows_the_imbalance(rare, wording, first):
+    advice = advise(opened(numeric(no=1000 - rare, yes=rare))[0])
+    assert wording in advice.severity
+    assert advice.strategies[0] == first

@@ -1,0 +1,56 @@
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtWidgets import QFileDialog, QMessageBox
+
+from gui import faults, theme
+from gui.window import MainWindow
+from tests.gui.driver import Driver
+from tests.tables import mixed
+
+
+@pytest.fixture(scope="session", autouse=True)
+def look(qapp):
+    qapp.setOrganizationName("EvenSheet tests")
+    QStandardPaths.setTestModeEnabled(True)
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    theme.follow_system(qapp)
+
+
+@pytest.fixture
+def answers(monkeypatch):
+    """What the user will say to dialogs. `asked` gathers the questions."""
+
+    class Answers:
+        to_open = to_save = ""
+        agree = True
+        asked = ()
+
+    def question(box):
+        given.asked += (box.text(),)
+        box.buttons()[0 if given.agree else -1].click()
+
+    given = Answers()
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (str(given.to_open), ""))
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(given.to_save), ""))
+    monkeypatch.setattr(QMessageBox, "exec", question)
+    return given
+
+
+@pytest.fixture
+def app(qtbot, folder, answers, monkeypatch):
+    """A window that must end with no fault and no thread left."""
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder / "settings"))
+    monkeypatch.setattr(faults, "log_path", lambda: folder / "faults.log")
+    mixed(no=700, yes=100).to_csv("in.csv", index=False)
+    gc.disable()  # As in the app: a collection on a worker thread could destroy widgets there.
+    window = MainWindow()
+    qtbot.addWidget(window, before_close_func=lambda _: setattr(answers, "agree", True))
+    window.show()
+    yield Driver(window)
+    gc.collect()
+    gc.enable()
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("evensheet")]
+    assert not (folder / "faults.log").exists(), (folder / "faults.log").read_text()

@@ -1,0 +1,90 @@
+"""Generated tables, and short ways to run the engine on them."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from engine import jobs
+from engine.export.lineup import MADE, Lineup
+from engine.files.opening import open_table
+from engine.progress import Progress
+from engine.recipe import Reading, Recipe
+
+SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the shared data is absent")
+
+
+def shared(listing):
+    path = SHARED / listing
+    entries = json.loads(path.read_text(encoding="utf-8")) if path.exists() else []
+    return [pytest.param(entry, id=entry["file"]) for entry in entries]
+
+
+def classes(random, **counts):
+    return random.permutation(np.repeat(list(counts), list(counts.values())))
+
+
+def mixed(seed=0, **counts):
+    """Numbers, categories, dates, blanks and an identifier. The classes overlap."""
+    random = np.random.default_rng(seed)
+    labels = classes(random, **(counts or {"no": 460, "yes": 40}))
+    rows, shift = len(labels), np.unique(labels, return_inverse=True)[1]
+    return pd.DataFrame(
+        {
+            "customer_id": [f"C{number:05}" for number in range(rows)],
+            "amount": (random.gamma(4, 50, rows) + 90 * shift).round(2),
+            "age": pd.Series(random.integers(18, 80, rows) + 6 * shift, dtype="Int64").mask(
+                random.random(rows) < 0.1
+            ),
+            "joined": np.datetime64("2020-01-01") + random.integers(0, 900, rows),
+            "plan": random.choice(["basic", "plus", "pro", ""], rows, p=[0.5, 0.3, 0.15, 0.05]),
+            "flag": random.integers(0, 2, rows),
+            "class": labels,
+        }
+    )
+
+
+def numeric(seed=0, width=4, distance=1.0, **counts):
+    random = np.random.default_rng(seed)
+    labels = classes(random, **(counts or {"no": 900, "yes": 100}))
+    points = random.standard_normal((len(labels), width))
+    points[:, :2] += distance * np.unique(labels, return_inverse=True)[1][:, None]
+    return pd.DataFrame(points, columns=[f"x{place}" for place in range(width)]).assign(**{"class": labels})
+
+
+def read(origin, **reading):
+    return open_table(origin, Reading(**reading), Progress())
+
+
+def opened(frame, **settings):
+    origin = frame.to_csv(index=False) if isinstance(frame, pd.DataFrame) else frame
+    return jobs.open_dataset(origin, replace(Recipe(target="class"), **settings), Progress())
+
+
+def balanced(frame, **settings):
+    return jobs.balance(jobs.outline(*opened(frame, **settings)), Progress())
+
+
+def evaluated(frame, **settings):
+    return jobs.evaluate(balanced(frame, **settings), Progress())
+
+
+def texts(table):
+    return {column.name: column.cells.by_row().to_pylist() for column in table.columns}
+
+
+def rows_of(run, made_only=False):
+    """The balanced rows as they would be exported, read back by pandas."""
+    lineup = Lineup.of(run)
+    rows = np.flatnonzero(lineup.origins == MADE) if made_only else np.arange(len(lineup))
+    frame = pd.DataFrame(
+        {use.name: lineup.cells(use.column, rows).by_row().to_pylist() for use in run.dataset.uses}
+    )
+    for use in run.dataset.uses:
+        if use.column.kind == "number":
+            frame[use.name] = pd.to_numeric(frame[use.name], errors="coerce")
+    return frame
