@@ -26,6 +26,7 @@ from gui import dialogs, theme
 from gui.widgets import tooltip
 
 PICTURE_WIDTH = 470
+_SHARPNESS = 2
 _PLOT_HEIGHT = 300
 _LEGEND_HEIGHT = 24
 _DOTS = {"removed": ("s", "■"), "common": ("o", "●"), "made": ("t1", "▲"), "rare": ("d", "◆")}
@@ -55,10 +56,11 @@ def _keys(chart: Chart) -> list[tuple[str, str, str]]:
 
 
 class ChartView(pg.PlotWidget):
-    def __init__(self, chart: Chart | None = None, colours: dict[str, str] | None = None) -> None:
+    def __init__(self, chart: Chart | None = None, for_picture: bool = False) -> None:
         self.chart: Chart | None = None
         super().__init__(enableMenu=False)
-        self._colours = colours
+        self._colours = theme.LIGHT if for_picture else None
+        self._pen = _SHARPNESS if for_picture else 1  # Pens do not grow with a picture's sharpness.
         self._lines: list[Any] = []
         self._values: list[Any] = []
         self.setMouseEnabled(False, False)
@@ -70,7 +72,7 @@ class ChartView(pg.PlotWidget):
         self._legend = pg.LabelItem(size="8pt")
         plot.layout.addItem(self._legend, 4, 0, 1, 3)
         plot.getViewBox().sigResized.connect(self._fit_bar_labels)
-        self.setBackground((colours or theme.colours())["base"])
+        self.setBackground((self._colours or theme.colours())["base"])
         if chart:
             self.show_chart(chart)
 
@@ -157,7 +159,7 @@ class ChartView(pg.PlotWidget):
             ink = QColor(colours[line.ink])
             dashes = Qt.PenStyle.DashLine if line.style == "dashed" else Qt.PenStyle.SolidLine
             look: dict[str, Any] = {
-                "pen": pg.mkPen(ink, width=1 if line.style == "dashed" else 2, style=dashes)
+                "pen": pg.mkPen(ink, width=self._pen * (1 if line.style == "dashed" else 2), style=dashes)
             }
             if line.style == "dots":
                 ink.setAlpha(170)
@@ -270,15 +272,15 @@ class ChartView(pg.PlotWidget):
 
 def picture(chart: Chart, width: int = PICTURE_WIDTH) -> QImage:
     """The chart on white, at twice the size so that it prints sharply."""
-    view = ChartView(colours=theme.LIGHT)
+    view = ChartView(for_picture=True)
     view.setFont(QFont(view.font().family(), 9))
     view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     view.resize(width, natural_height(chart))
     view.show_chart(chart)
     view.show()
     view.getPlotItem().layout.activate()
-    image = QImage(2 * view.width(), 2 * view.height(), QImage.Format.Format_RGB32)
-    image.setDevicePixelRatio(2)
+    image = QImage(view.size() * _SHARPNESS, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(_SHARPNESS)
     image.fill(Qt.GlobalColor.white)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -1,7 +1,7 @@
 """The parts of an exported report that need Qt: its pictures, and its PDF."""
 
 from PySide6.QtCore import QBuffer, QMarginsF, QSizeF
-from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextDocument
+from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextCursor, QTextDocument, QTextFormat
 
 from engine.report.blocks import Report
 from engine.report.html import Pictures
@@ -13,6 +13,19 @@ _DOTS_AN_INCH = 96
 
 def pictures(report: Report) -> Pictures:
     return {chart: png(picture(chart)) for chart in report.charts()}
+
+
+def _keep_headings_with_their_text(document: QTextDocument) -> None:
+    height, block = document.pageSize().height(), document.begin()
+    while block.isValid():
+        look = block.blockFormat()
+        if (
+            look.headingLevel()
+            and document.documentLayout().blockBoundingRect(block).top() % height > 0.85 * height
+        ):
+            look.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
+            QTextCursor(block).setBlockFormat(look)
+        block = block.next()
 
 
 def pdf(html: str) -> bytes:
@@ -27,5 +40,6 @@ def pdf(html: str) -> bytes:
     document.documentLayout().setPaintDevice(writer)
     document.setHtml(html)
     document.setPageSize(QSizeF(writer.width(), writer.height()))
+    _keep_headings_with_their_text(document)
     document.print_(writer)
     return bytes(buffer.data().data())

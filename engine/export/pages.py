@@ -78,7 +78,7 @@ def report_lines(report: Report) -> list[Line]:
             elif isinstance(block, Bullets):
                 lines += [Line([f"• {item}"]) for item in block.items]
             elif isinstance(block, Listing):
-                lines.append(Line([" ".join(block.text.split())]))
+                lines.append(Line([block.text]))
             elif isinstance(block, Grid) and len(block.header) == block.text_columns:
                 lines += [Line([": ".join(row)]) for row in block.rows]
             elif isinstance(block, Grid):

@@ -21,7 +21,7 @@ class Bullets:
 
 @dataclass(frozen=True)
 class Listing:
-    """Text whose lines and spaces matter."""
+    """Text for a program, such as a recipe."""
 
     text: str
 

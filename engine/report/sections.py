@@ -1,5 +1,6 @@
 """Puts a run's report together."""
 
+import json
 import platform
 from datetime import date
 from importlib import metadata
@@ -75,6 +76,15 @@ def _verdict(run: Run) -> Section:
             for name, title in _shown_results(run).items()
         ]
         header = [f"Model: {MODELS[found.original.model]}", *OUTCOME_HEADER]
+        if (goal := run.recipe.goal).metric in ("cost", "kappa", "balanced_accuracy"):
+            header.append(words.capital(metrics.goal_title(goal)))
+            for cells, name in zip(rows, _shown_results(run), strict=True):
+                cells.append(
+                    figure(
+                        sign_of(goal)
+                        * float(metrics.goal_score(found.scores[name].confusion, goal, found.cut.focus))
+                    )
+                )
         legend = (
             "Recall is the share of real cases caught; precision, the share of flags that were right; F1 "
             "combines them."
@@ -307,8 +317,8 @@ def _to_repeat(run: Run) -> Section:
         ["Versions", f"EvenSheet {VERSION}, Python {platform.python_version()}, {versions}"],
     ]
     blocks: list[Block] = [
-        Text("The same file, recipe and versions give the same rows and scores."),
+        Text("The same file, recipe and versions give the same rows and scores. The recipe is below."),
         Grid(["Input", ""], facts, text_columns=2),
-        Listing(run.recipe.to_json().decode()),
+        Listing(json.dumps(json.loads(run.recipe.to_json()), ensure_ascii=False)),
     ]
     return Section("To repeat this", blocks, detail=True)

@@ -48,7 +48,7 @@ def as_shown(estimate: Estimate, goal: Goal) -> Estimate:
 
 
 def figure(value: float, signed: bool = False) -> str:
-    return f"{round(value, 3) + 0.0:{'+' * signed},.{3 if abs(value) < 10 else 1}f}"
+    return f"{round(value, 3) + 0.0:{'+' * signed},.{3 if abs(value) <= 1 else 2}f}"
 
 
 def treatment_title(run: Run) -> str:
@@ -139,9 +139,10 @@ def verdict_on(run: Run) -> Verdict:
         and found.untuned.gain.value > _VISIBLE_GAIN
     ):
         findings.append(
-            f"At the usual threshold of 0.5 it went {_change(found.untuned, goal)}, but that is a threshold "
-            "effect: "
-            "tuning the threshold on the original rows does as much."
+            f"At the usual threshold of 0.5 it went {_change(found.untuned, goal)}, but a gain there alone "
+            "is "
+            "a threshold effect: the original rows reach "
+            f"{figure(sign_of(goal) * found.tuned.original)} just by moving the threshold."
         )
     return Verdict(found.tuned.effect, _HEADLINES[found.tuned.effect], tuple(findings), tuple(warnings))
 

@@ -44,12 +44,15 @@ class ClassesDialog(QDialog):
         table = scrolling(panel(column(grid, None)))
         self.setLayout(
             column(
-                table, form({"Class of interest": self.positive}),
-                label(((("The one that you want to catch. The report counts its cases."))), "aside"), self.against_rest,
+                table,
+                form({"Class of interest": self.positive}),
+                label(("The one that you want to catch. The report counts its cases."), "aside"),
+                self.against_rest,
                 row(None, button("Cancel", self.reject), button("Apply", self.accept, primary=True)),
-                margin=16, stretch=table,
+                margin=16,
+                stretch=table,
             )
-        )  # fmt: skip
+        )
         self.resize(640, min(620, 220 + 34 * len(found)))
 
     def _final(self, name: str) -> str | None:

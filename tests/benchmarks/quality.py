@@ -15,9 +15,16 @@ from tests.benchmarks.common import heading, line
 from tests.tables import SHARED, shared
 
 TABLES = (
-    "telco_churn.csv", "bank_marketing.csv", "stroke.csv", "german_credit.csv", "insurance_claims.csv",
-    "ai4i2020.csv", "bank_personal_loan.xlsx", "mammography.csv", "oil_spill.csv",
-)  # fmt: skip
+    "telco_churn.csv",
+    "bank_marketing.csv",
+    "stroke.csv",
+    "german_credit.csv",
+    "insurance_claims.csv",
+    "ai4i2020.csv",
+    "bank_personal_loan.xlsx",
+    "mammography.csv",
+    "oil_spill.csv",
+)
 SPLITS = 5
 
 

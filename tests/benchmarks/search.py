@@ -43,22 +43,28 @@ def as_grid_point(candidate, present):
     ratio = candidate.ratio or 1
     weights = {0: 1, 1: ratio / present} if candidate.strategy == "class-weights" else None
     grow = {
-        "random-over": over_sampling.RandomOverSampler(sampling_strategy=ratio), "smote": over_sampling.SMOTE(sampling_strategy=ratio),
+        "random-over": over_sampling.RandomOverSampler(sampling_strategy=ratio),
+        "smote": over_sampling.SMOTE(sampling_strategy=ratio),
         "noisy-over": over_sampling.RandomOverSampler(sampling_strategy=ratio, shrinkage=0.25),
         "borderline-smote": over_sampling.BorderlineSMOTE(sampling_strategy=ratio),
         "smote-under": over_sampling.SMOTE(sampling_strategy=np.sqrt(ratio * present)),
-    }  # fmt: skip
+    }
     shrink = dict.fromkeys(
         ("random-under", "smote-under"), under_sampling.RandomUnderSampler(sampling_strategy=ratio)
     )
     shrink |= {"tomek": under_sampling.TomekLinks(), "enn": under_sampling.EditedNearestNeighbours()}
     model = {
-        "logistic": LogisticRegression(class_weight=weights), "tree": DecisionTreeClassifier(max_leaf_nodes=30, class_weight=weights),
-        "boosting": HistGradientBoostingClassifier(max_leaf_nodes=15, early_stopping=False, class_weight=weights),
+        "logistic": LogisticRegression(class_weight=weights),
+        "tree": DecisionTreeClassifier(max_leaf_nodes=30, class_weight=weights),
+        "boosting": HistGradientBoostingClassifier(
+            max_leaf_nodes=15, early_stopping=False, class_weight=weights
+        ),
         "random-forest": RandomForestClassifier(min_samples_leaf=2, class_weight=weights),
-        "balanced-bagging": ensemble.BalancedBaggingClassifier(), "balanced-forest": ensemble.BalancedRandomForestClassifier(),
-        "easy-ensemble": ensemble.EasyEnsembleClassifier(), "rusboost": ensemble.RUSBoostClassifier(DecisionTreeClassifier(max_depth=3), learning_rate=0.1),
-    }[candidate.model]  # fmt: skip
+        "balanced-bagging": ensemble.BalancedBaggingClassifier(),
+        "balanced-forest": ensemble.BalancedRandomForestClassifier(),
+        "easy-ensemble": ensemble.EasyEnsembleClassifier(),
+        "rusboost": ensemble.RUSBoostClassifier(DecisionTreeClassifier(max_depth=3), learning_rate=0.1),
+    }[candidate.model]
     return {
         "grow": [grow.get(candidate.strategy, "passthrough")],
         "shrink": [shrink.get(candidate.strategy, "passthrough")],

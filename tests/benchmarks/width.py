@@ -19,9 +19,14 @@ from engine.strategies.registry import STRATEGIES
 from tests.benchmarks.common import CACHE, heading, line, make_file
 
 TABLES = {
-    "5,000": ("mixed", 5_000), "50,000": ("mixed", 50_000), "500,000": ("mixed", 500_000), "Wide": ("wide", 5_000),
-    "Text": ("text", 50_000), "30 classes": ("classes", 20_000, 0.3), "30% rare": ("mixed", 50_000, 0.3),
-}  # fmt: skip
+    "5,000": ("mixed", 5_000),
+    "50,000": ("mixed", 50_000),
+    "500,000": ("mixed", 500_000),
+    "Wide": ("wide", 5_000),
+    "Text": ("text", 50_000),
+    "30 classes": ("classes", 20_000, 0.3),
+    "30% rare": ("mixed", 50_000, 0.3),
+}
 PATIENCE = 60
 
 
@@ -78,17 +83,30 @@ def imbalanced_learn_sampler(name):
     from imblearn import combine, over_sampling, under_sampling
 
     return {
-        "random-over": over_sampling.RandomOverSampler(), "noisy-over": over_sampling.RandomOverSampler(shrinkage=0.25),
-        "smote": over_sampling.SMOTE(), "borderline-smote": over_sampling.BorderlineSMOTE(), "svm-smote": over_sampling.SVMSMOTE(),
-        "kmeans-smote": over_sampling.KMeansSMOTE(kmeans_estimator=30, cluster_balance_threshold=0.03), "adasyn": over_sampling.ADASYN(),
-        "random-under": under_sampling.RandomUnderSampler(), "cluster-centroids": under_sampling.ClusterCentroids(),
-        **{f"nearmiss-{version}": under_sampling.NearMiss(version=version, n_jobs=-1) for version in (1, 2, 3)},
-        "instance-hardness": under_sampling.InstanceHardnessThreshold(n_jobs=-1), "tomek": under_sampling.TomekLinks(n_jobs=-1),
-        "enn": under_sampling.EditedNearestNeighbours(n_jobs=-1), "repeated-enn": under_sampling.RepeatedEditedNearestNeighbours(n_jobs=-1),
-        "all-knn": under_sampling.AllKNN(n_jobs=-1), "condensed-nn": under_sampling.CondensedNearestNeighbour(),
-        "one-sided": under_sampling.OneSidedSelection(n_jobs=-1), "neighbourhood-cleaning": under_sampling.NeighbourhoodCleaningRule(n_jobs=-1),
-        "smote-tomek": combine.SMOTETomek(n_jobs=-1), "smote-enn": combine.SMOTEENN(n_jobs=-1),
-    }.get(name)  # fmt: skip
+        "random-over": over_sampling.RandomOverSampler(),
+        "noisy-over": over_sampling.RandomOverSampler(shrinkage=0.25),
+        "smote": over_sampling.SMOTE(),
+        "borderline-smote": over_sampling.BorderlineSMOTE(),
+        "svm-smote": over_sampling.SVMSMOTE(),
+        "kmeans-smote": over_sampling.KMeansSMOTE(kmeans_estimator=30, cluster_balance_threshold=0.03),
+        "adasyn": over_sampling.ADASYN(),
+        "random-under": under_sampling.RandomUnderSampler(),
+        "cluster-centroids": under_sampling.ClusterCentroids(),
+        **{
+            f"nearmiss-{version}": under_sampling.NearMiss(version=version, n_jobs=-1)
+            for version in (1, 2, 3)
+        },
+        "instance-hardness": under_sampling.InstanceHardnessThreshold(n_jobs=-1),
+        "tomek": under_sampling.TomekLinks(n_jobs=-1),
+        "enn": under_sampling.EditedNearestNeighbours(n_jobs=-1),
+        "repeated-enn": under_sampling.RepeatedEditedNearestNeighbours(n_jobs=-1),
+        "all-knn": under_sampling.AllKNN(n_jobs=-1),
+        "condensed-nn": under_sampling.CondensedNearestNeighbour(),
+        "one-sided": under_sampling.OneSidedSelection(n_jobs=-1),
+        "neighbourhood-cleaning": under_sampling.NeighbourhoodCleaningRule(n_jobs=-1),
+        "smote-tomek": combine.SMOTETomek(n_jobs=-1),
+        "smote-enn": combine.SMOTEENN(n_jobs=-1),
+    }.get(name)
 
 
 def time_imbalanced_learn(name, path):

@@ -4,6 +4,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt, QTimer
@@ -23,7 +24,7 @@ def timed(title):
     yield
     taken = time.perf_counter() - ticks[0]
     pause(0.05)
-    stall = max(later - earlier for earlier, later in zip(ticks, ticks[1:], strict=False))
+    stall = max(later - earlier for earlier, later in pairwise(ticks))
     print(f"| {title} | {taken:.2f} s | {1000 * stall:.0f} ms |", flush=True)
 
 

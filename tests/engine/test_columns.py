@@ -107,9 +107,15 @@ def test_classes_can_be_regrouped(settings, counts, positive):
 
 @pytest.mark.parametrize(
     ("settings", "cause"),
-    [({"target": "amount"}, "measurement"), ({"target": "one"}, "only one class"), ({"target": "clas"}, "Did you mean “class”"),
-     ({"target": "customer_id"}, "too many"), ({"positive": "maybe"}, "no class “maybe”"), ({"leave_out": ("yes",)}, "Fewer than two")],
-)  # fmt: skip
+    [
+        ({"target": "amount"}, "measurement"),
+        ({"target": "one"}, "only one class"),
+        ({"target": "clas"}, "Did you mean “class”"),
+        ({"target": "customer_id"}, "too many"),
+        ({"positive": "maybe"}, "no class “maybe”"),
+        ({"leave_out": ("yes",)}, "Fewer than two"),
+    ],
+)
 def test_an_unusable_target_is_explained(settings, cause):
     with pytest.raises(UserError, match=cause):
         opened(FRAME.assign(one=1), **settings)

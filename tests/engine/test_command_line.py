@@ -36,8 +36,11 @@ def test_inspect(cli):
     )
     assert answer["classes"] == {"no": 700, "yes": 100}
     assert [(column["kind"], column["role"]) for column in answer["columns"]][:4] == [
-        ("text", "identifier"), ("number", "predictor"), ("number", "predictor"), ("date", "predictor"),
-    ]  # fmt: skip
+        ("text", "identifier"),
+        ("number", "predictor"),
+        ("number", "predictor"),
+        ("date", "predictor"),
+    ]
     assert "12.5%" in answer["advice"]
 
 
@@ -120,9 +123,15 @@ def test_a_stored_recipe_of_format_1_opens_whole(cli):
 
 @pytest.mark.parametrize(
     ("stored", "cause"),
-    [("{", "damaged"), ("[]", "not an EvenSheet recipe"), ('{"format": 2}', "newer"), ('{"format": 1, "seed": "x"}', "damaged"),
-     ('{"format": 1, "goal": {"sede": 1}}', "unknown setting"), ('{"format": 1, "ratio": 7}', "ratio")],
-)  # fmt: skip
+    [
+        ("{", "damaged"),
+        ("[]", "not an EvenSheet recipe"),
+        ('{"format": 2}', "newer"),
+        ('{"format": 1, "seed": "x"}', "damaged"),
+        ('{"format": 1, "goal": {"sede": 1}}', "unknown setting"),
+        ('{"format": 1, "ratio": 7}', "ratio"),
+    ],
+)
 def test_a_bad_recipe_is_explained(cli, stored, cause):
     Path("r.json").write_text(stored)
     assert cause in cli("balance", "in.csv", "-o", "out.csv", "--recipe", "r.json", status=2)
@@ -130,9 +139,17 @@ def test_a_bad_recipe_is_explained(cli, stored, cause):
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [("--ratio 30:70", "larger number first"), ("--ratio nan", "not a usable ratio"), ("--test-share 0.2", "write 20"), ("--ignore nope", "no column"),
-     ("--count yes", "NAME=VALUE"), ("-o out.doc", "must end in"), ("-o nowhere/out.csv", "does not exist"), ("-o in.csv --overwrite", "never replaced")],
-)  # fmt: skip
+    [
+        ("--ratio 30:70", "larger number first"),
+        ("--ratio nan", "not a usable ratio"),
+        ("--test-share 0.2", "write 20"),
+        ("--ignore nope", "no column"),
+        ("--count yes", "NAME=VALUE"),
+        ("-o out.doc", "must end in"),
+        ("-o nowhere/out.csv", "does not exist"),
+        ("-o in.csv --overwrite", "never replaced"),
+    ],
+)
 def test_a_bad_request_gets_a_sentence_and_writes_nothing(cli, folder, options, cause):
     assert cause in cli("balance", "in.csv", "-o", "out.csv", *options.split(), status=2)
     assert [path.name for path in folder.iterdir()] == ["in.csv"]

@@ -81,10 +81,16 @@ def test_read_export_read_keeps_every_text_cell(cells, suffix):
 
 
 TYPED_CELL = st.one_of(
-    st.floats(allow_nan=False, allow_infinity=False), st.integers(-(10**15), 10**15), st.booleans(), st.none(), st.dates(date(1900, 3, 1)),
-    st.datetimes(datetime(1900, 3, 1), datetime(2200, 1, 1)).map(lambda moment: moment.replace(microsecond=0)),
+    st.floats(allow_nan=False, allow_infinity=False),
+    st.integers(-(10**15), 10**15),
+    st.booleans(),
+    st.none(),
+    st.dates(date(1900, 3, 1)),
+    st.datetimes(datetime(1900, 3, 1), datetime(2200, 1, 1)).map(
+        lambda moment: moment.replace(microsecond=0)
+    ),
     st.sampled_from(["#N/A", "#DIV/0!", "text", "007", time(8, 5), timedelta(hours=30)]),
-)  # fmt: skip
+)
 
 
 @given(st.lists(TYPED_CELL, min_size=3, max_size=12))
@@ -105,9 +111,13 @@ def test_read_export_read_keeps_every_workbook_cell(cells):
 
 def test_from_csv_numbers_and_dates_become_real_and_codes_stay_text(folder):
     columns = {
-        "code": ["007", "120", "031"], "card": ["12345678901234567"] * 2 + ["1"], "fee": ["$1,200.50", "N/A", "($3.00)"],
-        "share": ["12.5%", "", "7.0%"], "day": ["31/01/2024", "01/02/2024", "01/01/1850"], "note": ["=1+1", "@x", "y"],
-    }  # fmt: skip
+        "code": ["007", "120", "031"],
+        "card": ["12345678901234567"] * 2 + ["1"],
+        "fee": ["$1,200.50", "N/A", "($3.00)"],
+        "share": ["12.5%", "", "7.0%"],
+        "day": ["31/01/2024", "01/02/2024", "01/01/1850"],
+        "note": ["=1+1", "@x", "y"],
+    }
     cells = sheet_cells(pass_through(as_csv(columns), "out.xlsx"))
     values = {name: [cell.value for cell in column] for name, column in cells.items()}
     assert [values[name] for name in ("code", "card", "note")] == [
@@ -139,12 +149,21 @@ def test_a_workbook_looks_the_same_in_real_and_made_rows(folder):
 
 
 def test_parquet_keeps_its_types(folder):
-    table = pa.table({
-        "small": pa.array([1, None, 3], pa.int16()), "big": [2**62 + 1, 5, 6], "real": pa.array([0.1, 2.5, None], pa.float32()),
-        "money": [Decimal("1.10"), Decimal("2.00"), None], "flag": [True, None, False], "text": ["", None, "007"],
-        "when": pa.array([datetime(2024, 1, 2, 3, 4, 5, 6), datetime(2024, 1, 3), None]), "day": [date(2024, 1, 2), None, date(1800, 1, 1)],
-        "zoned": pa.array([0, 3600, None], pa.timestamp("ms", "UTC")), "clock": [time(8, 5), None, time(23)], "class": ["a", "a", "b"],
-    })  # fmt: skip
+    table = pa.table(
+        {
+            "small": pa.array([1, None, 3], pa.int16()),
+            "big": [2**62 + 1, 5, 6],
+            "real": pa.array([0.1, 2.5, None], pa.float32()),
+            "money": [Decimal("1.10"), Decimal("2.00"), None],
+            "flag": [True, None, False],
+            "text": ["", None, "007"],
+            "when": pa.array([datetime(2024, 1, 2, 3, 4, 5, 6), datetime(2024, 1, 3), None]),
+            "day": [date(2024, 1, 2), None, date(1800, 1, 1)],
+            "zoned": pa.array([0, 3600, None], pa.timestamp("ms", "UTC")),
+            "clock": [time(8, 5), None, time(23)],
+            "class": ["a", "a", "b"],
+        }
+    )
     pq.write_table(table, "in.parquet")
     written = pq.read_table(pass_through(Path("in.parquet"), "out.parquet"))
     assert (written.schema.types, written.to_pydict()) == (table.schema.types, table.to_pydict())

@@ -231,12 +231,18 @@ def test_content_decides_the_format(folder):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"", "empty"), (b",,\n,,\n", "empty"), (b"PK\x03\x04 cut", "damaged"), (b"\xd0\xcf\x11\xe0 cut", "damaged"),
-        (b"PAR1 cut", "damaged"), (b"%PDF-1.4", "neither"), (bytes(range(256)) * 9, "neither"), (b"<html><table>", "web page"),
+        (b"", "empty"),
+        (b",,\n,,\n", "empty"),
+        (b"PK\x03\x04 cut", "damaged"),
+        (b"\xd0\xcf\x11\xe0 cut", "damaged"),
+        (b"PAR1 cut", "damaged"),
+        (b"%PDF-1.4", "neither"),
+        (bytes(range(256)) * 9, "neither"),
+        (b"<html><table>", "web page"),
         (b"," * 20_000 + b"a\n", "columns"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
-)  # fmt: skip
+)
 def test_an_unusable_file_is_refused_with_its_cause(folder, content, cause):
     with pytest.raises(UserError, match=cause):
         read(save(folder, content, "bad.xlsx"))

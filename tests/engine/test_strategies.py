@@ -91,9 +91,15 @@ def test_ratios_and_counts_are_met_exactly(settings, after):
 
 @pytest.mark.parametrize(
     ("settings", "cause"),
-    [({"ratio": 0.05}, "already at 92:8"), ({"counts": {"yes": 3}}, "only adds rows"), ({"settings": {"neighbours": 0}}, "from 1 to 50"),
-     ({"settings": {"k": 3}}, "no setting"), ({"counts": {"yes": 10**11}}, "GB of memory"), ({"strategy": "magic"}, "no strategy")],
-)  # fmt: skip
+    [
+        ({"ratio": 0.05}, "already at 92:8"),
+        ({"counts": {"yes": 3}}, "only adds rows"),
+        ({"settings": {"neighbours": 0}}, "from 1 to 50"),
+        ({"settings": {"k": 3}}, "no setting"),
+        ({"counts": {"yes": 10**11}}, "GB of memory"),
+        ({"strategy": "magic"}, "no strategy"),
+    ],
+)
 def test_an_impossible_request_is_refused_before_the_work(settings, cause):
     with pytest.raises(UserError, match=cause):
         jobs.outline(*opened(mixed(), **settings))
@@ -101,9 +107,15 @@ def test_an_impossible_request_is_refused_before_the_work(settings, cause):
 
 @pytest.mark.parametrize(
     ("table", "name", "note"),
-    [("well separated", "borderline-smote", "plain SMOTE"), ("well separated", "adasyn", "plain SMOTE"), ("tiny classes", "smote", "only one row"),
-     ("categories only", "noisy-over", "copied"), ("well separated", "tomek", "no row to remove"), ("identical rare rows", "smote", "identical")],
-)  # fmt: skip
+    [
+        ("well separated", "borderline-smote", "plain SMOTE"),
+        ("well separated", "adasyn", "plain SMOTE"),
+        ("tiny classes", "smote", "only one row"),
+        ("categories only", "noisy-over", "copied"),
+        ("well separated", "tomek", "no row to remove"),
+        ("identical rare rows", "smote", "identical"),
+    ],
+)
 def test_a_fallback_says_so(table, name, note):
     assert note in " ".join(balanced(TABLES[table], strategy=name).notes)
 
@@ -128,10 +140,14 @@ def test_pair_averages_are_averages_of_near_rows():
 
 
 ORACLES = {
-    "tomek": oracle.TomekLinks(), "enn": oracle.EditedNearestNeighbours(), "repeated-enn": oracle.RepeatedEditedNearestNeighbours(),
-    "all-knn": oracle.AllKNN(), "neighbourhood-cleaning": oracle.NeighbourhoodCleaningRule(),
-    "nearmiss-1": oracle.NearMiss(version=1), "nearmiss-2": oracle.NearMiss(version=2),
-}  # fmt: skip
+    "tomek": oracle.TomekLinks(),
+    "enn": oracle.EditedNearestNeighbours(),
+    "repeated-enn": oracle.RepeatedEditedNearestNeighbours(),
+    "all-knn": oracle.AllKNN(),
+    "neighbourhood-cleaning": oracle.NeighbourhoodCleaningRule(),
+    "nearmiss-1": oracle.NearMiss(version=1),
+    "nearmiss-2": oracle.NearMiss(version=2),
+}
 
 
 @pytest.mark.parametrize("name", ORACLES)

@@ -1,0 +1,55 @@
+"""Takes the manual's pictures from the sample: uv run python -m tests.screenshots"""
+
+import tempfile
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+
+from engine import SAMPLE
+from gui import theme
+from gui.manual import DOCS
+from gui.pages.results import REPORT, ROWS, THRESHOLD
+from gui.tasks import keep_window_responsive
+from gui.window import MainWindow
+from tests.gui.driver import Driver, click, pause
+
+
+def save(name, widget):
+    pause(0.4)
+    (DOCS / "images").mkdir(exist_ok=True)
+    widget.grab().save(str(DOCS / "images" / f"{name}.png"))
+
+
+def main(settings):
+    qt = QApplication([])
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, settings)
+    theme.follow_system(qt)
+    theme.apply(qt, dark=False)
+    keep_window_responsive(qt)
+    app = Driver(window := MainWindow())
+    window.resize(1200, 700)
+    window.show()
+    app.open(SAMPLE)
+    save("data", window)
+    app.start_wizard()
+    for _ in range(3):
+        app.next()
+    save("review", app.wizard)
+    app.finish()
+    app.show_tab(REPORT)
+    save("report", window)
+    app.show_tab(ROWS).rows.view.selectRow(int(app.work.result.lineup.origins.argmax()))
+    save("rows", window)
+    app.show_tab(THRESHOLD)
+    save("threshold", window)
+    app.work.setCurrentIndex(0)
+    click(app.work.data.compare_button)
+    app.finish()
+    save("comparison", window)
+    window.runner.shut_down()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(folder)
