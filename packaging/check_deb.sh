@@ -11,6 +11,7 @@ trap 'jobs -p | xargs -r kill; wait; rm -rf --one-file-system "$root"' EXIT
 chmod 755 "$root"
 
 debootstrap --variant=minbase bookworm "$root" >/dev/null
+install -d -m 1777 "$root/dev/shm"
 cp "$deb" "$root/tmp/evensheet.deb"
 chroot "$root" sh -c 'apt-get update -qq && apt-get install -qq --no-install-recommends /tmp/evensheet.deb' >/dev/null
 test ! -e "$root/usr/bin/python3"
