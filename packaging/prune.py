@@ -4,7 +4,7 @@ import re
 import sys
 from pathlib import Path
 
-from PyInstaller.depend.bindepend import get_imports  # type: ignore[import-untyped]
+from PyInstaller.depend.bindepend import get_imports  # type: ignore[import, unused-ignore]
 
 # As PyInstaller lists a file: its place in the app, its source (or a link's target), and its kind.
 Entry = tuple[str, str, str]

@@ -16,7 +16,6 @@ defaults:
 
 env:
   UV_PYTHON: "3.11"
-  UV_FROZEN: "1"
 
 jobs:
   linux:
