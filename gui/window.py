@@ -34,7 +34,8 @@ _ABOUT = (
     f"EvenSheet {VERSION}\n\nRebalances a spreadsheet that has a rare class, and says whether that helped. "
     "It uses no network.\n\n"
     "Built with Qt and PySide6 (under the LGPL), scikit-learn, imbalanced-learn, pandas, NumPy, SciPy, "
-    "Apache Arrow, calamine, openpyxl and pyqtgraph."
+    "Apache Arrow, calamine, openpyxl and pyqtgraph. The installers hold their licences, in "
+    "THIRD-PARTY-NOTICES.txt."
 )
 
 

@@ -19,6 +19,7 @@ from engine.report.blocks import Block, Bullets, Grid, Ink, Listing, Plot, Repor
 from engine.report.tables import OUTCOME_HEADER, confusion_grid, leaderboard, outcome_cells, with_interval
 from engine.report.verdict import (
     accuracy_paradox,
+    figure,
     recommendation,
     reconciliation,
     sign_of,

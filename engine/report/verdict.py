@@ -126,9 +126,10 @@ def verdict_on(run: Run) -> Verdict:
 
     gain = as_shown(found.tuned.gain, goal)
     findings = [
-        f"{opening} Trained on the balanced rows, the model {_tally(found, 'balanced_tuned')}. "
-        f"Trained on the original rows, it {_tally(found, 'original_tuned')}.",
-        f"With a tuned threshold for both, {metrics.goal_title(goal)} went {_change(found.tuned, goal)}. "
+        f"{opening} With tuned thresholds, the model trained on the balanced rows "
+        f"{_tally(found, 'balanced_tuned')}. "
+        f"The one trained on the original rows {_tally(found, 'original_tuned')}.",
+        f"{words.capital(metrics.goal_title(goal))} went {_change(found.tuned, goal)}. "
         "The true change "
         f"is probably between {figure(gain.low, True)} and {figure(gain.high, True)}"
         + (", so it could be luck." if gain.low <= 0 <= gain.high else "."),
