@@ -32,6 +32,12 @@ def rows_by_class(labels: Ints, classes: int = 0) -> list[Ints]:
     return [np.flatnonzero(labels == label) for label in range(max(classes, labels.max(initial=-1) + 1))]
 
 
+def count_distinct(values: Ints) -> int:
+    """By sorting, which lets other threads run. np.unique hashes whole numbers, which does not."""
+    ordered = np.sort(values)
+    return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(values))
+
+
 def pieces(count: int, size: int) -> list[slice]:
     size = max(size, 1)
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]

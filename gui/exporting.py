@@ -21,8 +21,8 @@ from engine.report.verdict import verdict_on
 from engine.table.dataset import Dataset
 from engine.table.table import Source
 from gui import dialogs, printing
-from gui.charts import picture
 from gui.pages.results import Result
+from gui.plotting import picture
 from gui.tasks import TaskRunner
 from gui.widgets import Action, Banner, confirm
 

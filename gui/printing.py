@@ -5,8 +5,8 @@ from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextCursor, QText
 
 from engine.report.blocks import Report
 from engine.report.html import Pictures
-from gui.charts import picture
 from gui.dialogs import png
+from gui.plotting import picture
 
 _DOTS_AN_INCH = 96
 

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QApplication, QFrame, QHeaderView, QScrollArea, QT
 
 from engine.export.browsing import as_clipboard_text
 from engine.report.blocks import Block, Bullets, Chart, Grid, Listing, Section, Text
-from gui.charts import ChartView, natural_height
+from gui.chart_view import ChartView
+from gui.plotting import natural_height
 from gui.row_table import ALIGNMENT, DISPLAY, HORIZONTAL, LEFT, RIGHT, ROOT, TOOLTIP, Index
 from gui.widgets import bullets, button, column, label, panel, row, tooltip
 

@@ -12,8 +12,17 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QKeySequence
-from PySide6.QtWidgets import QApplication, QHeaderView, QLineEdit, QTableView, QWidget
+from PySide6.QtGui import QColor, QKeySequence, QPainter
+from PySide6.QtWidgets import (
+    QApplication,
+    QHeaderView,
+    QLineEdit,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
 from engine import words
 from engine.arrays import NO_ROWS, Ints
@@ -31,6 +40,7 @@ ALIGNMENT, BACKGROUND = Qt.ItemDataRole.TextAlignmentRole.value, Qt.ItemDataRole
 HORIZONTAL = Qt.Orientation.Horizontal
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_SELECTED, _ELIDE = QStyle.StateFlag.State_Selected, Qt.TextElideMode.ElideRight
 _PAGE = 128
 _PAGES_KEPT = 400
 _LONGEST_SHOWN = 200
@@ -108,6 +118,32 @@ class RowModel(QAbstractTableModel):
         )
 
 
+class _CellPainter(QStyledItemDelegate):
+    """Qt's own painter calls into Python seven times a cell, and waits for a busy worker each time."""
+
+    def __init__(self, view: "RowView") -> None:
+        super().__init__(view)
+        self._rows = view.rows
+        self.follow_theme()
+
+    def follow_theme(self) -> None:
+        colours = theme.colours()
+        self._text, self._chosen, self._chosen_text = (
+            QColor(colours["text"]),
+            QColor(colours["accent"]),
+            QColor("white"),
+        )
+        self._rows.tint = QColor(colours["new_row"])
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        rows, box, selected = self._rows, option.rect, bool(option.state & _SELECTED)
+        if fill := self._chosen if selected else rows.data(index, BACKGROUND):
+            painter.fillRect(box, fill)
+        painter.setPen(self._chosen_text if selected else self._text)
+        text = option.fontMetrics.elidedText(rows.data(index).replace("\n", " "), _ELIDE, box.width() - 16)
+        painter.drawText(box.adjusted(8, 0, -8, 0), rows.data(index, ALIGNMENT), text)
+
+
 class RowView(QTableView):
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -116,6 +152,8 @@ class RowView(QTableView):
         self.setAccessibleName(name)
         self.rows = RowModel(self)
         self.setModel(self.rows)
+        self._painter = _CellPainter(self)
+        self.setItemDelegate(self._painter)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -139,7 +177,7 @@ class RowView(QTableView):
             self.setColumnWidth(place, min(260, metrics.horizontalAdvance(longest) + 30))
 
     def paintEvent(self, event: Any) -> None:
-        self.rows.tint = QColor(theme.colours()["new_row"])
+        self._painter.follow_theme()
         super().paintEvent(event)
 
 
@@ -155,7 +193,6 @@ class RowTable(QWidget):
         self.view, self.count = RowView(name), label(tone="aside", wrap=False)
         self.search = QLineEdit()
         self.search.setPlaceholderText("Search")
-        self.search.setClearButtonEnabled(True)
         self.search.setMaximumWidth(240)
         self.search.setAccessibleName(f"Search {name}")
         self.search.textChanged.connect(lambda text: self._rearrange(search=text))

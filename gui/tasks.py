@@ -149,10 +149,14 @@ def keep_window_responsive(app: QObject) -> None:
     # Collecting on a worker could destroy widgets there, so the main thread collects, a little at a time.
     gc.disable()
 
+    modules = 0
+
     def collect() -> None:
+        nonlocal modules
         young, older, _ = gc.get_count()
-        if young > 50_000:
-            gc.freeze()  # Only importing a library makes this many, and what it makes stays.
+        if len(sys.modules) > modules + 20:
+            modules = len(sys.modules)
+            gc.freeze()  # What a library makes on loading stays, and going through it takes a tenth of a second.
         elif young > 700:
             gc.collect(2 if older > 10 else 0)
 

@@ -206,7 +206,7 @@ def bullets(sentences: Iterable[str]) -> QVBoxLayout:
 
 
 def confirm(parent: QWidget, question: str, details: str, yes: str) -> bool:
-    box = QMessageBox(QMessageBox.Icon.Question, "EvenSheet", "", QMessageBox.StandardButton.Cancel, parent)
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "EvenSheet", "", QMessageBox.StandardButton.Cancel, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(f"{question}\n\n{details}")
     agree = box.addButton(yes, QMessageBox.ButtonRole.AcceptRole)

@@ -11,8 +11,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QSettings, QSize, Qt
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QFileOpenEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QProgressBar, QStackedWidget
+from PySide6.QtGui import (
+    QAction,
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QFileOpenEvent,
+    QKeySequence,
+)
+from PySide6.QtWidgets import (
+    QApplication,
+    QMainWindow,
+    QMenu,
+    QMessageBox,
+    QProgressBar,
+    QStackedWidget,
+)
 
 from engine import SAMPLE, VERSION
 from engine.errors import OUT_OF_MEMORY, NeedsImportOptions, UserError
@@ -155,16 +169,15 @@ class MainWindow(QMainWindow):
 
     def warm_up(self) -> None:
         """Loads the libraries while the user is choosing a file."""
-        modules = (
-            "gui.workspace",
-            "gui.wizards.importing",
-            "pandas",
-            "openpyxl",
-            "engine.evaluation.estimators",
-        )
 
         def load(progress: Progress) -> None:
-            for module in modules:
+            for module in (
+                "gui.workspace",
+                "gui.wizards.importing",
+                "pandas",
+                "openpyxl",
+                "engine.evaluation.estimators",
+            ):
                 progress.check()
                 importlib.import_module(module)
 

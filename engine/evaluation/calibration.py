@@ -7,7 +7,6 @@ did. So it also holds for SMOTE, NearMiss and ensembles, which the prior-shift f
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from engine.arrays import Floats, Ints, Mask, spread
 
@@ -16,6 +15,10 @@ _LEAST_SLOPE = 0.01
 _MOST_ROWS = 100_000
 _LEVELLING_ROUNDS = 8
 _MOST_SHIFT = 5
+
+
+def _shares(log_odds: Floats) -> Floats:
+    return np.exp(-np.logaddexp(0, -log_odds))
 
 
 def _log_odds(shares: Floats, tamed: bool) -> Floats:
@@ -33,7 +36,7 @@ class _Sigmoid:
     loss: float
 
     def apply(self, shares: Floats) -> Floats:
-        return expit(self.slope * _log_odds(shares, self.tamed) + self.shift)
+        return _shares(self.slope * _log_odds(shares, self.tamed) + self.shift)
 
 
 def _fit_sigmoid(shares: Floats, is_case: Mask, tamed: bool) -> _Sigmoid:
@@ -47,7 +50,7 @@ def _fit_sigmoid(shares: Floats, is_case: Mask, tamed: bool) -> _Sigmoid:
 
     def loss(line: Floats) -> tuple[float, Floats]:
         scores = line[0] * scaled + line[1]
-        errors = expit(scores) - truth
+        errors = _shares(scores) - truth
         return (np.logaddexp(0, scores) - truth * scores).sum(), np.array([errors @ scaled, errors.sum()])
 
     start = [0.5, np.log((cases + 0.5) / (len(odds) - cases + 0.5))]

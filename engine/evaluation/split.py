@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine import words
-from engine.arrays import Floats, Ints, Mask, Random, fingerprint, rows_by_class, spread
+from engine.arrays import Floats, Ints, Mask, Random, count_distinct, fingerprint, rows_by_class, spread
 from engine.errors import UserError
 from engine.recipe import Recipe
 from engine.table.dataset import Dataset
@@ -56,7 +56,7 @@ def _bundles(labels: Ints, groups: Ints) -> tuple[Ints, Ints, Ints]:
 
 def groups_by_class(labels: Ints, groups: Ints, classes: int) -> Ints:
     """How many separate groups have a row of each class."""
-    return np.array([len(np.unique(groups[rows])) for rows in rows_by_class(labels, classes)])
+    return np.array([count_distinct(groups[rows]) for rows in rows_by_class(labels, classes)])
 
 
 def draw_share(labels: Ints, groups: Ints, share: float, random: Random) -> Mask:
@@ -203,8 +203,8 @@ def _equal_by_chance(dataset: Dataset) -> bool:
         shuffled = fingerprint(
             (random.permutation(column.values(members)) for column in dataset.predictors), len(members)
         )
-        different, by_chance = len(np.unique(twins[members])), len(np.unique(shuffled))
-        if different < 0.6 * by_chance and len(np.unique(twins)) > _FEW_DISTINCT:
+        different, by_chance = count_distinct(twins[members]), count_distinct(shuffled)
+        if different < 0.6 * by_chance and count_distinct(twins) > _FEW_DISTINCT:
             return False
         repeats += len(members) - different
         repeats_by_chance += len(members) - by_chance

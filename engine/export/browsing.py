@@ -14,7 +14,7 @@ from engine.errors import UserError
 from engine.export.lineup import Lineup, Selection
 from engine.files.sheet import Field, Sheet
 from engine.files.write_csv import write_csv
-from engine.progress import Progress, in_parallel
+from engine.progress import Progress
 from engine.table.cells import Cells, Tag, flags
 from engine.table.classes import Classes
 from engine.table.column import Column
@@ -65,14 +65,19 @@ def arrange(table: Browsable, wanted: Arrangement, progress: Progress) -> Ints:
         shown = shown[rows.origins[shown] == wanted.origin]
 
     def matching(part: slice) -> Ints:
+        progress.check()
         found = np.zeros(part.stop - part.start, dtype=bool)
         for column in table.columns:
-            cells = rows.cells(column, shown[part])
+            # Made numbers are slow to spell out, and a search with no digit does not need them.
+            by_parent = column.kind == "number" and not any(map(str.isdigit, wanted.search))
+            cells = (
+                column.cells.pick(rows.sources[shown[part]]) if by_parent else rows.cells(column, shown[part])
+            )
             found |= flags(pc.match_substring(cells.texts, wanted.search, ignore_case=True))[cells.codes]
         return shown[part][found]
 
     if wanted.search:
-        shown = np.concatenate([shown[:0], *in_parallel(matching, pieces(len(shown), 20_000), progress)])
+        shown = np.concatenate([shown[:0], *map(matching, pieces(len(shown), 50_000))])
     if wanted.sort_by is None:
         return shown
     column = table.columns[wanted.sort_by]

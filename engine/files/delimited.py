@@ -18,6 +18,7 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from engine import limits, words
+from engine.arrays import pieces
 from engine.errors import NeedsImportOptions, UserError
 from engine.files.grid import Grid
 from engine.progress import Progress, in_parallel
@@ -29,6 +30,7 @@ _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _CODE_PAGE = locale.getencoding() if sys.platform == "win32" else "cp1252"
 _HEAD_BYTES = 1 << 18
 _HEAD_LINES = 300
+_PIECE_BYTES = 1 << 21
 
 csv.field_size_limit(limits.FILE_BYTES)
 
@@ -54,18 +56,26 @@ def read_delimited(data: bytes, asked: Reading, progress: Progress) -> tuple[Gri
 
 
 def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    # In pieces, since decoding holds the GIL. Only a piece beyond ASCII says anything about the encoding.
+    parts = pieces(len(data), _PIECE_BYTES)
+    telling = next((part for part in parts if not data[part].isascii()), None)
     encoding = (
         encoding
         or chardet.detect(
-            data, max_bytes=len(data), include_encodings=[*_UNICODE, _CODE_PAGE], compat_names=False
+            data,
+            max_bytes=(telling or parts[0]).stop + _PIECE_BYTES,
+            include_encodings=[*_UNICODE, _CODE_PAGE],
+            compat_names=False,
         )["encoding"]
     )
     if encoding is None:
         raise UserError("It is neither a workbook nor text. Save the table as .xlsx or .csv, and open that.")
     try:
-        plain = codecs.lookup(encoding).name == "utf-8" and data.isascii()
-        return data if plain else data.decode(encoding).removeprefix("\ufeff").encode(), encoding
-    except (LookupError, UnicodeError):
+        if telling is None and codecs.lookup(encoding).name == "utf-8":
+            return data, encoding
+        texts = codecs.iterdecode((data[part] for part in parts), encoding)
+        return b"".join([next(texts, "").removeprefix("\ufeff").encode(), *map(str.encode, texts)]), encoding
+    except (LookupError, UnicodeError, TypeError):
         raise NeedsImportOptions(
             f"It cannot be read as {encoding} text. Choose its encoding in the import options (--encoding)."
         ) from None
@@ -172,7 +182,7 @@ def _parse(data: bytes, separator: str, width: int, progress: Progress) -> Grid:
         return cells
 
     columns = list(in_parallel(column, range(full_width), progress.quiet()))
-    return Grid(columns, field_counts={row: len(fields) for row, fields in ragged.items()})
+    return Grid(columns, ragged_rows=list(ragged))
 
 
 def _check_quotes(cells: Cells, separator: str, width: int) -> None:

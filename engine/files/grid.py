@@ -14,7 +14,7 @@ class Grid:
     first_column: int = 0
     merges: list[Merge] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    field_counts: dict[int, int] = field(default_factory=dict)
+    ragged_rows: list[int] = field(default_factory=list)
     """For a text file, the rows that have more or fewer fields than most."""
 
     @property

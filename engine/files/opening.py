@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from engine import limits, words
-from engine.arrays import Ints
 from engine.errors import UserError
 from engine.files import workbook_parts
 from engine.files.delimited import read_delimited
@@ -46,7 +45,7 @@ def _open(origin: Path | str, name: str, asked: Reading, progress: Progress) -> 
             encoding="utf-8",
             separator=asked.separator or ("\t" if "\t" in origin.partition("\n")[0] else None),
         )
-    if not data.strip():
+    if not data or data.isspace():
         raise UserError("It is empty. Choose a file with a table in it.")
     if data.startswith(_OTHER_STARTS):
         raise UserError("It is neither a workbook nor a text table. Save the table as .xlsx or .csv.")
@@ -117,7 +116,7 @@ def _table(grid: Grid, source: Source, progress: Progress) -> tuple[Table, list[
 
     cells = list(in_parallel(body, range(len(names)), progress))
     places = [place for place, name in enumerate(names) if name or not cells[place].empty.all()]
-    if source.format == "text" and not grid.field_counts and places[-1:] == [len(names) - 2]:
+    if source.format == "text" and not grid.ragged_rows and places[-1:] == [len(names) - 2]:
         places.append(len(names) - 1)  # Every line ends in a separator, and so will the export's.
     if places and (spacers := places[-1] - places[0] + 1 - len(places)):
         notes.append(f"Passed over {words.count(spacers, 'empty column')} with no name.")
@@ -159,8 +158,8 @@ def _unique_names(names: list[str]) -> list[str]:
 
 
 def _ragged_notes(grid: Grid, layout: Layout) -> list[str]:
-    ragged: Ints = np.intersect1d(np.fromiter(grid.field_counts, dtype=np.int64), layout.rows).tolist()
-    if not len(ragged):
+    ragged = layout.rows[np.isin(layout.rows, grid.ragged_rows)].tolist()
+    if not ragged:
         return []
     return [
         f"{words.count(len(ragged))} had more or fewer fields than the rest "

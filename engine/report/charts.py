@@ -1,4 +1,4 @@
-"""What each chart shows. `gui.charts` draws them."""
+"""What each chart shows. `gui.plotting` draws them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

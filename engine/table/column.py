@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, count_distinct
 from engine.caching import cached_property
 from engine.recipe import Kind
 from engine.table import dates
@@ -45,8 +45,7 @@ class Column:
 
     @cached_property
     def distinct(self) -> int:
-        filled = np.sort(self.by_level[~np.isnan(self.by_level)])
-        return int(np.count_nonzero(np.diff(filled))) + bool(len(filled))
+        return count_distinct(self.by_level[~np.isnan(self.by_level)])
 
     @cached_property
     def _usual_levels(self) -> tuple[Floats, Ints]:

@@ -10,7 +10,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.arrays import Floats
-from engine.table.cells import Cells, Tag, Texts, flags, join, matches, number_texts, replace_where
+from engine.table.cells import (
+    Cells,
+    Tag,
+    Texts,
+    containing,
+    flags,
+    join,
+    matches,
+    number_texts,
+    replace_where,
+)
 
 _SPACES = " \u00a0\u202f\u2009"
 _MINUS = "-−–"
@@ -44,25 +54,30 @@ class NumberSpelling:
 
     def write(self, numbers: Floats) -> Texts:
         shown = np.round(numbers * 100, 10) if self.percent else numbers + 0.0
-        if self == NumberSpelling():
-            return number_texts(shown)
-        plain = number_texts(np.abs(shown))
-        split = pc.split_pattern(join(plain, "."), ".")
+        dressed = self.prefix or self.suffix or self.thousands or self.negative != "-{}"
+        texts = number_texts(np.abs(shown) if dressed else shown)
+        # Taking a text apart is slow, and most need neither padding nor thousands marks.
+        apart = np.abs(shown) >= 1000 if self.thousands else np.zeros(len(shown), dtype=bool)
+        if self.least_decimals:
+            apart |= np.round(shown, self.least_decimals - 1) == shown
+        apart &= ~containing(texts, "e")
+        texts = replace_where(texts, apart, self._grouped_and_padded(texts.filter(apart)))
+        if self.decimal != ".":
+            texts = pc.replace_substring(texts, ".", self.decimal)
+        if not dressed:
+            return texts
+        texts = join(self.prefix, pc.replace_substring(texts, "_", self.thousands), self.suffix)
+        opening, closing = self.negative.split("{}")
+        return replace_where(texts, shown < 0, join(opening, texts.filter(shown < 0), closing))
+
+    def _grouped_and_padded(self, texts: Texts) -> Texts:
+        """With "_" between the thousands."""
+        split = pc.split_pattern(join(texts, "."), ".")
         whole, fraction = pc.list_element(split, 0), pc.list_element(split, 1)
         if self.thousands:
             backwards = pc.replace_substring_regex(pc.ascii_reverse(whole), r"(\d{3})", r"\1_")
-            whole = pc.replace_substring(
-                pc.ascii_reverse(pc.ascii_rtrim(backwards, "_")), "_", self.thousands
-            )
-        fraction = pc.ascii_rpad(fraction, self.least_decimals, "0")
-        texts = pc.if_else(pc.equal(fraction, ""), whole, join(whole, self.decimal, fraction))
-        with_power = flags(pc.match_substring(plain, "e"))
-        texts = replace_where(
-            texts, with_power, pc.replace_substring(plain.filter(with_power), ".", self.decimal)
-        )
-        texts = join(self.prefix, texts, self.suffix)
-        opening, closing = self.negative.split("{}")
-        return replace_where(texts, shown < 0, join(opening, texts.filter(shown < 0), closing))
+            whole = pc.ascii_reverse(pc.ascii_rtrim(backwards, "_"))
+        return pc.ascii_rtrim(join(whole, ".", pc.ascii_rpad(fraction, self.least_decimals, "0")), ".")
 
     def sheet_format(self) -> str:
         """The Excel number format that looks like this spelling."""

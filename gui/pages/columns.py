@@ -12,7 +12,7 @@ from engine.recipe import KINDS
 from engine.report.charts import column_by_class
 from engine.table.roles import Use
 from gui import theme
-from gui.charts import ChartView
+from gui.chart_view import ChartView
 from gui.draft import Draft
 from gui.row_table import ALIGNMENT, DISPLAY, HORIZONTAL, LEFT, RIGHT, ROOT, TOOLTIP, Index
 from gui.widgets import Choice, button, column, label, panel, row, say, tooltip

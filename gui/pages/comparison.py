@@ -11,7 +11,7 @@ from engine.report.sections import board_charts
 from engine.report.tables import leaderboard
 from engine.report.verdict import recommendation
 from engine.table.dataset import Dataset
-from gui.charts import ChartView
+from gui.chart_view import ChartView
 from gui.pages.results import Result
 from gui.report_view import GridView
 from gui.widgets import button, clear, column, label, panel, row

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from engine import words
@@ -12,9 +13,10 @@ from engine.report.charts import class_balance
 from engine.strategies.advice import advise
 from engine.table.roles import Use
 from engine.table.table import Table
-from gui.charts import ChartView, natural_height
+from gui.chart_view import ChartView
 from gui.draft import Draft
 from gui.pages.columns import ColumnList, TargetPicker
+from gui.plotting import natural_height
 from gui.row_table import RowTable
 from gui.widgets import bullets, button, clear, column, label, panel, row, scrolling
 
@@ -68,7 +70,9 @@ class DataPage(QWidget):
         self.setLayout(row(side, main, margin=10, stretch=main))
         self._uses: tuple[Use, ...] = ()
         draft.changed.connect(self.refresh)
-        self.refresh()
+        QTimer.singleShot(
+            10, self, self.refresh
+        )  # Building and filling the page at once would stall the window.
 
     def _fill_tab(self, place: int) -> None:
         if place == 1 and self.columns is None:

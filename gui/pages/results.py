@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from engine.export.browsing import Browsable, RealRows
@@ -123,8 +124,8 @@ class ResultsPage(QWidget):
             self.tabs.setTabEnabled(number, bool(enabled))
         self.tabs.setCurrentIndex(tab if usable[tab] else ROWS)
         self.tabs.blockSignals(False)
-        self._fill_tab(self.tabs.currentIndex())
         self._show_status()
+        QTimer.singleShot(10, self, lambda: self._fill_tab(self.tabs.currentIndex()))
 
     def _show_status(self) -> None:
         if not self.results or self.current.report:

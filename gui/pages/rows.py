@@ -11,7 +11,7 @@ from engine.report import charts
 from engine.report.blocks import Grid
 from engine.report.sections import NOT_ANONYMOUS
 from engine.synthesis.quality import Quality
-from gui.charts import ChartView
+from gui.chart_view import ChartView
 from gui.report_view import GridView
 from gui.row_table import RowTable
 from gui.tasks import TaskRunner

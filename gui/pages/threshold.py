@@ -17,7 +17,7 @@ from engine.recipe import Goal, Recipe
 from engine.report import charts
 from engine.report.blocks import Plot
 from engine.report.tables import confusion_grid, figures_grid, thresholds_grid
-from gui.charts import ChartView
+from gui.chart_view import ChartView
 from gui.report_view import GridView
 from gui.tasks import TaskRunner
 from gui.widgets import Number, button, column, form, label, no_mnemonic, panel, row, scrolling

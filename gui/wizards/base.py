@@ -10,22 +10,31 @@ from gui.widgets import column, label, restyle
 
 
 class DraftPage(QWizardPage):
-    """Redraws from the draft whenever that changes while the page is shown."""
+    """Is built when it is first shown, and redraws whenever the draft changes while it is shown."""
 
-    def __init__(self, draft: Draft, title: str, purpose: str) -> None:
+    TITLE = PURPOSE = ""
+
+    def __init__(self, draft: Draft) -> None:
         super().__init__()
-        self.draft, self.heading, self.purpose = draft, label(title, "lead"), label(purpose, "aside")
-        self.setAccessibleName(title)
+        self.draft, self.heading, self.purpose = (
+            draft,
+            label(self.TITLE, "lead"),
+            label(self.PURPOSE, "aside"),
+        )
+        self.setAccessibleName(self.TITLE)
         draft.changed.connect(self._follow)
 
-    def lay_out(self, body: QLayout) -> None:
-        self.setLayout(column(self.heading, self.purpose, body, margin=14, stretch=body))
+    def build(self, draft: Draft) -> QLayout:
+        raise NotImplementedError
 
     def _follow(self) -> None:
         if self.wizard() and self.wizard().currentPage() is self:
             self.initializePage()
 
     def initializePage(self) -> None:
+        if self.layout() is None:
+            body = self.build(self.draft)
+            self.setLayout(column(self.heading, self.purpose, body, margin=14, stretch=body))
         self.refresh()
         self.completeChanged.emit()
 
@@ -37,15 +46,15 @@ class DraftPage(QWizardPage):
 
 
 class ColumnsPage(DraftPage):
-    def __init__(self, draft: Draft) -> None:
-        super().__init__(
-            draft,
-            "Target and columns",
-            "The target holds the classes. Predictors are the columns that a model may learn them from. "
-            "Click a kind or a role to change it.",
-        )
+    TITLE = "Target and columns"
+    PURPOSE = (
+        "The target holds the classes. Predictors are the columns that a model may learn them from. "
+        "Click a kind or a role to change it."
+    )
+
+    def build(self, draft: Draft) -> QLayout:
         self.target, self.columns = TargetPicker(draft), ColumnList(draft)
-        self.lay_out(column(self.target, self.columns, stretch=self.columns))
+        return column(self.target, self.columns, stretch=self.columns)
 
 
 class DraftWizard(QWizard):

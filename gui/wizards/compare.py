@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from gui.draft import Draft, State
 from gui.tasks import TaskRunner
@@ -19,13 +19,13 @@ _EFFORTS = {
 
 
 class SearchPage(DraftPage):
-    def __init__(self, draft: Draft) -> None:
-        super().__init__(
-            draft,
-            "What to search for",
-            "Strategies, ratios and models are compared on training rows. Only the one that you pick is "
-            "scored on the test rows.",
-        )
+    TITLE = "What to search for"
+    PURPOSE = (
+        "Strategies, ratios and models are compared on training rows. Only the one that you pick is "
+        "scored on the test rows."
+    )
+
+    def build(self, draft: Draft) -> QLayout:
         self.goal = GoalEditor(lambda goal: draft.adopt(replace(draft.recipe.untuned(), goal=goal)))
         self.model, self.split = ModelEditor(draft, "Any: find the best model too"), SplitChoice(draft)
         self.movable = tick_box(
@@ -41,9 +41,7 @@ class SearchPage(DraftPage):
             label("How long should the search take?", "strong"), self.effort,
             label("How should test rows be picked?", "strong"), self.split, None, margin=12,
         )  # fmt: skip
-        self.lay_out(
-            column(self.suspects, page := scrolling(panel(questions, "paper")), self.message, stretch=page)
-        )
+        return column(self.suspects, page := scrolling(panel(questions, "paper")), self.message, stretch=page)
 
     def isComplete(self) -> bool:
         return self.draft.settled and self.draft.state.split is not None

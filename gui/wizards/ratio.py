@@ -4,7 +4,7 @@ import math
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QSlider
+from PySide6.QtWidgets import QGridLayout, QLayout, QSlider
 
 from engine import words
 from engine.jobs import Outline
@@ -13,8 +13,9 @@ from engine.report.charts import before_and_after
 from engine.strategies.advice import cautions
 from engine.strategies.counts import present_ratio, weighs_by_cost
 from engine.strategies.registry import SIZE
-from gui.charts import ChartView, natural_height
+from gui.chart_view import ChartView
 from gui.draft import Draft
+from gui.plotting import natural_height
 from gui.widgets import Number, button, clear, column, label, panel, row, say, scrolling
 from gui.wizards.base import DraftPage
 
@@ -22,13 +23,13 @@ PRESETS = ("80:20", "70:30", "60:40", "50:50")
 
 
 class RatioPage(DraftPage):
-    def __init__(self, draft: Draft) -> None:
-        super().__init__(
-            draft,
-            "Target ratio",
-            "How many common rows to rare ones there should be afterwards. Even is usual, but a gentler "
-            "ratio often does as well.",
-        )
+    TITLE = "Target ratio"
+    PURPOSE = (
+        "How many common rows to rare ones there should be afterwards. Even is usual, but a gentler "
+        "ratio often does as well."
+    )
+
+    def build(self, draft: Draft) -> QLayout:
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setMinimum(1)
         self.slider.setMaximum(50)
@@ -68,7 +69,7 @@ class RatioPage(DraftPage):
                 "paper",
             )
         )
-        self.lay_out(column(self._controls, self._size, body, self.message, stretch=body))
+        return column(self._controls, self._size, body, self.message, stretch=body)
 
     def _choose(self, ratio: float) -> None:
         self.draft.edit(ratio=ratio, counts={})

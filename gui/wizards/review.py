@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QRadioButton
+from PySide6.QtWidgets import QLayout, QListWidget, QListWidgetItem, QRadioButton
 
 from engine import jobs, limits, words
 from engine.evaluation.split import Split
@@ -36,13 +36,13 @@ _KEY = Qt.ItemDataRole.UserRole
 
 
 class ReviewPage(DraftPage):
-    def __init__(self, draft: Draft) -> None:
-        super().__init__(
-            draft,
-            "Test rows and review",
-            "Test rows are real rows that are set aside first and never touched. They show whether "
-            "rebalancing helped.",
-        )
+    TITLE = "Test rows and review"
+    PURPOSE = (
+        "Test rows are real rows that are set aside first and never touched. They show whether "
+        "rebalancing helped."
+    )
+
+    def build(self, draft: Draft) -> QLayout:
         self._share = draft.recipe.test_share or Recipe.test_share
         self.hold_out, self.use_all = QRadioButton(), QRadioButton()
         self.hold_out.clicked.connect(lambda: draft.edit(test_share=self._share, counts={}))
@@ -84,7 +84,7 @@ class ReviewPage(DraftPage):
             label("What will happen", "strong"), self._summary, self._moved, more, None, margin=12,
         )  # fmt: skip
         middle = row(page := scrolling(panel(left, "paper")), self._rules_panel, stretch=page)
-        self.lay_out(column(self.suspects, middle, self.message, stretch=middle))
+        return column(self.suspects, middle, self.message, stretch=middle)
 
     def isComplete(self) -> bool:
         return self.draft.settled and self.draft.outline is not None

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
-from PySide6.QtWidgets import QButtonGroup, QRadioButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QButtonGroup, QLayout, QRadioButton, QVBoxLayout, QWidget
 
 from engine.strategies.advice import advise, slowness
 from engine.strategies.registry import STRATEGIES, Strategy
@@ -15,15 +15,16 @@ from gui.wizards.base import DraftPage
 
 
 class StrategyPage(DraftPage):
-    def __init__(self, draft: Draft) -> None:
-        super().__init__(draft, "Strategy", "")
+    TITLE = "Strategy"
+
+    def build(self, draft: Draft) -> QLayout:
         self.options: dict[str, QRadioButton] = {}
         self._group, self._list, self._settings = QButtonGroup(self), column(margin=12), column()
         self._offered_for: Dataset | None = None
         self._settings_for = ""
         self.slow, self.advanced = label(tone="warning"), folded("Advanced", panel(self._settings))
         listing = scrolling(panel(column(self._list, None), "paper"))
-        self.lay_out(column(listing, self.slow, self.advanced, stretch=listing))
+        return column(listing, self.slow, self.advanced, stretch=listing)
 
     def _option(self, strategy: Strategy) -> QWidget:
         choice = self.options[strategy.name] = QRadioButton(strategy.title)

@@ -8,9 +8,10 @@ from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from gui import dialogs, theme
+from gui.pages.results import NEW, REPORT, ROWS, TEST, THRESHOLD
 from gui.tasks import keep_window_responsive
 from gui.window import MainWindow
 from tests.gui.driver import Driver, click, pause, wait_until
@@ -24,6 +25,7 @@ def timed(title):
     yield
     taken = time.perf_counter() - ticks[0]
     pause(0.05)
+    timer.stop()
     stall = max(later - earlier for earlier, later in pairwise(ticks))
     print(f"| {title} | {taken:.2f} s | {1000 * stall:.0f} ms |", flush=True)
 
@@ -36,15 +38,19 @@ def run_job(app, name):
             app.next()
     with timed(f"{name}: Run to rows"):
         app.finish(wait=False)
-        wait_until(lambda: app.work.result)
-    with timed(f"{name}: rows to report"):
+        wait_until(lambda: app.work.results and app.work.results.pages)
+    with timed(f"{name}: rows to report, scrolling meanwhile"):
+        bar = app.work.results.pages[ROWS].rows.view.verticalScrollBar()
+        while app.window.runner.busy:
+            bar.setValue((bar.value() + 997) % bar.maximum())
+            pause(0.25)
         app.settle()
-        app.show_tab(0)
+        app.show_tab(REPORT)
 
 
 def browse(app):
     with timed("1,000,000 rows: each result page"):
-        for tab in (3, 4, 2, 1):
+        for tab in (NEW, THRESHOLD, TEST, ROWS):
             page = app.show_tab(tab)
             pause(0.05)
     view = page.rows.view
@@ -77,6 +83,7 @@ def main(large, workbook, everyday, folder):
     theme.follow_system(qt)
     keep_window_responsive(qt)
     dialogs.may_replace = lambda *_: True
+    QMessageBox.exec = lambda question: question.buttons()[0].click()
     app = Driver(MainWindow())
     app.window.show()
     pause(0.1)

@@ -62,6 +62,7 @@ class Driver:
 
     def settle(self):
         wait_until(lambda: self.window.runner.idle, 600)
+        pause(0.02)
 
     def open(self, path):
         self.window.open(path)
@@ -92,5 +93,5 @@ class Driver:
         results = self.work.results
         bar = results.tabs.tabBar()
         QTest.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(tab).center())
-        wait_until(lambda: not getattr(results.pages[tab], "building", False))
+        wait_until(lambda: tab in results.pages and not getattr(results.pages[tab], "building", False))
         return results.pages[tab]

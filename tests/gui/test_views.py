@@ -20,9 +20,10 @@ from PySide6.QtWidgets import (
 
 from engine.report.blocks import Bars, BarSeries, Line, Plot
 from gui import dialogs, theme
-from gui.charts import ChartView, picture
+from gui.chart_view import ChartView
 from gui.manual import DOCS, PAGES, Manual
 from gui.pages.results import NEW, REPORT, ROWS, THRESHOLD
+from gui.plotting import picture
 from gui.wizards.importing import ImportDialog
 from tests.gui.driver import click, pause, pick, visible_text
 from tests.tables import mixed
@@ -133,11 +134,14 @@ def test_charts_really_paint(chart):
 def test_a_chart_gives_its_values_and_follows_the_theme(qtbot, qapp):
     qtbot.addWidget(view := ChartView(BARS))
     view.show()
-    pause(0.05)
-    assert view.value_at(view.getPlotItem().getViewBox().mapViewToScene(QPointF(5, -1))) == "=yes\nRows: 10"
+    pause(0.5)
+    assert (
+        view.canvas.value_at(view.canvas.getPlotItem().getViewBox().mapViewToScene(QPointF(5, -1)))
+        == "=yes\nRows: 10"
+    )
     assert view.as_text().splitlines() == ["\tRows", "no\t90", "'=yes\t10"]
     theme.apply(qapp, dark=True)
-    pause(0.05)
+    pause(0.5)
     image = view.grab().toImage()
     theme.apply(qapp, dark=False)
     assert has_colour(image, theme.DARK["common"])

@@ -9,7 +9,6 @@ import PySide6  # noqa: F401  # pyqtgraph uses whichever Qt binding is already i
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
-    QContextMenuEvent,
     QFont,
     QFontMetrics,
     QHelpEvent,
@@ -17,12 +16,11 @@ from PySide6.QtGui import (
     QPainter,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QApplication, QMenu, QToolTip
+from PySide6.QtWidgets import QToolTip
 
 from engine import words
-from engine.export.browsing import as_clipboard_text
 from engine.report.blocks import Bars, Chart, Plot
-from gui import dialogs, theme
+from gui import theme
 from gui.widgets import tooltip
 
 PICTURE_WIDTH = 470
@@ -55,8 +53,8 @@ def _keys(chart: Chart) -> list[tuple[str, str, str]]:
     ]
 
 
-class ChartView(pg.PlotWidget):
-    def __init__(self, chart: Chart | None = None, for_picture: bool = False) -> None:
+class Canvas(pg.PlotWidget):
+    def __init__(self, for_picture: bool = False) -> None:
         self.chart: Chart | None = None
         super().__init__(enableMenu=False)
         self._colours = theme.LIGHT if for_picture else None
@@ -66,20 +64,18 @@ class ChartView(pg.PlotWidget):
         self.setMouseEnabled(False, False)
         self.hideButtons()
         self.setAntialiasing(True)
-        self.setMinimumSize(220, 110)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         plot = self.getPlotItem()
         plot.layout.setContentsMargins(4, 2, 14, 4)
         self._legend = pg.LabelItem(size="8pt")
         plot.layout.addItem(self._legend, 4, 0, 1, 3)
         plot.getViewBox().sigResized.connect(self._fit_bar_labels)
         self.setBackground((self._colours or theme.colours())["base"])
-        if chart:
-            self.show_chart(chart)
 
     def show_chart(self, chart: Chart) -> None:
         colours, plot = self._colours or theme.colours(), self.getPlotItem()
         self.chart = chart
-        self.setAccessibleName(chart.title)
         self.setBackground(colours["base"])
         plot.clear()
         self._values = []
@@ -222,24 +218,6 @@ class ChartView(pg.PlotWidget):
             else f"{name}\n{self.chart.x_label or 'Value'}: {across}\n{self.chart.y_label}: {y:,.3f}"
         )
 
-    def as_text(self) -> str:
-        if isinstance(self.chart, Bars):
-            columns = [
-                self.chart.categories,
-                *([f"{value:.10g}" for value in series.values] for series in self.chart.series),
-            ]
-            return as_clipboard_text(
-                [["", *(series.name for series in self.chart.series)], *zip(*columns, strict=True)]
-            )
-        if self.chart is None:
-            return ""
-        points = (
-            [line.name, f"{x:.10g}", f"{y:.10g}"]
-            for line in self.chart.lines
-            for x, y in zip(line.x, line.y, strict=True)
-        )
-        return as_clipboard_text([["", self.chart.x_label, self.chart.y_label], *points])
-
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
             text = self.value_at(self.mapToScene(event.pos()))
@@ -247,32 +225,13 @@ class ChartView(pg.PlotWidget):
             return True
         return super().viewportEvent(event)
 
-    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        if chart := self.chart:
-            menu, clipboard = QMenu(self), QApplication.clipboard()
-            menu.addAction("Copy picture", lambda: clipboard.setImage(picture(chart, 700)))
-            menu.addAction("Copy values", lambda: clipboard.setText(self.as_text()))
-            menu.addAction("Save picture…", lambda: dialogs.save_picture(self, picture(chart, 700)))
-            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            menu.popup(event.globalPos())
-
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # The page scrolls, rather than the chart zooming.
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if (
-            event.type() == QEvent.Type.PaletteChange
-            and self.chart
-            and not self._colours
-            and self.backgroundBrush().color().name() != theme.colours()["base"]
-        ):
-            self.show_chart(self.chart)
 
 
 def picture(chart: Chart, width: int = PICTURE_WIDTH) -> QImage:
     """The chart on white, at twice the size so that it prints sharply."""
-    view = ChartView(for_picture=True)
+    view = Canvas(for_picture=True)
     view.setFont(QFont(view.font().family(), 9))
     view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     view.resize(width, natural_height(chart))
