@@ -35,6 +35,7 @@ from engine.table.dataset import Dataset, prepare
 from engine.table.matching import match_rows
 from engine.table.reuse import fit_recipe
 from engine.table.table import Table
+from engine.table.view import distance_width
 
 
 def open_dataset(origin: Path | str, recipe: Recipe, progress: Progress) -> tuple[Dataset, Recipe]:
@@ -96,7 +97,7 @@ def outline(dataset: Dataset, recipe: Recipe, split: Split | None = None) -> Out
     before = dataset.classes.count(split.training)
     planned = Outline(dataset, recipe, split, before, wanted_counts(before, dataset.classes, recipe))
     added = max(0, planned.rows_after - len(split.training))
-    axes = sum(1 if column.measured else min(column.distinct, 12) for column in dataset.predictors)
+    axes = distance_width(dataset.predictors)
     searched = 0 if strategy.search in ("none", "within rare") else len(split.training) + added
     limits.check_memory(
         added * (150 + 10 * len(dataset.predictors) * strategy.makes_rows) + 16 * axes * searched,

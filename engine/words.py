@@ -17,8 +17,9 @@ def percent(share: float) -> str:
 
 
 def shorten(text: str, most: int = 60) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= most else text[: most - 1] + "…"
+    """Keeps the end too, since that is often where long names differ."""
+    text, tail = " ".join(text.split()), most // 3
+    return text if len(text) <= most else f"{text[: most - tail - 1]}…{text[-tail:]}"
 
 
 def quoted(text: str) -> str:

@@ -83,13 +83,13 @@ class Draft(QObject):
             self.take(replace(old, recipe=recipe))
             return
         reusable = None if _differ(recipe, old.recipe, _ABOUT_COLUMNS) else old.dataset
-        self.recipe, self.settled = recipe, False
         self.runner.start(
             lambda progress: State.of(old.table, recipe, progress, reusable),
             self._settle,
             self,
             stopped=self._go_back,
         )
+        self.recipe, self.settled = recipe, False
         self.changed.emit()
 
     def _go_back(self) -> None:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from shiboken6 import isValid
 
 from engine.errors import Cancelled
 from engine.progress import Progress
@@ -72,7 +73,8 @@ class TaskRunner(QObject):
         def finish(outcome: Callable[[], None]) -> None:
             del self._tasks[lane]
             try:
-                outcome()
+                if isValid(lane):  # A widget that is its own lane may be gone by now.
+                    outcome()
             finally:
                 self.busy_changed.emit()
 

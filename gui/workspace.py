@@ -152,14 +152,20 @@ class Workspace(QTabWidget):
         def done(board: Board) -> None:
             page.show_board(board)
             if board.recommended:
-                self._run_entry(page, board.recommended, page.show_pick)
+                self._run_entry(page, board.recommended, page.show_pick, page.stop)
 
         self.runner.start(work, done, stopped=page.stop)
 
-    def _run_entry(self, page: ComparisonPage, entry: Entry, done: Callable[[Result], None]) -> None:
+    def _run_entry(
+        self,
+        page: ComparisonPage,
+        entry: Entry,
+        done: Callable[[Result], None],
+        stopped: Callable[[], None] | None = None,
+    ) -> None:
         if board := page.board:
             work = partial(jobs.run_candidate, page.dataset, page.recipe, entry.candidate, board)
-            self.runner.start(lambda progress: Result.of(work(progress)), done)
+            self.runner.start(lambda progress: Result.of(work(progress)), done, stopped=stopped)
 
     def _use_entry(self, page: ComparisonPage, entry: Entry) -> None:
         def adopt(result: Result) -> None:
@@ -167,7 +173,9 @@ class Workspace(QTabWidget):
             self.draft.take(State(dataset.table, planned.recipe, dataset.uses, dataset, planned.split))
             self._show(result)
 
-        if page.pick and page.board and entry is page.board.recommended:
+        if self.runner.busy and not page.working:
+            self.banner.tell("Another job is running. Wait for it, or cancel it first.")
+        elif page.pick and page.board and entry is page.board.recommended:
             adopt(replace(page.pick))
         else:
             self._run_entry(page, entry, adopt)

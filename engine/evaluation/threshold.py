@@ -104,7 +104,7 @@ def tune(probabilities: Floats, labels: Ints, goal: Goal, focus: Focus, exact: b
 
 
 def _tune_boosts(probabilities: Floats, labels: Ints, goal: Goal, focus: Focus) -> Floats:
-    """Tries boosts for one class at a time, preferring the smallest change among equals."""
+    """Tries boosts for one class at a time, preferring the mildest of those that do about as well."""
     classes, sample = focus.classes, spread_by_class(labels, _ROWS_FOR_BOOSTS)
     weights = (np.bincount(labels) / np.maximum(np.bincount(labels[sample]), 1))[labels[sample]]
     probabilities, cells = probabilities[sample], labels[sample].astype(np.int64) * classes
@@ -119,5 +119,8 @@ def _tune_boosts(probabilities: Floats, labels: Ints, goal: Goal, focus: Focus) 
             for boost in trials
         ]
         scores = metrics.goal_score(np.reshape(counts, (-1, classes, classes)), goal, focus, strict=True)
-        boosts[label] = trials[np.argmax(scores)]
+        # A gain that a row or two could explain would not carry over to new rows.
+        luck = 0.25 / (classes * np.sqrt(1 + np.count_nonzero(labels == label)))
+        luck *= abs(scores[0]) if goal.metric == "cost" else 1
+        boosts[label] = trials[np.argmax(scores >= scores.max() - luck)]
     return boosts

@@ -71,8 +71,8 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     if encoding is None:
         raise UserError("It is neither a workbook nor text. Save the table as .xlsx or .csv, and open that.")
     try:
-        if telling is None and codecs.lookup(encoding).name == "utf-8":
-            return data, encoding
+        if telling is None and encoding in ("utf-8", _CODE_PAGE):
+            return data, "utf-8"
         texts = codecs.iterdecode((data[part] for part in parts), encoding)
         return b"".join([next(texts, "").removeprefix("\ufeff").encode(), *map(str.encode, texts)]), encoding
     except (LookupError, UnicodeError, TypeError):

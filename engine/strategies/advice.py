@@ -9,6 +9,7 @@ from engine.arrays import Ints
 from engine.progress import CORES
 from engine.strategies.registry import STRATEGIES, Strategy
 from engine.table.dataset import Dataset
+from engine.table.view import distance_width
 
 _FEW_RARE = 50
 _MANY_COLUMNS = 50
@@ -86,12 +87,16 @@ def advise(dataset: Dataset) -> Advice:
 
 def cautions(dataset: Dataset, strategy: Strategy, counts: Ints, wanted: Ints) -> list[str]:
     found = []
-    for label, before, after in zip(dataset.classes.labels, counts, wanted, strict=True):
-        if strategy.aim != "weigh" and before < _FEW_RARE and after > 10 * before:
-            found.append(
-                f"{words.count(after - before)} of {words.quoted(label)} would come from only {before:,}. "
-                "They add no new information, and a model may learn those few by heart."
-            )
+    stretched = np.flatnonzero((counts < _FEW_RARE) & (wanted > 10 * counts) & (strategy.aim != "weigh"))
+    if len(stretched):
+        worst = stretched[np.argmin(counts[stretched])]
+        others = f" The same goes for {words.count(len(stretched) - 1, 'other class', 'other classes')}."
+        found.append(
+            f"{words.count(wanted[worst] - counts[worst])} of {words.quoted(dataset.classes.labels[worst])} "
+            "would come "
+            f"from only {counts[worst]:,}. They add no new information, and a model may learn those few by "
+            "heart." + others * (len(stretched) > 1)
+        )
     if strategy.aim == "shrink" and wanted.sum() < min(500, counts.sum() / 5):
         found.append(
             f"Only {wanted.sum():,} of {words.count(counts.sum())} would be left. Growing the rare class "
@@ -113,7 +118,7 @@ def slowness(dataset: Dataset, strategy: Strategy, counts: Ints, wanted: Ints) -
         * min(rows, 4 * rare.sum())
         * {"repeated-enn": 8, "all-knn": 2}.get(strategy.name, 1),
     }[strategy.search]
-    axes = sum(1 if column.measured else min(column.distinct, 12) for column in dataset.predictors)
+    axes = distance_width(dataset.predictors)
     seconds = pairs * (0.3 + 0.02 * axes) * 1e-9 / CORES
     if seconds < _SLOW_SECONDS:
         return ""

@@ -105,7 +105,11 @@ def _guess_for_whole_numbers(column: Column, variety: float) -> Use:
     values = column.values()
     values = values[~np.isnan(values)]
     rows, span = len(values), values.max() - values.min() + 1
-    if rows < 10 or naming.mentions(column.name, naming.QUANTITY | naming.WHEN):
+    if (
+        rows < 10
+        or np.abs(values).max() > 2**53
+        or naming.mentions(column.name, naming.QUANTITY | naming.WHEN)
+    ):
         return Use(column, "predictor")
     if variety > 0.2 and np.mean(np.diff(values) == 1) > 0.75:
         return _identifier(column, "It numbers the rows.", links_rows=False)

@@ -1,11 +1,12 @@
 """Rows as points: scaled, encoded and with blanks filled. Nothing exported is ever rebuilt from this."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Floats, pieces, spread
+from engine.table.column import Column
 from engine.table.dataset import Rows
 
 _ROWS_FOR_SCALE = 200_000
@@ -49,6 +50,11 @@ class View:
 def distance_view(rows: Rows) -> View:
     """One standard deviation counts as much as a change of category, whatever the units."""
     return _fit(rows, mark_blanks=False, category_axes=_distance_axes)
+
+
+def distance_width(columns: Sequence[Column]) -> int:
+    """About how many axes the distance view will have, for judging time and memory beforehand."""
+    return sum(1 if column.measured else min(column.distinct, _AXES_A_CATEGORY) for column in columns)
 
 
 def model_view(rows: Rows) -> View:

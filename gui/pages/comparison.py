@@ -25,6 +25,7 @@ class ComparisonPage(QWidget):
         self.dataset, self.recipe, self._apply = dataset, recipe, apply
         self.board: Board | None = None
         self.pick: Result | None = None
+        self.working = True
         self.headline, self.reasons = label("Searching…", "lead"), label()
         self.table, self._charts = GridView("Leaderboard", whole=False), column()
         self.table.setSelectionMode(GridView.SelectionMode.SingleSelection)
@@ -91,11 +92,12 @@ class ComparisonPage(QWidget):
 
     def show_pick(self, pick: Result) -> None:
         """The recommended line, run in full: it has its threshold, and its score on the test rows."""
-        self.pick = pick
+        self.pick, self.working = pick, False
         if self.board:
             self._answer(self.board, run=pick.run)
 
     def stop(self) -> None:
+        self.working = False
         if self.board:
             self.show_board(self.board, stopped=True)
         else:

@@ -45,7 +45,7 @@ class DataPage(QWidget):
         self.chart, self.severity, self._advice = ChartView(), label(tone="strong"), column()
         self.rebalance_button = button("Rebalance…", rebalance, primary=True)
         self.compare_button = button("Find the best for me…", compare)
-        self._balance = scrolling(panel(column(self.chart, self.severity, self._advice, None), "paper"))
+        self._balance = scrolling(panel(column(self.severity, self.chart, self._advice, None), "paper"))
         buttons = row(self.rebalance_button, self.compare_button, stretch=self.rebalance_button)
         side = panel(column(self.target, self._balance, buttons, margin=12, stretch=self._balance), "card")
         side.setFixedWidth(400)

@@ -20,7 +20,7 @@ from engine.report.tables import confusion_grid, figures_grid, thresholds_grid
 from gui.chart_view import ChartView
 from gui.report_view import GridView
 from gui.tasks import TaskRunner
-from gui.widgets import Number, button, column, form, label, no_mnemonic, panel, row, scrolling
+from gui.widgets import Number, button, column, form, label, panel, row, scrolling
 from gui.wizards.goal import GoalEditor
 
 _SLIDER_STEPS = 500
@@ -55,9 +55,9 @@ class _Page(QWidget):
         )
         left = column(
             label(explanation),
-            controls,
             self.goal,
             row(self.best_button, self.use_button, stretch=self.use_button),
+            controls,
             self.matrix,
             self.figures,
             label(source, "aside"),
@@ -72,7 +72,7 @@ class _Page(QWidget):
         self._runner.start(
             lambda _: tune(self.probabilities, self.labels, goal, self.cut.focus, exact=True),
             self.show_cut,
-            lane="threshold",
+            lane=self,
         )
 
     def show_cut(self, cut: Cut) -> None:
@@ -151,7 +151,7 @@ class BoostPage(_Page):
         ]
         fields = form({})
         for name, number in zip(classes.labels, self.numbers, strict=True):
-            fields.addRow(label(no_mnemonic(words.shorten(name, 30)), wrap=False), number)
+            fields.addRow(label(words.shorten(name, 30), wrap=False), number)
         curves = charts.curve_charts(
             {
                 f"{words.shorten(classes.labels[classes.positive], 20)} against the rest": (

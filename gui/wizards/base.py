@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QWidget, QWizard, QWizardPage
 
+from engine.strategies.advice import advise
 from gui.draft import Draft, State
 from gui.pages.columns import ColumnList, TargetPicker
 from gui.tasks import TaskRunner
@@ -54,7 +55,12 @@ class ColumnsPage(DraftPage):
 
     def build(self, draft: Draft) -> QLayout:
         self.target, self.columns = TargetPicker(draft), ColumnList(draft)
-        return column(self.target, self.columns, stretch=self.columns)
+        self.advice = label()
+        return column(self.target, self.advice, self.columns, stretch=self.columns)
+
+    def refresh(self) -> None:
+        dataset = self.draft.dataset
+        self.advice.setText(" ".join(advise(dataset).sentences[:2]) if dataset else "")
 
 
 class DraftWizard(QWizard):
@@ -76,9 +82,3 @@ class DraftWizard(QWizard):
         """Going back also shows the draft as it is now."""
         if isinstance(page := self.currentPage(), DraftPage):
             page.initializePage()
-
-    def done(self, result: int) -> None:
-        for owner in self.findChildren(QWidget):
-            self.draft.runner.cancel(owner)
-        self.draft.runner.cancel(self.draft)
-        super().done(result)

@@ -117,7 +117,7 @@ class RatioPage(DraftPage):
                 self._counts.addWidget(number, line, 1)
         for number, rows in zip(self.counts.values(), planned.wanted, strict=True):
             number.show_value(rows)
-        warnings = cautions(planned.dataset, strategy, planned.before, planned.wanted)[:2]
+        warnings = cautions(planned.dataset, strategy, planned.before, planned.wanted)
         if strategy.cleaner:
             warnings.append("These are the counts before cleaning, which then removes some rows.")
         if weighs_by_cost(planned.recipe):

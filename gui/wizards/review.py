@@ -139,7 +139,7 @@ class ReviewPage(DraftPage):
                 partial(jobs.find_rules, dataset, planned.split), self._list_rules, lane=self
             )
         warnings = [
-            *cautions(dataset, strategy, planned.before, planned.wanted)[:2],
+            *cautions(dataset, strategy, planned.before, planned.wanted),
             slowness(dataset, strategy, planned.before, planned.wanted),
         ]
         if planned.lineage_rows > limits.SHEET_ROWS:

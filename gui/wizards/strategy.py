@@ -47,7 +47,7 @@ class StrategyPage(DraftPage):
         clear(self._list)
         self.options.clear()
         advice = advise(dataset)
-        self.purpose.setText(f"{advice.severity} {advice.reasons[1]}")
+        self.purpose.setText(" ".join(advice.reasons[1:]))
         for name in dict.fromkeys([*advice.strategies, self.draft.recipe.strategy]):
             self._list.addWidget(self._option(STRATEGIES[name]))
         self.more_button = button("More strategies", partial(self._show_more, rest := column()))

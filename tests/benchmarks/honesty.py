@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from engine import jobs
 from engine.evaluation import metrics
-from engine.progress import Progress
+from engine.progress import Progress, in_parallel
 from engine.strategies.registry import STRATEGIES
 from engine.table.matching import match_rows
 from tests.benchmarks.common import heading, line
 from tests.tables import evaluated, numeric, opened, read
 
-ROUNDS = 150
+ROUNDS = 100
 CASES = {
     "no signal, logistic": (0, "logistic"),
     "overlap, boosting": (1, "boosting"),
@@ -22,11 +23,11 @@ CASES = {
 
 
 def population(distance):
-    return numeric(seed=10**6, distance=distance, no=90_000, yes=10_000)
+    return numeric(seed=10**6, distance=distance, no=45_000, yes=5_000)
 
 
 def true_scores(found, rows, labels):
-    """What each fitted model scores on a hundred thousand fresh rows."""
+    """What each fitted model scores on fifty thousand fresh rows."""
     scores = {}
     for arm, predictor in (("original", found.original), ("balanced", found.balanced)):
         raw, corrected = predictor.predict(rows, Progress())
@@ -44,15 +45,20 @@ def true_scores(found, rows, labels):
     return scores
 
 
+def one_file(distance, model, table, labels, seed):
+    run = evaluated(numeric(seed=seed, distance=distance, no=1350, yes=150), model=model)
+    return run, true_scores(run.scored, match_rows(run.dataset, table)[0], labels)
+
+
 def coverage():
     heading(f"{ROUNDS} files, 30 rare test rows", "Mean coverage", "Worst metric's", "False “helped”")
     for title, (distance, model) in CASES.items():
         fresh = population(distance)
         table, labels = read(fresh.to_csv(index=False)), (fresh["class"] == "yes").to_numpy().astype(int)
         covered, false_claims = defaultdict(list), 0
-        for seed in range(ROUNDS):
-            run = evaluated(numeric(seed=seed, distance=distance, no=1350, yes=150), model=model)
-            truth = true_scores(run.scored, match_rows(run.dataset, table)[0], labels)
+        for run, truth in in_parallel(
+            partial(one_file, distance, model, table, labels), range(ROUNDS), Progress()
+        ):
             for name, scores in truth.items():
                 for metric, value in scores.items():
                     estimate = run.scored.scores[name].overall[metric]

@@ -27,7 +27,7 @@ TABLES = {
     "30 classes": ("classes", 20_000, 0.3),
     "30% rare": ("mixed", 50_000, 0.3),
 }
-PATIENCE = 60
+PATIENCE = 20
 
 
 def limited(work):

@@ -77,6 +77,27 @@ def test_a_bad_file_or_target_is_explained_in_place(app):
     assert app.work.data.target.choice.currentText() == "class"
 
 
+def test_quick_edits_are_all_kept(app):
+    app.open(IN)
+    draft = app.work.draft
+    for name in ("age", "plan", "flag"):
+        draft.edit(roles=draft.recipe.roles | {name: "ignored"})
+    app.settle()
+    assert [column.name for column in draft.dataset.predictors] == ["amount", "joined"]
+
+
+def test_stopping_a_search_keeps_what_it_found(app):
+    app.open(IN)
+    click(app.work.data.compare_button)
+    app.finish(wait=False)
+    wait_until(lambda: app.work.comparison.board)
+    click(app.window.cancel_button)
+    assert "Stopped early" in visible_text(app.window)
+    click(app.work.comparison.use_best)
+    app.settle()
+    assert app.work.result.run.scored
+
+
 def test_a_table_with_no_classes_still_opens(app):
     numeric().drop(columns="class").to_csv(IN, index=False)
     app.open(IN)
