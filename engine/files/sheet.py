@@ -10,7 +10,7 @@ from engine.progress import Progress, in_parallel
 from engine.table.cells import Cells, Texts, raw_bytes
 
 _CELLS_A_PIECE = 500_000
-_FEWEST_ROWS = 1_000
+_MOST_CELLS_A_PIECE = 8_000_000
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,18 @@ class Sheet:
     ) -> Iterator[memoryview]:  # fmt: skip
         """The bytes of all rows: `encode` spells a column's levels, and `finish` joins a row's cells."""
 
-        def piece(rows: slice) -> memoryview:
-            columns = [field.cells(rows, typed) for field in self.fields]
-            return raw_bytes(
-                finish(rows, [encode(place, cells).take(cells.codes) for place, cells in enumerate(columns)])
-            )
+        def spelled(place: int, rows: slice) -> Texts:
+            progress.check()
+            cells = self.fields[place].cells(rows, typed)
+            return encode(place, cells).take(cells.codes)
 
+        def piece(rows: slice) -> memoryview:
+            return raw_bytes(finish(rows, [spelled(place, rows) for place in range(len(self.fields))]))
+
+        # Each column of a piece has a fixed cost, so a wide table takes larger pieces.
+        size = _CELLS_A_PIECE * (1 + len(self.fields) // 125) // len(self.fields)
         return in_parallel(
-            piece, pieces(self.rows, max(_FEWEST_ROWS, _CELLS_A_PIECE // len(self.fields))), progress
+            piece, pieces(self.rows, min(size, _MOST_CELLS_A_PIECE // len(self.fields))), progress
         )
 
 

@@ -15,6 +15,7 @@ from engine.progress import Progress
 
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, NotImplementedError, ElementTree.ParseError)
 _ROWS_FOR_FORMATS = 60
+_LARGE_AREA = 20_000_000
 _LARGE_BYTES = 200_000_000
 _PLAUSIBLE_SHRINKING = 100
 _FORMULA = re.compile(
@@ -87,31 +88,50 @@ def _column_number(letters: str) -> int:
 
 
 def check_extent(data: bytes, sheet: str) -> None:
-    """calamine sets memory aside for every cell up to the last, so look before it does."""
-    if found := _sheet_part(data, sheet):
-        archive, part = found
-        with archive.open(part) as stream:
-            corner = re.search(
-                r'<dimension ref="\w+:([A-Z]+)(\d+)"', stream.read(4096).decode(errors="ignore")
-            )
-        area = _column_number(corner[1]) * int(corner[2]) if corner else 0
-        # Excel counts cells that are only formatted, too. Those do no harm.
-        if corner and area > max(20_000_000, archive.getinfo(part).file_size):
-            far = re.compile(rf'<c r="(?:{corner[1]}\d+|[A-Z]+{corner[2]})"[^>]*(?<!/)>'.encode())
-            cells = [
-                cell.split(b'"')[1].decode() for rows in _row_blocks(*found) for cell in far.findall(rows)
-            ]
-            if any(cell.endswith(corner[2]) for cell in cells) and any(
-                cell.startswith(corner[1]) for cell in cells
-            ):
-                raise stray_cell(corner[1] + corner[2])
+    """calamine sets memory aside for every cell up to the last, and aborts if it cannot. So look first."""
+    archive, part = _sheet_part(data, sheet) or (_archive(data), "content.xml")
+    if archive is None or part not in archive.namelist():
+        return
+    size = archive.getinfo(part).file_size
+    extents = _ods_extents(archive) if part == "content.xml" else _xlsx_extents(archive, part, size)
+    for rows, columns in extents:
+        if rows * columns > max(_LARGE_AREA, size):
+            raise stray_cell(f"row {rows:,} and column {columns:,}")
 
 
-def _row_blocks(archive: zipfile.ZipFile, part: str) -> Iterator[bytes]:
+def _xlsx_extents(archive: zipfile.ZipFile, part: str, size: int) -> Iterator[tuple[int, int]]:
+    with archive.open(part) as stream:
+        corner = re.search(r'<dimension ref="\w+:([A-Z]+)(\d+)"', stream.read(4096).decode(errors="ignore"))
+    # The stated extent also counts cells that are only formatted, so it can only clear a sheet.
+    if _column_number(corner[1]) * int(corner[2]) <= _LARGE_AREA if corner else size > _LARGE_AREA:
+        return
+    width = 0
+    for rows in _row_blocks(archive, part):
+        if cells := re.findall(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>', rows):
+            width = max(width, *(_column_number(letters.decode()) for letters in {cell[0] for cell in cells}))
+            yield int(cells[-1][1]), width
+
+
+def _ods_extents(archive: zipfile.ZipFile) -> Iterator[tuple[int, int]]:
+    """In ods, one short tag can stand for a million repeated rows."""
+    height = width = 0
+    for rows in _row_blocks(archive, "content.xml", b"</table:table-row>"):
+        for row in rows.split(b"</table:table-row>"):
+            if b"<table:table " in row:
+                height = width = 0
+            height += sum(map(int, re.findall(rb'rows-repeated="(\d+)"', row))) or 1
+            filled, found, _ = row.rpartition(b"office:value-type")
+            if found:
+                repeats = re.findall(rb'columns-repeated="(\d+)"', filled)
+                width = max(width, filled.count(b"<table:table-cell") + sum(map(int, repeats)) - len(repeats))
+                yield height, width
+
+
+def _row_blocks(archive: zipfile.ZipFile, part: str, row_end: bytes = b"</row>") -> Iterator[bytes]:
     rest = b""
     with archive.open(part) as stream:
         while block := stream.read(1 << 20):
-            rows, end, rest = (rest + block).rpartition(b"</row>")
+            rows, end, rest = (rest + block).rpartition(row_end)
             yield rows + end
 
 

@@ -9,6 +9,7 @@ import openpyxl
 import pytest
 import xlsxwriter
 
+from engine import RESOURCES
 from engine.errors import UserError
 from tests.tables import mixed, read, texts
 
@@ -248,11 +249,28 @@ def test_an_unusable_file_is_refused_with_its_cause(folder, content, cause):
         read(save(folder, content, "bad.xlsx"))
 
 
-@pytest.mark.parametrize("cell", ["XFD1048576", "CA1000000"])
-def test_a_stray_cell_is_refused_by_name(folder, cell):
+def test_an_ods_sheet_of_endless_repeats_is_refused(folder):
+    repeats = (
+        b'<table:table-row table:number-rows-repeated="1000000"><table:table-cell '
+        b'table:number-columns-repeated="90" office:value-type="float" office:value="1"/></table:table-row>'
+    )
+    with (
+        zipfile.ZipFile(RESOURCES / "formats" / "check.ods") as small,
+        zipfile.ZipFile("big.ods", "w") as big,
+    ):
+        for part in small.namelist():
+            big.writestr(part, small.read(part).replace(b"</table:table>", repeats + b"</table:table>"))
+    with pytest.raises(UserError, match="row 1,000,004 and column 90"):
+        read(folder / "big.ods")
+
+
+@pytest.mark.parametrize(
+    ("cell", "place"), [("XFD1048576", "row 1,048,576 and column 16,384"), ("CA1000000", "column 79")]
+)
+def test_a_stray_cell_is_refused_by_its_place(folder, cell, place):
     book, path = workbook(folder, S=[["a"], [1]])
     book["S"][cell] = "x"
-    with pytest.raises(UserError, match=cell):
+    with pytest.raises(UserError, match=place):
         read_book(book, path)
 
 
