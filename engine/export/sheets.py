@@ -1,5 +1,6 @@
 """The tables of an export: balanced rows, test rows, lineage, and scored rows."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -143,7 +144,13 @@ def scored_sheet(scoring: Scoring) -> Sheet:
     table, labels = scoring.table, scoring.trained_on.classes.labels
     fields = [_real_field(column, table.source, np.arange(len(table))) for column in table.columns]
     taken = {naming.key_of(field.name) for field in fields}
-    fields.append(_word_field(naming.unused("predicted", taken), labels, scoring.predicted))
+    name = naming.unused("predicted", taken)
+    if all(re.fullmatch(r"0|-?[1-9]\d{0,8}", label) for label in labels):
+        fields.append(
+            _number_field(name, np.array([int(label) for label in labels])[scoring.predicted], table.source)
+        )
+    else:
+        fields.append(_word_field(name, labels, scoring.predicted))
     for label, shares in zip(labels, scoring.probabilities.T, strict=True):
         fields.append(
             _number_field(

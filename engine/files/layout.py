@@ -38,6 +38,8 @@ class RowLook:
     """Words that could be column names."""
     fitting: int
     """Cells that are like the rest of their column."""
+    categories: int
+    """Those of them that are a usual word of their column."""
     odd: int
     odd_in_numbers: int
 
@@ -80,7 +82,7 @@ class _Judge:
         return bool(texts) and sum(map(_is_value, texts)) >= 0.7 * len(texts)
 
     def _look(self, row: int) -> RowLook:
-        texts, labels, fitting, odd, odd_in_numbers = [], set(), 0, 0, 0
+        texts, labels, fitting, categories, odd, odd_in_numbers = [], set(), 0, 0, 0, 0
         for judged, place in enumerate(self.places):
             cells = self.grid.columns[place]
             level = cells.codes[row]
@@ -97,10 +99,11 @@ class _Judge:
                     odd_in_numbers += 1
             elif self.repeats[judged] and self.counts[judged][level] > max(2, len(self.live) // 50):
                 fitting += 1
+                categories += 1
             elif word:
                 labels.add(text)
                 odd += bool(self.repeats[judged] and self.counts[judged][level] == 1)
-        return RowLook(texts, labels, fitting, odd, odd_in_numbers)
+        return RowLook(texts, labels, fitting, categories, odd, odd_in_numbers)
 
     def is_numbered_header(self, row: int) -> bool:
         """Whether the row's numbers are names: 0, 1, 2… or a run of years."""
@@ -116,7 +119,9 @@ class _Judge:
     def is_data(self, row: int) -> bool:
         look = self.look(row)
         full = self.filled[row] >= 0.75 * self.usual
-        return full and (look.fitting > look.odd or not look.labels) and not self.is_numbered_header(row)
+        # Names can be numbers, as wavelengths are. Then the odd word over the classes gives the header away.
+        fits = look.fitting > look.odd and (look.categories > 0 or not look.odd)
+        return full and (fits or not look.labels) and not self.is_numbered_header(row)
 
     def name_count(self, row: int) -> int:
         look = self.look(row)
@@ -132,7 +137,12 @@ class _Judge:
         look = self.look(row)
         if self.filled[row] <= self.usual / 2 and look.labels and look.odd >= look.fitting:
             return True
-        if look.texts and look.texts[0] in look.labels and _TOTAL.fullmatch(look.texts[0]):
+        if (
+            look.texts
+            and look.texts[0] in look.labels
+            and not look.categories
+            and _TOTAL.fullmatch(look.texts[0])
+        ):
             return look.odd > 0 or self.filled[row] < self.usual or len(look.texts[0].split()) == 1
         return len(body) > 3 and self.filled[row] < self.usual and not look.labels and self._sums(row, body)
 

@@ -58,6 +58,7 @@ def read_workbook(data: bytes, asked: str | None, progress: Progress) -> tuple[G
     """The grid of the sheet that holds the data, that sheet's name, and the names of all."""
     try:
         workbook_parts.check_unpacked_size(data)
+        workbook_parts.check_extent(data)
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         worksheets = [
             sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet

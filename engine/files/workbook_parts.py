@@ -87,13 +87,16 @@ def _column_number(letters: str) -> int:
     return sum((ord(letter) - 64) * 26**power for power, letter in enumerate(reversed(letters)))
 
 
-def check_extent(data: bytes, sheet: str) -> None:
-    """calamine sets memory aside for every cell up to the last, and aborts if it cannot. So look first."""
-    archive, part = _sheet_part(data, sheet) or (_archive(data), "content.xml")
+def check_extent(data: bytes, sheet: str | None = None) -> None:
+    """calamine sets memory aside for every cell up to the last, and aborts if it cannot. So look first.
+
+    It reads an ods whole on opening, so that is checked with no sheet named.
+    """
+    archive, part = (_sheet_part(data, sheet) or (None, "")) if sheet else (_archive(data), "content.xml")
     if archive is None or part not in archive.namelist():
         return
     size = archive.getinfo(part).file_size
-    extents = _ods_extents(archive) if part == "content.xml" else _xlsx_extents(archive, part, size)
+    extents = _xlsx_extents(archive, part, size) if sheet else _ods_extents(archive)
     for rows, columns in extents:
         if rows * columns > max(_LARGE_AREA, size):
             raise stray_cell(f"row {rows:,} and column {columns:,}")

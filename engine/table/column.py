@@ -10,7 +10,7 @@ from engine.arrays import Floats, Ints, count_distinct
 from engine.caching import cached_property
 from engine.recipe import Kind
 from engine.table import dates
-from engine.table.cells import Cells, Tag, Texts, number_texts, replace_where
+from engine.table.cells import Cells, Tag, Texts, matches, number_texts, replace_where
 from engine.table.dates import DateSpelling
 from engine.table.numbers import NumberSpelling
 
@@ -93,6 +93,7 @@ class Column:
         convert = np.abs(by_level) < 10.0**_SHEET_DIGITS
         if self.kind == "number":
             convert |= ~np.isnan(by_level) & (pc.utf8_length(cells.texts).to_numpy() <= _SHEET_DIGITS)
+            convert &= ~matches(cells.texts, r"^\s*0\d")
         stored = self._stored(by_level[convert])
         tags[convert] = stored.tags
         return Cells(replace_where(cells.texts, convert, stored.texts), tags, cells.codes)

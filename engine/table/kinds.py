@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow.compute as pc
 
 from engine.arrays import Floats, spread
 from engine.recipe import Kind
@@ -138,7 +139,13 @@ def _is_code(name: str, cells: Cells, values: Floats) -> bool:
         return False
     if naming.names_a_code(name):
         return True
-    return bool(matches(cells.texts, r"^\s*(0\d+|\d{16,}|\+\d{8,})\s*$").any())
+    # One age typed as "07" makes no code; a tenth of the values, or one length for all, does.
+    coded = matches(cells.texts, r"^\s*(0\d+|\d{16,}|\+\d{8,})\s*$")[~np.isnan(values)]
+    lengths = pc.utf8_length(cells.texts).to_numpy()[~np.isnan(values)]
+    return bool(
+        coded.mean() >= 0.1
+        or (coded.any() and np.mean(lengths == np.median(lengths)) > 0.95 and lengths.max() > 2)
+    )
 
 
 def _is_text(cells: Cells, glance: Glance) -> bool:

@@ -27,7 +27,7 @@ TABLES = {
     "30 classes": ("classes", 20_000, 0.3),
     "30% rare": ("mixed", 50_000, 0.3),
 }
-PATIENCE = 20
+PATIENCE = 15
 
 
 def limited(work):

@@ -97,6 +97,20 @@ def test_a_header_of_years_or_places_is_a_header():
         assert len(read(f"{header}\n" + "5,7,2.5,1\n8,3,1.5,0\n" * 9)) == 18
 
 
+def test_a_header_of_wavelengths_is_a_header():
+    table = read("400,402.5,410,450,class\n" + "0.5,0.7,0.25,0.1,a\n0.8,0.3,0.15,0.2,b\n" * 9)
+    assert (len(table), table.columns[1].name) == (18, "402.5")
+
+
+def test_a_last_row_that_starts_like_a_total_is_still_data():
+    assert len(read(f"{CLEAN}Total Foods,12.5,,2020-01-01,basic,1,no\n")) == 61
+
+
+def test_one_leading_zero_makes_no_code():
+    assert column_of(*range(5, 60), "07").kind == "number"
+    assert column_of(*range(10_000, 10_060), "02134").kind == "category"
+
+
 def test_a_two_row_header_names_its_columns_in_full():
     table = read(
         "id,Sales,,Costs,,class\n,Q1,Q2,Q1,Q2,\n" + "".join(f"{n},1,2,3,4,{'ab'[n % 2]}\n" for n in range(20))
