@@ -5,7 +5,7 @@ import sys
 
 import engine  # noqa: F401  # Sets the thread limits, which must happen before numpy loads.
 
-NAMES = ("script", "window", "width", "search", "quality", "honesty", "chawla")
+NAMES = ("script", "window", "width", "samplers", "search", "quality", "honesty", "chawla")
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(NAMES):

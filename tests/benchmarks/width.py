@@ -1,7 +1,5 @@
 """Every strategy, model, reader, writer, the rule search and the report, at three sizes and on odd shapes."""
 
-import multiprocessing
-import os
 import threading
 import time
 from dataclasses import replace
@@ -79,66 +77,9 @@ def column_of_times(shape):
     )
 
 
-def imbalanced_learn_sampler(name):
-    from imblearn import combine, over_sampling, under_sampling
-
-    return {
-        "random-over": over_sampling.RandomOverSampler(),
-        "noisy-over": over_sampling.RandomOverSampler(shrinkage=0.25),
-        "smote": over_sampling.SMOTE(),
-        "borderline-smote": over_sampling.BorderlineSMOTE(),
-        "svm-smote": over_sampling.SVMSMOTE(),
-        "kmeans-smote": over_sampling.KMeansSMOTE(kmeans_estimator=30, cluster_balance_threshold=0.03),
-        "adasyn": over_sampling.ADASYN(),
-        "random-under": under_sampling.RandomUnderSampler(),
-        "cluster-centroids": under_sampling.ClusterCentroids(),
-        **{
-            f"nearmiss-{version}": under_sampling.NearMiss(version=version, n_jobs=-1)
-            for version in (1, 2, 3)
-        },
-        "instance-hardness": under_sampling.InstanceHardnessThreshold(n_jobs=-1),
-        "tomek": under_sampling.TomekLinks(n_jobs=-1),
-        "enn": under_sampling.EditedNearestNeighbours(n_jobs=-1),
-        "repeated-enn": under_sampling.RepeatedEditedNearestNeighbours(n_jobs=-1),
-        "all-knn": under_sampling.AllKNN(n_jobs=-1),
-        "condensed-nn": under_sampling.CondensedNearestNeighbour(),
-        "one-sided": under_sampling.OneSidedSelection(n_jobs=-1),
-        "neighbourhood-cleaning": under_sampling.NeighbourhoodCleaningRule(n_jobs=-1),
-        "smote-tomek": combine.SMOTETomek(n_jobs=-1),
-        "smote-enn": combine.SMOTEENN(n_jobs=-1),
-    }.get(name)
-
-
-def time_imbalanced_learn(name, path):
-    import pandas as pd
-    from threadpoolctl import threadpool_limits
-
-    frame, sampler = pd.read_csv(path), imbalanced_learn_sampler(name)
-    with threadpool_limits(os.cpu_count()):
-        start = time.perf_counter()
-        sampler.fit_resample(frame.drop(columns="class"), frame["class"])
-    return f"{time.perf_counter() - start:.2f}"
-
-
-def beside_imbalanced_learn():
-    path = make_file("numbers", 50_000)
-    dataset, recipe = jobs.open_dataset(path, Recipe(target="class", test_share=0), Progress())
-    heading("Strategy alone, 50,000 × 15", "imbalanced-learn", "EvenSheet")
-    for name in filter(imbalanced_learn_sampler, STRATEGIES):
-        with multiprocessing.get_context("spawn").Pool(1) as pool:
-            try:
-                theirs = pool.apply_async(time_imbalanced_learn, (name, path)).get(PATIENCE + 5)
-            except multiprocessing.TimeoutError:
-                theirs = f">{PATIENCE}"
-        planned = jobs.outline(dataset, replace(recipe, strategy=name))
-        line(name, theirs, limited(lambda progress, planned=planned: jobs.balance(planned, progress)))
-
-
 def main():
     dict(column_of_times(("mixed", 1_000)))  # Loads every library.
     columns = [dict(column_of_times(shape)) for shape in TABLES.values()]
     heading("Seconds", *TABLES)
     for name in columns[0]:
         line(name, *(column[name] for column in columns))
-    print()
-    beside_imbalanced_learn()
