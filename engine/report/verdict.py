@@ -139,11 +139,15 @@ def verdict_on(run: Run) -> Verdict:
         and goal.metric != "pr_auc"
         and found.untuned.gain.value > _VISIBLE_GAIN
     ):
+        matched = found.tuned.original >= found.untuned.balanced - _VISIBLE_GAIN
+        reached = figure(sign_of(goal) * found.tuned.original)
         findings.append(
             f"At the usual threshold of 0.5 it went {_change(found.untuned, goal)}, but a gain there alone "
-            "is "
-            "a threshold effect: the original rows reach "
-            f"{figure(sign_of(goal) * found.tuned.original)} just by moving the threshold."
+            + (
+                f"is a threshold effect: the original rows reach {reached} just by moving the threshold."
+                if matched
+                else "counts as a threshold effect, since rebalancing gives one even on pure noise."
+            )
         )
     return Verdict(found.tuned.effect, _HEADLINES[found.tuned.effect], tuple(findings), tuple(warnings))
 

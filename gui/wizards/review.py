@@ -61,6 +61,7 @@ class ReviewPage(DraftPage):
         self._rules_panel = panel(column(self._rules_title, self.rules))
         self._rules_panel.setFixedWidth(320)
         self._rules_for: Split | None = None
+        self._has_rules = True
 
         self.share = Number("Share of test rows", 1, 90, 0, self._set_share)
         self.share.setSuffix("%")
@@ -131,9 +132,11 @@ class ReviewPage(DraftPage):
             box = tick_box(no_mnemonic(f"Keep {words.quoted(use.name)}"), partial(self._keep, use.name))
             box.setChecked(use not in dataset.moved(planned.recipe.keep, strategy.makes_rows))
             self._moved.addWidget(box)
-        self._rules_panel.setVisible(strategy.makes_rows)
+        self._rules_panel.setVisible(
+            strategy.makes_rows and (planned.split is not self._rules_for or self._has_rules)
+        )
         if strategy.makes_rows and planned.split is not self._rules_for:
-            self._rules_for = planned.split
+            self._rules_for, self._has_rules = planned.split, True
             self._rules_title.setText("Looking for rules between columns…")
             self.draft.runner.start(
                 partial(jobs.find_rules, dataset, planned.split), self._list_rules, lane=self
@@ -155,10 +158,10 @@ class ReviewPage(DraftPage):
     def _list_rules(self, rules: dict[str, str]) -> None:
         self._rules_title.setText(
             "New rows keep these rules of your sheet. Untick any that is only a coincidence."
-            if rules
-            else "No rules between columns were found."
         )
         self.rules.clear()
+        self._has_rules = bool(rules)
+        self.refresh()
         for key, sentence in list(rules.items())[:1_000]:
             item = QListWidgetItem(sentence)
             item.setData(_KEY, key)

@@ -49,6 +49,8 @@ def imbalanced_learn_sampler(name):
 def time_imbalanced_learn(name, path):
     # The padding makes scikit-learn search by brute force, as in colleague.py.
     frame, sampler = pd.read_csv(path).assign(padding=0.0), imbalanced_learn_sampler(name)
+    if name == "neighbourhood-cleaning":  # It fails on classes that are text.
+        frame["class"] = (frame["class"] == "yes").astype(int)
     with threadpool_limits(os.cpu_count()):
         print(f"{seconds(lambda: sampler.fit_resample(frame.drop(columns='class'), frame['class'])):.2f}")
 
