@@ -17,7 +17,6 @@ Role = Literal["target", "predictor", "identifier", "ignored"]
 ChosenRole = Literal["predictor", "identifier", "ignored", "set-aside"]
 Metric = Literal["f1", "pr_auc", "balanced_accuracy", "kappa", "recall", "precision", "cost"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
-CHOSEN_ROLES: tuple[ChosenRole, ...] = get_args(ChosenRole)
 METRICS: tuple[Metric, ...] = get_args(Metric)
 NO_HEADER = 0
 

@@ -1,4 +1,4 @@
-"""Choosing files, and what is remembered between sessions: folders and recent files."""
+"""Choosing files, and what is remembered between starts: folders and recent files."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path

@@ -37,6 +37,8 @@ _SHAPE = re.compile(
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _EITHER_MARK = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _VALUES_FOR_A_UNIT = 20
+_LARGEST = 1e100
+"""Beyond this, a number stands for infinity, and its square would overflow."""
 
 
 @dataclass(frozen=True)
@@ -158,7 +160,7 @@ def read_numbers(cells: Cells, spelling: NumberSpelling) -> Floats:
         numbers[plain] = _cast(cells.texts.filter(plain))
     if (dressed := written & ~plain).any():
         numbers[dressed] = _read_dressed(cells.texts.filter(dressed), spelling)
-    numbers[np.isinf(numbers)] = np.nan
+    numbers[np.abs(numbers) > _LARGEST] = np.nan
     return numbers
 
 

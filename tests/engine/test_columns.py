@@ -26,7 +26,7 @@ def use_of(name, values, **settings):
         ("card", [f"4{n:016}" for n in RANDOM.integers(0, 10**15, ROWS)], "category", "identifier"),
         ("v", RANDOM.random(ROWS), "number", "predictor"),
         ("v", RANDOM.integers(10_000, 9_000_000, ROWS), "number", "predictor"),
-        ("v", RANDOM.random(ROWS) * 1e300, "number", "predictor"),
+        ("v", RANDOM.random(ROWS) * 1e90, "number", "predictor"),
         ("number of visits", RANDOM.integers(0, 90, ROWS), "number", "predictor"),
         ("account balance", RANDOM.integers(0, 900_000, ROWS), "number", "predictor"),
         ("customer_zip", RANDOM.integers(10_000, 10_300, ROWS), "category", "predictor"),
