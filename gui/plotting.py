@@ -58,7 +58,8 @@ class Canvas(pg.PlotWidget):
         self.chart: Chart | None = None
         super().__init__(enableMenu=False)
         self._colours = theme.LIGHT if for_picture else None
-        self._pen = _SHARPNESS if for_picture else 1  # Pens do not grow with a picture's sharpness.
+        # Pens do not grow with a picture's or a screen's sharpness by themselves.
+        self._pen = _SHARPNESS if for_picture else self.devicePixelRatio()
         self._lines: list[Any] = []
         self._values: list[Any] = []
         self.setMouseEnabled(False, False)
