@@ -205,8 +205,6 @@ class Search:
             for fold in range(len(trial.probabilities), 0 if trial.failure else folds):
                 jobs.setdefault((candidate.strategy, candidate.ratio, fold), []).append(candidate)
         work = [(key[2], sharing) for key, sharing in jobs.items()]
-        if len(work) == 1:
-            work = [(work[0][0], [candidate]) for candidate in work[0][1]]
         for (fold, sharing), results in zip(work, in_parallel(self._run, work, self.progress), strict=True):
             for candidate, result in zip(sharing, results, strict=True):
                 if isinstance(result, str):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from engine.arrays import Floats, Ints, fold_in
 from engine.caching import cached_property
 from engine.errors import UserError
 from engine.progress import Progress, in_parallel
-from engine.recipe import Recipe
+from engine.recipe import Kind, Recipe
 from engine.table import naming
 from engine.table.classes import Classes, find_classes, unfit_as_target
 from engine.table.column import Column
@@ -129,23 +130,23 @@ class Dataset:
         )
 
 
+def chosen_kinds(table: Table, recipe: Recipe) -> dict[int, Kind]:
+    return {table.place_of(name): kind for name, kind in recipe.kinds.items()}
+
+
+def guess_column(table: Table, kinds: dict[int, Kind], place: int) -> Use:
+    column = table.columns[place]
+    use = guess_use(table.read_as(place, kinds.get(place, column.kind)))
+    numbered = column.kind == "number" and naming.names_a_key(column.name)
+    if numbered and place not in kinds and use.role == "predictor":
+        return Use(
+            replace(table.read_as(place, "category"), code=True), "predictor", "A code: never averaged."
+        )
+    return use
+
+
 def guess_uses(table: Table, recipe: Recipe, progress: Progress) -> list[Use]:
-    kinds = {table.place_of(name): kind for name, kind in recipe.kinds.items()}
-
-    def guess(place: int) -> Use:
-        column = table.columns[place]
-        use = guess_use(table.read_as(place, kinds.get(place, column.kind)))
-        if (
-            place not in kinds
-            and use.role == "predictor"
-            and column.kind == "number"
-            and naming.names_a_key(column.name)
-        ):
-            return Use(
-                replace(table.read_as(place, "category"), code=True), "predictor", "A code: never averaged."
-            )
-        return use
-
+    guess = partial(guess_column, table, chosen_kinds(table, recipe))
     return list(in_parallel(guess, range(len(table.columns)), progress))
 
 

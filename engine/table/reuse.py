@@ -3,12 +3,11 @@
 from dataclasses import replace
 
 from engine import words
-from engine.progress import Progress
 from engine.recipe import Recipe
 from engine.table import naming
 from engine.table.classes import find_classes
 from engine.table.column import category_key
-from engine.table.dataset import guess_uses
+from engine.table.dataset import chosen_kinds, guess_column
 from engine.table.table import Table
 
 
@@ -32,7 +31,7 @@ def fit_recipe(table: Table, recipe: Recipe) -> tuple[Recipe, tuple[str, ...]]:
     if not (recipe.target and recipe.seen_classes):
         return recipe, tuple(changes)
 
-    target = guess_uses(table, recipe, Progress())[table.place_of(recipe.target)].column
+    target = guess_column(table, chosen_kinds(table, recipe), table.place_of(recipe.target)).column
     found = {category_key(label): label for label in find_classes(target, Recipe()).found}
     seen = {category_key(label): label for label in recipe.seen_classes}
     gone = [label for key, label in seen.items() if key not in found]
