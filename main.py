@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from engine.commands.answers import Printer
+    from engine.cli.answers import Printer
 
 COMMANDS = ("inspect", "balance", "compare", "score", "self-check")
 
@@ -33,7 +33,7 @@ def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         if len(arguments) > 1 or any(word in COMMANDS or word.startswith("-") for word in arguments):
-            from engine.commands.terminal import run_command
+            from engine.cli.terminal import run_command
 
             return run_command(arguments, _printer)
         from gui.launch import open_window

@@ -10,8 +10,10 @@ from engine import limits, words
 from engine.arrays import Floats, Ints
 from engine.caching import cached_property
 from engine.errors import UserError
-from engine.evaluation import models
-from engine.evaluation.assess import (
+from engine.evaluation.search import Board, Candidate, Effort, Search
+from engine.evaluation.split import Split, split_rows
+from engine.evaluation.training import Pool, Predictor, Treatment, chosen_cut, learn
+from engine.evaluation.verdict import (
     MOST_TRAINING_ROWS,
     Assessment,
     NoScores,
@@ -19,23 +21,21 @@ from engine.evaluation.assess import (
     why_unscorable,
     with_cut,
 )
-from engine.evaluation.compare import Board, Candidate, Effort, Search
-from engine.evaluation.split import Split, split_rows
-from engine.evaluation.training import Pool, Predictor, Treatment, chosen_cut, learn
 from engine.files.opening import open_table
+from engine.models import catalogue
 from engine.progress import Progress
 from engine.recipe import Reading, Recipe
-from engine.strategies.advice import cautions
-from engine.strategies.counts import wanted_counts
-from engine.strategies.rebalance import Balanced, rebalance
-from engine.strategies.registry import Strategy, strategy_named
+from engine.sampling.advice import cautions
+from engine.sampling.counts import wanted_counts
+from engine.sampling.registry import Strategy, strategy_named
+from engine.sampling.resample import Balanced, rebalance
 from engine.synthesis.patterns import learn_patterns
 from engine.synthesis.quality import Quality, judge_quality
 from engine.table.dataset import Dataset, prepare
+from engine.table.distances import distance_width
 from engine.table.matching import match_rows
 from engine.table.reuse import fit_recipe
 from engine.table.table import Table
-from engine.table.view import distance_width
 
 
 def open_dataset(origin: Path | str, recipe: Recipe, progress: Progress) -> tuple[Dataset, Recipe]:
@@ -88,7 +88,7 @@ class Outline:
 
 def outline(dataset: Dataset, recipe: Recipe, split: Split | None = None) -> Outline:
     recipe.check()
-    models.check_model(recipe.model)
+    catalogue.check_model(recipe.model)
     strategy = strategy_named(recipe.strategy)
     strategy.settings_from(recipe.settings)
     if recipe.threshold is not None and len(dataset.classes.labels) > 2:
@@ -235,7 +235,7 @@ def score(dataset: Dataset, recipe: Recipe, new: Table, progress: Progress) -> S
     cut = chosen_cut(recipe, dataset.classes) or predictor.cut
     at = f", at a threshold of {cut.threshold:.3g}" if cut.focus.binary else ""
     notes.append(
-        f"Predicted by {models.MODELS[predictor.model].lower()}, trained on "
+        f"Predicted by {catalogue.MODELS[predictor.model].lower()}, trained on "
         f"{words.count(len(pool.labels))}{at}."
     )
     return Scoring(

@@ -27,7 +27,7 @@ from PySide6.QtWidgets import (
 from engine import words
 from engine.arrays import NO_ROWS, Ints
 from engine.export.browsing import Arrangement, Browsable, arrange, rows_as_clipboard_text
-from engine.export.lineup import COPY, MADE, REAL, Lineup
+from engine.export.rows import COPY, MADE, REAL, Lineup
 from gui import theme
 from gui.tasks import TaskRunner
 from gui.widgets import Choice, column, label, row, tooltip

@@ -176,7 +176,7 @@ class MainWindow(QMainWindow):
                 "gui.wizards.importing",
                 "pandas",
                 "openpyxl",
-                "engine.evaluation.estimators",
+                "engine.models.classifiers",
             ):
                 progress.check()
                 importlib.import_module(module)

@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QTabWidget
 
 from engine import jobs, words
-from engine.evaluation.compare import Board, Entry
+from engine.evaluation.search import Board, Entry
 from engine.progress import Progress
 from engine.recipe import Recipe, load_recipe
 from gui import dialogs

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from engine import jobs
-from engine.export.lineup import MADE, Lineup
+from engine.export.rows import MADE, Lineup
 from engine.files.opening import open_table
 from engine.progress import Progress
 from engine.recipe import Reading, Recipe

@@ -3,9 +3,9 @@
 import numpy as np
 
 from engine.arrays import spread_by_class
-from engine.evaluation.metrics import ranking_score
-from engine.evaluation.models import class_separation
 from engine.evaluation.training import Predictor
+from engine.models.catalogue import class_separation
+from engine.models.metrics import ranking_score
 from engine.progress import Progress
 
 _MOST_COLUMNS = 40

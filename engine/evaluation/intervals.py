@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from engine.arrays import Floats, Ints, Mask
-from engine.evaluation import metrics
-from engine.evaluation.metrics import Focus, Ranking
+from engine.models import metrics
+from engine.models.metrics import Focus, Ranking
 from engine.recipe import Goal
 
 _DRAWS = 600

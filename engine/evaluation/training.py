@@ -5,17 +5,17 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from engine.arrays import Floats, Ints, spread
-from engine.evaluation import models
-from engine.evaluation.calibration import Calibration, calibrate
-from engine.evaluation.metrics import Focus, ranking_score
-from engine.evaluation.models import Fitted, Lesson
 from engine.evaluation.split import draw_folds, draw_share, groups_by_class
-from engine.evaluation.threshold import Cut, tune
+from engine.models import catalogue
+from engine.models.calibration import Calibration, calibrate
+from engine.models.catalogue import Fitted, Lesson
+from engine.models.metrics import Focus, ranking_score
+from engine.models.threshold import Cut, tune
 from engine.progress import Progress, in_parallel
 from engine.recipe import Recipe
-from engine.strategies.counts import scaled_counts
-from engine.strategies.ground import Ground
-from engine.strategies.rebalance import Balanced, rebalance
+from engine.sampling.counts import scaled_counts
+from engine.sampling.resample import Balanced, rebalance
+from engine.sampling.task import Ground
 from engine.table.classes import Classes
 from engine.table.dataset import Rows
 
@@ -144,12 +144,12 @@ def learn(
 ) -> Predictor:
     """`whole` is the pool's rows as already rebalanced, so that the model learns from just those."""
     recipe, focus = treatment.recipe, pool.focus
-    candidates = models.FAST_MODELS if model == "auto" else (model,)
+    candidates = catalogue.FAST_MODELS if model == "auto" else (model,)
 
     def teach(fold: Fold | None) -> list[Fitted]:
         ground = fold.learning.ground if fold else pool.ground
         lesson = whole if whole and not fold else treatment.lesson(ground, progress)
-        return [models.fit(name, lesson, focus.classes, recipe, progress) for name in candidates]
+        return [catalogue.fit(name, lesson, focus.classes, recipe, progress) for name in candidates]
 
     final, *by_fold = in_parallel(teach, [None, *folds], progress)
     raw = np.zeros((len(candidates), len(pool.labels), focus.classes))

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from engine import words
 from engine.arrays import Floats, Ints, pieces
 from engine.errors import UserError
-from engine.export.lineup import Lineup, Selection
+from engine.export.rows import Lineup, Selection
 from engine.files.sheet import Field, Sheet
 from engine.files.write_csv import write_csv
 from engine.progress import Progress

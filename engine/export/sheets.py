@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.arrays import Floats, Ints
-from engine.export.lineup import ORIGINS, REAL, Lineup
+from engine.export.rows import ORIGINS, REAL, Lineup
 from engine.files.sheet import Field, Sheet
 from engine.jobs import Run, Scoring
 from engine.table import naming

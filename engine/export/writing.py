@@ -9,8 +9,8 @@ from typing import BinaryIO
 from engine import words
 from engine.errors import UserError
 from engine.export import sheets
-from engine.export.lineup import Lineup
 from engine.export.pages import read_me, report_lines
+from engine.export.rows import Lineup
 from engine.files.saving import Writer, check_targets, save_all
 from engine.files.sheet import Sheet, check_fits_a_sheet
 from engine.files.write_csv import write_csv

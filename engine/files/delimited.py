@@ -20,7 +20,7 @@ import pyarrow.csv as arrow_csv
 from engine import limits, words
 from engine.arrays import pieces
 from engine.errors import NeedsImportOptions, UserError
-from engine.files.grid import Grid
+from engine.files.raw_sheet import Grid
 from engine.progress import Progress, in_parallel
 from engine.recipe import Reading
 from engine.table.cells import Cells, containing

@@ -9,7 +9,7 @@ import numpy as np
 from engine import words
 from engine.arrays import Ints, spread
 from engine.errors import UserError
-from engine.files.grid import Grid
+from engine.files.raw_sheet import Grid
 from engine.recipe import NO_HEADER
 from engine.table import dates, kinds, numbers
 from engine.table.cells import Cells, Tag

@@ -11,8 +11,8 @@ from engine import limits, words
 from engine.errors import UserError
 from engine.files import workbook_parts
 from engine.files.delimited import read_delimited
-from engine.files.grid import Grid
 from engine.files.layout import Layout, find_layout
+from engine.files.raw_sheet import Grid
 from engine.files.workbook import read_workbook
 from engine.progress import Progress, in_parallel
 from engine.recipe import NO_HEADER, Reading

@@ -15,7 +15,7 @@ from engine import limits, words
 from engine.arrays import Ints
 from engine.errors import UserError
 from engine.files import workbook_parts
-from engine.files.grid import Grid
+from engine.files.raw_sheet import Grid
 from engine.progress import Progress, in_parallel
 from engine.table import naming
 from engine.table.cells import Cells, Tag, Texts, number_texts

@@ -7,12 +7,12 @@ import numpy as np
 
 from engine import words
 from engine.arrays import Floats, Ints, ratio
-from engine.evaluation.compare import Board
-from engine.evaluation.models import MODELS
-from engine.evaluation.threshold import Curve
+from engine.evaluation.search import Board
+from engine.models.catalogue import MODELS
+from engine.models.threshold import Curve
 from engine.recipe import ratio_text
 from engine.report.blocks import Bars, BarSeries, Chart, Ink, Line, Plot
-from engine.strategies.registry import STRATEGIES
+from engine.sampling.registry import STRATEGIES
 from engine.synthesis.quality import Quality
 from engine.table.classes import Classes
 from engine.table.column import Column

@@ -7,12 +7,12 @@ from importlib import metadata
 
 from engine import VERSION, words
 from engine.arrays import Ints
-from engine.evaluation import metrics
-from engine.evaluation.assess import RESULTS, Assessment
-from engine.evaluation.compare import Board
-from engine.evaluation.models import MODELS
-from engine.evaluation.threshold import Curve
+from engine.evaluation.search import Board
+from engine.evaluation.verdict import RESULTS, Assessment
 from engine.jobs import Run
+from engine.models import metrics
+from engine.models.catalogue import MODELS
+from engine.models.threshold import Curve
 from engine.recipe import Goal
 from engine.report import charts
 from engine.report.blocks import Block, Bullets, Grid, Ink, Listing, Plot, Report, Section, Text
@@ -26,7 +26,7 @@ from engine.report.verdict import (
     treatment_title,
     verdict_on,
 )  # fmt: skip
-from engine.strategies.counts import present_ratio
+from engine.sampling.counts import present_ratio
 
 CROSS_VALIDATION_WARNING = (
     "Do not cross-validate on the balanced rows, or split them again: a row and those made from it would "

@@ -6,13 +6,13 @@ import numpy as np
 
 from engine import words
 from engine.arrays import Floats
-from engine.evaluation import metrics
-from engine.evaluation.compare import Board
 from engine.evaluation.intervals import Estimate
-from engine.evaluation.metrics import Focus
-from engine.evaluation.models import MODELS
-from engine.evaluation.threshold import Curve
+from engine.evaluation.search import Board
 from engine.jobs import Run
+from engine.models import metrics
+from engine.models.catalogue import MODELS
+from engine.models.metrics import Focus
+from engine.models.threshold import Curve
 from engine.recipe import Goal
 from engine.report.blocks import Grid
 from engine.report.verdict import as_shown, describe, figure, standing, treatment_title

@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 
 from engine import words
-from engine.evaluation import metrics
-from engine.evaluation.assess import Assessment, Difference, Effect, NoScores
-from engine.evaluation.compare import Board, Candidate, Entry
 from engine.evaluation.intervals import Estimate
-from engine.evaluation.models import MODELS
+from engine.evaluation.search import Board, Candidate, Entry
+from engine.evaluation.verdict import Assessment, Difference, Effect, NoScores
 from engine.jobs import Outline, Run
+from engine.models import metrics
+from engine.models.catalogue import MODELS
 from engine.recipe import Goal, ratio_text
 from engine.report.blocks import Tone
-from engine.strategies.counts import weighs_by_cost
-from engine.strategies.registry import STRATEGIES
+from engine.sampling.counts import weighs_by_cost
+from engine.sampling.registry import STRATEGIES
 
 _HEADLINES = {
     "helped": "Rebalancing helped.",

@@ -8,7 +8,7 @@ from engine.arrays import Floats, Ints, Mask, fingerprint, spread, spread_by_cla
 from engine.progress import Progress
 from engine.synthesis.builder import Made
 from engine.table.dataset import Rows
-from engine.table.view import distance_view
+from engine.table.distances import distance_view
 
 _MAPPED = 1_500
 _COMPARED = 20_000

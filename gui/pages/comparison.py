@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from engine.evaluation.compare import Board, Entry
+from engine.evaluation.search import Board, Entry
 from engine.jobs import Run
 from engine.recipe import Recipe
 from engine.report.sections import board_charts

@@ -10,7 +10,7 @@ from engine import words
 from engine.export.browsing import Browsable, RealRows
 from engine.files.delimited import SEPARATORS
 from engine.report.charts import class_balance
-from engine.strategies.advice import advise
+from engine.sampling.advice import advise
 from engine.table.roles import Use
 from engine.table.table import Table
 from gui.chart_view import ChartView

@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from engine.export.browsing import Browsable, RealRows
-from engine.export.lineup import Lineup
+from engine.export.rows import Lineup
 from engine.export.sheets import data_columns
 from engine.jobs import Run
 from engine.recipe import Recipe

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine import words
 from engine.export.browsing import Browsable
-from engine.export.lineup import MADE, Lineup
+from engine.export.rows import MADE, Lineup
 from engine.jobs import Run
 from engine.report import charts
 from engine.report.blocks import Grid

@@ -9,10 +9,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QSlider, QTabWidget, QWidget
 
 from engine import words
-from engine.evaluation.assess import Assessment
-from engine.evaluation.metrics import confusion
-from engine.evaluation.threshold import Curve, Cut, tune
+from engine.evaluation.verdict import Assessment
 from engine.jobs import Run
+from engine.models.metrics import confusion
+from engine.models.threshold import Curve, Cut, tune
 from engine.recipe import Goal, Recipe
 from engine.report import charts
 from engine.report.blocks import Plot

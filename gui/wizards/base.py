@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QWidget, QWizard, QWizardPage
 
-from engine.strategies.advice import advise
+from engine.sampling.advice import advise
 from gui.draft import Draft, State
 from gui.pages.columns import ColumnList, TargetPicker
 from gui.tasks import TaskRunner

@@ -10,9 +10,9 @@ from engine import words
 from engine.jobs import Outline
 from engine.recipe import parse_ratio, ratio_text
 from engine.report.charts import before_and_after
-from engine.strategies.advice import cautions
-from engine.strategies.counts import present_ratio, weighs_by_cost
-from engine.strategies.registry import SIZE
+from engine.sampling.advice import cautions
+from engine.sampling.counts import present_ratio, weighs_by_cost
+from engine.sampling.registry import SIZE
 from gui.chart_view import ChartView
 from gui.draft import Draft
 from gui.plotting import natural_height

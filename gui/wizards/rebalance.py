@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from engine.strategies.registry import STRATEGIES
+from engine.sampling.registry import STRATEGIES
 from gui.draft import State
 from gui.tasks import TaskRunner
 from gui.wizards.base import ColumnsPage, DraftWizard

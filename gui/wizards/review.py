@@ -11,7 +11,7 @@ from engine.evaluation.split import Split
 from engine.jobs import Outline
 from engine.recipe import Recipe
 from engine.report.verdict import forecast
-from engine.strategies.advice import cautions, slowness
+from engine.sampling.advice import cautions, slowness
 from gui.draft import Draft
 from gui.widgets import (
     Number,

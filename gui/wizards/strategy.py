@@ -6,8 +6,8 @@ from itertools import groupby
 
 from PySide6.QtWidgets import QButtonGroup, QLayout, QRadioButton, QVBoxLayout, QWidget
 
-from engine.strategies.advice import advise, slowness
-from engine.strategies.registry import STRATEGIES, Strategy
+from engine.sampling.advice import advise, slowness
+from engine.sampling.registry import STRATEGIES, Strategy
 from engine.table.dataset import Dataset
 from gui.draft import Draft
 from gui.widgets import Number, button, clear, column, folded, form, label, panel, row, say, scrolling

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from engine import words
-from engine.evaluation.models import MODELS
+from engine.models.catalogue import MODELS
 from engine.table.dataset import Dataset
 from gui.draft import Draft
 from gui.widgets import Banner, Choice, Number, column, form, panel, row, tick_box

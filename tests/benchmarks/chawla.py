@@ -10,8 +10,8 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from engine import jobs
-from engine.evaluation import metrics, models
 from engine.evaluation.training import Treatment
+from engine.models import catalogue, metrics
 from engine.progress import Progress, in_parallel
 from engine.recipe import Recipe
 from tests.benchmarks.common import heading, line
@@ -33,7 +33,7 @@ def hull_area(pool, recipe, smote_percent):
         wanted = np.array([min(counts[0], max(1, round(100 * rare / rate))), rare])
         treatment, total = Treatment(replace(recipe, strategy="smote-under"), counts, wanted), 0
         for fold in folds:
-            fitted = models.fit(
+            fitted = catalogue.fit(
                 "tree", treatment.lesson(fold.learning.ground, Progress()), 2, recipe, Progress()
             )
             total += metrics.confusion(

@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 
 from engine import jobs
-from engine.evaluation import metrics
+from engine.models import metrics
 from engine.progress import Progress, in_parallel
-from engine.strategies.registry import STRATEGIES
+from engine.sampling.registry import STRATEGIES
 from engine.table.matching import match_rows
 from tests.benchmarks.common import heading, line
 from tests.tables import evaluated, numeric, opened, read

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from engine import jobs
 from engine.progress import Progress
 from engine.recipe import Recipe
-from engine.strategies.registry import STRATEGIES
+from engine.sampling.registry import STRATEGIES
 from tests.benchmarks.common import ROOT, heading, line, make_file, seconds
 from tests.benchmarks.width import PATIENCE, limited
 

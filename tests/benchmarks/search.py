@@ -12,7 +12,7 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold, TunedThreshol
 from sklearn.tree import DecisionTreeClassifier
 
 from engine import jobs
-from engine.evaluation.models import Lesson
+from engine.models.catalogue import Lesson
 from engine.progress import Progress
 from engine.recipe import Recipe
 from engine.report.verdict import describe

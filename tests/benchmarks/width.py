@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from engine import jobs
 from engine.errors import Cancelled, UserError
-from engine.evaluation import models
-from engine.evaluation.assess import MOST_TRAINING_ROWS
+from engine.evaluation.verdict import MOST_TRAINING_ROWS
 from engine.export.writing import Destination, export_run
 from engine.files.opening import open_table
+from engine.models import catalogue
 from engine.progress import Progress
 from engine.recipe import Reading, Recipe
 from engine.report.sections import build_report
-from engine.strategies.registry import STRATEGIES
+from engine.sampling.registry import STRATEGIES
 from tests.benchmarks.common import CACHE, heading, line, make_file
 
 TABLES = {
@@ -63,12 +63,12 @@ def column_of_times(shape):
                 )
             ),
         )
-    lesson = models.Lesson.of(planned.pool().sampled(MOST_TRAINING_ROWS, 0).ground.rows)
-    for name in list(models.MODELS)[1:]:
+    lesson = catalogue.Lesson.of(planned.pool().sampled(MOST_TRAINING_ROWS, 0).ground.rows)
+    for name in list(catalogue.MODELS)[1:]:
         yield (
             f"fit {name}",
             limited(
-                lambda progress, name=name: models.fit(name, lesson, len(planned.before), recipe, progress)
+                lambda progress, name=name: catalogue.fit(name, lesson, len(planned.before), recipe, progress)
             ),
         )
     yield (

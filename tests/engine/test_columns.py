@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from engine.errors import UserError
-from engine.strategies.advice import advise
+from engine.sampling.advice import advise
 from tests.tables import mixed, numeric, opened
 
 RANDOM = np.random.default_rng(1)

@@ -13,8 +13,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import main
-from engine.evaluation.assess import RESULTS
-from engine.evaluation.metrics import METRICS
+from engine.evaluation.verdict import RESULTS
+from engine.models.metrics import METRICS
 from engine.recipe import Recipe, load_recipe
 from tests.tables import mixed
 

@@ -1,7 +1,7 @@
 import pytest
 
 from engine import jobs
-from engine.evaluation import models
+from engine.models import catalogue
 from engine.progress import Progress
 from engine.recipe import Goal
 from engine.report.verdict import recommendation
@@ -38,15 +38,17 @@ def test_rebalancing_is_the_answer_where_it_cannot():
 
 
 def test_a_failing_candidate_is_listed_and_stops_nothing(monkeypatch):
-    def fit(model, *rest, real=models.fit):
+    def fit(model, *rest, real=catalogue.fit):
         return 1 / 0 if model == "tree" else real(model, *rest)
 
-    monkeypatch.setattr(models, "fit", fit)
+    monkeypatch.setattr(catalogue, "fit", fit)
     board = compared(numeric(no=250, yes=50))
     assert [entry.failure for entry in board.entries if entry.candidate.model == "tree"] == [
         "ZeroDivisionError: division by zero"
     ]
-    assert set(models.BALANCED_ENSEMBLES) <= {entry.candidate.model for entry in board.entries if entry.score}
+    assert set(catalogue.BALANCED_ENSEMBLES) <= {
+        entry.candidate.model for entry in board.entries if entry.score
+    }
 
 
 @pytest.mark.parametrize("goal", [Goal("pr_auc"), Goal("recall", 0.5), Goal("cost", miss_cost=10)])

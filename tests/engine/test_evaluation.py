@@ -9,15 +9,15 @@ from imblearn.metrics import geometric_mean_score, specificity_score
 from sklearn import metrics as oracle
 
 from engine import jobs
-from engine.evaluation import metrics, models
 from engine.evaluation.intervals import Scorer, wilson
-from engine.evaluation.metrics import Focus
-from engine.evaluation.threshold import tune
+from engine.models import catalogue, metrics
+from engine.models.metrics import Focus
+from engine.models.threshold import tune
 from engine.progress import Progress
 from engine.recipe import Bagging, Goal
 from engine.report.sections import build_report
 from engine.report.verdict import verdict_on
-from engine.strategies.registry import STRATEGIES
+from engine.sampling.registry import STRATEGIES
 from tests.tables import balanced, evaluated, mixed, numeric, opened, rows_of
 
 RANDOM = np.random.default_rng(0)
@@ -170,7 +170,7 @@ def test_harm_is_called_harm():
 @pytest.mark.parametrize(
     ("strategy", "model"),
     [
-        *(("smote", model) for model in models.MODELS),
+        *(("smote", model) for model in catalogue.MODELS),
         ("nearmiss-1", "logistic"),
         ("nearmiss-3", "boosting"),
         ("instance-hardness", "tree"),
@@ -185,7 +185,7 @@ def test_corrected_probabilities_average_to_the_real_share(strategy, model):
 @pytest.mark.parametrize(
     ("model", "bagging"),
     [
-        *((model, Bagging()) for model in list(models.MODELS)[1:]),
+        *((model, Bagging()) for model in list(catalogue.MODELS)[1:]),
         ("balanced-bagging", Bagging("linear", "over", True, True)),
         ("balanced-bagging", Bagging("neural")),
     ],
@@ -194,7 +194,7 @@ def test_every_model_learns_and_takes_class_weights(model, bagging):
     dataset, recipe = opened(numeric(no=400, yes=100), bagging=bagging)
     rows = dataset.rows(dataset.classes.rows)
     plain, weighted = (
-        models.fit(model, models.Lesson.of(rows, weights), 2, recipe, Progress()).probabilities(
+        catalogue.fit(model, catalogue.Lesson.of(rows, weights), 2, recipe, Progress()).probabilities(
             rows, Progress()
         )[:, 1]
         for weights in (None, np.array([1.0, 8.0]))

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.strategies.registry import STRATEGIES
+from engine.sampling.registry import STRATEGIES
 from tests.tables import balanced, classes, numeric, rows_of
 
 MAKERS = [name for name, strategy in STRATEGIES.items() if strategy.makes_rows]

@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from engine import jobs
 from engine.errors import UserError
 from engine.progress import Progress
-from engine.strategies.registry import STRATEGIES
+from engine.sampling.registry import STRATEGIES
 from engine.table.cells import Tag
 from tests.tables import SHARED, balanced, needs_shared, opened, read, rows_of, shared
 

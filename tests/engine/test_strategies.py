@@ -10,8 +10,8 @@ from engine import jobs
 from engine.errors import Cancelled, UserError
 from engine.progress import Progress
 from engine.recipe import Goal
-from engine.strategies import neighbours
-from engine.strategies.registry import STRATEGIES
+from engine.sampling import neighbours
+from engine.sampling.registry import STRATEGIES
 from tests.tables import balanced, mixed, numeric, opened, rows_of
 
 RANDOM = np.random.default_rng(0)

@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWizard
 
-from engine.export.lineup import MADE
+from engine.export.rows import MADE
 from engine.recipe import load_recipe
 from gui.pages.columns import ROLE
 from gui.pages.results import NEW, REPORT, ROWS, RUNS, TEST, THRESHOLD

@@ -33,14 +33,14 @@ BARS = Bars("Rows", ["no", "=yes"], [BarSeries("Rows", [90, 10], ["90", "10"], "
 
 
 def shown(table, place):
-    model = table.view.rows
+    model = table.distances.rows
     return [model.index(line, place).data() for line in range(model.rowCount())]
 
 
 def test_rows_sort_search_filter_and_copy(app):
     app.open(IN)
     table = app.work.data.rows
-    table.view.horizontalHeader().setSortIndicator(1, Qt.SortOrder.DescendingOrder)
+    table.distances.horizontalHeader().setSortIndicator(1, Qt.SortOrder.DescendingOrder)
     pick(table.class_filter, "yes")
     table.search.setText("PRO")
     app.settle()
@@ -50,7 +50,7 @@ def test_rows_sort_search_filter_and_copy(app):
         .sort_values("amount", ascending=False)
     )
     assert shown(table, 0) == frame.customer_id.tolist()
-    table.view.selectAll()
+    table.distances.selectAll()
     table.copy()
     app.settle()
     assert QApplication.clipboard().text().splitlines() == frame.to_csv(index=False, sep="\t").splitlines()

@@ -8,9 +8,9 @@ from typing import Any, NoReturn, TypeVar
 
 from engine import VERSION, words
 from engine.errors import UserError
-from engine.evaluation.models import MODELS
+from engine.models.catalogue import MODELS
 from engine.recipe import KINDS, METRICS, NO_HEADER, Recipe, load_recipe, parse_ratio
-from engine.strategies.registry import SETTINGS, STRATEGIES
+from engine.sampling.registry import SETTINGS, STRATEGIES
 from engine.table import naming
 
 Value = TypeVar("Value")

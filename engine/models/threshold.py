@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats, Ints, spread_by_class
-from engine.evaluation import metrics
-from engine.evaluation.metrics import Focus, Ranking
+from engine.models import metrics
+from engine.models.metrics import Focus, Ranking
 from engine.recipe import Goal
 
 _BOOSTS = 2.0 ** np.arange(-3, 7.5, 0.5)

@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from engine import RESOURCES, SAMPLE, jobs
-from engine.commands.answers import Answer, Context
-from engine.evaluation import models
+from engine.cli.answers import Answer, Context
 from engine.export.writing import FORMATS, Destination, export_run
 from engine.files.opening import open_table
+from engine.models import catalogue
 from engine.recipe import Bagging, Reading, Recipe
 from engine.report.sections import build_report
-from engine.strategies.registry import STRATEGIES
+from engine.sampling.registry import STRATEGIES
 
 
 def _require(passed: object, what: str) -> str:
@@ -29,9 +29,9 @@ def self_check(context: Context) -> Answer:
         lines.append(_require(run.after.all(), f"strategy {name}"))
 
     rows = dataset.rows(dataset.classes.rows)
-    lesson = models.Lesson.of(rows)
-    for name in list(models.MODELS)[1:]:
-        fitted = models.fit(name, lesson, 2, replace(recipe, bagging=Bagging("neural")), progress)
+    lesson = catalogue.Lesson.of(rows)
+    for name in list(catalogue.MODELS)[1:]:
+        fitted = catalogue.fit(name, lesson, 2, replace(recipe, bagging=Bagging("neural")), progress)
         lines.append(_require(fitted.probabilities(rows, progress).std(axis=0).all(), f"model {name}"))
 
     run = jobs.evaluate(jobs.balance(jobs.outline(dataset, recipe), progress), progress)

@@ -7,9 +7,9 @@ import numpy as np
 from engine import words
 from engine.arrays import Ints
 from engine.progress import CORES
-from engine.strategies.registry import STRATEGIES, Strategy
+from engine.sampling.registry import STRATEGIES, Strategy
 from engine.table.dataset import Dataset
-from engine.table.view import distance_width
+from engine.table.distances import distance_width
 
 _FEW_RARE = 50
 _MANY_COLUMNS = 50

@@ -4,8 +4,8 @@ import numpy as np
 
 from engine.arrays import Floats, Ints, Random
 from engine.progress import Progress, in_parallel
-from engine.strategies.ground import Task, apportion, smallest_class
-from engine.strategies.neighbours import nearest, neighbourhoods
+from engine.sampling.neighbours import nearest, neighbourhoods
+from engine.sampling.task import Task, apportion, smallest_class
 from engine.synthesis.plan import Blends
 
 _PAIRED_AMONG = 256

@@ -9,13 +9,13 @@ from engine import words
 from engine.arrays import Floats, Ints
 from engine.evaluation.importance import column_importance
 from engine.evaluation.intervals import Estimate, Scorer, Scores
-from engine.evaluation.models import Lesson
 from engine.evaluation.split import groups_by_class
-from engine.evaluation.threshold import Cut
 from engine.evaluation.training import Fold, Pool, Predictor, Treatment, chosen_cut, learn, lesson_from
+from engine.models.catalogue import Lesson
+from engine.models.threshold import Cut
 from engine.progress import Progress, in_parallel
 from engine.recipe import Goal
-from engine.strategies.rebalance import Balanced
+from engine.sampling.resample import Balanced
 from engine.table.dataset import Rows
 
 Effect = Literal["helped", "hurt", "unclear"]

@@ -8,10 +8,10 @@ import traceback
 from collections.abc import Callable
 from typing import TextIO
 
-from engine.commands import answers
-from engine.commands.answers import Context, Printer
-from engine.commands.options import build_parser
-from engine.commands.self_check import self_check
+from engine.cli import answers
+from engine.cli.answers import Context, Printer
+from engine.cli.options import build_parser
+from engine.cli.self_check import self_check
 from engine.errors import OUT_OF_MEMORY, Cancelled, UserError
 from engine.progress import Progress
 

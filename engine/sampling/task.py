@@ -9,11 +9,11 @@ from engine import words
 from engine.arrays import Floats, Ints, Random, rows_by_class
 from engine.caching import cached_property
 from engine.progress import Progress
-from engine.strategies.neighbours import nearest
+from engine.sampling.neighbours import nearest
 from engine.synthesis.patterns import Patterns, learn_patterns
 from engine.synthesis.plan import Plan
 from engine.table.dataset import Rows
-from engine.table.view import View, distance_view
+from engine.table.distances import View, distance_view
 
 
 @dataclass(eq=False)

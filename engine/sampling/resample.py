@@ -8,9 +8,9 @@ from engine.arrays import NO_ROWS, Floats, Ints, Mask
 from engine.caching import cached_property
 from engine.progress import Progress
 from engine.recipe import Recipe
-from engine.strategies.cleaning import Cleaner, Field
-from engine.strategies.ground import Ground, Task, smallest_class
-from engine.strategies.registry import strategy_named
+from engine.sampling.cleaning import Cleaner, Field
+from engine.sampling.registry import strategy_named
+from engine.sampling.task import Ground, Task, smallest_class
 from engine.synthesis.builder import Made, build
 from engine.synthesis.plan import Blends
 from engine.synthesis.rules import Rule

@@ -6,7 +6,7 @@ from engine import words
 from engine.arrays import Ints
 from engine.errors import UserError
 from engine.recipe import Recipe, ratio_text
-from engine.strategies.registry import strategy_named
+from engine.sampling.registry import strategy_named
 from engine.table.classes import Classes
 
 

@@ -11,14 +11,14 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.errors import UserError
-from engine.evaluation import metrics, models
 from engine.evaluation.intervals import Estimate, Scorer
-from engine.evaluation.threshold import Cut, tune
 from engine.evaluation.training import Pool, Treatment
+from engine.models import catalogue, metrics
+from engine.models.threshold import Cut, tune
 from engine.progress import Progress, in_parallel
 from engine.recipe import Recipe
-from engine.strategies.counts import present_ratio, wanted_counts
-from engine.strategies.registry import STRATEGIES
+from engine.sampling.counts import present_ratio, wanted_counts
+from engine.sampling.registry import STRATEGIES
 
 Effort = Literal["quick", "normal", "thorough"]
 
@@ -63,7 +63,7 @@ class Candidate:
         place = (
             _SIMPLEST_FIRST.index(self.strategy) if self.strategy in _SIMPLEST_FIRST else len(_SIMPLEST_FIRST)
         )
-        return 2 * place + (self.model in models.BALANCED_ENSEMBLES), self.ratio or 0
+        return 2 * place + (self.model in catalogue.BALANCED_ENSEMBLES), self.ratio or 0
 
     def recipe(self, base: Recipe) -> Recipe:
         return replace(
@@ -158,7 +158,9 @@ class Search:
         self.progress.step("Trying every strategy and ratio")
         self._try(racers, 1)
         if auto:
-            ensembles = [Candidate("none", None, model, self.movable) for model in models.BALANCED_ENSEMBLES]
+            ensembles = [
+                Candidate("none", None, model, self.movable) for model in catalogue.BALANCED_ENSEMBLES
+            ]
             self._try(ensembles, 1)
             racers += ensembles
         self.progress.step("Trying the better ones again")
@@ -220,7 +222,7 @@ class Search:
         for candidate in job[1]:
             try:
                 lesson = lesson or self.treatment(candidate).lesson(fold.learning.ground, self.progress)
-                fitted = models.fit(
+                fitted = catalogue.fit(
                     candidate.model, lesson, self.pool.focus.classes, self.recipe, self.progress
                 )
                 results.append(fitted.probabilities(fold.held_out, self.progress))
@@ -283,9 +285,9 @@ class Search:
                 failed.append(Entry(candidate, None, 0, False, failure=trial.failure))
             elif trial.probabilities:
                 tried[candidate] = len(trial.probabilities)
-                if candidate.strategy == "none" and candidate.model not in set(models.BALANCED_ENSEMBLES) - {
-                    self.recipe.model
-                }:
+                if candidate.strategy == "none" and candidate.model not in set(
+                    catalogue.BALANCED_ENSEMBLES
+                ) - {self.recipe.model}:
                     tried[replace(candidate, tuned=not candidate.tuned)] = len(trial.probabilities)
         scores = {candidate: self._score(candidate, folds) for candidate, folds in tried.items()}
         ranked = sorted(tried, key=lambda candidate: (-tried[candidate], -scores[candidate][0]))
@@ -330,7 +332,7 @@ class Search:
             lesson = Treatment(replace(self.recipe, strategy="random-under"), counts, wanted).lesson(
                 fold.learning.ground, self.progress
             )
-            found = models.fit(model, lesson, focus.classes, self.recipe, self.progress).probabilities(
+            found = catalogue.fit(model, lesson, focus.classes, self.recipe, self.progress).probabilities(
                 fold.held_out, self.progress
             )
             return int(wanted[counts.argmax()]), metrics.ranking_score(found, labels, focus)

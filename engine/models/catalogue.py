@@ -11,7 +11,7 @@ from engine.errors import UserError
 from engine.progress import Progress
 from engine.recipe import Recipe
 from engine.table.dataset import Rows
-from engine.table.view import View, model_view
+from engine.table.distances import View, model_view
 
 MODELS = {
     "auto": "Choose for me",
@@ -92,7 +92,7 @@ class Fitted:
 
 
 def fit(model: str, lesson: Lesson, classes: int, recipe: Recipe, progress: Progress) -> Fitted:
-    from engine.evaluation.estimators import fit_estimator
+    from engine.models.classifiers import fit_estimator
 
     progress.check()
     estimator = fit_estimator(model, lesson.points, lesson.labels, lesson.weights, recipe, progress)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from engine.arrays import Floats, Ints, spread, spread_by_class
-from engine.strategies.ground import Task, apportion
-from engine.strategies.neighbours import nearest
+from engine.sampling.neighbours import nearest
+from engine.sampling.task import Task, apportion
 from engine.synthesis.plan import Blends
 
 _LITTLE_NOISE = 0.25

@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from engine import jobs, words
-from engine.commands.options import recipe_from
+from engine.cli.options import recipe_from
 from engine.errors import UserError
-from engine.evaluation.assess import RESULTS, Assessment
-from engine.evaluation.compare import Entry
-from engine.evaluation.metrics import METRICS
+from engine.evaluation.search import Entry
 from engine.evaluation.split import split_rows
+from engine.evaluation.verdict import RESULTS, Assessment
 from engine.export.sheets import moved_columns
 from engine.export.writing import Destination, export_run, export_scores
 from engine.files.opening import open_table
 from engine.files.saving import Writer, check_targets, save_all
 from engine.files.sheet import check_fits_a_sheet
+from engine.models.metrics import METRICS
 from engine.progress import Progress
 from engine.recipe import Goal, Recipe, ratio_text
 from engine.report.blocks import Grid, Report
@@ -25,7 +25,7 @@ from engine.report.html import Pictures, render_html
 from engine.report.sections import build_report
 from engine.report.tables import leaderboard
 from engine.report.verdict import as_shown, recommendation, reconciliation, treatment_title, verdict_on
-from engine.strategies.advice import advise, slowness
+from engine.sampling.advice import advise, slowness
 from engine.table.dataset import Dataset, guess_uses
 
 

@@ -1,0 +1,1 @@
+"""Classifiers, and all that is fitted with them: encoder, blend, calibration and threshold."""
