@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from engine import limits, words
-from engine.arrays import Floats, Ints
-from engine.caching import cached_property
-from engine.errors import UserError
-from engine.evaluation.search import Board, Candidate, Effort, Search
-from engine.evaluation.split import Split, split_rows
-from engine.evaluation.training import Pool, Predictor, Treatment, chosen_cut, learn
-from engine.evaluation.verdict import (
+from . import limits, words
+from .arrays import Floats, Ints
+from .caching import cached_property
+from .errors import UserError
+from .evaluation.search import Board, Candidate, Effort, Search
+from .evaluation.split import Split, split_rows
+from .evaluation.training import Pool, Predictor, Treatment, chosen_cut, learn
+from .evaluation.verdict import (
     MOST_TRAINING_ROWS,
     Assessment,
     NoScores,
@@ -21,21 +21,21 @@ from engine.evaluation.verdict import (
     why_unscorable,
     with_cut,
 )
-from engine.files.opening import open_table
-from engine.models import catalogue
-from engine.progress import Progress
-from engine.recipe import Reading, Recipe
-from engine.sampling.advice import cautions
-from engine.sampling.counts import wanted_counts
-from engine.sampling.registry import Strategy, strategy_named
-from engine.sampling.resample import Balanced, rebalance
-from engine.synthesis.patterns import learn_patterns
-from engine.synthesis.quality import Quality, judge_quality
-from engine.table.dataset import Dataset, prepare
-from engine.table.distances import distance_width
-from engine.table.matching import match_rows
-from engine.table.reuse import fit_recipe
-from engine.table.table import Table
+from .files.opening import open_table
+from .models import catalogue
+from .progress import Progress
+from .recipe import Reading, Recipe
+from .sampling.advice import cautions
+from .sampling.counts import wanted_counts
+from .sampling.registry import Strategy, strategy_named
+from .sampling.resample import Balanced, rebalance
+from .synthesis.patterns import learn_patterns
+from .synthesis.quality import Quality, judge_quality
+from .table.dataset import Dataset, prepare
+from .table.distances import distance_width
+from .table.matching import match_rows
+from .table.reuse import fit_recipe
+from .table.table import Table
 
 
 def open_dataset(origin: Path | str, recipe: Recipe, progress: Progress) -> tuple[Dataset, Recipe]:

@@ -1,6 +1,6 @@
 """How much EvenSheet takes on. docs/files.md states the same limits."""
 
-from engine.errors import UserError
+from .errors import UserError
 
 FILE_BYTES = 2_000_000_000
 CELLS = 150_000_000

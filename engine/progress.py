@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from engine.errors import Cancelled
+from .errors import Cancelled
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

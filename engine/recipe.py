@@ -7,8 +7,8 @@ from typing import Any, Literal, get_args
 
 import msgspec
 
-from engine import words
-from engine.errors import UserError
+from . import words
+from .errors import UserError
 
 FORMAT = 1
 

@@ -6,27 +6,27 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from engine import jobs, words
-from engine.cli.options import recipe_from
-from engine.errors import UserError
-from engine.evaluation.search import Entry
-from engine.evaluation.split import split_rows
-from engine.evaluation.verdict import RESULTS, Assessment
-from engine.export.sheets import moved_columns
-from engine.export.writing import Destination, export_run, export_scores
-from engine.files.opening import open_table
-from engine.files.saving import Writer, check_targets, save_all
-from engine.files.sheet import check_fits_a_sheet
-from engine.models.metrics import METRICS
-from engine.progress import Progress
-from engine.recipe import Goal, Recipe, ratio_text
-from engine.report.blocks import Grid, Report
-from engine.report.html import Pictures, render_html
-from engine.report.sections import build_report
-from engine.report.tables import leaderboard
-from engine.report.verdict import as_shown, recommendation, reconciliation, treatment_title, verdict_on
-from engine.sampling.advice import advise, slowness
-from engine.table.dataset import Dataset, guess_uses
+from .. import jobs, words
+from ..errors import UserError
+from ..evaluation.search import Entry
+from ..evaluation.split import split_rows
+from ..evaluation.verdict import RESULTS, Assessment
+from ..export.sheets import moved_columns
+from ..export.writing import Destination, export_run, export_scores
+from ..files.opening import open_table
+from ..files.saving import Writer, check_targets, save_all
+from ..files.sheet import check_fits_a_sheet
+from ..models.metrics import METRICS
+from ..progress import Progress
+from ..recipe import Goal, Recipe, ratio_text
+from ..report.blocks import Grid, Report
+from ..report.html import Pictures, render_html
+from ..report.sections import build_report
+from ..report.tables import leaderboard
+from ..report.verdict import as_shown, recommendation, reconciliation, treatment_title, verdict_on
+from ..sampling.advice import advise, slowness
+from ..table.dataset import Dataset, guess_uses
+from .options import recipe_from
 
 
 class Printer(Protocol):

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
-from engine import VERSION, words
-from engine.errors import UserError
-from engine.models.catalogue import MODELS
-from engine.recipe import KINDS, METRICS, NO_HEADER, Recipe, load_recipe, parse_ratio
-from engine.sampling.registry import SETTINGS, STRATEGIES
-from engine.table import naming
+from .. import VERSION, words
+from ..errors import UserError
+from ..models.catalogue import MODELS
+from ..recipe import KINDS, METRICS, NO_HEADER, Recipe, load_recipe, parse_ratio
+from ..sampling.registry import SETTINGS, STRATEGIES
+from ..table import naming
 
 Value = TypeVar("Value")
 _ROLE_OPTIONS = {

@@ -4,14 +4,14 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from engine import RESOURCES, SAMPLE, jobs
-from engine.cli.answers import Answer, Context
-from engine.export.writing import FORMATS, Destination, export_run
-from engine.files.opening import open_table
-from engine.models import catalogue
-from engine.recipe import Bagging, Reading, Recipe
-from engine.report.sections import build_report
-from engine.sampling.registry import STRATEGIES
+from .. import RESOURCES, SAMPLE, jobs
+from ..export.writing import FORMATS, Destination, export_run
+from ..files.opening import open_table
+from ..models import catalogue
+from ..recipe import Bagging, Reading, Recipe
+from ..report.sections import build_report
+from ..sampling.registry import STRATEGIES
+from .answers import Answer, Context
 
 
 def _require(passed: object, what: str) -> str:

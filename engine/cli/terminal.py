@@ -8,12 +8,12 @@ import traceback
 from collections.abc import Callable
 from typing import TextIO
 
-from engine.cli import answers
-from engine.cli.answers import Context, Printer
-from engine.cli.options import build_parser
-from engine.cli.self_check import self_check
-from engine.errors import OUT_OF_MEMORY, Cancelled, UserError
-from engine.progress import Progress
+from ..errors import OUT_OF_MEMORY, Cancelled, UserError
+from ..progress import Progress
+from . import answers
+from .answers import Context, Printer
+from .options import build_parser
+from .self_check import self_check
 
 _COMMANDS = {
     "inspect": answers.inspect,

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from engine.arrays import spread_by_class
-from engine.evaluation.training import Predictor
-from engine.models.catalogue import class_separation
-from engine.models.metrics import ranking_score
-from engine.progress import Progress
+from ..arrays import spread_by_class
+from ..models.catalogue import class_separation
+from ..models.metrics import ranking_score
+from ..progress import Progress
+from .training import Predictor
 
 _MOST_COLUMNS = 40
 _MOST_ROWS = 1_500

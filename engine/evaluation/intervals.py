@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from engine.arrays import Floats, Ints, Mask
-from engine.models import metrics
-from engine.models.metrics import Focus, Ranking
-from engine.recipe import Goal
+from ..arrays import Floats, Ints, Mask
+from ..models import metrics
+from ..models.metrics import Focus, Ranking
+from ..recipe import Goal
 
 _DRAWS = 600
 _MOST_BUNDLES = 2_000

@@ -9,16 +9,16 @@ from typing import Literal
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.errors import UserError
-from engine.evaluation.intervals import Estimate, Scorer
-from engine.evaluation.training import Pool, Treatment
-from engine.models import catalogue, metrics
-from engine.models.threshold import Cut, tune
-from engine.progress import Progress, in_parallel
-from engine.recipe import Recipe
-from engine.sampling.counts import present_ratio, wanted_counts
-from engine.sampling.registry import STRATEGIES
+from ..arrays import Floats, Ints
+from ..errors import UserError
+from ..models import catalogue, metrics
+from ..models.threshold import Cut, tune
+from ..progress import Progress, in_parallel
+from ..recipe import Recipe
+from ..sampling.counts import present_ratio, wanted_counts
+from ..sampling.registry import STRATEGIES
+from .intervals import Estimate, Scorer
+from .training import Pool, Treatment
 
 Effort = Literal["quick", "normal", "thorough"]
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import words
-from engine.arrays import Floats, Ints, Mask, Random, count_distinct, fingerprint, rows_by_class, spread
-from engine.errors import UserError
-from engine.recipe import Recipe
-from engine.table.dataset import Dataset
+from .. import words
+from ..arrays import Floats, Ints, Mask, Random, count_distinct, fingerprint, rows_by_class, spread
+from ..errors import UserError
+from ..recipe import Recipe
+from ..table.dataset import Dataset
 
 _LARGEST_BLOCK = 0.1
 """As a share of the rows."""

@@ -4,20 +4,20 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, spread
-from engine.evaluation.split import draw_folds, draw_share, groups_by_class
-from engine.models import catalogue
-from engine.models.calibration import Calibration, calibrate
-from engine.models.catalogue import Fitted, Lesson
-from engine.models.metrics import Focus, ranking_score
-from engine.models.threshold import Cut, tune
-from engine.progress import Progress, in_parallel
-from engine.recipe import Recipe
-from engine.sampling.counts import scaled_counts
-from engine.sampling.resample import Balanced, rebalance
-from engine.sampling.task import Ground
-from engine.table.classes import Classes
-from engine.table.dataset import Rows
+from ..arrays import Floats, Ints, spread
+from ..models import catalogue
+from ..models.calibration import Calibration, calibrate
+from ..models.catalogue import Fitted, Lesson
+from ..models.metrics import Focus, ranking_score
+from ..models.threshold import Cut, tune
+from ..progress import Progress, in_parallel
+from ..recipe import Recipe
+from ..sampling.counts import scaled_counts
+from ..sampling.resample import Balanced, rebalance
+from ..sampling.task import Ground
+from ..table.classes import Classes
+from ..table.dataset import Rows
+from .split import draw_folds, draw_share, groups_by_class
 
 _RARE_ROWS_WANTED = 600
 _LARGE = 20_000

@@ -5,18 +5,18 @@ from typing import Literal
 
 import numpy as np
 
-from engine import words
-from engine.arrays import Floats, Ints
-from engine.evaluation.importance import column_importance
-from engine.evaluation.intervals import Estimate, Scorer, Scores
-from engine.evaluation.split import groups_by_class
-from engine.evaluation.training import Fold, Pool, Predictor, Treatment, chosen_cut, learn, lesson_from
-from engine.models.catalogue import Lesson
-from engine.models.threshold import Cut
-from engine.progress import Progress, in_parallel
-from engine.recipe import Goal
-from engine.sampling.resample import Balanced
-from engine.table.dataset import Rows
+from .. import words
+from ..arrays import Floats, Ints
+from ..models.catalogue import Lesson
+from ..models.threshold import Cut
+from ..progress import Progress, in_parallel
+from ..recipe import Goal
+from ..sampling.resample import Balanced
+from ..table.dataset import Rows
+from .importance import column_importance
+from .intervals import Estimate, Scorer, Scores
+from .split import groups_by_class
+from .training import Fold, Pool, Predictor, Treatment, chosen_cut, learn, lesson_from
 
 Effect = Literal["helped", "hurt", "unclear"]
 

@@ -8,16 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine import words
-from engine.arrays import Floats, Ints, pieces
-from engine.errors import UserError
-from engine.export.rows import Lineup, Selection
-from engine.files.sheet import Field, Sheet
-from engine.files.write_csv import write_csv
-from engine.progress import Progress
-from engine.table.cells import Cells, Tag, flags
-from engine.table.classes import Classes
-from engine.table.column import Column
+from .. import words
+from ..arrays import Floats, Ints, pieces
+from ..errors import UserError
+from ..files.sheet import Field, Sheet
+from ..files.write_csv import write_csv
+from ..progress import Progress
+from ..table.cells import Cells, Tag, flags
+from ..table.classes import Classes
+from ..table.column import Column
+from .rows import Lineup, Selection
 
 _MOST_CELLS_COPIED = 1_000_000
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from engine import VERSION, words
-from engine.export.sheets import moved_columns, weight_name
-from engine.files.sheet import Line
-from engine.jobs import Run
-from engine.report.blocks import Bullets, Grid, Listing, Report, Text
-from engine.report.sections import CROSS_VALIDATION_WARNING, NOT_ANONYMOUS
-from engine.report.verdict import reconciliation, treatment_title, verdict_on
+from .. import VERSION, words
+from ..files.sheet import Line
+from ..jobs import Run
+from ..report.blocks import Bullets, Grid, Listing, Report, Text
+from ..report.sections import CROSS_VALIDATION_WARNING, NOT_ANONYMOUS
+from ..report.verdict import reconciliation, treatment_title, verdict_on
+from .sheets import moved_columns, weight_name
 
 
 def read_me(run: Run, places: Mapping[str, str], notes: list[str]) -> list[Line]:

@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.arrays import Floats, Ints, place_in_run, same
-from engine.caching import cached_property
-from engine.jobs import Run
-from engine.table.cells import Cells, Texts, join, replace_where
-from engine.table.column import Column
+from ..arrays import Floats, Ints, place_in_run, same
+from ..caching import cached_property
+from ..jobs import Run
+from ..table.cells import Cells, Texts, join, replace_where
+from ..table.column import Column
 
 ORIGINS = ("real", "copy", "made")
 REAL, COPY, MADE = range(3)

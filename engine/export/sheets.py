@@ -7,16 +7,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.arrays import Floats, Ints
-from engine.export.rows import ORIGINS, REAL, Lineup
-from engine.files.sheet import Field, Sheet
-from engine.jobs import Run, Scoring
-from engine.table import naming
-from engine.table.cells import Cells, Tag, number_texts
-from engine.table.classes import LEFT_OUT, NO_CLASS
-from engine.table.column import Column
-from engine.table.roles import Use
-from engine.table.table import Source
+from ..arrays import Floats, Ints
+from ..files.sheet import Field, Sheet
+from ..jobs import Run, Scoring
+from ..table import naming
+from ..table.cells import Cells, Tag, number_texts
+from ..table.classes import LEFT_OUT, NO_CLASS
+from ..table.column import Column
+from ..table.roles import Use
+from ..table.table import Source
+from .rows import ORIGINS, REAL, Lineup
 
 
 def moved_columns(run: Run) -> list[Use]:

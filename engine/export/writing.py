@@ -6,19 +6,19 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from engine import words
-from engine.errors import UserError
-from engine.export import sheets
-from engine.export.pages import read_me, report_lines
-from engine.export.rows import Lineup
-from engine.files.saving import Writer, check_targets, save_all
-from engine.files.sheet import Sheet, check_fits_a_sheet
-from engine.files.write_csv import write_csv
-from engine.jobs import Outline, Run, Scoring
-from engine.progress import Progress
-from engine.report.blocks import Report
-from engine.report.html import Pictures, render_html
-from engine.table.table import Source
+from .. import words
+from ..errors import UserError
+from ..files.saving import Writer, check_targets, save_all
+from ..files.sheet import Sheet, check_fits_a_sheet
+from ..files.write_csv import write_csv
+from ..jobs import Outline, Run, Scoring
+from ..progress import Progress
+from ..report.blocks import Report
+from ..report.html import Pictures, render_html
+from ..table.table import Source
+from . import sheets
+from .pages import read_me, report_lines
+from .rows import Lineup
 
 FORMATS = {".xlsx": "Excel workbook", ".csv": "CSV file", ".parquet": "Parquet file"}
 _GUARDED = (
@@ -96,11 +96,11 @@ def _table_writer(
             ):
                 notes.append(_GUARDED)
         elif suffix == ".parquet":
-            from engine.files.parquet import write_parquet
+            from ..files.parquet import write_parquet
 
             write_parquet(stream, sheet, progress)
         else:
-            from engine.files.write_xlsx import write_xlsx
+            from ..files.write_xlsx import write_xlsx
 
             write_xlsx(stream, [sheet], {}, progress)
 
@@ -122,7 +122,7 @@ def export_run(
     tables = {part: sheet for part, sheet in tables.items() if sheet.rows}
     writers: dict[str, Writer] = {}
     if destination.suffix == ".xlsx":
-        from engine.files.write_xlsx import write_xlsx
+        from ..files.write_xlsx import write_xlsx
 
         pages = {
             "Read me": read_me(

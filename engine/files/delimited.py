@@ -17,13 +17,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
-from engine import limits, words
-from engine.arrays import pieces
-from engine.errors import NeedsImportOptions, UserError
-from engine.files.raw_sheet import Grid
-from engine.progress import Progress, in_parallel
-from engine.recipe import Reading
-from engine.table.cells import Cells, containing
+from .. import limits, words
+from ..arrays import pieces
+from ..errors import NeedsImportOptions, UserError
+from ..progress import Progress, in_parallel
+from ..recipe import Reading
+from ..table.cells import Cells, containing
+from .raw_sheet import Grid
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "spaces"}
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]

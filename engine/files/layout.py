@@ -6,13 +6,13 @@ from functools import cache
 
 import numpy as np
 
-from engine import words
-from engine.arrays import Ints, spread
-from engine.errors import UserError
-from engine.files.raw_sheet import Grid
-from engine.recipe import NO_HEADER
-from engine.table import dates, kinds, numbers
-from engine.table.cells import Cells, Tag
+from .. import words
+from ..arrays import Ints, spread
+from ..errors import UserError
+from ..recipe import NO_HEADER
+from ..table import dates, kinds, numbers
+from ..table.cells import Cells, Tag
+from .raw_sheet import Grid
 
 _ROWS_SEARCHED = 100
 _COLUMNS_JUDGED = 60

@@ -7,18 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
-from engine import limits, words
-from engine.errors import UserError
-from engine.files import workbook_parts
-from engine.files.delimited import read_delimited
-from engine.files.layout import Layout, find_layout
-from engine.files.raw_sheet import Grid
-from engine.files.workbook import read_workbook
-from engine.progress import Progress, in_parallel
-from engine.recipe import NO_HEADER, Reading
-from engine.table import naming
-from engine.table.cells import Cells
-from engine.table.table import Source, Table, understand
+from .. import limits, words
+from ..errors import UserError
+from ..progress import Progress, in_parallel
+from ..recipe import NO_HEADER, Reading
+from ..table import naming
+from ..table.cells import Cells
+from ..table.table import Source, Table, understand
+from . import workbook_parts
+from .delimited import read_delimited
+from .layout import Layout, find_layout
+from .raw_sheet import Grid
+from .workbook import read_workbook
 
 PASTED = "Pasted table"
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -76,7 +76,7 @@ def _file_bytes(path: Path) -> bytes:
 
 
 def _parquet_table(data: bytes, source: Source, progress: Progress) -> Table:
-    from engine.files.parquet import read_parquet
+    from .parquet import read_parquet
 
     names, cells, types = read_parquet(data, progress)
     source = replace(source, format="parquet", reading=replace(source.reading, sheet=None, header_row=1))

@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from engine import limits, words
-from engine.errors import UserError
-from engine.files.sheet import Sheet
-from engine.progress import Progress, in_parallel
-from engine.table.cells import Cells, Tag, flags, join, number_texts
+from .. import limits, words
+from ..errors import UserError
+from ..progress import Progress, in_parallel
+from ..table.cells import Cells, Tag, flags, join, number_texts
+from .sheet import Sheet
 
 _TAGS: list[tuple[Callable[[Any], bool], Tag]] = [
     (pa.types.is_boolean, Tag.BOOLEAN),

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from engine.table.cells import Cells
+from ..table.cells import Cells
 
 Merge = tuple[tuple[int, int], tuple[int, int]]
 """The first and last (row, column) of merged cells, within the grid."""

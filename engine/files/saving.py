@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from engine import words
-from engine.errors import UserError
-from engine.progress import Progress
+from .. import words
+from ..errors import UserError
+from ..progress import Progress
 
 Writer = Callable[[BinaryIO], object]
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from engine import limits, words
-from engine.arrays import pieces
-from engine.errors import UserError
-from engine.progress import Progress, in_parallel
-from engine.table.cells import Cells, Texts, raw_bytes
+from .. import limits, words
+from ..arrays import pieces
+from ..errors import UserError
+from ..progress import Progress, in_parallel
+from ..table.cells import Cells, Texts, raw_bytes
 
 _CELLS_A_PIECE = 500_000
 _MOST_CELLS_A_PIECE = 8_000_000

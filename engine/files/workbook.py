@@ -11,14 +11,14 @@ import numpy as np
 import pyarrow as pa
 import python_calamine as calamine
 
-from engine import limits, words
-from engine.arrays import Ints
-from engine.errors import UserError
-from engine.files import workbook_parts
-from engine.files.raw_sheet import Grid
-from engine.progress import Progress, in_parallel
-from engine.table import naming
-from engine.table.cells import Cells, Tag, Texts, number_texts
+from .. import limits, words
+from ..arrays import Ints
+from ..errors import UserError
+from ..progress import Progress, in_parallel
+from ..table import naming
+from ..table.cells import Cells, Tag, Texts, number_texts
+from . import workbook_parts
+from .raw_sheet import Grid
 
 _ABOUT_THE_DATA = re.compile(
     r"read ?me|note|descri|dictionar|cover|about|info|legend|codebook|glossar|instruction|summary|pivot|lookup",

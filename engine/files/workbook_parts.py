@@ -9,9 +9,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
-from engine import limits, words
-from engine.errors import UserError
-from engine.progress import Progress
+from .. import limits, words
+from ..errors import UserError
+from ..progress import Progress
 
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, NotImplementedError, ElementTree.ParseError)
 _ROWS_FOR_FORMATS = 60

@@ -6,9 +6,9 @@ from typing import BinaryIO
 import numpy as np
 import pyarrow.compute as pc
 
-from engine.files.sheet import Sheet
-from engine.progress import Progress
-from engine.table.cells import Cells, Tag, Texts, containing, join, matches, replace_where
+from ..progress import Progress
+from ..table.cells import Cells, Tag, Texts, containing, join, matches, replace_where
+from .sheet import Sheet
 
 # A sign is harmless before a number or a plain word. It takes a bracket, bar or bang to call something.
 _FORMULA = r"^\s*(=|[-+@](?s:.*)([A-Za-z_][\w.]*\s*\(|[|!=]))"

@@ -17,11 +17,10 @@ import pyarrow.compute as pc
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
-from engine import limits, words
-from engine.errors import UserError
-from engine.files.sheet import Line, Sheet, check_fits_a_sheet
-from engine.progress import Progress
-from engine.table.cells import (
+from .. import limits, words
+from ..errors import UserError
+from ..progress import Progress
+from ..table.cells import (
     Cells,
     Tag,
     Texts,
@@ -32,6 +31,7 @@ from engine.table.cells import (
     number_texts,
     replace_where,
 )
+from .sheet import Line, Sheet, check_fits_a_sheet
 
 _EPOCH = 25_569
 """Excel's number for 1970-01-01."""

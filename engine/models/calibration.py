@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Mask, spread
+from ..arrays import Floats, Ints, Mask, spread
 
 _LEAST_SLOPE = 0.01
 """Keeps the order of rows, even for a model that knows nothing."""

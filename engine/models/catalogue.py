@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from engine import words
-from engine.arrays import Floats, Ints, pieces
-from engine.errors import UserError
-from engine.progress import Progress
-from engine.recipe import Recipe
-from engine.table.dataset import Rows
-from engine.table.distances import View, model_view
+from .. import words
+from ..arrays import Floats, Ints, pieces
+from ..errors import UserError
+from ..progress import Progress
+from ..recipe import Recipe
+from ..table.dataset import Rows
+from ..table.distances import View, model_view
 
 MODELS = {
     "auto": "Choose for me",
@@ -92,7 +92,7 @@ class Fitted:
 
 
 def fit(model: str, lesson: Lesson, classes: int, recipe: Recipe, progress: Progress) -> Fitted:
-    from engine.models.classifiers import fit_estimator
+    from .classifiers import fit_estimator
 
     progress.check()
     estimator = fit_estimator(model, lesson.points, lesson.labels, lesson.weights, recipe, progress)

@@ -13,9 +13,9 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neural_network import MLPClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from engine.arrays import Floats, Ints, rows_by_class
-from engine.progress import Progress
-from engine.recipe import Bagging, Recipe
+from ..arrays import Floats, Ints, rows_by_class
+from ..progress import Progress
+from ..recipe import Bagging, Recipe
 
 # A fit that stops at its step limit is still scored on unseen rows, like any other.
 warnings.filterwarnings("ignore", category=ConvergenceWarning)

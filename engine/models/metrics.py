@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Mask, ratio
-from engine.recipe import Goal
+from ..arrays import Floats, Ints, Mask, ratio
+from ..recipe import Goal
 
 METRICS = {
     "recall": ("Recall", "Of the real cases, the share that was caught."),

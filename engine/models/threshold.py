@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, spread_by_class
-from engine.models import metrics
-from engine.models.metrics import Focus, Ranking
-from engine.recipe import Goal
+from ..arrays import Floats, Ints, spread_by_class
+from ..recipe import Goal
+from . import metrics
+from .metrics import Focus, Ranking
 
 _BOOSTS = 2.0 ** np.arange(-3, 7.5, 0.5)
 _ROWS_FOR_BOOSTS = 20_000

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine import words
-from engine.arrays import Floats, Ints, ratio
-from engine.evaluation.search import Board
-from engine.models.catalogue import MODELS
-from engine.models.threshold import Curve
-from engine.recipe import ratio_text
-from engine.report.blocks import Bars, BarSeries, Chart, Ink, Line, Plot
-from engine.sampling.registry import STRATEGIES
-from engine.synthesis.quality import Quality
-from engine.table.classes import Classes
-from engine.table.column import Column
+from .. import words
+from ..arrays import Floats, Ints, ratio
+from ..evaluation.search import Board
+from ..models.catalogue import MODELS
+from ..models.threshold import Curve
+from ..recipe import ratio_text
+from ..sampling.registry import STRATEGIES
+from ..synthesis.quality import Quality
+from ..table.classes import Classes
+from ..table.column import Column
+from .blocks import Bars, BarSeries, Chart, Ink, Line, Plot
 
 _POINTS_A_LINE = 300
 _CATEGORIES_SHOWN = 6

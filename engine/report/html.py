@@ -6,8 +6,8 @@ from itertools import groupby
 
 import jinja2
 
-from engine import RESOURCES
-from engine.report.blocks import Chart, Report
+from .. import RESOURCES
+from .blocks import Chart, Report
 
 Pictures = Mapping[Chart, bytes]
 """A PNG for each chart. Charts with none are left out."""

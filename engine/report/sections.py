@@ -5,19 +5,20 @@ import platform
 from datetime import date
 from importlib import metadata
 
-from engine import VERSION, words
-from engine.arrays import Ints
-from engine.evaluation.search import Board
-from engine.evaluation.verdict import RESULTS, Assessment
-from engine.jobs import Run
-from engine.models import metrics
-from engine.models.catalogue import MODELS
-from engine.models.threshold import Curve
-from engine.recipe import Goal
-from engine.report import charts
-from engine.report.blocks import Block, Bullets, Grid, Ink, Listing, Plot, Report, Section, Text
-from engine.report.tables import OUTCOME_HEADER, confusion_grid, leaderboard, outcome_cells, with_interval
-from engine.report.verdict import (
+from .. import VERSION, words
+from ..arrays import Ints
+from ..evaluation.search import Board
+from ..evaluation.verdict import RESULTS, Assessment
+from ..jobs import Run
+from ..models import metrics
+from ..models.catalogue import MODELS
+from ..models.threshold import Curve
+from ..recipe import Goal
+from ..sampling.counts import present_ratio
+from . import charts
+from .blocks import Block, Bullets, Grid, Ink, Listing, Plot, Report, Section, Text
+from .tables import OUTCOME_HEADER, confusion_grid, leaderboard, outcome_cells, with_interval
+from .verdict import (
     accuracy_paradox,
     figure,
     recommendation,
@@ -26,7 +27,6 @@ from engine.report.verdict import (
     treatment_title,
     verdict_on,
 )  # fmt: skip
-from engine.sampling.counts import present_ratio
 
 CROSS_VALIDATION_WARNING = (
     "Do not cross-validate on the balanced rows, or split them again: a row and those made from it would "

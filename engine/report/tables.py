@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine import words
-from engine.arrays import Floats
-from engine.evaluation.intervals import Estimate
-from engine.evaluation.search import Board
-from engine.jobs import Run
-from engine.models import metrics
-from engine.models.catalogue import MODELS
-from engine.models.metrics import Focus
-from engine.models.threshold import Curve
-from engine.recipe import Goal
-from engine.report.blocks import Grid
-from engine.report.verdict import as_shown, describe, figure, standing, treatment_title
+from .. import words
+from ..arrays import Floats
+from ..evaluation.intervals import Estimate
+from ..evaluation.search import Board
+from ..jobs import Run
+from ..models import metrics
+from ..models.catalogue import MODELS
+from ..models.metrics import Focus
+from ..models.threshold import Curve
+from ..recipe import Goal
+from .blocks import Grid
+from .verdict import as_shown, describe, figure, standing, treatment_title
 
 _WIDEST_MATRIX = 8
 _THRESHOLDS = (

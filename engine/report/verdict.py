@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 
-from engine import words
-from engine.evaluation.intervals import Estimate
-from engine.evaluation.search import Board, Candidate, Entry
-from engine.evaluation.verdict import Assessment, Difference, Effect, NoScores
-from engine.jobs import Outline, Run
-from engine.models import metrics
-from engine.models.catalogue import MODELS
-from engine.recipe import Goal, ratio_text
-from engine.report.blocks import Tone
-from engine.sampling.counts import weighs_by_cost
-from engine.sampling.registry import STRATEGIES
+from .. import words
+from ..evaluation.intervals import Estimate
+from ..evaluation.search import Board, Candidate, Entry
+from ..evaluation.verdict import Assessment, Difference, Effect, NoScores
+from ..jobs import Outline, Run
+from ..models import metrics
+from ..models.catalogue import MODELS
+from ..recipe import Goal, ratio_text
+from ..sampling.counts import weighs_by_cost
+from ..sampling.registry import STRATEGIES
+from .blocks import Tone
 
 _HEADLINES = {
     "helped": "Rebalancing helped.",

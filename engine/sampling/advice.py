@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import words
-from engine.arrays import Ints
-from engine.progress import CORES
-from engine.sampling.registry import STRATEGIES, Strategy
-from engine.table.dataset import Dataset
-from engine.table.distances import distance_width
+from .. import words
+from ..arrays import Ints
+from ..progress import CORES
+from ..table.dataset import Dataset
+from ..table.distances import distance_width
+from .registry import STRATEGIES, Strategy
 
 _FEW_RARE = 50
 _MANY_COLUMNS = 50

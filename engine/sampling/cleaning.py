@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Mask, pieces
-from engine.sampling.neighbours import has_stranger_near, nearest
-from engine.sampling.task import Task, smallest_class
+from ..arrays import Floats, Ints, Mask, pieces
+from .neighbours import has_stranger_near, nearest
+from .task import Task, smallest_class
 
 _MOST_ROUNDS = 100
 _CONDENSED_AT_ONCE = 512

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from engine import words
-from engine.arrays import Ints
-from engine.errors import UserError
-from engine.recipe import Recipe, ratio_text
-from engine.sampling.registry import strategy_named
-from engine.table.classes import Classes
+from .. import words
+from ..arrays import Ints
+from ..errors import UserError
+from ..recipe import Recipe, ratio_text
+from ..table.classes import Classes
+from .registry import strategy_named
 
 
 def present_ratio(counts: Ints) -> float:

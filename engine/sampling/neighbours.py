@@ -6,8 +6,8 @@ rounding. Only the few that are left are measured exactly. Ties go to the earlie
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Mask, fingerprint, pieces, place_in_run, spread
-from engine.progress import Progress, in_parallel
+from ..arrays import Floats, Ints, Mask, fingerprint, pieces, place_in_run, spread
+from ..progress import Progress, in_parallel
 
 _QUERIES_A_BLOCK = 192
 _ROWS_A_BLOCK = 2_048

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, spread, spread_by_class
-from engine.sampling.neighbours import nearest
-from engine.sampling.task import Task, apportion
-from engine.synthesis.plan import Blends
+from ..arrays import Floats, Ints, spread, spread_by_class
+from ..synthesis.plan import Blends
+from .neighbours import nearest
+from .task import Task, apportion
 
 _LITTLE_NOISE = 0.25
 _SVM_ROWS = 1_500

@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from engine import words
-from engine.errors import UserError
-from engine.sampling import cleaning, over_sampling, under_sampling
-from engine.sampling.task import Task
+from .. import words
+from ..errors import UserError
+from . import cleaning, over_sampling, under_sampling
+from .task import Task
 
 Aim = Literal["nothing", "grow", "shrink", "meet", "weigh"]
 """How a strategy reaches the ratio. Cleaners aim at nothing."""

@@ -4,17 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import NO_ROWS, Floats, Ints, Mask
-from engine.caching import cached_property
-from engine.progress import Progress
-from engine.recipe import Recipe
-from engine.sampling.cleaning import Cleaner, Field
-from engine.sampling.registry import strategy_named
-from engine.sampling.task import Ground, Task, smallest_class
-from engine.synthesis.builder import Made, build
-from engine.synthesis.plan import Blends
-from engine.synthesis.rules import Rule
-from engine.table.dataset import Rows
+from ..arrays import NO_ROWS, Floats, Ints, Mask
+from ..caching import cached_property
+from ..progress import Progress
+from ..recipe import Recipe
+from ..synthesis.builder import Made, build
+from ..synthesis.plan import Blends
+from ..synthesis.rules import Rule
+from ..table.dataset import Rows
+from .cleaning import Cleaner, Field
+from .registry import strategy_named
+from .task import Ground, Task, smallest_class
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from engine import words
-from engine.arrays import Floats, Ints, Random, rows_by_class
-from engine.caching import cached_property
-from engine.progress import Progress
-from engine.sampling.neighbours import nearest
-from engine.synthesis.patterns import Patterns, learn_patterns
-from engine.synthesis.plan import Plan
-from engine.table.dataset import Rows
-from engine.table.distances import View, distance_view
+from .. import words
+from ..arrays import Floats, Ints, Random, rows_by_class
+from ..caching import cached_property
+from ..progress import Progress
+from ..synthesis.patterns import Patterns, learn_patterns
+from ..synthesis.plan import Plan
+from ..table.dataset import Rows
+from ..table.distances import View, distance_view
+from .neighbours import nearest
 
 
 @dataclass(eq=False)

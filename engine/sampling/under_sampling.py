@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Random
-from engine.progress import Progress, in_parallel
-from engine.sampling.neighbours import nearest, neighbourhoods
-from engine.sampling.task import Task, apportion, smallest_class
-from engine.synthesis.plan import Blends
+from ..arrays import Floats, Ints, Random
+from ..progress import Progress, in_parallel
+from ..synthesis.plan import Blends
+from .neighbours import nearest, neighbourhoods
+from .task import Task, apportion, smallest_class
 
 _PAIRED_AMONG = 256
 _CLUSTERED_AMONG = 4_096

@@ -10,14 +10,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from engine.arrays import Floats, Ints, Mask, Random, fingerprint, pieces, rows_by_class
-from engine.progress import Progress, in_parallel
-from engine.synthesis.find_formulas import working_order
-from engine.synthesis.grids import snap
-from engine.synthesis.patterns import Patterns
-from engine.synthesis.plan import Blends, draw_parents
-from engine.synthesis.rules import Formula, Lookup, Rule, When, linked_groups
-from engine.table.dataset import Rows
+from ..arrays import Floats, Ints, Mask, Random, fingerprint, pieces, rows_by_class
+from ..progress import Progress, in_parallel
+from ..table.dataset import Rows
+from .find_formulas import working_order
+from .grids import snap
+from .patterns import Patterns
+from .plan import Blends, draw_parents
+from .rules import Formula, Lookup, Rule, When, linked_groups
 
 _TRIES = 8
 _CELLS_A_PIECE = 1_000_000

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Mask
-from engine.caching import cached_property
+from ..arrays import Floats, Ints, Mask
+from ..caching import cached_property
 
 _STRAY_SHARE = 0.003
 _STRAY_SHARE_OF_A_PART = 0.02

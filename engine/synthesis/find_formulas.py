@@ -9,11 +9,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, fingerprint
-from engine.progress import Progress
-from engine.synthesis.evidence import Evidence
-from engine.synthesis.grids import Grid
-from engine.synthesis.rules import Formula
+from ..arrays import Floats, Ints, fingerprint
+from ..progress import Progress
+from .evidence import Evidence
+from .grids import Grid
+from .rules import Formula
 
 Relation = dict[int, float]
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Mask, same
-from engine.progress import Progress
-from engine.synthesis.evidence import Evidence
-from engine.synthesis.rules import Case, Columns, Lookup, OneOf, Order, When
+from ..arrays import Floats, Ints, Mask, same
+from ..progress import Progress
+from .evidence import Evidence
+from .rules import Case, Columns, Lookup, OneOf, Order, When
 
 _PROBES = (24, 400)
 _VALUES_A_COLUMN = 20

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Mask
-from engine.table.dates import SECONDS_A_DAY
+from ..arrays import Floats, Ints, Mask
+from ..table.dates import SECONDS_A_DAY
 
 _MOST_LISTED = 2_000
 _MULTIPLES = sorted(

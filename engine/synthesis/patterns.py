@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats, fingerprint, spread_by_class
-from engine.progress import Progress
-from engine.synthesis.evidence import Evidence
-from engine.synthesis.find_formulas import find_formulas
-from engine.synthesis.find_links import LinkFinder
-from engine.synthesis.grids import Grid, find_grid
-from engine.synthesis.rules import Columns, Lookup, Rule
-from engine.table.dataset import Rows
+from ..arrays import Floats, fingerprint, spread_by_class
+from ..progress import Progress
+from ..table.dataset import Rows
+from .evidence import Evidence
+from .find_formulas import find_formulas
+from .find_links import LinkFinder
+from .grids import Grid, find_grid
+from .rules import Columns, Lookup, Rule
 
 _MOST_ROWS = 20_000
 _MOST_CELLS = 6_000_000

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from engine.arrays import NO_ROWS, Floats, Ints, Random
+from ..arrays import NO_ROWS, Floats, Ints, Random
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Mask, fingerprint, spread, spread_by_class
-from engine.progress import Progress
-from engine.synthesis.builder import Made
-from engine.table.dataset import Rows
-from engine.table.distances import distance_view
+from ..arrays import Floats, Ints, Mask, fingerprint, spread, spread_by_class
+from ..progress import Progress
+from ..table.dataset import Rows
+from ..table.distances import distance_view
+from .builder import Made
 
 _MAPPED = 1_500
 _COMPARED = 20_000

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import words
-from engine.arrays import Floats, Ints, Mask, same
-from engine.synthesis.grids import Grid
-from engine.table.column import Column
+from .. import words
+from ..arrays import Floats, Ints, Mask, same
+from ..table.column import Column
+from .grids import Grid
 
 Columns = Sequence[Column]
 

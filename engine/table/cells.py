@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.arrays import Floats, Ints, Mask
-from engine.caching import cached_property
+from ..arrays import Floats, Ints, Mask
+from ..caching import cached_property
 
 Texts = Any
 """A pyarrow array of strings."""

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from engine import limits, words
-from engine.arrays import Ints
-from engine.caching import cached_property
-from engine.errors import UserError
-from engine.recipe import Recipe
-from engine.table.column import Column, category_key
+from .. import limits, words
+from ..arrays import Ints
+from ..caching import cached_property
+from ..errors import UserError
+from ..recipe import Recipe
+from .column import Column, category_key
 
 NO_CLASS = -1
 LEFT_OUT = -2

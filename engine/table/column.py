@@ -6,13 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.arrays import Floats, Ints, count_distinct
-from engine.caching import cached_property
-from engine.recipe import Kind
-from engine.table import dates
-from engine.table.cells import Cells, Tag, Texts, matches, number_texts, replace_where
-from engine.table.dates import DateSpelling
-from engine.table.numbers import NumberSpelling
+from ..arrays import Floats, Ints, count_distinct
+from ..caching import cached_property
+from ..recipe import Kind
+from . import dates
+from .cells import Cells, Tag, Texts, matches, number_texts, replace_where
+from .dates import DateSpelling
+from .numbers import NumberSpelling
 
 _SHEET_DIGITS = 15
 

@@ -6,18 +6,18 @@ from functools import partial
 
 import numpy as np
 
-from engine import words
-from engine.arrays import Floats, Ints, fold_in
-from engine.caching import cached_property
-from engine.errors import UserError
-from engine.progress import Progress, in_parallel
-from engine.recipe import Kind, Recipe
-from engine.table import naming
-from engine.table.classes import Classes, find_classes, unfit_as_target
-from engine.table.column import Column
-from engine.table.leaks import LeakCheck
-from engine.table.roles import Use, chosen_use, guess_use
-from engine.table.table import Table
+from .. import words
+from ..arrays import Floats, Ints, fold_in
+from ..caching import cached_property
+from ..errors import UserError
+from ..progress import Progress, in_parallel
+from ..recipe import Kind, Recipe
+from . import naming
+from .classes import Classes, find_classes, unfit_as_target
+from .column import Column
+from .leaks import LeakCheck
+from .roles import Use, chosen_use, guess_use
+from .table import Table
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.arrays import Floats, pieces
-from engine.table.cells import Cells, Tag, Texts, flags
+from ..arrays import Floats, pieces
+from .cells import Cells, Tag, Texts, flags
 
 SECONDS_A_DAY = 86_400
 ISO_DATE = "%Y-%m-%d"

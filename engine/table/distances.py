@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, pieces, spread
-from engine.table.column import Column
-from engine.table.dataset import Rows
+from ..arrays import Floats, pieces, spread
+from .column import Column
+from .dataset import Rows
 
 _ROWS_FOR_SCALE = 200_000
 _AXES_A_CATEGORY = 12

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from engine.arrays import Floats, spread
-from engine.recipe import Kind
-from engine.table import dates, naming, numbers
-from engine.table.cells import Cells, Tag, matches
-from engine.table.column import Column, read_categories
+from ..arrays import Floats, spread
+from ..recipe import Kind
+from . import dates, naming, numbers
+from .cells import Cells, Tag, matches
+from .column import Column, read_categories
 
 BLANK_WORDS = frozenset(
     ["", "?", "-", "--", "—", "–", ".", "na", "n/a", "n.a.", "nan", "nat", "null", "none", "nil", "missing",

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine import words
-from engine.arrays import Floats, Ints, ratio, spread_by_class
-from engine.table.classes import Classes
-from engine.table.column import Column
-from engine.table.roles import Use
+from .. import words
+from ..arrays import Floats, Ints, ratio, spread_by_class
+from .classes import Classes
+from .column import Column
+from .roles import Use
 
 _ROWS_JUDGED = 6_000
 _BANDS = 24

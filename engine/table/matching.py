@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.compute as pc
 
-from engine import words
-from engine.errors import UserError
-from engine.table.column import Column, category_keys
-from engine.table.dataset import Dataset, Rows
-from engine.table.table import Table
+from .. import words
+from ..errors import UserError
+from .column import Column, category_keys
+from .dataset import Dataset, Rows
+from .table import Table
 
 
 def match_rows(dataset: Dataset, new: Table) -> tuple[Rows, list[str]]:

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.arrays import Floats
-from engine.table.cells import (
+from ..arrays import Floats
+from .cells import (
     Cells,
     Tag,
     Texts,

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from engine import words
-from engine.recipe import Recipe
-from engine.table import naming
-from engine.table.classes import find_classes
-from engine.table.column import category_key
-from engine.table.dataset import chosen_kinds, guess_column
-from engine.table.table import Table
+from .. import words
+from ..recipe import Recipe
+from . import naming
+from .classes import find_classes
+from .column import category_key
+from .dataset import chosen_kinds, guess_column
+from .table import Table
 
 
 def fit_recipe(table: Table, recipe: Recipe) -> tuple[Recipe, tuple[str, ...]]:

@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from engine.arrays import spread
-from engine.recipe import ChosenRole, Role
-from engine.table import naming
-from engine.table.column import Column
+from ..arrays import spread
+from ..recipe import ChosenRole, Role
+from . import naming
+from .column import Column
 
 Moves = Literal["never", "with made rows", "always"]
 

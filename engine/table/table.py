@@ -9,16 +9,16 @@ from typing import Literal
 
 import numpy as np
 
-from engine import words
-from engine.arrays import Ints
-from engine.caching import cached_property
-from engine.errors import UserError
-from engine.progress import Progress, in_parallel
-from engine.recipe import Kind, Reading
-from engine.table import kinds, naming
-from engine.table.cells import Cells, Tag
-from engine.table.column import Column
-from engine.table.kinds import Glance, Habits
+from .. import words
+from ..arrays import Ints
+from ..caching import cached_property
+from ..errors import UserError
+from ..progress import Progress, in_parallel
+from ..recipe import Kind, Reading
+from . import kinds, naming
+from .cells import Cells, Tag
+from .column import Column
+from .kinds import Glance, Habits
 
 
 @dataclass(frozen=True)
