@@ -10,12 +10,12 @@ from . import limits, words
 from .arrays import Floats, Ints
 from .caching import cached_property
 from .errors import UserError
-from .evaluation.search import Board, Candidate, Effort, Search
+from .evaluation.search import Candidate, Effort, Leaderboard, Search
 from .evaluation.split import Split, split_rows
-from .evaluation.training import Pool, Predictor, Treatment, chosen_cut, learn
+from .evaluation.training import FittedModel, SamplerConfig, TrainingSet, chosen_cut, learn
 from .evaluation.verdict import (
     MOST_TRAINING_ROWS,
-    Assessment,
+    Evaluation,
     NoScores,
     assess,
     why_unscorable,
@@ -28,7 +28,7 @@ from .recipe import Reading, Recipe
 from .sampling.advice import cautions
 from .sampling.counts import wanted_counts
 from .sampling.registry import Strategy, strategy_named
-from .sampling.resample import Balanced, rebalance
+from .sampling.resample import ResampledRows, rebalance
 from .synthesis.patterns import learn_patterns
 from .synthesis.quality import Quality, judge_quality
 from .table.dataset import Dataset, prepare
@@ -51,7 +51,7 @@ def apply_recipe(table: Table, recipe: Recipe, progress: Progress) -> tuple[Data
 
 
 @dataclass(frozen=True, eq=False)
-class Outline:
+class RunPlan:
     """What a recipe will do, known before any row is made."""
 
     dataset: Dataset
@@ -65,8 +65,8 @@ class Outline:
         return strategy_named(self.recipe.strategy)
 
     @property
-    def treatment(self) -> Treatment:
-        return Treatment(self.recipe, self.before, self.wanted)
+    def treatment(self) -> SamplerConfig:
+        return SamplerConfig(self.recipe, self.before, self.wanted)
 
     @property
     def rows_after(self) -> int:
@@ -82,11 +82,11 @@ class Outline:
             added = np.maximum(self.wanted - self.before, 0) * (self.strategy.aim != "weigh")
         return len(self.dataset.table) + int(added.sum())
 
-    def pool(self) -> Pool:
-        return Pool.of(self.dataset.rows(self.split.training), self.split.groups, self.dataset.classes)
+    def pool(self) -> TrainingSet:
+        return TrainingSet.of(self.dataset.rows(self.split.training), self.split.groups, self.dataset.classes)
 
 
-def outline(dataset: Dataset, recipe: Recipe, split: Split | None = None) -> Outline:
+def outline(dataset: Dataset, recipe: Recipe, split: Split | None = None) -> RunPlan:
     recipe.check()
     catalogue.check_model(recipe.model)
     strategy = strategy_named(recipe.strategy)
@@ -95,7 +95,7 @@ def outline(dataset: Dataset, recipe: Recipe, split: Split | None = None) -> Out
         raise UserError("A threshold needs two classes. Set one class against the rest, or use class boosts.")
     split = split or split_rows(dataset, recipe)
     before = dataset.classes.count(split.training)
-    planned = Outline(dataset, recipe, split, before, wanted_counts(before, dataset.classes, recipe))
+    planned = RunPlan(dataset, recipe, split, before, wanted_counts(before, dataset.classes, recipe))
     added = max(0, planned.rows_after - len(split.training))
     axes = distance_width(dataset.predictors)
     searched = 0 if strategy.search in ("none", "within rare") else len(split.training) + added
@@ -109,11 +109,11 @@ def outline(dataset: Dataset, recipe: Recipe, split: Split | None = None) -> Out
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    outline: Outline
-    balanced: Balanced
-    assessment: Assessment | NoScores | None = None
+    outline: RunPlan
+    balanced: ResampledRows
+    assessment: Evaluation | NoScores | None = None
     quality: Quality | None = None
-    board: Board | None = None
+    board: Leaderboard | None = None
     """The comparison that the recipe came from."""
 
     @property
@@ -125,8 +125,8 @@ class Run:
         return self.outline.recipe
 
     @property
-    def scored(self) -> Assessment | None:
-        return self.assessment if isinstance(self.assessment, Assessment) else None
+    def scored(self) -> Evaluation | None:
+        return self.assessment if isinstance(self.assessment, Evaluation) else None
 
     @cached_property
     def after(self) -> Ints:
@@ -144,7 +144,7 @@ class Run:
         ]
 
 
-def balance(planned: Outline, progress: Progress) -> Run:
+def balance(planned: RunPlan, progress: Progress) -> Run:
     return Run(planned, rebalance(planned.pool().ground, planned.wanted, planned.recipe, progress))
 
 
@@ -164,7 +164,7 @@ def retune(run: Run, recipe: Recipe) -> Run:
     return replace(run, outline=replace(run.outline, recipe=recipe), assessment=assessment)
 
 
-def _learnable(planned: Outline) -> Pool:
+def _learnable(planned: RunPlan) -> TrainingSet:
     pool = planned.pool()
     if reason := why_unscorable(pool):
         raise UserError(reason)
@@ -173,14 +173,14 @@ def _learnable(planned: Outline) -> Pool:
 
 def compare(
     dataset: Dataset, recipe: Recipe, effort: Effort, movable: bool, progress: Progress,
-    show: Callable[[Board], None] = lambda _: None,
-) -> Board:  # fmt: skip
+    show: Callable[[Leaderboard], None] = lambda _: None,
+) -> Leaderboard:  # fmt: skip
     pool = _learnable(outline(dataset, replace(recipe.untuned(), strategy="none")))
     return Search(pool, recipe, effort, movable, progress, show).run()
 
 
 def run_candidate(
-    dataset: Dataset, recipe: Recipe, candidate: Candidate, board: Board, progress: Progress
+    dataset: Dataset, recipe: Recipe, candidate: Candidate, board: Leaderboard, progress: Progress
 ) -> Run:
     """Runs one line of a comparison in full. Its recipe gains the threshold that it was scored with."""
     run = evaluate(
@@ -204,7 +204,7 @@ class Scoring:
     table: Table
     probabilities: Floats
     predicted: Ints
-    predictor: Predictor
+    predictor: FittedModel
     notes: tuple[str, ...]
 
     @property

@@ -11,7 +11,7 @@ from engine.evaluation.split import Split, split_rows
 from engine.progress import Progress
 from engine.recipe import Recipe
 from engine.table.dataset import Dataset, guess_uses
-from engine.table.roles import Use
+from engine.table.roles import ColumnRole
 from engine.table.table import Table
 from gui.tasks import TaskRunner
 
@@ -23,7 +23,7 @@ _ABOUT_THE_SPLIT = ("test_share", "group_by", "test_latest", "seed")
 class State:
     table: Table
     recipe: Recipe
-    uses: tuple[Use, ...]
+    uses: tuple[ColumnRole, ...]
     dataset: Dataset | None = None
     split: Split | None = None
     problem: str = ""
@@ -61,7 +61,7 @@ class Draft(QObject):
     def take(self, state: State) -> None:
         self.runner.cancel(self)
         self.state, self.recipe, self.settled = state, state.recipe, True
-        self.outline: jobs.Outline | None = None
+        self.outline: jobs.RunPlan | None = None
         self.problem = state.problem
         if state.dataset and state.split:
             try:

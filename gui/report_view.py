@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QFrame, QHeaderView, QScrollArea, QTableView, QVBoxLayout, QWidget
 
 from engine.export.browsing import as_clipboard_text
-from engine.report.blocks import Block, Bullets, Chart, Grid, Listing, Section, Text
+from engine.report.blocks import Block, Bullets, Chart, Listing, Section, Text, TextTable
 from gui.chart_view import ChartView
 from gui.plotting import natural_height
 from gui.row_table import ALIGNMENT, DISPLAY, HORIZONTAL, LEFT, RIGHT, ROOT, TOOLTIP, Index
@@ -19,7 +19,7 @@ _WIDEST = 1_040
 
 
 class GridModel(QAbstractTableModel):
-    grid = Grid([], [])
+    grid = TextTable([], [])
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.grid.rows)
@@ -61,10 +61,10 @@ class GridView(QTableView):
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     @property
-    def grid(self) -> Grid:
+    def grid(self) -> TextTable:
         return self._model.grid
 
-    def show_grid(self, grid: Grid) -> None:
+    def show_grid(self, grid: TextTable) -> None:
         self._model.beginResetModel()
         self._model.grid = grid
         self._model.endResetModel()
@@ -107,7 +107,7 @@ def _widget(block: Block) -> QWidget:
         return panel(bullets(block.items))
     if isinstance(block, Listing):
         return label(block.text, "code")
-    if isinstance(block, Grid):
+    if isinstance(block, TextTable):
         view = GridView(block.title or "Table")
         view.show_grid(block)
         return panel(column(label(block.title, "strong"), view)) if block.title else view

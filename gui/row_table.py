@@ -27,7 +27,7 @@ from PySide6.QtWidgets import (
 from engine import words
 from engine.arrays import NO_ROWS, Ints
 from engine.export.browsing import Arrangement, Browsable, arrange, rows_as_clipboard_text
-from engine.export.rows import COPY, MADE, REAL, Lineup
+from engine.export.rows import COPY, MADE, REAL, ExportRows
 from gui import theme
 from gui.tasks import TaskRunner
 from gui.widgets import Choice, column, label, row, tooltip
@@ -53,7 +53,7 @@ class RowModel(QAbstractTableModel):
         super().__init__(parent)
         self.table: Browsable | None = None
         self.shown: Ints = NO_ROWS
-        self.lineup: Lineup | None = None
+        self.lineup: ExportRows | None = None
         self._pages: dict[tuple[int, int], list[str]] = {}
         self._alignments: list[Qt.AlignmentFlag] = []
         self.tint = QColor()
@@ -61,7 +61,7 @@ class RowModel(QAbstractTableModel):
     def show(self, table: Browsable, shown: Ints) -> None:
         self.beginResetModel()
         self.table, self.shown, self._pages = table, shown, {}
-        self.lineup = table.rows if isinstance(table.rows, Lineup) else None
+        self.lineup = table.rows if isinstance(table.rows, ExportRows) else None
         self._alignments = [RIGHT if found.kind == "number" else LEFT for found in table.columns]
         self.endResetModel()
 
@@ -225,7 +225,7 @@ class RowTable(QWidget):
             {None: "All classes", **dict(enumerate(table.classes.labels if table.classes else ()))}
         )
         self.origin_filter.select(None)
-        self.origin_filter.setVisible(isinstance(table.rows, Lineup))
+        self.origin_filter.setVisible(isinstance(table.rows, ExportRows))
         self._table, self._wanted = table, Arrangement()
         self._show(np.arange(len(table.rows)))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QTabWidget
 
 from engine import jobs, words
-from engine.evaluation.search import Board, Entry
+from engine.evaluation.search import Entry, Leaderboard
 from engine.progress import Progress
 from engine.recipe import Recipe, load_recipe
 from gui import dialogs
@@ -143,13 +143,13 @@ class Workspace(QTabWidget):
         self.setCurrentIndex(self.insertTab(1, page, "Comparison"))
         self.banner.hide()
 
-        def work(progress: Progress) -> Board:
-            def show(board: Board) -> None:
+        def work(progress: Progress) -> Leaderboard:
+            def show(board: Leaderboard) -> None:
                 self.runner.post(progress, partial(page.show_board, board))
 
             return jobs.compare(dataset, recipe, effort, movable, progress, show)
 
-        def done(board: Board) -> None:
+        def done(board: Leaderboard) -> None:
             page.show_board(board)
             if board.recommended:
                 self._run_entry(page, board.recommended, page.show_pick, page.stop)

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from engine import jobs
-from engine.export.rows import MADE, Lineup
+from engine.export.rows import MADE, ExportRows
 from engine.files.opening import open_table
 from engine.progress import Progress
 from engine.recipe import Reading, Recipe
@@ -79,7 +79,7 @@ def texts(table):
 
 def rows_of(run, made_only=False):
     """The balanced rows as they would be exported, read back by pandas."""
-    lineup = Lineup.of(run)
+    lineup = ExportRows.of(run)
     rows = np.flatnonzero(lineup.origins == MADE) if made_only else np.arange(len(lineup))
     frame = pd.DataFrame(
         {use.name: lineup.cells(use.column, rows).by_row().to_pylist() for use in run.dataset.uses}

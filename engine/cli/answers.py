@@ -10,7 +10,7 @@ from .. import jobs, words
 from ..errors import UserError
 from ..evaluation.search import Entry
 from ..evaluation.split import split_rows
-from ..evaluation.verdict import RESULTS, Assessment
+from ..evaluation.verdict import RESULTS, Evaluation
 from ..export.sheets import moved_columns
 from ..export.writing import Destination, export_run, export_scores
 from ..files.opening import open_table
@@ -19,7 +19,7 @@ from ..files.sheet import check_fits_a_sheet
 from ..models.metrics import METRICS
 from ..progress import Progress
 from ..recipe import Goal, Recipe, ratio_text
-from ..report.blocks import Grid, Report
+from ..report.blocks import Report, TextTable
 from ..report.html import Pictures, render_html
 from ..report.sections import build_report
 from ..report.tables import leaderboard
@@ -52,7 +52,7 @@ class Answer:
     notes: list[str]
 
 
-def _aligned(grid: Grid) -> list[str]:
+def _aligned(grid: TextTable) -> list[str]:
     rows = [[words.shorten(cell, 90) for cell in row] for row in [grid.header, *grid.rows]]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [
@@ -125,11 +125,11 @@ def inspect(context: Context) -> Answer:
         "",
     ]
     lines += _aligned(
-        Grid(shown, [[str(column[key]) for key in shown] for column in facts["columns"]], text_columns=6)
+        TextTable(shown, [[str(column[key]) for key in shown] for column in facts["columns"]], text_columns=6)
     )
     if facts["target"]:
         counts = [[label, f"{rows:,}"] for label, rows in facts["classes"].items()]
-        lines += ["", *_aligned(Grid([facts["target"], "rows"], counts)), "", *advice.sentences]
+        lines += ["", *_aligned(TextTable([facts["target"], "rows"], counts)), "", *advice.sentences]
     lines += [f"[{key}] {sentence}" for key, sentence in facts.get("rules", {}).items()]
     return Answer(facts, lines, notes)
 
@@ -171,7 +171,7 @@ def balance(context: Context) -> Answer:
     ]
     lines = [
         treatment_title(run),
-        *_aligned(Grid(["class", "before", "after", "test"], counts)),
+        *_aligned(TextTable(["class", "before", "after", "test"], counts)),
         reconciliation(run),
     ]
     if report:
@@ -182,7 +182,7 @@ def balance(context: Context) -> Answer:
         lines += [
             line
             for block in report.sections[0].blocks
-            if isinstance(block, Grid)
+            if isinstance(block, TextTable)
             for line in ["", *_aligned(block)]
         ]
     if moved := moved_columns(run):
@@ -197,7 +197,7 @@ def balance(context: Context) -> Answer:
     )
 
 
-def _score_facts(run: jobs.Run, found: Assessment) -> dict[str, Any]:
+def _score_facts(run: jobs.Run, found: Evaluation) -> dict[str, Any]:
     labels, gain = run.dataset.classes.labels, as_shown(found.tuned.gain, run.recipe.goal)
     results: dict[str, dict[str, Any]] = {}
     for name in RESULTS:
@@ -296,7 +296,7 @@ def score(context: Context) -> Answer:
     exported = export_scores(scoring, destination, recipe.guard_formulas, progress)
     facts = {"rows": len(new), "predicted": scoring.counts, "files": [str(destination.path)]}
     lines = _aligned(
-        Grid(["predicted", "rows"], [[label, f"{rows:,}"] for label, rows in scoring.counts.items()])
+        TextTable(["predicted", "rows"], [[label, f"{rows:,}"] for label, rows in scoring.counts.items()])
     )
     return Answer(
         facts,

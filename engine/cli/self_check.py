@@ -29,7 +29,7 @@ def self_check(context: Context) -> Answer:
         lines.append(_require(run.after.all(), f"strategy {name}"))
 
     rows = dataset.rows(dataset.classes.rows)
-    lesson = catalogue.Lesson.of(rows)
+    lesson = catalogue.DesignMatrix.of(rows)
     for name in list(catalogue.MODELS)[1:]:
         fitted = catalogue.fit(name, lesson, 2, replace(recipe, bagging=Bagging("neural")), progress)
         lines.append(_require(fitted.probabilities(rows, progress).std(axis=0).all(), f"model {name}"))

@@ -6,13 +6,13 @@ from ..arrays import spread_by_class
 from ..models.catalogue import class_separation
 from ..models.metrics import ranking_score
 from ..progress import Progress
-from .training import Predictor
+from .training import FittedModel
 
 _MOST_COLUMNS = 40
 _MOST_ROWS = 1_500
 
 
-def column_importance(predictor: Predictor, progress: Progress) -> dict[str, float]:
+def column_importance(predictor: FittedModel, progress: Progress) -> dict[str, float]:
     """The ROC AUC lost when a column is shuffled, on held-out training rows. Largest first."""
     random, focus = np.random.default_rng(0), predictor.cut.focus
     losses: dict[str, float] = {}

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from ..arrays import Floats, Ints, Mask
 from ..models import metrics
-from ..models.metrics import Focus, Ranking
+from ..models.metrics import Averaging, Ranking
 from ..recipe import Goal
 
 _DRAWS = 600
@@ -68,7 +68,7 @@ def _auc_interval(auc: float, cases: float, others: float) -> tuple[float, float
 class Scorer:
     """Scores predictions for one set of rows."""
 
-    def __init__(self, labels: Ints, groups: Ints, focus: Focus, repeats: int = 1) -> None:
+    def __init__(self, labels: Ints, groups: Ints, focus: Averaging, repeats: int = 1) -> None:
         self.labels, self.focus, self.repeats = labels, focus, repeats
         self.group_of = np.unique(groups, return_inverse=True)[1]
         random = np.random.default_rng(0)

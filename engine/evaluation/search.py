@@ -12,13 +12,13 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..errors import UserError
 from ..models import catalogue, metrics
-from ..models.threshold import Cut, tune
+from ..models.threshold import DecisionRule, tune
 from ..progress import Progress, in_parallel
 from ..recipe import Recipe
 from ..sampling.counts import present_ratio, wanted_counts
 from ..sampling.registry import STRATEGIES
 from .intervals import Estimate, Scorer
-from .training import Pool, Treatment
+from .training import SamplerConfig, TrainingSet
 
 Effort = Literal["quick", "normal", "thorough"]
 
@@ -88,7 +88,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Board:
+class Leaderboard:
     entries: tuple[Entry, ...]
     """Those tried on the most folds first, then by score."""
     movable: bool
@@ -126,8 +126,8 @@ class _Trial:
 
 class Search:
     def __init__(
-        self, training: Pool, recipe: Recipe, effort: Effort, movable: bool, progress: Progress,
-        show: Callable[[Board], None],
+        self, training: TrainingSet, recipe: Recipe, effort: Effort, movable: bool, progress: Progress,
+        show: Callable[[Leaderboard], None],
     ) -> None:  # fmt: skip
         self.training, self.recipe, self.movable, self.progress, self.show = (
             training,
@@ -143,7 +143,7 @@ class Search:
         self._scorers: dict[int, Scorer] = {}
         self._scored: dict[tuple[Candidate, int], tuple[float, Floats]] = {}
 
-    def run(self) -> Board:
+    def run(self) -> Leaderboard:
         every, (first_cut, second_cut) = len(self.folds), self.budget.survivors
         auto = self.recipe.model == "auto"
         plain = [
@@ -178,9 +178,9 @@ class Search:
             self._try(family, every)
         return replace(self.board(), by_rows_kept=self._by_rows_kept(self._best(plain, every)), finished=True)
 
-    def treatment(self, candidate: Candidate) -> Treatment:
+    def treatment(self, candidate: Candidate) -> SamplerConfig:
         recipe, counts = candidate.recipe(self.recipe), self.training.ground.counts
-        return Treatment(recipe, counts, wanted_counts(counts, self.pool.classes, recipe))
+        return SamplerConfig(recipe, counts, wanted_counts(counts, self.pool.classes, recipe))
 
     def _rebalancings(self, ranked_models: list[str]) -> list[Candidate]:
         present = present_ratio(self.training.ground.counts)
@@ -255,7 +255,7 @@ class Search:
                     cut = (
                         tune(probabilities[~mine], labels[~mine], self.recipe.goal, focus)
                         if not mine.all()
-                        else Cut(focus)
+                        else DecisionRule(focus)
                     )
                     predicted[mine] = cut.predict(probabilities[mine])
             self._scored[candidate, folds] = self._scorers[folds].goal(
@@ -278,7 +278,7 @@ class Search:
             merits = merits / (merits.std() + 1e-12) + steady / (steady.std() + 1e-12)
         return [alive[place] for place in np.argsort(-merits, kind="stable")]
 
-    def board(self) -> Board:
+    def board(self) -> Leaderboard:
         tried, failed = {}, []
         for candidate, trial in self.trials.items():
             if trial.failure:
@@ -314,7 +314,7 @@ class Search:
             )
             for c in ranked
         ]
-        return Board((*entries, *failed), self.movable, len(self.pool.labels))
+        return Leaderboard((*entries, *failed), self.movable, len(self.pool.labels))
 
     def _by_rows_kept(self, plain: list[Candidate]) -> tuple[tuple[int, float], ...]:
         """For a large table, the score as the common class is thinned out. No rare row is dropped."""
@@ -329,7 +329,7 @@ class Search:
 
         def score(size: int) -> tuple[int, float]:
             wanted = np.where(counts == counts.max(), np.minimum(counts, size), counts)
-            lesson = Treatment(replace(self.recipe, strategy="random-under"), counts, wanted).lesson(
+            lesson = SamplerConfig(replace(self.recipe, strategy="random-under"), counts, wanted).lesson(
                 fold.learning.ground, self.progress
             )
             found = catalogue.fit(model, lesson, focus.classes, self.recipe, self.progress).probabilities(

@@ -7,14 +7,14 @@ import numpy as np
 from ..arrays import Floats, Ints, spread
 from ..models import catalogue
 from ..models.calibration import Calibration, calibrate
-from ..models.catalogue import Fitted, Lesson
-from ..models.metrics import Focus, ranking_score
-from ..models.threshold import Cut, tune
+from ..models.catalogue import DesignMatrix, Fitted
+from ..models.metrics import Averaging, ranking_score
+from ..models.threshold import DecisionRule, tune
 from ..progress import Progress, in_parallel
 from ..recipe import Recipe
 from ..sampling.counts import scaled_counts
-from ..sampling.resample import Balanced, rebalance
-from ..sampling.task import Ground
+from ..sampling.resample import ResampledRows, rebalance
+from ..sampling.task import NeighbourCache
 from ..table.classes import Classes
 from ..table.dataset import Rows
 from .split import draw_folds, draw_share, groups_by_class
@@ -25,58 +25,60 @@ _ROWS_FOR_LEVELLING = 4_000
 
 
 @dataclass(frozen=True, eq=False)
-class Treatment:
+class SamplerConfig:
     """A strategy with its counts, which carries over to any part of the training rows."""
 
     recipe: Recipe
     counts: Ints
     wanted: Ints
 
-    def untreated(self) -> "Treatment":
-        return Treatment(replace(self.recipe, strategy="none"), self.counts, self.counts)
+    def untreated(self) -> "SamplerConfig":
+        return SamplerConfig(replace(self.recipe, strategy="none"), self.counts, self.counts)
 
-    def lesson(self, ground: Ground, progress: Progress) -> Lesson:
+    def lesson(self, ground: NeighbourCache, progress: Progress) -> DesignMatrix:
         wanted = scaled_counts(self.wanted, self.counts, ground.counts)
         one_class = np.count_nonzero(ground.counts) < 2
         return (
-            Lesson.of(ground.rows)
+            DesignMatrix.of(ground.rows)
             if one_class
             else lesson_from(rebalance(ground, wanted, self.recipe, progress.quiet()))
         )
 
 
-def lesson_from(balanced: Balanced) -> Lesson:
-    return Lesson.of(balanced.rows, balanced.class_weights)
+def lesson_from(balanced: ResampledRows) -> DesignMatrix:
+    return DesignMatrix.of(balanced.rows, balanced.class_weights)
 
 
 @dataclass(frozen=True, eq=False)
-class Pool:
+class TrainingSet:
     """Rows to learn from, with the groups that folds must keep whole."""
 
-    ground: Ground
+    ground: NeighbourCache
     groups: Ints
     classes: Classes
 
     @staticmethod
-    def of(rows: Rows, table_groups: Ints, classes: Classes) -> "Pool":
-        return Pool(Ground(rows, classes.labels), table_groups[rows.real], classes)
+    def of(rows: Rows, table_groups: Ints, classes: Classes) -> "TrainingSet":
+        return TrainingSet(NeighbourCache(rows, classes.labels), table_groups[rows.real], classes)
 
     @property
-    def focus(self) -> Focus:
-        return Focus(len(self.classes.labels), self.classes.positive)
+    def focus(self) -> Averaging:
+        return Averaging(len(self.classes.labels), self.classes.positive)
 
     @property
     def labels(self) -> Ints:
         return self.ground.labels
 
-    def part(self, rows: Ints) -> "Pool":
-        return Pool(Ground(self.ground.rows.take(rows), self.classes.labels), self.groups[rows], self.classes)
+    def part(self, rows: Ints) -> "TrainingSet":
+        return TrainingSet(
+            NeighbourCache(self.ground.rows.take(rows), self.classes.labels), self.groups[rows], self.classes
+        )
 
     def separate_cases(self) -> int:
         """Independent rows of the second most plentiful class: what limits every estimate."""
         return int(np.sort(groups_by_class(self.labels, self.groups, self.focus.classes))[-2])
 
-    def sampled(self, most: int, seed: int) -> "Pool":
+    def sampled(self, most: int, seed: int) -> "TrainingSet":
         """About `most` rows in the real class shares, or up to four times that if rare rows are scarce."""
         rows = len(self.labels)
         most = min(most, max(5_000, 100 * most // max(len(self.ground.rows.columns), 1)))
@@ -101,18 +103,18 @@ class Pool:
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    learning: Pool
+    learning: TrainingSet
     places: Ints
     """Of the held-out rows, within the pool."""
     held_out: Rows
 
 
 @dataclass(frozen=True, eq=False)
-class Predictor:
+class FittedModel:
     model: str
     fitted: Fitted
     calibration: Calibration
-    cut: Cut
+    cut: DecisionRule
     labels: Ints
     out_of_fold: Floats
     """Corrected probabilities for the training rows, each from a model that never saw it."""
@@ -124,24 +126,24 @@ class Predictor:
         return raw, self.calibration.apply(raw)
 
 
-def chosen_cut(recipe: Recipe, classes: Classes) -> Cut | None:
-    focus = Focus(len(classes.labels), classes.positive)
+def chosen_cut(recipe: Recipe, classes: Classes) -> DecisionRule | None:
+    focus = Averaging(len(classes.labels), classes.positive)
     if focus.binary:
-        return None if recipe.threshold is None else Cut(focus, recipe.threshold)
+        return None if recipe.threshold is None else DecisionRule(focus, recipe.threshold)
     boosts = np.ones(focus.classes)
     for label, boost in recipe.class_boosts.items():
         boosts[classes.index(label)] = boost
-    return Cut(focus, boosts=boosts) if recipe.class_boosts else None
+    return DecisionRule(focus, boosts=boosts) if recipe.class_boosts else None
 
 
 def learn(
-    pool: Pool,
+    pool: TrainingSet,
     folds: list[Fold],
-    treatment: Treatment,
+    treatment: SamplerConfig,
     model: str,
     progress: Progress,
-    whole: Lesson | None = None,
-) -> Predictor:
+    whole: DesignMatrix | None = None,
+) -> FittedModel:
     """`whole` is the pool's rows as already rebalanced, so that the model learns from just those."""
     recipe, focus = treatment.recipe, pool.focus
     candidates = catalogue.FAST_MODELS if model == "auto" else (model,)
@@ -172,4 +174,4 @@ def learn(
         calibration.apply(np.vstack(familiar)).mean(axis=0),
     )
     fold_models = [(fits[best], fold.held_out) for fold, fits in zip(folds, by_fold, strict=True)]
-    return Predictor(candidates[best], final[best], calibration, cut, pool.labels, corrected, fold_models)
+    return FittedModel(candidates[best], final[best], calibration, cut, pool.labels, corrected, fold_models)

@@ -7,16 +7,16 @@ import numpy as np
 
 from .. import words
 from ..arrays import Floats, Ints
-from ..models.catalogue import Lesson
-from ..models.threshold import Cut
+from ..models.catalogue import DesignMatrix
+from ..models.threshold import DecisionRule
 from ..progress import Progress, in_parallel
 from ..recipe import Goal
-from ..sampling.resample import Balanced
+from ..sampling.resample import ResampledRows
 from ..table.dataset import Rows
 from .importance import column_importance
 from .intervals import Estimate, Scorer, Scores
 from .split import groups_by_class
-from .training import Fold, Pool, Predictor, Treatment, chosen_cut, learn, lesson_from
+from .training import FittedModel, Fold, SamplerConfig, TrainingSet, chosen_cut, learn, lesson_from
 
 Effect = Literal["helped", "hurt", "unclear"]
 
@@ -50,7 +50,7 @@ class Difference:
 
 
 @dataclass(frozen=True, eq=False)
-class Assessment:
+class Evaluation:
     method: str
     on_test_rows: bool
     labels: Ints
@@ -58,9 +58,9 @@ class Assessment:
     scores: dict[str, Scores]
     tuned: Difference
     untuned: Difference
-    original: Predictor
-    balanced: Predictor
-    cut: Cut
+    original: FittedModel
+    balanced: FittedModel
+    cut: DecisionRule
     """The one that the balanced, tuned result uses."""
     importance: dict[str, float]
     notes: tuple[str, ...]
@@ -72,7 +72,7 @@ class NoScores:
     reason: str
 
 
-def why_unscorable(pool: Pool) -> str:
+def why_unscorable(pool: TrainingSet) -> str:
     if not pool.ground.rows.columns:
         return "No column is used as a predictor, so no model can be trained. Make at least one a predictor."
     if (cases := pool.separate_cases()) < FEWEST_CASES:
@@ -84,8 +84,8 @@ def why_unscorable(pool: Pool) -> str:
 
 
 def _learn_both(
-    pool: Pool, folds: int, treatment: Treatment, whole: Lesson | None, progress: Progress
-) -> tuple[Predictor, Predictor]:
+    pool: TrainingSet, folds: int, treatment: SamplerConfig, whole: DesignMatrix | None, progress: Progress
+) -> tuple[FittedModel, FittedModel]:
     """The model is chosen on the original rows and used for both, so only the rows differ."""
     recipe, inner = treatment.recipe, pool.folds(treatment.recipe.seed, folds)
     progress.step("Training on the original rows")
@@ -97,7 +97,7 @@ def _learn_both(
 
 
 def _predict(
-    pool: Pool, both: tuple[Predictor, Predictor], rows: Rows, progress: Progress
+    pool: TrainingSet, both: tuple[FittedModel, FittedModel], rows: Rows, progress: Progress
 ) -> dict[str, Predictions]:
     shares = pool.ground.counts / len(pool.labels)
     found = {
@@ -111,13 +111,13 @@ def _predict(
 
 
 def assess(
-    training: Pool,
+    training: TrainingSet,
     test: Rows,
     test_groups: Ints,
-    treatment: Treatment,
-    balanced: Balanced,
+    treatment: SamplerConfig,
+    balanced: ResampledRows,
     progress: Progress,
-) -> Assessment | NoScores:
+) -> Evaluation | NoScores:
     if reason := why_unscorable(training):
         return NoScores(reason)
     recipe, focus, notes = treatment.recipe, training.focus, []
@@ -164,7 +164,7 @@ def assess(
         list(RESULTS),
         progress,
     )
-    assessment = Assessment(
+    assessment = Evaluation(
         method, on_test_rows, labels, predictions, dict(zip(RESULTS, scores, strict=True)),
         _difference(scorer, recipe.goal, predictions["original_tuned"], predictions["balanced_tuned"]),
         _difference(scorer, recipe.goal, predictions["original"], predictions["balanced"]),
@@ -174,7 +174,9 @@ def assess(
     return with_cut(assessment, cut, recipe.goal) if cut else assessment
 
 
-def _cross_validate(folds: list[Fold], treatment: Treatment, progress: Progress) -> dict[str, Predictions]:
+def _cross_validate(
+    folds: list[Fold], treatment: SamplerConfig, progress: Progress
+) -> dict[str, Predictions]:
     def run(fold: Fold) -> dict[str, Predictions]:
         both = _learn_both(fold.learning, 3, treatment, None, progress.quiet())
         return _predict(fold.learning, both, fold.held_out, progress)
@@ -190,7 +192,7 @@ def _cross_validate(folds: list[Fold], treatment: Treatment, progress: Progress)
     }
 
 
-def with_cut(assessment: Assessment, cut: Cut, goal: Goal) -> Assessment:
+def with_cut(assessment: Evaluation, cut: DecisionRule, goal: Goal) -> Evaluation:
     """Scores a threshold that the user chose.
 
     Both tuned results use it: their probabilities are corrected to the same scale, and a threshold

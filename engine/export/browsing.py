@@ -11,13 +11,13 @@ import pyarrow.compute as pc
 from .. import words
 from ..arrays import Floats, Ints, pieces
 from ..errors import UserError
-from ..files.sheet import Field, Sheet
+from ..files.sheet import OutputColumn, Sheet
 from ..files.write_csv import write_csv
 from ..progress import Progress
 from ..table.cells import Cells, Tag, flags
 from ..table.classes import Classes
 from ..table.column import Column
-from .rows import Lineup, Selection
+from .rows import ExportRows, Selection
 
 _MOST_CELLS_COPIED = 1_000_000
 
@@ -40,7 +40,7 @@ class RealRows:
 
 @dataclass(frozen=True, eq=False)
 class Browsable:
-    rows: RealRows | Lineup
+    rows: RealRows | ExportRows
     columns: Sequence[Column]
     row_numbers: Ints
     classes: Classes | None = None
@@ -61,7 +61,7 @@ def arrange(table: Browsable, wanted: Arrangement, progress: Progress) -> Ints:
     shown = np.arange(len(rows))
     if wanted.label is not None and table.classes:
         shown = shown[table.classes.of_row[rows.sources] == wanted.label]
-    if wanted.origin is not None and isinstance(rows, Lineup):
+    if wanted.origin is not None and isinstance(rows, ExportRows):
         shown = shown[rows.origins[shown] == wanted.origin]
 
     def matching(part: slice) -> Ints:
@@ -105,8 +105,8 @@ def rows_as_clipboard_text(table: Browsable, rows: Ints, places: Sequence[int], 
             "the rows instead."
         )
 
-    def field(column: Column) -> Field:
-        return Field(column.name, lambda part, _: table.rows.cells(column, rows[part]))
+    def field(column: Column) -> OutputColumn:
+        return OutputColumn(column.name, lambda part, _: table.rows.cells(column, rows[part]))
 
     return _tabbed(Sheet("", [field(table.columns[place]) for place in places], len(rows)), progress)
 
@@ -114,8 +114,10 @@ def rows_as_clipboard_text(table: Browsable, rows: Ints, places: Sequence[int], 
 def as_clipboard_text(lines: Iterable[Sequence[str]]) -> str:
     """The same for a small table of texts, whose first line is its header."""
 
-    def field(texts: Sequence[str]) -> Field:
-        return Field(texts[0], lambda part, _: Cells.each(pa.array(texts[1:][part], pa.string()), Tag.TEXT))
+    def field(texts: Sequence[str]) -> OutputColumn:
+        return OutputColumn(
+            texts[0], lambda part, _: Cells.each(pa.array(texts[1:][part], pa.string()), Tag.TEXT)
+        )
 
     columns = list(zip(*lines, strict=True))
     return _tabbed(Sheet("", [field(texts) for texts in columns], len(columns[0]) - 1), Progress())

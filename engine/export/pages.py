@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 
 from .. import VERSION, words
-from ..files.sheet import Line
+from ..files.sheet import PageLine
 from ..jobs import Run
-from ..report.blocks import Bullets, Grid, Listing, Report, Text
+from ..report.blocks import Bullets, Listing, Report, Text, TextTable
 from ..report.sections import CROSS_VALIDATION_WARNING, NOT_ANONYMOUS
 from ..report.verdict import reconciliation, treatment_title, verdict_on
 from .sheets import moved_columns, weight_name
 
 
-def read_me(run: Run, places: Mapping[str, str], notes: list[str]) -> list[Line]:
+def read_me(run: Run, places: Mapping[str, str], notes: list[str]) -> list[PageLine]:
     """`places` says what the balanced rows, test rows and lineage are called in this export."""
     dataset, classes = run.dataset, run.dataset.classes
     shares = (
@@ -64,28 +64,28 @@ def read_me(run: Run, places: Mapping[str, str], notes: list[str]) -> list[Line]
         line
         for title, texts in parts.items()
         if texts
-        for line in [Line([title], True), *(Line([text]) for text in texts), Line([])]
+        for line in [PageLine([title], True), *(PageLine([text]) for text in texts), PageLine([])]
     ]
 
 
-def report_lines(report: Report) -> list[Line]:
-    lines = [Line([report.title], True), Line([report.subtitle])]
+def report_lines(report: Report) -> list[PageLine]:
+    lines = [PageLine([report.title], True), PageLine([report.subtitle])]
     for section in report.sections:
-        lines += [Line([]), Line([section.title], True)]
+        lines += [PageLine([]), PageLine([section.title], True)]
         for block in section.blocks:
             if isinstance(block, Text):
-                lines.append(Line([block.text]))
+                lines.append(PageLine([block.text]))
             elif isinstance(block, Bullets):
-                lines += [Line([f"• {item}"]) for item in block.items]
+                lines += [PageLine([f"• {item}"]) for item in block.items]
             elif isinstance(block, Listing):
-                lines.append(Line([block.text]))
-            elif isinstance(block, Grid) and len(block.header) == block.text_columns:
-                lines += [Line([": ".join(row)]) for row in block.rows]
-            elif isinstance(block, Grid):
+                lines.append(PageLine([block.text]))
+            elif isinstance(block, TextTable) and len(block.header) == block.text_columns:
+                lines += [PageLine([": ".join(row)]) for row in block.rows]
+            elif isinstance(block, TextTable):
                 lines += [
-                    Line([block.title] if block.title else []),
-                    Line(block.header, True),
-                    *map(Line, block.rows),
-                    Line([]),
+                    PageLine([block.title] if block.title else []),
+                    PageLine(block.header, True),
+                    *map(PageLine, block.rows),
+                    PageLine([]),
                 ]
     return lines

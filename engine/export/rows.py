@@ -20,7 +20,7 @@ Selection = Ints | slice
 
 
 @dataclass(frozen=True, eq=False)
-class Lineup:
+class ExportRows:
     run: Run
     sources: Ints
     """Each row's place in the table; for a made row, its first parent's."""
@@ -29,7 +29,7 @@ class Lineup:
     """Each made row's place among the made ones."""
 
     @staticmethod
-    def of(run: Run) -> "Lineup":
+    def of(run: Run) -> "ExportRows":
         balanced = run.balanced
         parts = [np.flatnonzero(balanced.stays), balanced.copies, balanced.made.blends.first]
         parents = np.concatenate(parts)
@@ -38,7 +38,7 @@ class Lineup:
         else:
             order = np.argsort(parents, kind="stable")
         origins = np.repeat(np.arange(3, dtype=np.int8), [len(part) for part in parts])
-        return Lineup(
+        return ExportRows(
             run, balanced.training.real[parents[order]], origins[order], order - len(parts[0]) - len(parts[1])
         )
 

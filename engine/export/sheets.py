@@ -8,18 +8,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Floats, Ints
-from ..files.sheet import Field, Sheet
+from ..files.sheet import OutputColumn, Sheet
 from ..jobs import Run, Scoring
 from ..table import naming
 from ..table.cells import Cells, Tag, number_texts
 from ..table.classes import LEFT_OUT, NO_CLASS
 from ..table.column import Column
-from ..table.roles import Use
+from ..table.roles import ColumnRole
 from ..table.table import Source
-from .rows import ORIGINS, REAL, Lineup
+from .rows import ORIGINS, REAL, ExportRows
 
 
-def moved_columns(run: Run) -> list[Use]:
+def moved_columns(run: Run) -> list[ColumnRole]:
     return run.dataset.moved(run.recipe.keep, makes_rows=len(run.balanced.made) > 0)
 
 
@@ -38,14 +38,14 @@ def _field(
     cells: Callable[[slice], Cells],
     values: Callable[[slice], Floats],
     name: str = "",
-) -> Field:
+) -> OutputColumn:
     def fetch(rows: slice, typed: bool) -> Cells:
         return column.typed(cells(rows), values(rows)) if typed and source.format == "text" else cells(rows)
 
-    return Field(name or column.name, fetch, column.look(), column.stored_type)
+    return OutputColumn(name or column.name, fetch, column.look(), column.stored_type)
 
 
-def _real_field(column: Column, source: Source, places: Ints, name: str = "") -> Field:
+def _real_field(column: Column, source: Source, places: Ints, name: str = "") -> OutputColumn:
     return _field(
         column,
         source,
@@ -55,11 +55,13 @@ def _real_field(column: Column, source: Source, places: Ints, name: str = "") ->
     )
 
 
-def _word_field(name: str, words: Sequence[str], codes: Ints) -> Field:
-    return Field(name, lambda rows, _: Cells.of_words(words, codes[rows]))
+def _word_field(name: str, words: Sequence[str], codes: Ints) -> OutputColumn:
+    return OutputColumn(name, lambda rows, _: Cells.of_words(words, codes[rows]))
 
 
-def _number_field(name: str, numbers: Floats, source: Source, sheet_format: str | None = None) -> Field:
+def _number_field(
+    name: str, numbers: Floats, source: Source, sheet_format: str | None = None
+) -> OutputColumn:
     def fetch(rows: slice, typed: bool) -> Cells:
         texts = (
             number_texts(numbers[rows])
@@ -70,13 +72,13 @@ def _number_field(name: str, numbers: Floats, source: Source, sheet_format: str 
             texts = pc.replace_substring(texts, ".", ",")
         return Cells.each(texts, Tag.NUMBER)
 
-    return Field(name, fetch, sheet_format, pa.from_numpy_dtype(numbers.dtype))
+    return OutputColumn(name, fetch, sheet_format, pa.from_numpy_dtype(numbers.dtype))
 
 
-def balanced_sheet(lineup: Lineup) -> Sheet:
+def balanced_sheet(lineup: ExportRows) -> Sheet:
     run, source = lineup.run, lineup.run.dataset.table.source
 
-    def field(column: Column) -> Field:
+    def field(column: Column) -> OutputColumn:
         return _field(
             column, source, lambda rows: lineup.cells(column, rows), lambda rows: lineup.values(column, rows)
         )
@@ -97,7 +99,7 @@ def held_out_sheet(run: Run) -> Sheet:
     return Sheet("Test", fields, len(places))
 
 
-def lineage_sheet(lineup: Lineup) -> Sheet:
+def lineage_sheet(lineup: ExportRows) -> Sheet:
     run = lineup.run
     table, classes, split, balanced = run.dataset.table, run.dataset.classes, run.outline.split, run.balanced
     reasons = [
@@ -127,7 +129,7 @@ def lineage_sheet(lineup: Lineup) -> Sheet:
             "origin", ORIGINS, np.r_[lineup.origins, np.full(len(places) - len(lineup), REAL, np.int8)]
         ),
         _number_field("source_row", table.row_numbers[places], table.source),
-        Field("other_parents", other_parents),
+        OutputColumn("other_parents", other_parents),
         _word_field("reason", reasons, np.where(parts == 2, reason_of[places], 0)),
     ]
     if classes.grouping:

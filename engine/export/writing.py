@@ -11,14 +11,14 @@ from ..errors import UserError
 from ..files.saving import Writer, check_targets, save_all
 from ..files.sheet import Sheet, check_fits_a_sheet
 from ..files.write_csv import write_csv
-from ..jobs import Outline, Run, Scoring
+from ..jobs import Run, RunPlan, Scoring
 from ..progress import Progress
 from ..report.blocks import Report
 from ..report.html import Pictures, render_html
 from ..table.table import Source
 from . import sheets
 from .pages import read_me, report_lines
-from .rows import Lineup
+from .rows import ExportRows
 
 FORMATS = {".xlsx": "Excel workbook", ".csv": "CSV file", ".parquet": "Parquet file"}
 _GUARDED = (
@@ -56,7 +56,7 @@ class Destination:
             part: self.path.with_name(f"{self.path.stem}.{ending}") for part, ending in endings.items()
         }
 
-    def files(self, planned: Outline) -> dict[str, Path]:
+    def files(self, planned: RunPlan) -> dict[str, Path]:
         files = self.possible_files()
         recipe = files["recipe"]
         # Repeating a job from the recipe beside its export leaves that recipe as it is.
@@ -71,7 +71,7 @@ class Destination:
         }
         return {part: path for part, path in files.items() if wanted.get(part, True)}
 
-    def check(self, planned: Outline) -> None:
+    def check(self, planned: RunPlan) -> None:
         check_targets(
             self.files(planned).values(), [planned.dataset.table.source.path, *self.inputs], self.overwrite
         )
@@ -113,7 +113,7 @@ def export_run(
 ) -> Exported:  # fmt: skip
     destination.check(run.outline)
     files, source, notes = destination.files(run.outline), run.dataset.table.source, list[str]()
-    lineup = Lineup.of(run)
+    lineup = ExportRows.of(run)
     tables = {
         "rows": sheets.balanced_sheet(lineup),
         "test": sheets.held_out_sheet(run),

@@ -23,7 +23,7 @@ from ..errors import NeedsImportOptions, UserError
 from ..progress import Progress, in_parallel
 from ..recipe import Reading
 from ..table.cells import Cells, containing
-from .raw_sheet import Grid
+from .raw_sheet import RawSheet
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "spaces"}
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
@@ -35,7 +35,7 @@ _PIECE_BYTES = 1 << 21
 csv.field_size_limit(limits.FILE_BYTES)
 
 
-def read_delimited(data: bytes, asked: Reading, progress: Progress) -> tuple[Grid, Reading]:
+def read_delimited(data: bytes, asked: Reading, progress: Progress) -> tuple[RawSheet, Reading]:
     data, encoding = _as_utf8(data, asked.encoding)
     head = _head(data)
     if re.match(r"\s*<(\?xml|!doctype|html|table)", head, re.IGNORECASE):
@@ -135,7 +135,7 @@ def _without_padding(data: bytes, separator: str, progress: Progress) -> bytes:
     return tidy.getvalue().encode()
 
 
-def _parse(data: bytes, separator: str, width: int, progress: Progress) -> Grid:
+def _parse(data: bytes, separator: str, width: int, progress: Progress) -> RawSheet:
     ragged: dict[int, list[str]] = {}
 
     def set_aside(row: Any) -> str:
@@ -182,7 +182,7 @@ def _parse(data: bytes, separator: str, width: int, progress: Progress) -> Grid:
         return cells
 
     columns = list(in_parallel(column, range(full_width), progress.quiet()))
-    return Grid(columns, ragged_rows=list(ragged))
+    return RawSheet(columns, ragged_rows=list(ragged))
 
 
 def _check_quotes(cells: Cells, separator: str, width: int) -> None:

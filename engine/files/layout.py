@@ -12,7 +12,7 @@ from ..errors import UserError
 from ..recipe import NO_HEADER
 from ..table import dates, kinds, numbers
 from ..table.cells import Cells, Tag
-from .raw_sheet import Grid
+from .raw_sheet import RawSheet
 
 _ROWS_SEARCHED = 100
 _COLUMNS_JUDGED = 60
@@ -51,7 +51,7 @@ def _is_value(text: str) -> bool:
 class _Judge:
     """Compares single rows with what the body of the grid is like."""
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: RawSheet) -> None:
         self.grid = grid
         self.filled = np.zeros(grid.height, dtype=np.int32)
         weights = []
@@ -163,7 +163,7 @@ class _Judge:
         return summed > 0
 
 
-def find_layout(grid: Grid, asked_header: int | None) -> Layout:
+def find_layout(grid: RawSheet, asked_header: int | None) -> Layout:
     judge = _Judge(grid)
     if not len(judge.live):
         raise UserError("It is empty. Choose a file with a table in it.")

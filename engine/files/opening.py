@@ -17,7 +17,7 @@ from ..table.table import Source, Table, understand
 from . import workbook_parts
 from .delimited import read_delimited
 from .layout import Layout, find_layout
-from .raw_sheet import Grid
+from .raw_sheet import RawSheet
 from .workbook import read_workbook
 
 PASTED = "Pasted table"
@@ -103,7 +103,7 @@ def _workbook_table(data: bytes, source: Source, progress: Progress) -> Table:
     return replace(table, columns=columns, notes=(*formulas, *table.notes))
 
 
-def _table(grid: Grid, source: Source, progress: Progress) -> tuple[Table, list[int]]:
+def _table(grid: RawSheet, source: Source, progress: Progress) -> tuple[Table, list[int]]:
     """The table, and where each of its columns stands in the grid. Uses the grid up."""
     progress.step("Finding the table")
     layout = find_layout(grid, source.reading.header_row)
@@ -134,7 +134,7 @@ def _table(grid: Grid, source: Source, progress: Progress) -> tuple[Table, list[
     return replace(table, notes=(*notes, *table.notes)), places
 
 
-def _header_names(grid: Grid, layout: Layout) -> list[str]:
+def _header_names(grid: RawSheet, layout: Layout) -> list[str]:
     """The header's own names, helped by the rows around it where one is blank or repeated."""
     if layout.header is None:
         return [""] * len(grid.columns)
@@ -157,7 +157,7 @@ def _unique_names(names: list[str]) -> list[str]:
     return [naming.unused(name.strip() or f"Column {place + 1}", taken) for place, name in enumerate(names)]
 
 
-def _ragged_notes(grid: Grid, layout: Layout) -> list[str]:
+def _ragged_notes(grid: RawSheet, layout: Layout) -> list[str]:
     ragged = layout.rows[np.isin(layout.rows, grid.ragged_rows)].tolist()
     if not ragged:
         return []
@@ -169,7 +169,7 @@ def _ragged_notes(grid: Grid, layout: Layout) -> list[str]:
     ]
 
 
-def _fill_merged(grid: Grid, layout: Layout) -> list[str]:
+def _fill_merged(grid: RawSheet, layout: Layout) -> list[str]:
     """A value merged down one column belongs to each of those rows. Wider blocks are only decoration."""
     if not len(layout.rows):
         return []

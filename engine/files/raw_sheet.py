@@ -9,7 +9,7 @@ Merge = tuple[tuple[int, int], tuple[int, int]]
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class RawSheet:
     columns: list[Cells]
     first_column: int = 0
     merges: list[Merge] = field(default_factory=list)

@@ -14,7 +14,7 @@ _MOST_CELLS_A_PIECE = 8_000_000
 
 
 @dataclass(frozen=True)
-class Field:
+class OutputColumn:
     name: str
     cells: Callable[[slice, bool], Cells]
     """The cells of some rows. The flag asks for real numbers and dates in place of their text."""
@@ -25,7 +25,7 @@ class Field:
 @dataclass(frozen=True)
 class Sheet:
     name: str
-    fields: list[Field]
+    fields: list[OutputColumn]
     rows: int
 
     def lines(
@@ -50,7 +50,7 @@ class Sheet:
 
 
 @dataclass(frozen=True)
-class Line:
+class PageLine:
     """A row of a sheet that is meant for reading. A single cell is a paragraph."""
 
     cells: Sequence[str]

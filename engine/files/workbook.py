@@ -18,7 +18,7 @@ from ..progress import Progress, in_parallel
 from ..table import naming
 from ..table.cells import Cells, Tag, Texts, number_texts
 from . import workbook_parts
-from .raw_sheet import Grid
+from .raw_sheet import RawSheet
 
 _ABOUT_THE_DATA = re.compile(
     r"read ?me|note|descri|dictionar|cover|about|info|legend|codebook|glossar|instruction|summary|pivot|lookup",
@@ -54,7 +54,9 @@ _TYPE_NUMBERS = {cell_type: number for number, cell_type in enumerate(_CELL_TYPE
 _TAGS = np.array([tag for tag, _ in _CELL_TYPES.values()], dtype=np.uint8)
 
 
-def read_workbook(data: bytes, asked: str | None, progress: Progress) -> tuple[Grid, str, tuple[str, ...]]:
+def read_workbook(
+    data: bytes, asked: str | None, progress: Progress
+) -> tuple[RawSheet, str, tuple[str, ...]]:
     """The grid of the sheet that holds the data, that sheet's name, and the names of all."""
     try:
         workbook_parts.check_unpacked_size(data)
@@ -120,9 +122,9 @@ def _data_sheet(sheets: list[calamine.CalamineSheet]) -> calamine.CalamineSheet:
     return next(sheet for sheet, mine in zip(sheets, weights, strict=True) if 20 * mine >= max(weights))
 
 
-def _grid(sheet: calamine.CalamineSheet, progress: Progress) -> Grid:
+def _grid(sheet: calamine.CalamineSheet, progress: Progress) -> RawSheet:
     if sheet.start is None or sheet.end is None:
-        return Grid([])
+        return RawSheet([])
     width, height, left = sheet.width, sheet.end[0] + 1, sheet.start[1]
     limits.check_size(height, width)
     rows = sheet.iter_rows(preserve_errors=True, empty_as_none=True)
@@ -150,7 +152,7 @@ def _grid(sheet: calamine.CalamineSheet, progress: Progress) -> Grid:
         ]
     except calamine.MergedCellsNotSupported:
         merges = []
-    return Grid(list(in_parallel(column, range(width), progress.quiet())), left, merges)
+    return RawSheet(list(in_parallel(column, range(width), progress.quiet())), left, merges)
 
 
 def _convert(cells: list[Any]) -> tuple[Texts, Ints]:

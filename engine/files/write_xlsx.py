@@ -31,7 +31,7 @@ from ..table.cells import (
     number_texts,
     replace_where,
 )
-from .sheet import Line, Sheet, check_fits_a_sheet
+from .sheet import PageLine, Sheet, check_fits_a_sheet
 
 _EPOCH = 25_569
 """Excel's number for 1970-01-01."""
@@ -45,7 +45,7 @@ _PAGE_WIDTHS = (34, *[16] * 8)
 
 
 def write_xlsx(
-    stream: BinaryIO, sheets: list[Sheet], pages: dict[str, list[Line]], progress: Progress
+    stream: BinaryIO, sheets: list[Sheet], pages: dict[str, list[PageLine]], progress: Progress
 ) -> None:
     book = openpyxl.Workbook()
     book.remove(book.active)
@@ -184,7 +184,7 @@ def _values(tag: Tag, texts: Texts, styles: dict[str, int]) -> tuple[Texts | str
     return styled("time" if tag == Tag.TIME else "duration"), number_texts(days), every
 
 
-def _write_page(page: Any, lines: list[Line]) -> None:
+def _write_page(page: Any, lines: list[PageLine]) -> None:
     page.sheet_view.showGridLines = False
     page.page_setup.orientation, page.page_setup.fitToHeight = "landscape", 0
     page.sheet_properties.pageSetUpPr = openpyxl.worksheet.properties.PageSetupProperties(fitToPage=True)

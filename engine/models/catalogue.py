@@ -36,7 +36,7 @@ def check_model(name: str) -> None:
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class DesignMatrix:
     """Rows encoded for learning. Several models can share one."""
 
     view: View
@@ -46,14 +46,14 @@ class Lesson:
     weights: Floats | None
 
     @staticmethod
-    def of(rows: Rows, class_weights: Floats | None = None) -> "Lesson":
+    def of(rows: Rows, class_weights: Floats | None = None) -> "DesignMatrix":
         view = model_view(rows)
         points = view.points(rows)
         axes = np.arange(points.shape[1])
         if len(axes) > _MOST_AXES:
             axes = np.sort(np.argsort(-class_separation(points, rows.labels), kind="stable")[:_MOST_AXES])
             points = points.take(axes, axis=1)
-        return Lesson(
+        return DesignMatrix(
             view, axes, points, rows.labels, None if class_weights is None else class_weights[rows.labels]
         )
 
@@ -91,7 +91,7 @@ class Fitted:
         return shares
 
 
-def fit(model: str, lesson: Lesson, classes: int, recipe: Recipe, progress: Progress) -> Fitted:
+def fit(model: str, lesson: DesignMatrix, classes: int, recipe: Recipe, progress: Progress) -> Fitted:
     from .classifiers import fit_estimator
 
     progress.check()

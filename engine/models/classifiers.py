@@ -39,8 +39,12 @@ def fit_estimator(
         "naive-bayes": lambda: GaussianNB(var_smoothing=1e-3),
         "tree": lambda: _pruned_tree(len(labels), seed),
         "boosting": lambda: _boosting(labels, seed, progress),
-        "balanced-bagging": lambda: Committee(_BAGGED[recipe.bagging.base], recipe.bagging, seed, progress),
-        "easy-ensemble": lambda: Committee(lambda seed: _stumps(seed, progress), Bagging(), seed, progress),
+        "balanced-bagging": lambda: BalancedBagging(
+            _BAGGED[recipe.bagging.base], recipe.bagging, seed, progress
+        ),
+        "easy-ensemble": lambda: BalancedBagging(
+            lambda seed: _stumps(seed, progress), Bagging(), seed, progress
+        ),
     }
     return _fit_or_guess(makers[model](), points, labels, weights)
 
@@ -131,7 +135,7 @@ _BAGGED: dict[str, Callable[[int], Any]] = {
 }
 
 
-class Committee:
+class BalancedBagging:
     """Members that each learn from a balanced sample.
 
     imbalanced-learn's bagging takes no row weights, and cannot be told to vote.
@@ -143,7 +147,7 @@ class Committee:
         self.member, self.settings, self.progress = member, settings, progress
         self.random = np.random.default_rng(seed)
 
-    def fit(self, points: Floats, labels: Ints, sample_weight: Floats | None) -> "Committee":
+    def fit(self, points: Floats, labels: Ints, sample_weight: Floats | None) -> "BalancedBagging":
         self.classes_ = np.unique(labels)
         classes = [rows for rows in rows_by_class(labels) if len(rows)]
         size = min(_ROWS_A_TREE, (min if self.settings.sampling == "under" else max)(map(len, classes)))

@@ -25,7 +25,7 @@ CLASS_METRICS = ("recall", "precision", "f1", "specificity", "roc_auc", "pr_auc"
 
 
 @dataclass(frozen=True)
-class Focus:
+class Averaging:
     """Which class the metrics are about: the one of interest with two classes, their average with more."""
 
     classes: int
@@ -58,7 +58,7 @@ def class_metrics(counts: Floats) -> dict[str, Floats]:
     }
 
 
-def count_metrics(counts: Floats, focus: Focus) -> dict[str, Floats]:
+def count_metrics(counts: Floats, focus: Averaging) -> dict[str, Floats]:
     counts = counts.astype(float)
     actual, flagged = counts.sum(axis=-1), counts.sum(axis=-2)
     total, right, chance = actual.sum(axis=-1), np.einsum("...ii", counts), (actual * flagged).sum(axis=-1)
@@ -80,7 +80,7 @@ def count_metrics(counts: Floats, focus: Focus) -> dict[str, Floats]:
     }
 
 
-def tallies(counts: Floats, focus: Focus) -> tuple[Floats, Floats, Floats]:
+def tallies(counts: Floats, focus: Averaging) -> tuple[Floats, Floats, Floats]:
     """Cases caught, cases missed and false alarms. With several classes, all but the largest are cases."""
     common = 1 - focus.positive if focus.binary else 0
     right = np.einsum("...ii", counts) - counts[..., common, common]
@@ -88,7 +88,7 @@ def tallies(counts: Floats, focus: Focus) -> tuple[Floats, Floats, Floats]:
     return right, counts.sum(axis=(-1, -2)) - commons - right, commons - counts[..., common, common]
 
 
-def goal_score(counts: Floats, goal: Goal, focus: Focus, strict: bool = False) -> Floats:
+def goal_score(counts: Floats, goal: Goal, focus: Averaging, strict: bool = False) -> Floats:
     """Higher is better, so costs are negative. Ranking has no threshold; F1 stands in for it.
 
     A required precision or recall that is missed scales the score down, or if `strict`, rules it out.
@@ -139,7 +139,7 @@ def rank_metrics(cases: Floats, others: Floats) -> dict[str, Floats]:
     }
 
 
-def ranking_score(probabilities: Floats, labels: Ints, focus: Focus, metric: str = "pr_auc") -> float:
+def ranking_score(probabilities: Floats, labels: Ints, focus: Averaging, metric: str = "pr_auc") -> float:
     rankings = [
         Ranking.of(probabilities[:, label], labels == label) for label in focus.judged if label in labels
     ]
@@ -147,5 +147,5 @@ def ranking_score(probabilities: Floats, labels: Ints, focus: Focus, metric: str
     return sum(areas) / max(len(areas), 1)
 
 
-def squared_errors(probabilities: Floats, labels: Ints, focus: Focus) -> Floats:
+def squared_errors(probabilities: Floats, labels: Ints, focus: Averaging) -> Floats:
     return np.sum([(probabilities[:, label] - (labels == label)) ** 2 for label in focus.judged], axis=0)

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints, spread_by_class
 from ..recipe import Goal
 from . import metrics
-from .metrics import Focus, Ranking
+from .metrics import Averaging, Ranking
 
 _BOOSTS = 2.0 ** np.arange(-3, 7.5, 0.5)
 _ROWS_FOR_BOOSTS = 20_000
@@ -16,10 +16,10 @@ _RESAMPLES = 48
 
 
 @dataclass(frozen=True, eq=False)
-class Cut:
+class DecisionRule:
     """A threshold for the class of interest; or with several classes, a boost for each."""
 
-    focus: Focus
+    focus: Averaging
     threshold: float = 0.5
     boosts: Floats | None = None
 
@@ -39,7 +39,7 @@ class Curve:
     caught: Ints
     alarms: Ints
 
-    FOCUS = Focus(2, 1)
+    FOCUS = Averaging(2, 1)
 
     @staticmethod
     def of(scores: Floats, is_case: Ints) -> "Curve":
@@ -94,16 +94,18 @@ def _confusions(caught: Floats, alarms: Floats, cases: Floats, others: Floats) -
     )
 
 
-def tune(probabilities: Floats, labels: Ints, goal: Goal, focus: Focus, exact: bool = False) -> Cut:
+def tune(
+    probabilities: Floats, labels: Ints, goal: Goal, focus: Averaging, exact: bool = False
+) -> DecisionRule:
     """`exact` gives the very best threshold for these rows, rather than the one likeliest to suit others."""
     if focus.binary:
         curve = Curve.of(probabilities[:, focus.positive], labels == focus.positive)
         place = curve.best(goal) if exact or goal.metric in ("recall", "precision") else curve.steadiest(goal)
-        return Cut(focus, float(curve.thresholds[place]))
-    return Cut(focus, boosts=_tune_boosts(probabilities, labels, goal, focus))
+        return DecisionRule(focus, float(curve.thresholds[place]))
+    return DecisionRule(focus, boosts=_tune_boosts(probabilities, labels, goal, focus))
 
 
-def _tune_boosts(probabilities: Floats, labels: Ints, goal: Goal, focus: Focus) -> Floats:
+def _tune_boosts(probabilities: Floats, labels: Ints, goal: Goal, focus: Averaging) -> Floats:
     """Tries boosts for one class at a time, preferring the mildest of those that do about as well."""
     classes, sample = focus.classes, spread_by_class(labels, _ROWS_FOR_BOOSTS)
     weights = (np.bincount(labels) / np.maximum(np.bincount(labels[sample]), 1))[labels[sample]]

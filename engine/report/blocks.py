@@ -27,7 +27,7 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class Grid:
+class TextTable:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     title: str = ""
@@ -73,7 +73,7 @@ class Plot:
 
 
 Chart = Bars | Plot
-Block = Text | Bullets | Listing | Grid | Bars | Plot
+Block = Text | Bullets | Listing | TextTable | Bars | Plot
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import words
 from ..arrays import Floats, Ints, ratio
-from ..evaluation.search import Board
+from ..evaluation.search import Leaderboard
 from ..models.catalogue import MODELS
 from ..models.threshold import Curve
 from ..recipe import ratio_text
@@ -198,7 +198,7 @@ def real_against_new(quality: Quality, place: int) -> Chart:
     )
 
 
-def comparison_charts(board: Board, present_ratio: float, measure: str, sign: int) -> list[Plot]:
+def comparison_charts(board: Leaderboard, present_ratio: float, measure: str, sign: int) -> list[Plot]:
     charts = []
     if leader := board.best_rebalancing:
         strategy, model = leader.candidate.strategy, leader.candidate.model

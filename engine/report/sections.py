@@ -7,8 +7,8 @@ from importlib import metadata
 
 from .. import VERSION, words
 from ..arrays import Ints
-from ..evaluation.search import Board
-from ..evaluation.verdict import RESULTS, Assessment
+from ..evaluation.search import Leaderboard
+from ..evaluation.verdict import RESULTS, Evaluation
 from ..jobs import Run
 from ..models import metrics
 from ..models.catalogue import MODELS
@@ -16,7 +16,7 @@ from ..models.threshold import Curve
 from ..recipe import Goal
 from ..sampling.counts import present_ratio
 from . import charts
-from .blocks import Block, Bullets, Grid, Ink, Listing, Plot, Report, Section, Text
+from .blocks import Block, Bullets, Ink, Listing, Plot, Report, Section, Text, TextTable
 from .tables import OUTCOME_HEADER, confusion_grid, leaderboard, outcome_cells, with_interval
 from .verdict import (
     accuracy_paradox,
@@ -93,7 +93,10 @@ def _verdict(run: Run) -> Section:
         averaged = (
             "" if found.cut.focus.binary else " With several classes, each is the average over the classes."
         )
-        blocks += [Grid(header, rows), Text(f"{legend}{averaged} {accuracy_paradox(run, found)}", "aside")]
+        blocks += [
+            TextTable(header, rows),
+            Text(f"{legend}{averaged} {accuracy_paradox(run, found)}", "aside"),
+        ]
     return Section("Verdict", blocks)
 
 
@@ -122,10 +125,10 @@ def _rows(run: Run) -> Section:
     chart = charts.before_and_after(
         classes, planned.before, run.after * (1 if weights is None else weights), weights is not None
     )
-    return Section("Rows", [Text(reconciliation(run)), Grid(header, rows), chart])
+    return Section("Rows", [Text(reconciliation(run)), TextTable(header, rows), chart])
 
 
-def _catching(run: Run, found: Assessment) -> Section:
+def _catching(run: Run, found: Evaluation) -> Section:
     classes = run.dataset.classes
     positive = classes.positive
     inks: dict[str, Ink] = {"original": "before", "balanced": "after"}
@@ -167,7 +170,7 @@ def _catching(run: Run, found: Assessment) -> Section:
     return Section("Threshold", [Text(f"{line} {origin} {reading}"), *charts.curve_charts(curves)[:2]])
 
 
-def _probabilities(run: Run, found: Assessment) -> Section:
+def _probabilities(run: Run, found: Evaluation) -> Section:
     classes = run.dataset.classes
     raw, corrected = (
         found.predictions[name].probabilities[:, classes.positive] for name in ("balanced", "balanced_tuned")
@@ -191,7 +194,7 @@ def _probabilities(run: Run, found: Assessment) -> Section:
     )
 
 
-def _columns(run: Run, found: Assessment) -> Section:
+def _columns(run: Run, found: Evaluation) -> Section:
     chart = charts.importance(found.importance)
     blocks: list[Block] = (
         [
@@ -207,7 +210,7 @@ def _columns(run: Run, found: Assessment) -> Section:
     if unused := [
         [use.name, use.reason] for use in run.dataset.uses if use.role in ("identifier", "ignored")
     ]:
-        blocks.append(Grid(["Not used to predict", "Why"], unused[:_MOST_LISTED], text_columns=2))
+        blocks.append(TextTable(["Not used to predict", "Why"], unused[:_MOST_LISTED], text_columns=2))
     return Section("The columns that matter most", blocks)
 
 
@@ -243,13 +246,13 @@ def _rules(run: Run) -> Section:
     return Section("Rules that new rows keep", [Bullets([*sentences, *more])], detail=True)
 
 
-def board_charts(board: Board, goal: Goal, counts: Ints) -> list[Plot]:
+def board_charts(board: Leaderboard, goal: Goal, counts: Ints) -> list[Plot]:
     return charts.comparison_charts(
         board, present_ratio(counts), words.capital(metrics.goal_title(goal)), sign_of(goal)
     )
 
 
-def _comparison(run: Run, board: Board) -> Section:
+def _comparison(run: Run, board: Leaderboard) -> Section:
     goal = run.recipe.goal
     grid = leaderboard(board, goal)
     method = (
@@ -264,11 +267,15 @@ def _comparison(run: Run, board: Board) -> Section:
     answer = Text(" ".join([method, *recommendation(board, goal)]))
     return Section(
         "Comparison",
-        [answer, Grid(grid.header, leading, text_columns=3), *board_charts(board, goal, run.outline.before)],
+        [
+            answer,
+            TextTable(grid.header, leading, text_columns=3),
+            *board_charts(board, goal, run.outline.before),
+        ],
     )
 
 
-def _all_metrics(run: Run, found: Assessment) -> Section:
+def _all_metrics(run: Run, found: Evaluation) -> Section:
     rows = [
         [title, *(with_interval(found.scores[name].overall[metric]) for name in RESULTS)]
         for metric, (title, _) in metrics.METRICS.items()
@@ -278,8 +285,8 @@ def _all_metrics(run: Run, found: Assessment) -> Section:
             "Under each figure is its 95% interval: the range that other test rows could plausibly give.",
             "aside",
         ),
-        Grid(["Metric", *RESULTS.values()], rows),
-        Grid(["Metric", "What it means"], list(metrics.METRICS.values()), text_columns=2),
+        TextTable(["Metric", *RESULTS.values()], rows),
+        TextTable(["Metric", "What it means"], list(metrics.METRICS.values()), text_columns=2),
     ]
     for name, title in _shown_results(run).items() if not found.cut.focus.binary else ():
         by_class = [
@@ -291,7 +298,7 @@ def _all_metrics(run: Run, found: Assessment) -> Section:
         ]
         if name != "always_common":
             blocks.append(
-                Grid(
+                TextTable(
                     ["Class", *(metrics.METRICS[metric][0] for metric in metrics.CLASS_METRICS)],
                     by_class,
                     title,
@@ -300,7 +307,7 @@ def _all_metrics(run: Run, found: Assessment) -> Section:
     return Section("Every metric", blocks, detail=True)
 
 
-def _confusions(run: Run, found: Assessment) -> Section:
+def _confusions(run: Run, found: Evaluation) -> Section:
     labels, shown = run.dataset.classes.labels, list(_shown_results(run).items())[1:]
     return Section(
         "Confusion matrices",
@@ -319,7 +326,7 @@ def _to_repeat(run: Run) -> Section:
     ]
     blocks: list[Block] = [
         Text("The same file, recipe and versions give the same rows and scores. The recipe is below."),
-        Grid(["Input", ""], facts, text_columns=2),
+        TextTable(["Input", ""], facts, text_columns=2),
         Listing(json.dumps(json.loads(run.recipe.to_json()), ensure_ascii=False)),
     ]
     return Section("To repeat this", blocks, detail=True)

@@ -7,14 +7,14 @@ import numpy as np
 from .. import words
 from ..arrays import Floats
 from ..evaluation.intervals import Estimate
-from ..evaluation.search import Board
+from ..evaluation.search import Leaderboard
 from ..jobs import Run
 from ..models import metrics
 from ..models.catalogue import MODELS
-from ..models.metrics import Focus
+from ..models.metrics import Averaging
 from ..models.threshold import Curve
 from ..recipe import Goal
-from .blocks import Grid
+from .blocks import TextTable
 from .verdict import as_shown, describe, figure, standing, treatment_title
 
 _WIDEST_MATRIX = 8
@@ -50,7 +50,7 @@ def with_interval(estimate: Estimate) -> str:
     return f"{figure(estimate.value)}\n{estimate.low:.2f} to {estimate.high:.2f}"
 
 
-def leaderboard(board: Board, goal: Goal) -> Grid:
+def leaderboard(board: Leaderboard, goal: Goal) -> TextTable:
     rows = []
     for entry in board.entries:
         shown = as_shown(entry.score, goal) if entry.score else None
@@ -63,29 +63,29 @@ def leaderboard(board: Board, goal: Goal) -> Grid:
                 *figures,
             ]
         )
-    return Grid(
+    return TextTable(
         ["Candidate", "Threshold", "Standing", words.capital(metrics.goal_title(goal)), "95% interval"],
         rows,
         text_columns=3,
     )
 
 
-def confusion_grid(counts: Floats, labels: tuple[str, ...], title: str = "") -> Grid:
+def confusion_grid(counts: Floats, labels: tuple[str, ...], title: str = "") -> TextTable:
     if len(labels) <= _WIDEST_MATRIX:
         rows = [
             [f"Really {label}", *(f"{count:,.0f}" for count in line)]
             for label, line in zip(labels, counts, strict=True)
         ]
-        return Grid(["", *(f"Said {words.shorten(label, 24)}" for label in labels)], rows, title)
+        return TextTable(["", *(f"Said {words.shorten(label, 24)}" for label in labels)], rows, title)
     wrong = counts - np.diag(np.diag(counts))
     rows = [
         [label, labels[line.argmax()] if line.any() else "", f"{right:,.0f}", f"{line.sum():,.0f}"]
         for label, line, right in zip(labels, wrong, np.diag(counts), strict=True)
     ]
-    return Grid(["Really", "Most often mistaken for", "Right", "Wrong"], rows, title, text_columns=2)
+    return TextTable(["Really", "Most often mistaken for", "Right", "Wrong"], rows, title, text_columns=2)
 
 
-def outcome_cells(counts: Floats, focus: Focus) -> list[str]:
+def outcome_cells(counts: Floats, focus: Averaging) -> list[str]:
     """The figures under OUTCOME_HEADER."""
     found = metrics.count_metrics(counts, focus)
     shares = (words.percent(float(found[metric])) for metric in ("recall", "precision", "accuracy"))
@@ -96,7 +96,7 @@ def outcome_cells(counts: Floats, focus: Focus) -> list[str]:
     ]
 
 
-def figures_grid(counts: Floats, focus: Focus, goal: Goal) -> Grid:
+def figures_grid(counts: Floats, focus: Averaging, goal: Goal) -> TextTable:
     found = metrics.count_metrics(counts, focus)
     rows = [
         ["Cases caught (recall)", words.percent(float(found["recall"]))],
@@ -108,18 +108,18 @@ def figures_grid(counts: Floats, focus: Focus, goal: Goal) -> Grid:
     ]
     if goal.metric == "cost":
         rows.append(["Total cost", f"{-metrics.goal_score(counts, goal, focus) * counts.sum():,.0f}"])
-    return Grid(["At this setting", ""], rows)
+    return TextTable(["At this setting", ""], rows)
 
 
-def thresholds_grid(curve: Curve) -> Grid:
+def thresholds_grid(curve: Curve) -> TextTable:
     rows = [
         [f"{threshold:g}", *outcome_cells(curve.confusions(curve.place_of(threshold)), Curve.FOCUS)]
         for threshold in _THRESHOLDS
     ]
-    return Grid(["Threshold", *OUTCOME_HEADER], rows)
+    return TextTable(["Threshold", *OUTCOME_HEADER], rows)
 
 
-def runs_side_by_side(runs: Sequence[Run]) -> Grid:
+def runs_side_by_side(runs: Sequence[Run]) -> TextTable:
     rows = []
     for number, run in enumerate(runs, 1):
         about, figures = ["", "not scored"], [""] * len(OUTCOME_HEADER)
@@ -135,4 +135,4 @@ def runs_side_by_side(runs: Sequence[Run]) -> Grid:
                 *figures,
             ]
         )
-    return Grid(["Run", "Target", "Model", "Effect", "Rows", *OUTCOME_HEADER], rows, text_columns=4)
+    return TextTable(["Run", "Target", "Model", "Effect", "Rows", *OUTCOME_HEADER], rows, text_columns=4)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from .. import words
 from ..evaluation.intervals import Estimate
-from ..evaluation.search import Board, Candidate, Entry
-from ..evaluation.verdict import Assessment, Difference, Effect, NoScores
-from ..jobs import Outline, Run
+from ..evaluation.search import Candidate, Entry, Leaderboard
+from ..evaluation.verdict import Difference, Effect, Evaluation, NoScores
+from ..jobs import Run, RunPlan
 from ..models import metrics
 from ..models.catalogue import MODELS
 from ..recipe import Goal, ratio_text
@@ -60,7 +60,7 @@ def treatment_title(run: Run) -> str:
     return f"{strategy.title} to {'chosen counts' if recipe.counts else ratio_text(recipe.ratio)}"
 
 
-def forecast(planned: Outline) -> list[str]:
+def forecast(planned: RunPlan) -> list[str]:
     """What a run will do, for the review before it."""
     strategy, dataset = planned.strategy, planned.dataset
     changes = planned.wanted - planned.before
@@ -158,14 +158,14 @@ def _change(difference: Difference, goal: Goal) -> str:
     )
 
 
-def _tally(found: Assessment, result: str) -> str:
+def _tally(found: Evaluation, result: str) -> str:
     caught, missed, alarms = (
         round(float(part)) for part in metrics.tallies(found.scores[result].confusion, found.cut.focus)
     )
     return f"caught {caught:,} and missed {missed:,}, with {words.count(alarms, 'false alarm')}"
 
 
-def accuracy_paradox(run: Run, found: Assessment) -> str:
+def accuracy_paradox(run: Run, found: Evaluation) -> str:
     lazy, real = (
         found.scores[name].overall["accuracy"].value for name in ("always_common", "balanced_tuned")
     )
@@ -202,7 +202,7 @@ def describe(candidate: Candidate) -> str:
     )
 
 
-def standing(entry: Entry, board: Board) -> str:
+def standing(entry: Entry, board: Leaderboard) -> str:
     if entry.failure:
         return f"Failed: {entry.failure}"
     if entry is board.recommended:
@@ -212,7 +212,7 @@ def standing(entry: Entry, board: Board) -> str:
     return "Tied with the best" if entry.tied else ""
 
 
-def recommendation(board: Board, goal: Goal, run: Run | None = None) -> list[str]:
+def recommendation(board: Leaderboard, goal: Goal, run: Run | None = None) -> list[str]:
     """The answer of a comparison. `run` is the recommended line, run in full."""
     best, rebalancing, measure = board.recommended, board.best_rebalancing, metrics.goal_title(goal)
     if best is None or best.score is None:

@@ -7,34 +7,34 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, pieces
 from .neighbours import has_stranger_near, nearest
-from .task import Task, smallest_class
+from .task import SamplingTask, smallest_class
 
 _MOST_ROUNDS = 100
 _CONDENSED_AT_ONCE = 512
 
 
 @dataclass(frozen=True, eq=False)
-class Field:
+class CleaningSet:
     """The rows being cleaned. After SMOTE, they include the made ones."""
 
-    task: Task
+    task: SamplingTask
     points: Floats
     labels: Ints
     classes: list[int]
     """The classes that may lose rows."""
 
-    def among(self, rows: Ints) -> "Field":
+    def among(self, rows: Ints) -> "CleaningSet":
         return replace(self, points=self.points[rows], labels=self.labels[rows])
 
     def neighbours(self, rows: Ints, k: int) -> Ints:
         return nearest(self.points, self.points[rows], k, self.task.progress, rows)[0]
 
 
-Cleaner = Callable[[Field], Mask]
+Cleaner = Callable[[CleaningSet], Mask]
 """Marks the rows to remove."""
 
 
-def tomek(field: Field) -> Mask:
+def tomek(field: CleaningSet) -> Mask:
     # Every link has an end outside the largest class, so that class need not be searched from.
     starts = np.flatnonzero(field.labels != np.argmax(field.task.ground.counts))
     ends = field.neighbours(starts, 1)[:, 0]
@@ -46,7 +46,7 @@ def tomek(field: Field) -> Mask:
     return linked & np.isin(field.labels, field.classes)
 
 
-def _edit(field: Field, k: int) -> Mask:
+def _edit(field: CleaningSet, k: int) -> Mask:
     removed = np.zeros(len(field.labels), dtype=bool)
     for label in field.classes:
         removed[field.labels == label] = has_stranger_near(
@@ -55,16 +55,16 @@ def _edit(field: Field, k: int) -> Mask:
     return removed
 
 
-def enn(field: Field) -> Mask:
+def enn(field: CleaningSet) -> Mask:
     return _edit(field, field.task.whole("edit_neighbours"))
 
 
-def _has_gone_far_enough(field: Field, removed: Mask) -> bool:
+def _has_gone_far_enough(field: CleaningSet, removed: Mask) -> bool:
     left = np.bincount(field.labels[~removed], minlength=field.labels.max() + 1)
     return bool(left[field.classes].min() < left[smallest_class(field.labels)])
 
 
-def repeated_enn(field: Field) -> Mask:
+def repeated_enn(field: CleaningSet) -> Mask:
     removed = np.zeros(len(field.labels), dtype=bool)
     for _ in range(_MOST_ROUNDS):
         left = np.flatnonzero(~removed)
@@ -74,7 +74,7 @@ def repeated_enn(field: Field) -> Mask:
     return removed
 
 
-def all_knn(field: Field) -> Mask:
+def all_knn(field: CleaningSet) -> Mask:
     removed = np.zeros(len(field.labels), dtype=bool)
     for k in range(1, field.task.whole("edit_neighbours") + 1):
         left = np.flatnonzero(~removed)
@@ -84,7 +84,7 @@ def all_knn(field: Field) -> Mask:
     return removed
 
 
-def neighbourhood_cleaning(field: Field) -> Mask:
+def neighbourhood_cleaning(field: CleaningSet) -> Mask:
     k, labels = field.task.whole("edit_neighbours"), field.labels
     names = field.task.ground.class_names
     # A tied vote goes to the class whose name sorts first.
@@ -107,12 +107,12 @@ def neighbourhood_cleaning(field: Field) -> Mask:
     return removed
 
 
-def _distance_to_rare(field: Field, rows: Ints) -> Floats:
+def _distance_to_rare(field: CleaningSet, rows: Ints) -> Floats:
     rare = field.points[field.labels == smallest_class(field.labels)]
     return nearest(rare, field.points[rows], 1, field.task.progress)[1][:, 0]
 
 
-def condensed_nn(field: Field) -> Mask:
+def condensed_nn(field: CleaningSet) -> Mask:
     """Hart's rule: go through the rows, and keep each that those kept so far would get wrong."""
     removed, progress = np.isin(field.labels, field.classes), field.task.progress
     for label in field.classes:
@@ -137,7 +137,7 @@ def condensed_nn(field: Field) -> Mask:
     return removed
 
 
-def one_sided(field: Field) -> Mask:
+def one_sided(field: CleaningSet) -> Mask:
     removed = np.zeros(len(field.labels), dtype=bool)
     for label in field.classes:
         rows = np.flatnonzero(field.labels == label)

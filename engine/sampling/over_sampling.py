@@ -3,45 +3,45 @@
 import numpy as np
 
 from ..arrays import Floats, Ints, spread, spread_by_class
-from ..synthesis.plan import Blends
+from ..synthesis.plan import Parentage
 from .neighbours import nearest
-from .task import Task, apportion
+from .task import SamplingTask, apportion
 
 _LITTLE_NOISE = 0.25
 _SVM_ROWS = 1_500
 _CLUSTERED_ROWS = 20_000
 
 
-def _turns(task: Task, more: int, weights: Floats) -> Ints:
+def _turns(task: SamplingTask, more: int, weights: Floats) -> Ints:
     """Which row starts each new one. Rows take turns, where drawing freely would overuse some by luck."""
     return np.repeat(np.arange(len(weights)), apportion(more, weights, task.random))
 
 
-def _evenly(task: Task, label: int, more: int) -> Ints:
+def _evenly(task: SamplingTask, label: int, more: int) -> Ints:
     members = task.ground.members[label]
     return members[_turns(task, more, np.ones(len(members)))]
 
 
-def random_over(task: Task) -> None:
+def random_over(task: SamplingTask) -> None:
     for label, more in task.to_grow():
         task.plan.copies.append(_evenly(task, label, more))
 
 
-def noisy_over(task: Task) -> None:
+def noisy_over(task: SamplingTask) -> None:
     for label, more in task.to_grow():
         _add_noisy(task, label, more, task.settings["noise"])
 
 
-def _add_noisy(task: Task, label: int, more: int, noise: float) -> None:
+def _add_noisy(task: SamplingTask, label: int, more: int, noise: float) -> None:
     if any(column.measured and column.distinct > 2 for column in task.ground.rows.columns):
-        task.plan.blends.append(Blends.around(_evenly(task, label, more), noise, len(task.ground.rows)))
+        task.plan.blends.append(Parentage.around(_evenly(task, label, more), noise, len(task.ground.rows)))
     else:
         task.note(label, "There is no measurement or date to add noise to, so rows of {} were copied.")
         task.plan.copies.append(_evenly(task, label, more))
 
 
 def _interpolate(
-    task: Task, label: int, more: int, weights: Floats | None = None, outward: Floats | None = None
+    task: SamplingTask, label: int, more: int, weights: Floats | None = None, outward: Floats | None = None
 ) -> None:
     """SMOTE's step. `weights` favours some rows of the class; `outward` ones step away from their neighbour."""
     ground, k = task.ground, task.whole("neighbours")
@@ -59,11 +59,11 @@ def _interpolate(
     gaps = task.random.random(more)
     if outward is not None:
         gaps[outward[starts]] *= -0.5
-    task.plan.blends.append(Blends.between(members[starts], ends, gaps, len(ground.rows)))
+    task.plan.blends.append(Parentage.between(members[starts], ends, gaps, len(ground.rows)))
 
 
 def _favouring(
-    task: Task, label: int, more: int, weights: Floats, lack: str, outward: Floats | None = None
+    task: SamplingTask, label: int, more: int, weights: Floats, lack: str, outward: Floats | None = None
 ) -> None:
     if np.count_nonzero(weights) >= 2:
         _interpolate(task, label, more, weights, outward)
@@ -72,12 +72,12 @@ def _favouring(
         _interpolate(task, label, more)
 
 
-def smote(task: Task) -> None:
+def smote(task: SamplingTask) -> None:
     for label, more in task.to_grow():
         _interpolate(task, label, more)
 
 
-def borderline_smote(task: Task) -> None:
+def borderline_smote(task: SamplingTask) -> None:
     for label, more in task.to_grow():
         strangers = task.ground.stranger_share(label, task.whole("border_neighbours"), task.progress)
         _favouring(
@@ -89,13 +89,13 @@ def borderline_smote(task: Task) -> None:
         )
 
 
-def adasyn(task: Task) -> None:
+def adasyn(task: SamplingTask) -> None:
     for label, more in task.to_grow():
         strangers = task.ground.stranger_share(label, task.whole("neighbours"), task.progress)
         _favouring(task, label, more, strangers, "hardly any rows near other classes")
 
 
-def svm_smote(task: Task) -> None:
+def svm_smote(task: SamplingTask) -> None:
     from sklearn.svm import SVC
 
     ground = task.ground
@@ -117,7 +117,7 @@ def svm_smote(task: Task) -> None:
         )
 
 
-def kmeans_smote(task: Task) -> None:
+def kmeans_smote(task: SamplingTask) -> None:
     from sklearn.cluster import KMeans
 
     ground = task.ground
@@ -153,5 +153,5 @@ def kmeans_smote(task: Task) -> None:
             starts = _turns(task, share, np.ones(len(rows)))
             ends = kin[starts, task.random.integers(kin.shape[1], size=share)]
             task.plan.blends.append(
-                Blends.between(rows[starts], rows[ends], task.random.random(share), len(ground.rows))
+                Parentage.between(rows[starts], rows[ends], task.random.random(share), len(ground.rows))
             )

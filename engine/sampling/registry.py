@@ -9,7 +9,7 @@ import numpy as np
 from .. import words
 from ..errors import UserError
 from . import cleaning, over_sampling, under_sampling
-from .task import Task
+from .task import SamplingTask
 
 Aim = Literal["nothing", "grow", "shrink", "meet", "weigh"]
 """How a strategy reaches the ratio. Cleaners aim at nothing."""
@@ -41,7 +41,7 @@ class Strategy:
     suits: str
     costs: str
     aim: Aim = "nothing"
-    steps: tuple[Callable[[Task], None], ...] = ()
+    steps: tuple[Callable[[SamplingTask], None], ...] = ()
     cleaner: cleaning.Cleaner | None = None
     """Runs last, on real and made rows together."""
     makes_rows: bool = False
@@ -65,7 +65,7 @@ class Strategy:
         return values
 
 
-def _weigh(task: Task) -> None:
+def _weigh(task: SamplingTask) -> None:
     counts = np.maximum(task.ground.counts, 1)
     weights = task.wanted / counts
     task.plan.class_weights = weights * counts.sum() / (weights @ counts)

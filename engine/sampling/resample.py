@@ -8,22 +8,22 @@ from ..arrays import NO_ROWS, Floats, Ints, Mask
 from ..caching import cached_property
 from ..progress import Progress
 from ..recipe import Recipe
-from ..synthesis.builder import Made, build
-from ..synthesis.plan import Blends
+from ..synthesis.builder import SyntheticRows, build
+from ..synthesis.plan import Parentage
 from ..synthesis.rules import Rule
 from ..table.dataset import Rows
-from .cleaning import Cleaner, Field
+from .cleaning import Cleaner, CleaningSet
 from .registry import strategy_named
-from .task import Ground, Task, smallest_class
+from .task import NeighbourCache, SamplingTask, smallest_class
 
 
 @dataclass(frozen=True, eq=False)
-class Balanced:
+class ResampledRows:
     training: Rows
     stays: Mask
     """Which training rows are kept."""
     copies: Ints
-    made: Made
+    made: SyntheticRows
     class_weights: Floats | None = None
     rules: tuple[Rule, ...] = ()
     before_cleaning: Ints | None = None
@@ -45,9 +45,9 @@ class Balanced:
         return np.bincount(self.rows.labels, minlength=classes)
 
 
-def rebalance(ground: Ground, wanted: Ints, recipe: Recipe, progress: Progress) -> Balanced:
+def rebalance(ground: NeighbourCache, wanted: Ints, recipe: Recipe, progress: Progress) -> ResampledRows:
     strategy, rows = strategy_named(recipe.strategy), ground.rows
-    task = Task(
+    task = SamplingTask(
         ground, wanted, strategy.settings_from(recipe.settings), np.random.default_rng(recipe.seed), progress
     )
     progress.step(f"Planning: {strategy.title}")
@@ -57,14 +57,14 @@ def rebalance(ground: Ground, wanted: Ints, recipe: Recipe, progress: Progress) 
     stays = np.ones(len(rows), dtype=bool)
     stays[np.concatenate([NO_ROWS, *plan.removed])] = False
 
-    blends = Blends.joined(plan.blends, len(rows))
-    made, rules = Made(blends, np.zeros((len(rows.columns), 0))), []
+    blends = Parentage.joined(plan.blends, len(rows))
+    made, rules = SyntheticRows(blends, np.zeros((len(rows.columns), 0))), []
     if len(blends):
         progress.step("Finding the rules between columns")
         patterns = ground.patterns(progress).without(recipe.rules_off)
         progress.step("Making new rows")
         made, rules = build(rows, blends, patterns, task.random, progress), patterns.rules
-    balanced = Balanced(
+    balanced = ResampledRows(
         rows, stays, np.concatenate([NO_ROWS, *plan.copies]), made, plan.class_weights, tuple(rules)
     )
     if strategy.cleaner:
@@ -73,12 +73,14 @@ def rebalance(ground: Ground, wanted: Ints, recipe: Recipe, progress: Progress) 
     return replace(balanced, notes=tuple(plan.notes))
 
 
-def _cleaned(balanced: Balanced, cleaner: Cleaner, task: Task, after_growing: bool) -> Balanced:
+def _cleaned(
+    balanced: ResampledRows, cleaner: Cleaner, task: SamplingTask, after_growing: bool
+) -> ResampledRows:
     ground, labels = task.ground, balanced.rows.labels
     spared = None if after_growing else smallest_class(labels)
     classes = [label for label, count in enumerate(ground.counts) if count and label != spared]
     points = ground.view.points(balanced.rows) if after_growing else ground.points
-    removed = cleaner(Field(task, points, labels, classes))
+    removed = cleaner(CleaningSet(task, points, labels, classes))
     for label in classes:
         if removed[labels == label].all():
             removed[labels == label] = False

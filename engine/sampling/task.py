@@ -10,14 +10,14 @@ from ..arrays import Floats, Ints, Random, rows_by_class
 from ..caching import cached_property
 from ..progress import Progress
 from ..synthesis.patterns import Patterns, learn_patterns
-from ..synthesis.plan import Plan
+from ..synthesis.plan import SamplingPlan
 from ..table.dataset import Rows
 from ..table.distances import View, distance_view
 from .neighbours import nearest
 
 
 @dataclass(eq=False)
-class Ground:
+class NeighbourCache:
     """Training rows, and what has been worked out about them. Strategies tried on the same rows share it."""
 
     rows: Rows
@@ -74,16 +74,16 @@ class Ground:
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
+class SamplingTask:
     """One strategy's job. The strategy fills in `plan`."""
 
-    ground: Ground
+    ground: NeighbourCache
     wanted: Ints
     """Rows of each class afterwards."""
     settings: dict[str, float]
     random: Random
     progress: Progress
-    plan: Plan = field(default_factory=Plan)
+    plan: SamplingPlan = field(default_factory=SamplingPlan)
 
     def whole(self, setting: str) -> int:
         return int(self.settings[setting])

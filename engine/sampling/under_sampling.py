@@ -4,9 +4,9 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Random
 from ..progress import Progress, in_parallel
-from ..synthesis.plan import Blends
+from ..synthesis.plan import Parentage
 from .neighbours import nearest, neighbourhoods
-from .task import Task, apportion, smallest_class
+from .task import SamplingTask, apportion, smallest_class
 
 _PAIRED_AMONG = 256
 _CLUSTERED_AMONG = 4_096
@@ -15,17 +15,17 @@ _HARDNESS_TREES = 40
 _HARDNESS_ROWS = 20_000
 
 
-def _keep_lowest(task: Task, label: int, wanted: int, *scores: Floats) -> None:
+def _keep_lowest(task: SamplingTask, label: int, wanted: int, *scores: Floats) -> None:
     """Later scores settle ties in earlier ones."""
     task.plan.removed.append(task.ground.members[label][np.lexsort(scores[::-1])[wanted:]])
 
 
-def random_under(task: Task) -> None:
+def random_under(task: SamplingTask) -> None:
     for label, wanted in task.to_shrink():
         task.plan.removed.append(task.random.permutation(task.ground.members[label])[wanted:])
 
 
-def _distance_to_rare(task: Task, label: int, farthest: bool = False) -> Floats:
+def _distance_to_rare(task: SamplingTask, label: int, farthest: bool = False) -> Floats:
     ground = task.ground
     rare = ground.points_of(smallest_class(ground.labels))
     return nearest(rare, ground.points_of(label), task.whole("neighbours"), task.progress, farthest=farthest)[
@@ -33,17 +33,17 @@ def _distance_to_rare(task: Task, label: int, farthest: bool = False) -> Floats:
     ].sum(axis=1)
 
 
-def nearmiss_1(task: Task) -> None:
+def nearmiss_1(task: SamplingTask) -> None:
     for label, wanted in task.to_shrink():
         _keep_lowest(task, label, wanted, _distance_to_rare(task, label))
 
 
-def nearmiss_2(task: Task) -> None:
+def nearmiss_2(task: SamplingTask) -> None:
     for label, wanted in task.to_shrink():
         _keep_lowest(task, label, wanted, _distance_to_rare(task, label, farthest=True))
 
 
-def nearmiss_3(task: Task) -> None:
+def nearmiss_3(task: SamplingTask) -> None:
     ground = task.ground
     rare = ground.points_of(smallest_class(ground.labels))
     for label, wanted in task.to_shrink():
@@ -55,7 +55,7 @@ def nearmiss_3(task: Task) -> None:
         _keep_lowest(task, label, wanted, ~listed, np.where(listed, -distances, distances))
 
 
-def instance_hardness(task: Task) -> None:
+def instance_hardness(task: SamplingTask) -> None:
     from sklearn.tree import DecisionTreeClassifier
 
     points, labels = task.ground.points, task.ground.labels
@@ -89,17 +89,17 @@ def instance_hardness(task: Task) -> None:
         )
 
 
-def _replace_by_averages(task: Task, label: int, groups: Ints, weights: Floats) -> None:
+def _replace_by_averages(task: SamplingTask, label: int, groups: Ints, weights: Floats) -> None:
     """A row that is alone in its group stays as it is."""
     merged = np.bincount(groups)[groups] > 1
     members = task.ground.members[label][merged]
     task.plan.removed.append(members)
     task.plan.blends.append(
-        Blends.averages(members, groups[merged], weights[merged], len(task.ground.rows), task.random)
+        Parentage.averages(members, groups[merged], weights[merged], len(task.ground.rows), task.random)
     )
 
 
-def pair_average(task: Task) -> None:
+def pair_average(task: SamplingTask) -> None:
     for label, wanted in task.to_shrink():
         points = task.ground.points_of(label).copy()
         groups, weights = np.arange(len(points)), np.ones(len(points))
@@ -140,7 +140,7 @@ def _near_pairs(points: Floats, progress: Progress) -> tuple[Ints, Ints]:
     return np.concatenate(lefts), np.concatenate(rights)
 
 
-def cluster_centroids(task: Task) -> None:
+def cluster_centroids(task: SamplingTask) -> None:
     for label, wanted in task.to_shrink():
         points = task.ground.points_of(label)
         # k-means on everything takes rows × clusters. Within neighbourhoods it grows only with the rows.

@@ -16,7 +16,7 @@ from ..table.dataset import Rows
 from .find_formulas import working_order
 from .grids import snap
 from .patterns import Patterns
-from .plan import Blends, draw_parents
+from .plan import Parentage, draw_parents
 from .rules import Formula, Lookup, Rule, When, linked_groups
 
 _TRIES = 8
@@ -25,19 +25,21 @@ _SOUND, _PARTLY_COPIED, _COPY, _BROKEN = range(4)
 
 
 @dataclass(frozen=True, eq=False)
-class Made:
-    blends: Blends
+class SyntheticRows:
+    blends: Parentage
     values: Floats
     """As (columns, rows)."""
 
     def __len__(self) -> int:
         return len(self.blends)
 
-    def take(self, lines: Ints) -> "Made":
-        return Made(self.blends.take(lines), self.values[:, lines])
+    def take(self, lines: Ints) -> "SyntheticRows":
+        return SyntheticRows(self.blends.take(lines), self.values[:, lines])
 
 
-def build(rows: Rows, blends: Blends, patterns: Patterns, random: Random, progress: Progress) -> Made:
+def build(
+    rows: Rows, blends: Parentage, patterns: Patterns, random: Random, progress: Progress
+) -> SyntheticRows:
     is_parent = np.zeros(len(rows), dtype=bool)
     is_parent[blends.shares.indices] = True
     renumbered = np.cumsum(is_parent) - 1
@@ -45,7 +47,7 @@ def build(rows: Rows, blends: Blends, patterns: Patterns, random: Random, progre
     compact = csr_array(
         (shares.data, renumbered[shares.indices], shares.indptr), (len(blends), is_parent.sum())
     )
-    local = Blends(compact, renumbered[blends.first], blends.noise)
+    local = Parentage(compact, renumbered[blends.first], blends.noise)
     builder = _Builder(rows.take(np.flatnonzero(is_parent)), patterns)
 
     values, flaws = np.empty((len(rows.columns), len(blends))), np.empty(len(blends), dtype=np.int8)
@@ -65,7 +67,7 @@ def build(rows: Rows, blends: Blends, patterns: Patterns, random: Random, progre
             again, again_flaws = builder.make(local.take(stand_ins), random, progress)
             values[:, broken] = np.where(again_flaws == _BROKEN, values[:, stand_ins], again)
             lines[broken] = stand_ins
-    return Made(blends.take(lines) if (flaws == _BROKEN).any() else blends, values)
+    return SyntheticRows(blends.take(lines) if (flaws == _BROKEN).any() else blends, values)
 
 
 class _Builder:
@@ -122,7 +124,7 @@ class _Builder:
         typical = np.bincount(self.labels, np.abs(plain - means[self.labels]) * blendable) / counts
         return np.maximum(1.25 * typical, 0.1 * self.grids[place].deviation)
 
-    def make(self, blends: Blends, random: Random, progress: Progress) -> tuple[Floats, Ints]:
+    def make(self, blends: Parentage, random: Random, progress: Progress) -> tuple[Floats, Ints]:
         values, flaws = self._attempt(blends, np.zeros(len(blends)), random)
         shake = np.zeros(len(blends))
         for _ in range(_TRIES):
@@ -139,7 +141,7 @@ class _Builder:
             )
         return values, flaws
 
-    def _attempt(self, blends: Blends, shake: Floats, random: Random) -> tuple[Floats, Ints]:
+    def _attempt(self, blends: Parentage, shake: Floats, random: Random) -> tuple[Floats, Ints]:
         values = self.parents.take(blends.first, axis=1)
         flaws = np.zeros(len(blends), dtype=np.int8)
         for group in self.groups:
@@ -174,7 +176,7 @@ class _Builder:
         return values, flaws
 
     def _blend(
-        self, place: int, blends: Blends, first: Floats, shake: Floats, luck: Floats, random: Random
+        self, place: int, blends: Parentage, first: Floats, shake: Floats, luck: Floats, random: Random
     ) -> Floats:
         grid, blendable = self.grids[place], self.blendable[place]
         values, moves = blends.shares @ self.plain[place], blendable[blends.first]

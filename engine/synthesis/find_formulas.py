@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Floats, Ints, fingerprint
 from ..progress import Progress
 from .evidence import Evidence
-from .grids import Grid
+from .grids import ValueGrid
 from .rules import Formula
 
 Relation = dict[int, float]
@@ -27,7 +27,7 @@ _MOST_TRIED = 400
 
 
 def find_formulas(
-    evidence: Evidence, grids: dict[int, Grid], fixed: set[int], progress: Progress
+    evidence: Evidence, grids: dict[int, ValueGrid], fixed: set[int], progress: Progress
 ) -> list[Formula]:
     """`fixed` columns are copied from a parent, so they are taken as results only if no other fits."""
     places = np.array([place for place, grid in grids.items() if grid.deviation > 0], dtype=int)
@@ -167,7 +167,9 @@ def _by_regression(space: Floats, members: Ints, random: np.random.Generator) ->
             yield dict(zip(members[np.r_[column, basis[matters]]].tolist(), tidy.tolist(), strict=True))
 
 
-def _readings(relation: Relation, product: bool, evidence: Evidence, grids: dict[int, Grid]) -> list[Formula]:
+def _readings(
+    relation: Relation, product: bool, evidence: Evidence, grids: dict[int, ValueGrid]
+) -> list[Formula]:
     """The ways to read the relation as "this column is worked out from the rest" that hold, best first."""
     ranked = []
     for target, own in relation.items():

@@ -16,7 +16,7 @@ _STAND_IN = re.compile(r"-1|-?9+[789]?|-?88+|-?77+")
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class ValueGrid:
     """Values are `(anchor + steps × step) / scale`, with whole numbers above the line so that they are exact."""
 
     low: float
@@ -77,10 +77,10 @@ def snap(values: Floats, allowed: Floats, luck: Floats) -> Floats:
     )
 
 
-def find_grid(values: Floats, is_date: bool) -> Grid:
+def find_grid(values: Floats, is_date: bool) -> ValueGrid:
     known, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     if not len(known):
-        return Grid(0, 0, 0)
+        return ValueGrid(0, 0, 0)
     apart = _set_apart(known, counts, is_date)
     stand_ins = known[apart & (known != 0)]
     heaped = (apart & (known == 0)) | _heaped(counts)
@@ -98,7 +98,7 @@ def find_grid(values: Floats, is_date: bool) -> Grid:
     if apart.any() and len(heaps) and not low < heaps[0] < high:
         low, high = known[0], known[-1]  # Nothing lies between "0" and the true values.
     listed = bool(closed and not gapless and counts.sum() >= 5 * len(known))
-    return Grid(low, high, deviation, scale, anchor, step, coarse_step, known, listed, stand_ins, heaps)
+    return ValueGrid(low, high, deviation, scale, anchor, step, coarse_step, known, listed, stand_ins, heaps)
 
 
 def _set_apart(known: Floats, counts: Ints, is_date: bool) -> Mask:

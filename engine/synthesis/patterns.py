@@ -11,7 +11,7 @@ from ..table.dataset import Rows
 from .evidence import Evidence
 from .find_formulas import find_formulas
 from .find_links import LinkFinder
-from .grids import Grid, find_grid
+from .grids import ValueGrid, find_grid
 from .rules import Columns, Lookup, Rule
 
 _MOST_ROWS = 20_000
@@ -21,7 +21,7 @@ _MOST_CELLS = 6_000_000
 @dataclass(frozen=True, eq=False)
 class Patterns:
     columns: Columns
-    grids: dict[int, Grid]
+    grids: dict[int, ValueGrid]
     rules: list[Rule]
 
     def without(self, keys: Collection[str]) -> "Patterns":

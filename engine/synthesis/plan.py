@@ -10,7 +10,7 @@ from ..arrays import NO_ROWS, Floats, Ints, Random
 
 
 @dataclass(frozen=True, eq=False)
-class Blends:
+class Parentage:
     """Rows to make."""
 
     shares: csr_array
@@ -24,38 +24,38 @@ class Blends:
         return len(self.first)
 
     @staticmethod
-    def between(start: Ints, end: Ints, gaps: Floats, rows: int) -> "Blends":
+    def between(start: Ints, end: Ints, gaps: Floats, rows: int) -> "Parentage":
         """Rows `gaps` of the way from `start` to `end`. The nearer one is the first parent."""
         shares = np.c_[1 - gaps, gaps].ravel(), np.c_[start, end].ravel(), np.arange(0, 2 * len(gaps) + 1, 2)
-        return Blends(
+        return Parentage(
             csr_array(shares, (len(gaps), rows)), np.where(gaps > 0.5, end, start), np.zeros(len(gaps))
         )
 
     @staticmethod
-    def around(parents: Ints, noise: float, rows: int) -> "Blends":
+    def around(parents: Ints, noise: float, rows: int) -> "Parentage":
         shares = np.ones(len(parents)), parents, np.arange(len(parents) + 1)
-        return Blends(csr_array(shares, (len(parents), rows)), parents, np.full(len(parents), noise))
+        return Parentage(csr_array(shares, (len(parents), rows)), parents, np.full(len(parents), noise))
 
     @staticmethod
-    def averages(members: Ints, groups: Ints, weights: Floats, rows: int, random: Random) -> "Blends":
+    def averages(members: Ints, groups: Ints, weights: Floats, rows: int, random: Random) -> "Parentage":
         """One row for each group, with a first parent drawn fairly so that categories keep their shares."""
         _, lines = np.unique(groups, return_inverse=True)
         totals = np.bincount(lines, weights)
         shares = csr_array((weights / totals[lines], (lines, members)), (len(totals), rows))
-        return Blends(shares, draw_parents(shares, random), np.zeros(len(totals)))
+        return Parentage(shares, draw_parents(shares, random), np.zeros(len(totals)))
 
     @staticmethod
-    def joined(parts: Sequence["Blends"], rows: int) -> "Blends":
+    def joined(parts: Sequence["Parentage"], rows: int) -> "Parentage":
         if not parts:
-            return Blends.around(NO_ROWS, 0, rows)
-        return Blends(
+            return Parentage.around(NO_ROWS, 0, rows)
+        return Parentage(
             vstack([part.shares for part in parts], format="csr"),
             np.concatenate([part.first for part in parts]),
             np.concatenate([part.noise for part in parts]),
         )
 
-    def take(self, lines: Ints | slice) -> "Blends":
-        return Blends(self.shares[lines], self.first[lines], self.noise[lines])
+    def take(self, lines: Ints | slice) -> "Parentage":
+        return Parentage(self.shares[lines], self.first[lines], self.noise[lines])
 
 
 def draw_parents(shares: csr_array, random: Random) -> Ints:
@@ -67,9 +67,9 @@ def draw_parents(shares: csr_array, random: Random) -> Ints:
 
 
 @dataclass(eq=False)
-class Plan:
+class SamplingPlan:
     removed: list[Ints] = field(default_factory=list)
     copies: list[Ints] = field(default_factory=list)
-    blends: list[Blends] = field(default_factory=list)
+    blends: list[Parentage] = field(default_factory=list)
     class_weights: Floats | None = None
     notes: list[str] = field(default_factory=list)

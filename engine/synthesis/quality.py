@@ -8,7 +8,7 @@ from ..arrays import Floats, Ints, Mask, fingerprint, spread, spread_by_class
 from ..progress import Progress
 from ..table.dataset import Rows
 from ..table.distances import distance_view
-from .builder import Made
+from .builder import SyntheticRows
 
 _MAPPED = 1_500
 _COMPARED = 20_000
@@ -26,7 +26,7 @@ class Quality:
     made_sample: Floats
 
 
-def judge_quality(rows: Rows, stays: Mask, made: Made, progress: Progress) -> Quality:
+def judge_quality(rows: Rows, stays: Mask, made: SyntheticRows, progress: Progress) -> Quality:
     kept, removed = np.flatnonzero(stays), np.flatnonzero(~stays)
     kept, removed = (
         kept[spread_by_class(rows.labels[kept], _MAPPED)],

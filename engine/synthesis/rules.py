@@ -9,7 +9,7 @@ import numpy as np
 from .. import words
 from ..arrays import Floats, Ints, Mask, same
 from ..table.column import Column
-from .grids import Grid
+from .grids import ValueGrid
 
 Columns = Sequence[Column]
 
@@ -163,7 +163,7 @@ class Formula(Rule):
     terms: dict[int, float]
     constant: float
     product: bool
-    grid: Grid
+    grid: ValueGrid
     rounded: bool = True
     """Whether the sheet rounds the result, rather than always landing on its grid."""
     blanks_are_zero: bool = False

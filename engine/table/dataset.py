@@ -16,7 +16,7 @@ from . import naming
 from .classes import Classes, find_classes, unfit_as_target
 from .column import Column
 from .leaks import LeakCheck
-from .roles import Use, chosen_use, guess_use
+from .roles import ColumnRole, chosen_use, guess_use
 from .table import Table
 
 
@@ -57,7 +57,7 @@ class Rows:
 @dataclass(frozen=True, eq=False)
 class Dataset:
     table: Table
-    uses: tuple[Use, ...]
+    uses: tuple[ColumnRole, ...]
     classes: Classes
     changes: tuple[str, ...] = ()
     """How the file differs from the one that the recipe was made on."""
@@ -71,7 +71,7 @@ class Dataset:
         return [use.column for use in self.uses if use.role == "predictor"]
 
     @property
-    def suspects(self) -> list[Use]:
+    def suspects(self) -> list[ColumnRole]:
         return [use for use in self.uses if use.suspicion]
 
     def column(self, name: str) -> Column:
@@ -80,7 +80,7 @@ class Dataset:
     def rows(self, places: Ints) -> Rows:
         return Rows(self.predictors, self.classes.of_row[places], places)
 
-    def moved(self, keep: Sequence[str], makes_rows: bool) -> list[Use]:
+    def moved(self, keep: Sequence[str], makes_rows: bool) -> list[ColumnRole]:
         """The columns that go to the lineage instead of the data."""
         kept = {naming.key_of(name) for name in keep}
         when = ("always", "with made rows") if makes_rows else ("always",)
@@ -134,18 +134,18 @@ def chosen_kinds(table: Table, recipe: Recipe) -> dict[int, Kind]:
     return {table.place_of(name): kind for name, kind in recipe.kinds.items()}
 
 
-def guess_column(table: Table, kinds: dict[int, Kind], place: int) -> Use:
+def guess_column(table: Table, kinds: dict[int, Kind], place: int) -> ColumnRole:
     column = table.columns[place]
     use = guess_use(table.read_as(place, kinds.get(place, column.kind)))
     numbered = column.kind == "number" and naming.names_a_key(column.name)
     if numbered and place not in kinds and use.role == "predictor":
-        return Use(
+        return ColumnRole(
             replace(table.read_as(place, "category"), code=True), "predictor", "A code: never averaged."
         )
     return use
 
 
-def guess_uses(table: Table, recipe: Recipe, progress: Progress) -> list[Use]:
+def guess_uses(table: Table, recipe: Recipe, progress: Progress) -> list[ColumnRole]:
     guess = partial(guess_column, table, chosen_kinds(table, recipe))
     return list(in_parallel(guess, range(len(table.columns)), progress))
 
@@ -167,12 +167,12 @@ def prepare(table: Table, recipe: Recipe, progress: Progress) -> Dataset:
     uses = []
     for place, guess in enumerate(guesses):
         progress.advance(place / len(guesses))
-        use = Use(guess.column, "target") if place == target else check.review(guess)
+        use = ColumnRole(guess.column, "target") if place == target else check.review(guess)
         uses.append(chosen_use(use, chosen[place]) if place in chosen and place != target else use)
     return Dataset(table, tuple(uses), classes)
 
 
-def guess_target(uses: list[Use]) -> int:
+def guess_target(uses: list[ColumnRole]) -> int:
     """The column most like an outcome: by its name, its place, its imbalance and how well others predict it."""
     fit = [
         place

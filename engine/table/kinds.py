@@ -24,7 +24,7 @@ _TEXT_SHARE = 0.6
 
 
 @dataclass(frozen=True)
-class Habits:
+class Locale:
     """How the file writes numbers and dates, for columns whose own cells do not tell."""
 
     decimal: str = "."
@@ -32,7 +32,7 @@ class Habits:
 
 
 @dataclass(frozen=True, eq=False)
-class Glance:
+class ColumnProfile:
     """What a sample of a column's filled cells shows, before any is parsed."""
 
     sample: list[str]
@@ -51,7 +51,7 @@ class Glance:
         return otherwise if day == month else day > month
 
 
-def glance_at(cells: Cells) -> Glance:
+def glance_at(cells: Cells) -> ColumnProfile:
     codes = cells.codes[~cells.empty[cells.codes]] if cells.empty.any() else cells.codes
     # Levels as well as rows, or a column that is mostly "N/A" or 0 would show nothing else.
     picked = np.r_[codes[spread(len(codes), _SAMPLED_ROWS)], spread(len(cells.texts), _SAMPLED_ROWS // 4)]
@@ -71,13 +71,13 @@ def glance_at(cells: Cells) -> Glance:
     )
     dated = date_share >= 0.5
     marks = Counter() if dated or number_share < 0.5 else numbers.decimal_votes(written)
-    return Glance(
+    return ColumnProfile(
         sample, written, date_share, number_share, marks, dates.order_votes(cells) if dated else Counter()
     )
 
 
 def read_column(
-    name: str, cells: Cells, glance: Glance, habits: Habits, wanted: Kind | None = None
+    name: str, cells: Cells, glance: ColumnProfile, habits: Locale, wanted: Kind | None = None
 ) -> Column:
     """Reads the column as the kind `wanted`, or else as the kind that fits it."""
     compact = naming.mentions(name, naming.WHEN) and _all_match(glance, r"(19|20)\d\d[01]\d[0-3]\d")
@@ -110,7 +110,7 @@ def stray_levels(cells: Cells, values: Floats) -> list[int]:
     return np.delete(unread, usual).tolist()
 
 
-def _all_match(glance: Glance, pattern: str) -> bool:
+def _all_match(glance: ColumnProfile, pattern: str) -> bool:
     return bool(glance.sample) and all(re.fullmatch(pattern, text.strip()) for text in glance.sample)
 
 
@@ -148,7 +148,7 @@ def _is_code(name: str, cells: Cells, values: Floats) -> bool:
     )
 
 
-def _is_text(cells: Cells, glance: Glance) -> bool:
+def _is_text(cells: Cells, glance: ColumnProfile) -> bool:
     different = int((~cells.empty).sum())
     filled = len(cells) - int(cells.counts()[cells.empty].sum())
     wordy = np.mean([len(text) for text in glance.sample] or [0]) > 60

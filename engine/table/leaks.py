@@ -8,7 +8,7 @@ from .. import words
 from ..arrays import Floats, Ints, ratio, spread_by_class
 from .classes import Classes
 from .column import Column
-from .roles import Use
+from .roles import ColumnRole
 
 _ROWS_JUDGED = 6_000
 _BANDS = 24
@@ -24,7 +24,7 @@ class LeakCheck:
         self.sizes = np.bincount(self.labels)
         self.weights = classes.counts / self.sizes
 
-    def review(self, use: Use) -> Use:
+    def review(self, use: ColumnRole) -> ColumnRole:
         if use.column.distinct == 0:
             return use
         values = use.column.values(self.rows)
@@ -32,7 +32,7 @@ class LeakCheck:
             use.role == "predictor" and self._restates(use.column, values)
         )
         if reason:
-            return Use(use.column, "ignored", reason, "always", use.links_rows)
+            return ColumnRole(use.column, "ignored", reason, "always", use.links_rows)
         if use.role == "predictor":
             return replace(use, suspicion=self._suspicion(use.column, values))
         return use

@@ -17,7 +17,7 @@ _KEY_SHAPE = re.compile(r"[A-Za-z]{1,8}[-_ #]?\d{3,}|[0-9a-fA-F-]{16,}|\d{6,}|\d
 
 
 @dataclass(frozen=True, eq=False)
-class Use:
+class ColumnRole:
     """What is done with a column."""
 
     column: Column
@@ -38,42 +38,42 @@ class Use:
         return "set-aside" if self.moves == "always" else self.role
 
 
-def chosen_use(guess: Use, role: ChosenRole) -> Use:
+def chosen_use(guess: ColumnRole, role: ChosenRole) -> ColumnRole:
     column = guess.column
     if role == guess.choice:
         return guess
     if role == "identifier":
         return _identifier(column, "Marked as an identifier.")
     if role == "set-aside":
-        return Use(column, "ignored", "Set aside on request.", "always", guess.links_rows)
+        return ColumnRole(column, "ignored", "Set aside on request.", "always", guess.links_rows)
     if role == "ignored":
-        return Use(column, "ignored", "Carried along on request.", "never", guess.links_rows)
-    return Use(column, "predictor", suspicion=guess.reason if guess.moves == "always" else "")
+        return ColumnRole(column, "ignored", "Carried along on request.", "never", guess.links_rows)
+    return ColumnRole(column, "predictor", suspicion=guess.reason if guess.moves == "always" else "")
 
 
-def _identifier(column: Column, reason: str, links_rows: bool = True) -> Use:
+def _identifier(column: Column, reason: str, links_rows: bool = True) -> ColumnRole:
     repeated = column.distinct < len(column.cells) - column.blanks
     if links_rows and repeated:
         reason += " Rows that share one stay on the same side of every split."
-    return Use(column, "identifier", reason, "with made rows", links_rows and repeated)
+    return ColumnRole(column, "identifier", reason, "with made rows", links_rows and repeated)
 
 
-def guess_use(column: Column) -> Use:
+def guess_use(column: Column) -> ColumnRole:
     """The use that the column alone suggests, whatever the target."""
     name, different, filled = column.name, column.distinct, len(column.cells) - column.blanks
     if not filled:
-        return Use(column, "ignored", "It is empty.")
+        return ColumnRole(column, "ignored", "It is empty.")
     if different == 1 and not column.blanks:
-        return Use(column, "ignored", "It has the same value in every row.")
+        return ColumnRole(column, "ignored", "It has the same value in every row.")
     variety = different / filled
     if naming.mentions(name, naming.POSTCODE) and column.kind == "category":
         if variety > 0.9 and different > 20:
-            return Use(
+            return ColumnRole(
                 column, "ignored", "A postcode that differs in nearly every row tells a model nothing."
             )
-        return Use(column, "predictor", "A postcode: used as a category, and never averaged.")
+        return ColumnRole(column, "predictor", "A postcode: used as a category, and never averaged.")
     if column.kind == "date" or (column.kind == "number" and (column.by_level % 1 > 0).any()):
-        return Use(column, "predictor")
+        return ColumnRole(column, "predictor")
     if _named_as_key(column, variety):
         return _identifier(column, "Its name and values mark it as an identifier.")
     if column.kind == "number":
@@ -85,8 +85,10 @@ def guess_use(column: Column) -> Use:
     if column.kind == "text" or (column.code and variety > 0.9 and different > 20):
         if variety > 0.95 and np.mean([len(text) for text in texts]) <= 40:
             return _identifier(column, "Nearly every row has its own value.")
-        return Use(column, "ignored", "It is free text.", "with made rows")
-    return Use(column, "predictor", "A code: used as a category, and never averaged." if column.code else "")
+        return ColumnRole(column, "ignored", "It is free text.", "with made rows")
+    return ColumnRole(
+        column, "predictor", "A code: used as a category, and never averaged." if column.code else ""
+    )
 
 
 def _named_as_key(column: Column, variety: float) -> bool:
@@ -101,7 +103,7 @@ def _named_as_key(column: Column, variety: float) -> bool:
     return party_alone and (about_a_party or column.kind != "number") and different > 20
 
 
-def _guess_for_whole_numbers(column: Column, variety: float) -> Use:
+def _guess_for_whole_numbers(column: Column, variety: float) -> ColumnRole:
     values = column.values()
     values = values[~np.isnan(values)]
     rows, span = len(values), values.max() - values.min() + 1
@@ -110,7 +112,7 @@ def _guess_for_whole_numbers(column: Column, variety: float) -> Use:
         or np.abs(values).max() > 2**53
         or naming.mentions(column.name, naming.QUANTITY | naming.WHEN)
     ):
-        return Use(column, "predictor")
+        return ColumnRole(column, "predictor")
     if variety > 0.2 and np.mean(np.diff(values) == 1) > 0.75:
         return _identifier(column, "It numbers the rows.", links_rows=False)
     # A measurement with this range would repeat some value by chance; only a key never does.
@@ -121,4 +123,4 @@ def _guess_for_whole_numbers(column: Column, variety: float) -> Use:
     width = len(f"{values.max():.0f}")
     if variety > 0.95 and width >= 9 and width == len(f"{values.min():.0f}") and values.max() > 3e9:
         return _identifier(column, "Long numbers of one length, nearly all different, are keys.")
-    return Use(column, "predictor")
+    return ColumnRole(column, "predictor")

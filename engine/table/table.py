@@ -18,7 +18,7 @@ from ..recipe import Kind, Reading
 from . import kinds, naming
 from .cells import Cells, Tag
 from .column import Column
-from .kinds import Glance, Habits
+from .kinds import ColumnProfile, Locale
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Table:
         column = self.columns[place]
         if column.kind != kind and (column.name, kind) not in self._reread:
             reading = self.source.reading
-            habits = Habits(reading.decimal or ".", bool(reading.day_first))
+            habits = Locale(reading.decimal or ".", bool(reading.day_first))
             again = kinds.read_column(column.name, column.cells, kinds.glance_at(column.cells), habits, kind)
             self._reread[column.name, kind] = replace(
                 again, sheet_format=column.sheet_format, stored_type=column.stored_type
@@ -85,12 +85,12 @@ def understand(
     asked = source.reading
     marks = sum((glance.marks for glance in glances), Counter[str]())
     orders = sum((glance.orders for glance in glances), Counter[str]())
-    whole = Glance([], [], 0, 0, marks, orders)
+    whole = ColumnProfile([], [], 0, 0, marks, orders)
     continental = asked.separator == ";"
     dotted = any("." in glance.sample[0] for glance in glances if glance.orders)
     commas = any("," in text for glance in glances if glance.marks["?"] for text in glance.written)
     decimal = asked.decimal or whole.decimal("," if continental and commas else ".")
-    habits = Habits(
+    habits = Locale(
         decimal, whole.day_first(continental or dotted) if asked.day_first is None else asked.day_first
     )
 

@@ -10,7 +10,7 @@ from engine import words
 from engine.arrays import spread_by_class
 from engine.recipe import KINDS
 from engine.report.charts import column_by_class
-from engine.table.roles import Use
+from engine.table.roles import ColumnRole
 from gui import theme
 from gui.chart_view import ChartView
 from gui.draft import Draft
@@ -41,7 +41,7 @@ class ColumnModel(QAbstractTableModel):
     def __init__(self, parent: QWidget, draft: Draft) -> None:
         super().__init__(parent)
         self.draft = draft
-        self.uses: tuple[Use, ...] = ()
+        self.uses: tuple[ColumnRole, ...] = ()
 
     def refresh(self) -> None:
         uses = self.draft.state.uses
@@ -221,7 +221,7 @@ class TargetPicker(QWidget):
             )
         )
         self.setToolTip("The target is the column that holds the classes, such as fraud or not")
-        self._uses: tuple[Use, ...] = ()
+        self._uses: tuple[ColumnRole, ...] = ()
         draft.changed.connect(self.refresh)
         draft.refused.connect(self._refuse)
         self.refresh()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from engine.evaluation.search import Board, Entry
+from engine.evaluation.search import Entry, Leaderboard
 from engine.jobs import Run
 from engine.recipe import Recipe
 from engine.report.sections import board_charts
@@ -23,7 +23,7 @@ class ComparisonPage(QWidget):
     ) -> None:
         super().__init__()
         self.dataset, self.recipe, self._apply = dataset, recipe, apply
-        self.board: Board | None = None
+        self.board: Leaderboard | None = None
         self.pick: Result | None = None
         self.working = True
         self.headline, self.reasons = label("Searching…", "lead"), label()
@@ -64,7 +64,7 @@ class ComparisonPage(QWidget):
         self.use_balanced.setEnabled(bool(board and board.best_rebalancing))
         self.use_selected.setEnabled(bool(board))
 
-    def show_board(self, board: Board, stopped: bool = False) -> None:
+    def show_board(self, board: Leaderboard, stopped: bool = False) -> None:
         """A line that the user selected stays selected. Otherwise the recommended one is."""
         chosen = self._selected()
         if chosen is None or (self.board and chosen is self.board.recommended):
@@ -85,7 +85,7 @@ class ComparisonPage(QWidget):
                 self._charts.addWidget(view := ChartView(chart))
                 view.setFixedWidth(390)
 
-    def _answer(self, board: Board, opening: str = "", run: Run | None = None) -> None:
+    def _answer(self, board: Leaderboard, opening: str = "", run: Run | None = None) -> None:
         answer, *reasons = recommendation(board, self.recipe.goal, run)
         self.headline.setText(opening + answer)
         self.reasons.setText(" ".join(reasons))

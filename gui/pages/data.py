@@ -11,7 +11,7 @@ from engine.export.browsing import Browsable, RealRows
 from engine.files.delimited import SEPARATORS
 from engine.report.charts import class_balance
 from engine.sampling.advice import advise
-from engine.table.roles import Use
+from engine.table.roles import ColumnRole
 from engine.table.table import Table
 from gui.chart_view import ChartView
 from gui.draft import Draft
@@ -68,7 +68,7 @@ class DataPage(QWidget):
             stretch=self.tabs,
         )
         self.setLayout(row(side, main, margin=10, stretch=main))
-        self._uses: tuple[Use, ...] = ()
+        self._uses: tuple[ColumnRole, ...] = ()
         draft.changed.connect(self.refresh)
         QTimer.singleShot(
             10, self, self.refresh

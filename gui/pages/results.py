@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from engine.export.browsing import Browsable, RealRows
-from engine.export.rows import Lineup
+from engine.export.rows import ExportRows
 from engine.export.sheets import data_columns
 from engine.jobs import Run
 from engine.recipe import Recipe
@@ -32,14 +32,14 @@ class Result:
     """A run as the window keeps it. Its parts are made on the worker thread."""
 
     run: Run
-    lineup: Lineup
+    lineup: ExportRows
     report: Report | None
     exported: bool = False
 
     @staticmethod
-    def of(run: Run, lineup: Lineup | None = None) -> "Result":
+    def of(run: Run, lineup: ExportRows | None = None) -> "Result":
         run.after  # noqa: B018  # Counted here, rather than on the main thread.
-        return Result(run, lineup or Lineup.of(run), build_report(run) if run.assessment else None)
+        return Result(run, lineup or ExportRows.of(run), build_report(run) if run.assessment else None)
 
 
 class ResultsPage(QWidget):

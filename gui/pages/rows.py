@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QWidget
 
 from engine import words
 from engine.export.browsing import Browsable
-from engine.export.rows import MADE, Lineup
+from engine.export.rows import MADE, ExportRows
 from engine.jobs import Run
 from engine.report import charts
-from engine.report.blocks import Grid
+from engine.report.blocks import TextTable
 from engine.report.sections import NOT_ANONYMOUS
 from engine.synthesis.quality import Quality
 from gui.chart_view import ChartView
@@ -22,7 +22,7 @@ _COLUMNS_SHOWN = 200
 
 
 class BalancedRows(QWidget):
-    def __init__(self, runner: TaskRunner, table: Browsable, lineup: Lineup) -> None:
+    def __init__(self, runner: TaskRunner, table: Browsable, lineup: ExportRows) -> None:
         super().__init__()
         self._table, self._lineup = table, lineup
         self.rows, self.parents, self._title = (
@@ -55,7 +55,9 @@ class BalancedRows(QWidget):
                 for found in self._table.columns[:_COLUMNS_SHOWN]
             ]
             self.parents.show_grid(
-                Grid(["Column", "New row", *(f"Row {number}" for number in numbers[:_PARENTS_SHOWN])], lines)
+                TextTable(
+                    ["Column", "New row", *(f"Row {number}" for number in numbers[:_PARENTS_SHOWN])], lines
+                )
             )
 
 

@@ -9,10 +9,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QSlider, QTabWidget, QWidget
 
 from engine import words
-from engine.evaluation.verdict import Assessment
+from engine.evaluation.verdict import Evaluation
 from engine.jobs import Run
 from engine.models.metrics import confusion
-from engine.models.threshold import Curve, Cut, tune
+from engine.models.threshold import Curve, DecisionRule, tune
 from engine.recipe import Goal, Recipe
 from engine.report import charts
 from engine.report.blocks import Plot
@@ -28,7 +28,7 @@ _SLIDER_STEPS = 500
 
 class _Page(QWidget):
     def __init__(
-        self, run: Run, found: Assessment, runner: TaskRunner, retune: Callable[[Recipe], None]
+        self, run: Run, found: Evaluation, runner: TaskRunner, retune: Callable[[Recipe], None]
     ) -> None:
         super().__init__()
         self.run, self.cut, self._runner = run, found.cut, runner
@@ -75,7 +75,7 @@ class _Page(QWidget):
             lane=self,
         )
 
-    def show_cut(self, cut: Cut) -> None:
+    def show_cut(self, cut: DecisionRule) -> None:
         self.cut = cut
         counts = confusion(self.labels, cut.predict(self.probabilities), cut.focus.classes)
         self.matrix.show_grid(confusion_grid(counts, self.run.dataset.classes.labels))
@@ -93,7 +93,7 @@ class _Page(QWidget):
 
 class ThresholdPage(_Page):
     def __init__(
-        self, run: Run, found: Assessment, runner: TaskRunner, retune: Callable[[Recipe], None]
+        self, run: Run, found: Evaluation, runner: TaskRunner, retune: Callable[[Recipe], None]
     ) -> None:
         super().__init__(run, found, runner, retune)
         self._curve = self.curve()
@@ -129,7 +129,7 @@ class ThresholdPage(_Page):
     def _set(self, threshold: float) -> None:
         self.show_cut(replace(self.cut, threshold=threshold))
 
-    def show_cut(self, cut: Cut) -> None:
+    def show_cut(self, cut: DecisionRule) -> None:
         super().show_cut(cut)
         self.number.show_value(cut.threshold)
         self.slider.blockSignals(True)
@@ -141,7 +141,7 @@ class ThresholdPage(_Page):
 
 class BoostPage(_Page):
     def __init__(
-        self, run: Run, found: Assessment, runner: TaskRunner, retune: Callable[[Recipe], None]
+        self, run: Run, found: Evaluation, runner: TaskRunner, retune: Callable[[Recipe], None]
     ) -> None:
         super().__init__(run, found, runner, retune)
         classes = run.dataset.classes
@@ -173,13 +173,13 @@ class BoostPage(_Page):
         )
         self.show_cut(replace(self.cut, boosts=boosts))
 
-    def show_cut(self, cut: Cut) -> None:
+    def show_cut(self, cut: DecisionRule) -> None:
         super().show_cut(cut)
         for number, boost in zip(self.numbers, [] if cut.boosts is None else cut.boosts, strict=False):
             number.show_value(boost)
 
 
 def threshold_page(
-    run: Run, found: Assessment, runner: TaskRunner, retune: Callable[[Recipe], None]
+    run: Run, found: Evaluation, runner: TaskRunner, retune: Callable[[Recipe], None]
 ) -> QWidget:
     return (ThresholdPage if found.cut.focus.binary else BoostPage)(run, found, runner, retune)

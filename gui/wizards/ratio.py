@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLayout, QSlider
 
 from engine import words
-from engine.jobs import Outline
+from engine.jobs import RunPlan
 from engine.recipe import parse_ratio, ratio_text
 from engine.report.charts import before_and_after
 from engine.sampling.advice import cautions
@@ -99,7 +99,7 @@ class RatioPage(DraftPage):
         self._size.setVisible(recipe.strategy == "smote-under")
         say(self.message, self._show(planned) if planned else draft.problem)
 
-    def _show(self, planned: Outline) -> str:
+    def _show(self, planned: RunPlan) -> str:
         classes, strategy = planned.dataset.classes, planned.strategy
         chart = before_and_after(classes, planned.before, planned.wanted, strategy.aim == "weigh")
         self.chart.show_chart(chart)

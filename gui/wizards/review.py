@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLayout, QListWidget, QListWidgetItem, QRadioButto
 
 from engine import jobs, limits, words
 from engine.evaluation.split import Split
-from engine.jobs import Outline
+from engine.jobs import RunPlan
 from engine.recipe import Recipe
 from engine.report.verdict import forecast
 from engine.sampling.advice import cautions, slowness
@@ -118,7 +118,7 @@ class ReviewPage(DraftPage):
             clear(self._moved)
             say(self.message, self._show(draft.outline) if draft.outline else draft.problem)
 
-    def _show(self, planned: Outline) -> str:
+    def _show(self, planned: RunPlan) -> str:
         dataset, strategy = planned.dataset, planned.strategy
         self._summary.addLayout(bullets([*forecast(planned), *planned.split.notes]))
         if movable := dataset.moved((), strategy.makes_rows):

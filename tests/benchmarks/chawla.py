@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from engine import jobs
-from engine.evaluation.training import Treatment
+from engine.evaluation.training import SamplerConfig
 from engine.models import catalogue, metrics
 from engine.progress import Progress, in_parallel
 from engine.recipe import Recipe
@@ -31,7 +31,7 @@ def hull_area(pool, recipe, smote_percent):
 
     def point(rate):
         wanted = np.array([min(counts[0], max(1, round(100 * rare / rate))), rare])
-        treatment, total = Treatment(replace(recipe, strategy="smote-under"), counts, wanted), 0
+        treatment, total = SamplerConfig(replace(recipe, strategy="smote-under"), counts, wanted), 0
         for fold in folds:
             fitted = catalogue.fit(
                 "tree", treatment.lesson(fold.learning.ground, Progress()), 2, recipe, Progress()

@@ -12,7 +12,7 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold, TunedThreshol
 from sklearn.tree import DecisionTreeClassifier
 
 from engine import jobs
-from engine.models.catalogue import Lesson
+from engine.models.catalogue import DesignMatrix
 from engine.progress import Progress
 from engine.recipe import Recipe
 from engine.report.verdict import describe
@@ -80,7 +80,7 @@ def best_f1(model, points, labels):
 def main():
     heading("Search", "Takes", "First result", "Pick", "Its F1 on the test rows")
     run, board = search(10_000)
-    lesson, test = Lesson.of(run.balanced.training), run.dataset.rows(run.outline.split.test)
+    lesson, test = DesignMatrix.of(run.balanced.training), run.dataset.rows(run.outline.split.test)
     candidates = [entry.candidate for entry in board.entries if entry.candidate.tuned]
     grid = [
         as_grid_point(candidate, run.outline.before[1] / run.outline.before[0]) for candidate in candidates

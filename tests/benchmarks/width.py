@@ -63,7 +63,7 @@ def column_of_times(shape):
                 )
             ),
         )
-    lesson = catalogue.Lesson.of(planned.pool().sampled(MOST_TRAINING_ROWS, 0).ground.rows)
+    lesson = catalogue.DesignMatrix.of(planned.pool().sampled(MOST_TRAINING_ROWS, 0).ground.rows)
     for name in list(catalogue.MODELS)[1:]:
         yield (
             f"fit {name}",

@@ -11,7 +11,7 @@ from sklearn import metrics as oracle
 from engine import jobs
 from engine.evaluation.intervals import Scorer, wilson
 from engine.models import catalogue, metrics
-from engine.models.metrics import Focus
+from engine.models.metrics import Averaging
 from engine.models.threshold import tune
 from engine.progress import Progress
 from engine.recipe import Bagging, Goal
@@ -67,7 +67,7 @@ def test_copies_of_a_row_do_not_narrow_an_interval():
 
     def widths(copies):
         rows = np.repeat(np.arange(400), copies)
-        scores = Scorer(labels[rows], rows, Focus(2, 1)).score(
+        scores = Scorer(labels[rows], rows, Averaging(2, 1)).score(
             np.c_[1 - shares, shares][rows], (shares > 0.5)[rows].astype(int)
         )
         return [
@@ -194,7 +194,7 @@ def test_every_model_learns_and_takes_class_weights(model, bagging):
     dataset, recipe = opened(numeric(no=400, yes=100), bagging=bagging)
     rows = dataset.rows(dataset.classes.rows)
     plain, weighted = (
-        catalogue.fit(model, catalogue.Lesson.of(rows, weights), 2, recipe, Progress()).probabilities(
+        catalogue.fit(model, catalogue.DesignMatrix.of(rows, weights), 2, recipe, Progress()).probabilities(
             rows, Progress()
         )[:, 1]
         for weights in (None, np.array([1.0, 8.0]))
@@ -217,7 +217,7 @@ def test_every_model_learns_and_takes_class_weights(model, bagging):
 def test_the_tuned_threshold_is_the_best_one(goal):
     labels = (RANDOM.random(300) < 0.2).astype(int)
     shares = (0.25 * labels + 0.7 * RANDOM.random(300)).round(2)
-    focus, probabilities = Focus(2, 1), np.c_[1 - shares, shares]
+    focus, probabilities = Averaging(2, 1), np.c_[1 - shares, shares]
     cut = tune(probabilities, labels, goal, focus, exact=True)
 
     def score(threshold):
