@@ -13,19 +13,19 @@ Random = np.random.Generator
 NO_ROWS: Ints = np.zeros(0, dtype=np.int64)
 
 
-def spread(count: int, most: int) -> Ints:
+def subsample(count: int, most: int) -> Ints:
     """At most `most` positions below `count`, in order, and the same ones every time."""
     if count <= most:
         return np.arange(count)
     return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
 
 
-def spread_by_class(labels: Ints, most: int) -> Ints:
+def subsample_by_class(labels: Ints, most: int) -> Ints:
     """About `most` positions, with an equal allowance for each class, so rare ones are kept whole."""
     if len(labels) <= most:
         return np.arange(len(labels))
     members = [rows for rows in rows_by_class(labels) if len(rows)]
-    return np.sort(np.concatenate([rows[spread(len(rows), most // len(members))] for rows in members]))
+    return np.sort(np.concatenate([rows[subsample(len(rows), most // len(members))] for rows in members]))
 
 
 def rows_by_class(labels: Ints, classes: int = 0) -> list[Ints]:
@@ -38,30 +38,30 @@ def count_distinct(values: Ints) -> int:
     return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(values))
 
 
-def pieces(count: int, size: int) -> list[slice]:
+def batches(count: int, size: int) -> list[slice]:
     size = max(size, 1)
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
-def same(left: Floats, right: Floats | float) -> Mask:
+def equal_nan(left: Floats, right: Floats | float) -> Mask:
     """Equality under which two blanks match."""
     return (left == right) | (np.isnan(left) & np.isnan(right))
 
 
-def ratio(top: Floats, bottom: Floats) -> Floats:
+def safe_divide(top: Floats, bottom: Floats) -> Floats:
     """`top / bottom`, and 0 where there is nothing to divide by."""
     top, bottom = np.broadcast_arrays(top, bottom)
     return np.divide(top, bottom, out=np.zeros(top.shape), where=bottom != 0)
 
 
-def place_in_run(ordered: Ints) -> Ints:
+def rank_within_key(ordered: Ints) -> Ints:
     """For sorted keys, how many equal keys stand before each."""
     places = np.arange(len(ordered))
     starts = np.r_[True, ordered[1:] != ordered[:-1]][: len(ordered)]
     return places - np.maximum.accumulate(np.where(starts, places, 0))
 
 
-def fold_in(fingerprints: Ints, values: Floats) -> Ints:
+def extend_fingerprints(fingerprints: Ints, values: Floats) -> Ints:
     """Adds one column to 64-bit fingerprints of rows. Equal rows get equal fingerprints."""
     bits = np.where(np.isnan(values), np.inf, values + 0.0).astype(np.float64, copy=False).view(np.uint64)
     mixed = (fingerprints ^ bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
@@ -72,5 +72,5 @@ def fingerprint(columns: Any, rows: int) -> Ints:
     """One number a row, from any iterable of columns."""
     prints = np.zeros(rows, dtype=np.uint64)
     for values in columns:
-        prints = fold_in(prints, values)
+        prints = extend_fingerprints(prints, values)
     return prints

@@ -12,14 +12,14 @@ from .caching import cached_property
 from .errors import UserError
 from .evaluation.search import Candidate, Effort, Leaderboard, Search
 from .evaluation.split import Split, split_rows
-from .evaluation.training import FittedModel, SamplerConfig, TrainingSet, chosen_cut, learn
+from .evaluation.training import FittedModel, SamplerConfig, TrainingSet, chosen_rule, learn
 from .evaluation.verdict import (
     MOST_TRAINING_ROWS,
     Evaluation,
     NoScores,
     assess,
     why_unscorable,
-    with_cut,
+    with_rule,
 )
 from .files.opening import open_table
 from .models import catalogue
@@ -28,7 +28,7 @@ from .recipe import Reading, Recipe
 from .sampling.advice import cautions
 from .sampling.counts import wanted_counts
 from .sampling.registry import Strategy, strategy_named
-from .sampling.resample import ResampledRows, rebalance
+from .sampling.resample import ResampledRows, resample
 from .synthesis.patterns import learn_patterns
 from .synthesis.quality import Quality, judge_quality
 from .table.dataset import Dataset, prepare
@@ -86,7 +86,7 @@ class RunPlan:
         return TrainingSet.of(self.dataset.rows(self.split.training), self.split.groups, self.dataset.classes)
 
 
-def outline(dataset: Dataset, recipe: Recipe, split: Split | None = None) -> RunPlan:
+def plan_run(dataset: Dataset, recipe: Recipe, split: Split | None = None) -> RunPlan:
     recipe.check()
     catalogue.check_model(recipe.model)
     strategy = strategy_named(recipe.strategy)
@@ -95,77 +95,77 @@ def outline(dataset: Dataset, recipe: Recipe, split: Split | None = None) -> Run
         raise UserError("A threshold needs two classes. Set one class against the rest, or use class boosts.")
     split = split or split_rows(dataset, recipe)
     before = dataset.classes.count(split.training)
-    planned = RunPlan(dataset, recipe, split, before, wanted_counts(before, dataset.classes, recipe))
-    added = max(0, planned.rows_after - len(split.training))
+    plan = RunPlan(dataset, recipe, split, before, wanted_counts(before, dataset.classes, recipe))
+    added = max(0, plan.rows_after - len(split.training))
     axes = distance_width(dataset.predictors)
     searched = 0 if strategy.search in ("none", "within rare") else len(split.training) + added
     limits.check_memory(
         added * (150 + 10 * len(dataset.predictors) * strategy.makes_rows) + 16 * axes * searched,
-        f"{strategy.title} to {words.count(planned.rows_after)}",
+        f"{strategy.title} to {words.count(plan.rows_after)}",
         "Choose a smaller ratio, or shrink the common class instead.",
     )
-    return planned
+    return plan
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    outline: RunPlan
-    balanced: ResampledRows
-    assessment: Evaluation | NoScores | None = None
+    plan: RunPlan
+    resampled: ResampledRows
+    evaluation: Evaluation | NoScores | None = None
     quality: Quality | None = None
     board: Leaderboard | None = None
     """The comparison that the recipe came from."""
 
     @property
     def dataset(self) -> Dataset:
-        return self.outline.dataset
+        return self.plan.dataset
 
     @property
     def recipe(self) -> Recipe:
-        return self.outline.recipe
+        return self.plan.recipe
 
     @property
     def scored(self) -> Evaluation | None:
-        return self.assessment if isinstance(self.assessment, Evaluation) else None
+        return self.evaluation if isinstance(self.evaluation, Evaluation) else None
 
     @cached_property
     def after(self) -> Ints:
-        return self.balanced.counts(len(self.outline.before))
+        return self.resampled.counts(len(self.plan.before))
 
     @property
     def notes(self) -> list[str]:
-        planned = self.outline
+        plan = self.plan
         return [
             *self.dataset.notes,
-            *planned.split.notes,
-            *cautions(self.dataset, planned.strategy, planned.before, planned.wanted),
-            *self.balanced.notes,
+            *plan.split.notes,
+            *cautions(self.dataset, plan.strategy, plan.before, plan.wanted),
+            *self.resampled.notes,
             *(self.scored.notes if self.scored else ()),
         ]
 
 
-def balance(planned: RunPlan, progress: Progress) -> Run:
-    return Run(planned, rebalance(planned.pool().ground, planned.wanted, planned.recipe, progress))
+def balance(plan: RunPlan, progress: Progress) -> Run:
+    return Run(plan, resample(plan.pool().ground, plan.wanted, plan.recipe, progress))
 
 
 def evaluate(run: Run, progress: Progress) -> Run:
-    planned, test = run.outline, run.outline.split.test
+    plan, test = run.plan, run.plan.split.test
     progress.step("Checking the new rows")
-    quality = judge_quality(run.balanced.training, run.balanced.stays, run.balanced.made, progress)
-    test_rows, test_groups = run.dataset.rows(test), planned.split.groups[test]
-    assessment = assess(planned.pool(), test_rows, test_groups, planned.treatment, run.balanced, progress)
-    return replace(run, assessment=assessment, quality=quality)
+    quality = judge_quality(run.resampled.training, run.resampled.kept_mask, run.resampled.made, progress)
+    test_rows, test_groups = run.dataset.rows(test), plan.split.groups[test]
+    evaluation = assess(plan.pool(), test_rows, test_groups, plan.treatment, run.resampled, progress)
+    return replace(run, evaluation=evaluation, quality=quality)
 
 
 def retune(run: Run, recipe: Recipe) -> Run:
     """The same run, scored with the threshold or boosts in `recipe`."""
-    cut = chosen_cut(recipe, run.dataset.classes)
-    assessment = with_cut(run.scored, cut, recipe.goal) if run.scored and cut else run.assessment
-    return replace(run, outline=replace(run.outline, recipe=recipe), assessment=assessment)
+    rule = chosen_rule(recipe, run.dataset.classes)
+    evaluation = with_rule(run.scored, rule, recipe.goal) if run.scored and rule else run.evaluation
+    return replace(run, plan=replace(run.plan, recipe=recipe), evaluation=evaluation)
 
 
-def _learnable(planned: RunPlan) -> TrainingSet:
-    pool = planned.pool()
+def _learnable(plan: RunPlan) -> TrainingSet:
+    pool = plan.pool()
     if reason := why_unscorable(pool):
         raise UserError(reason)
     return pool
@@ -175,7 +175,7 @@ def compare(
     dataset: Dataset, recipe: Recipe, effort: Effort, movable: bool, progress: Progress,
     show: Callable[[Leaderboard], None] = lambda _: None,
 ) -> Leaderboard:  # fmt: skip
-    pool = _learnable(outline(dataset, replace(recipe.untuned(), strategy="none")))
+    pool = _learnable(plan_run(dataset, replace(recipe.untuned(), strategy="none")))
     return Search(pool, recipe, effort, movable, progress, show).run()
 
 
@@ -184,18 +184,20 @@ def run_candidate(
 ) -> Run:
     """Runs one line of a comparison in full. Its recipe gains the threshold that it was scored with."""
     run = evaluate(
-        replace(balance(outline(dataset, candidate.recipe(recipe)), progress), board=board), progress
+        replace(balance(plan_run(dataset, candidate.recipe(recipe)), progress), board=board), progress
     )
     if not run.scored:
         return run
-    cut = run.scored.cut
-    if cut.boosts is None:
+    rule = run.scored.rule
+    if rule.boosts is None:
         # A model whose threshold cannot move draws the line where its own probability is one half.
-        plain = run.scored.balanced.calibration.apply(np.array([[0.5, 0.5]]))[0, cut.focus.positive]
-        tuned = replace(run.recipe, threshold=cut.threshold if candidate.tuned else float(plain))
+        plain = run.scored.balanced.calibration.apply(np.array([[0.5, 0.5]]))[0, rule.averaging.positive]
+        tuned = replace(run.recipe, threshold=rule.threshold if candidate.tuned else float(plain))
     else:
-        tuned = replace(run.recipe, class_boosts=dataset.classes.named(cut.boosts) if candidate.tuned else {})
-    return replace(run, outline=replace(run.outline, recipe=tuned))
+        tuned = replace(
+            run.recipe, class_boosts=dataset.classes.named(rule.boosts) if candidate.tuned else {}
+        )
+    return replace(run, plan=replace(run.plan, recipe=tuned))
 
 
 @dataclass(frozen=True, eq=False)
@@ -216,24 +218,24 @@ class Scoring:
 def score(dataset: Dataset, recipe: Recipe, new: Table, progress: Progress) -> Scoring:
     """Trains on every labelled row, and predicts the rows of another table."""
     rows, notes = match_rows(dataset, new)
-    planned = outline(dataset, replace(recipe, test_share=0, counts={}))
+    plan = plan_run(dataset, replace(recipe, test_share=0, counts={}))
     if recipe.counts:
         # Counts were set for the training rows; all the rows get the same change.
-        made_for = outline(dataset, recipe)
-        planned = replace(planned, before=made_for.before, wanted=made_for.wanted)
-    whole = _learnable(planned)
+        made_for = plan_run(dataset, recipe)
+        plan = replace(plan, before=made_for.before, wanted=made_for.wanted)
+    whole = _learnable(plan)
     pool = whole.sampled(5 * MOST_TRAINING_ROWS, recipe.seed)
     if pool is not whole:
         notes.append(f"To save time, the model was trained on a sample of {words.count(len(pool.labels))}.")
     progress.step("Training the model")
     folds, model = pool.folds(recipe.seed), recipe.model
     if model == "auto" and recipe.strategy != "none":
-        model = learn(pool, folds, planned.treatment.untreated(), model, progress).model
-    predictor = learn(pool, folds, planned.treatment, model, progress)
+        model = learn(pool, folds, plan.treatment.untreated(), model, progress).model
+    predictor = learn(pool, folds, plan.treatment, model, progress)
     progress.step(f"Scoring {new.source.name}")
     corrected = predictor.predict(rows, progress)[1]
-    cut = chosen_cut(recipe, dataset.classes) or predictor.cut
-    at = f", at a threshold of {cut.threshold:.3g}" if cut.focus.binary else ""
+    rule = chosen_rule(recipe, dataset.classes) or predictor.rule
+    at = f", at a threshold of {rule.threshold:.3g}" if rule.averaging.binary else ""
     notes.append(
         f"Predicted by {catalogue.MODELS[predictor.model].lower()}, trained on "
         f"{words.count(len(pool.labels))}{at}."
@@ -242,7 +244,7 @@ def score(dataset: Dataset, recipe: Recipe, new: Table, progress: Progress) -> S
         dataset,
         new,
         corrected,
-        cut.predict(corrected),
+        rule.predict(corrected),
         predictor,
         (*dataset.changes, *new.doubts, *new.notes, *notes),
     )

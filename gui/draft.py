@@ -10,7 +10,7 @@ from engine.errors import UserError
 from engine.evaluation.split import Split, split_rows
 from engine.progress import Progress
 from engine.recipe import Recipe
-from engine.table.dataset import Dataset, guess_uses
+from engine.table.dataset import Dataset, guess_roles
 from engine.table.roles import ColumnRole
 from engine.table.table import Table
 from gui.tasks import TaskRunner
@@ -23,7 +23,7 @@ _ABOUT_THE_SPLIT = ("test_share", "group_by", "test_latest", "seed")
 class State:
     table: Table
     recipe: Recipe
-    uses: tuple[ColumnRole, ...]
+    column_roles: tuple[ColumnRole, ...]
     dataset: Dataset | None = None
     split: Split | None = None
     problem: str = ""
@@ -37,12 +37,12 @@ class State:
                 dataset, recipe = jobs.apply_recipe(table, recipe, progress)
             except UserError as error:
                 recipe = replace(recipe.for_target(""), target=None, kinds={}, roles={}, keep=())
-                return State(table, recipe, tuple(guess_uses(table, recipe, progress)), problem=str(error))
+                return State(table, recipe, tuple(guess_roles(table, recipe, progress)), problem=str(error))
             dataset.notes  # noqa: B018  # Counts the duplicates here, rather than on the main thread.
         try:
-            return State(table, recipe, dataset.uses, dataset, split_rows(dataset, recipe))
+            return State(table, recipe, dataset.column_roles, dataset, split_rows(dataset, recipe))
         except UserError as error:
-            return State(table, recipe, dataset.uses, dataset, problem=str(error))
+            return State(table, recipe, dataset.column_roles, dataset, problem=str(error))
 
 
 def _differ(one: Recipe, other: Recipe, names: tuple[str, ...]) -> bool:
@@ -61,11 +61,11 @@ class Draft(QObject):
     def take(self, state: State) -> None:
         self.runner.cancel(self)
         self.state, self.recipe, self.settled = state, state.recipe, True
-        self.outline: jobs.RunPlan | None = None
+        self.plan: jobs.RunPlan | None = None
         self.problem = state.problem
         if state.dataset and state.split:
             try:
-                self.outline = jobs.outline(state.dataset, state.recipe, state.split)
+                self.plan = jobs.plan_run(state.dataset, state.recipe, state.split)
             except UserError as error:
                 self.problem = str(error)
         self.changed.emit()

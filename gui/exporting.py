@@ -69,7 +69,7 @@ class Exporter:
         formats = {
             suffix: name
             for suffix, name in FORMATS.items()
-            if suffix != ".xlsx" or run.outline.lineage_rows <= limits.SHEET_ROWS
+            if suffix != ".xlsx" or run.plan.lineage_rows <= limits.SHEET_ROWS
         }
         path = dialogs.ask_to_save(
             self.parent, "Export the balanced rows", _stem(source, "balanced"), formats
@@ -78,7 +78,7 @@ class Exporter:
             not path
             or (
                 overwrite := self._consented(
-                    Destination(path, report=bool(report)).files(run.outline).values(), [source.path]
+                    Destination(path, report=bool(report)).files(run.plan).values(), [source.path]
                 )
             )
             is None

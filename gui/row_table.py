@@ -53,7 +53,7 @@ class RowModel(QAbstractTableModel):
         super().__init__(parent)
         self.table: Browsable | None = None
         self.shown: Ints = NO_ROWS
-        self.lineup: ExportRows | None = None
+        self.export_rows: ExportRows | None = None
         self._pages: dict[tuple[int, int], list[str]] = {}
         self._alignments: list[Qt.AlignmentFlag] = []
         self.tint = QColor()
@@ -61,7 +61,7 @@ class RowModel(QAbstractTableModel):
     def show(self, table: Browsable, shown: Ints) -> None:
         self.beginResetModel()
         self.table, self.shown, self._pages = table, shown, {}
-        self.lineup = table.rows if isinstance(table.rows, ExportRows) else None
+        self.export_rows = table.rows if isinstance(table.rows, ExportRows) else None
         self._alignments = [RIGHT if found.kind == "number" else LEFT for found in table.columns]
         self.endResetModel()
 
@@ -82,7 +82,7 @@ class RowModel(QAbstractTableModel):
         return self._pages[number, place]
 
     def _origin(self, line: int) -> int:
-        return int(self.lineup.origins[self.shown[line]]) if self.lineup else REAL
+        return int(self.export_rows.origins[self.shown[line]]) if self.export_rows else REAL
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role == DISPLAY:
@@ -90,11 +90,11 @@ class RowModel(QAbstractTableModel):
             return self.page(number, index.column())[line]
         if role == ALIGNMENT:
             return self._alignments[index.column()]
-        if role == BACKGROUND and self.lineup:
+        if role == BACKGROUND and self.export_rows:
             return self.tint if self._origin(index.row()) else None
-        if role == TOOLTIP and self.lineup and self.table and (origin := self._origin(index.row())):
+        if role == TOOLTIP and self.export_rows and self.table and (origin := self._origin(index.row())):
             parents = words.row_list(
-                self.table.row_numbers[self.lineup.parents(self.shown[index.row()])].tolist()
+                self.table.row_numbers[self.export_rows.parents(self.shown[index.row()])].tolist()
             )
             return f"A copy of {parents}" if origin == COPY else f"A new row, made from {parents}"
         return None

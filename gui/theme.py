@@ -50,7 +50,7 @@ def follow_system(app: QApplication) -> None:
 def apply(app: QApplication, dark: bool) -> None:
     chosen, role = DARK if dark else LIGHT, QPalette.ColorRole
     palette = QPalette(QColor(chosen["base"]), QColor(chosen["window"]))
-    uses = {
+    column_roles = {
         "text": (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
         "base": (role.Base, role.ToolTipBase),
         "window": (role.AlternateBase,),
@@ -58,10 +58,10 @@ def apply(app: QApplication, dark: bool) -> None:
         "link": (role.Link,),
         "muted": (role.PlaceholderText,),
     }
-    for name, roles in uses.items():
+    for name, roles in column_roles.items():
         for part in roles:
             palette.setColor(part, QColor(chosen[name]))
-    for part in uses["text"]:
+    for part in column_roles["text"]:
         palette.setColor(QPalette.ColorGroup.Disabled, part, QColor(chosen["faint"]))
     palette.setColor(role.HighlightedText, QColor("white"))
     app.setPalette(palette)

@@ -77,10 +77,10 @@ class Workspace(QTabWidget):
     def run(self, state: State) -> None:
         """Shows the rows as soon as they are made, and evaluates them afterwards."""
         self.draft.take(state)
-        if planned := self.draft.outline:
+        if plan := self.draft.plan:
             self.banner.hide()
             self.runner.start(
-                lambda progress: Result.of(jobs.balance(planned, progress)), self._show_and_evaluate
+                lambda progress: Result.of(jobs.balance(plan, progress)), self._show_and_evaluate
             )
 
     def _show_and_evaluate(self, result: Result) -> None:
@@ -114,14 +114,16 @@ class Workspace(QTabWidget):
 
         self._evaluating = True
         self.runner.start(
-            lambda progress: Result.of(jobs.evaluate(old.run, progress), old.lineup), done, stopped=stopped
+            lambda progress: Result.of(jobs.evaluate(old.run, progress), old.export_rows),
+            done,
+            stopped=stopped,
         )
 
     def _retune(self, recipe: Recipe) -> None:
         if page := self.results:
             old = page.current
             self.runner.start(
-                lambda _: Result.of(jobs.retune(old.run, recipe), old.lineup),
+                lambda _: Result.of(jobs.retune(old.run, recipe), old.export_rows),
                 partial(page.update_result, old),
             )
 
@@ -169,8 +171,8 @@ class Workspace(QTabWidget):
 
     def _use_entry(self, page: ComparisonPage, entry: Entry) -> None:
         def adopt(result: Result) -> None:
-            planned, dataset = result.run.outline, page.dataset
-            self.draft.take(State(dataset.table, planned.recipe, dataset.uses, dataset, planned.split))
+            plan, dataset = result.run.plan, page.dataset
+            self.draft.take(State(dataset.table, plan.recipe, dataset.column_roles, dataset, plan.split))
             self._show(result)
 
         if self.runner.busy and not page.working:
@@ -217,7 +219,7 @@ class Workspace(QTabWidget):
                 if same_reading
                 else jobs.open_dataset(self.origin, recipe, progress)
             )
-            jobs.outline(dataset, recipe)
+            jobs.plan_run(dataset, recipe)
             return State.of(dataset.table, recipe, progress, dataset)
 
         def done(state: State) -> None:

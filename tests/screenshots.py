@@ -39,7 +39,7 @@ def main(settings):
     app.finish()
     app.show_tab(REPORT)
     save("report", window)
-    app.show_tab(ROWS).rows.view.selectRow(int(app.work.result.lineup.origins.argmax()))
+    app.show_tab(ROWS).rows.view.selectRow(int(app.work.result.export_rows.origins.argmax()))
     save("rows", window)
     app.show_tab(THRESHOLD)
     save("threshold", window)

@@ -66,7 +66,7 @@ def opened(frame, **settings):
 
 
 def balanced(frame, **settings):
-    return jobs.balance(jobs.outline(*opened(frame, **settings)), Progress())
+    return jobs.balance(jobs.plan_run(*opened(frame, **settings)), Progress())
 
 
 def evaluated(frame, **settings):
@@ -79,12 +79,15 @@ def texts(table):
 
 def rows_of(run, made_only=False):
     """The balanced rows as they would be exported, read back by pandas."""
-    lineup = ExportRows.of(run)
-    rows = np.flatnonzero(lineup.origins == MADE) if made_only else np.arange(len(lineup))
+    export_rows = ExportRows.of(run)
+    rows = np.flatnonzero(export_rows.origins == MADE) if made_only else np.arange(len(export_rows))
     frame = pd.DataFrame(
-        {use.name: lineup.cells(use.column, rows).by_row().to_pylist() for use in run.dataset.uses}
+        {
+            column_role.name: export_rows.cells(column_role.column, rows).by_row().to_pylist()
+            for column_role in run.dataset.column_roles
+        }
     )
-    for use in run.dataset.uses:
-        if use.column.kind == "number":
-            frame[use.name] = pd.to_numeric(frame[use.name], errors="coerce")
+    for column_role in run.dataset.column_roles:
+        if column_role.column.kind == "number":
+            frame[column_role.name] = pd.to_numeric(frame[column_role.name], errors="coerce")
     return frame

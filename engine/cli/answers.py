@@ -23,9 +23,10 @@ from ..report.blocks import Report, TextTable
 from ..report.html import Pictures, render_html
 from ..report.sections import build_report
 from ..report.tables import leaderboard
-from ..report.verdict import as_shown, recommendation, reconciliation, treatment_title, verdict_on
+from ..report.verdict import as_shown, recommendation, reconciliation, run_title, verdict_on
 from ..sampling.advice import advise, slowness
-from ..table.dataset import Dataset, guess_uses
+from ..table.dataset import Dataset, guess_roles
+from ..table.roles import ColumnRole
 from .options import recipe_from
 
 
@@ -86,6 +87,19 @@ def _pictures(context: Context, report: Report, notes: list[str]) -> Pictures:
         return {}
 
 
+def _column_facts(column_role: ColumnRole) -> dict[str, Any]:
+    column = column_role.column
+    return {
+        "name": column.name,
+        "kind": column.kind,
+        "role": column_role.role,
+        "blanks": column.blanks,
+        "distinct": column.distinct,
+        "reason": column_role.suspicion or column_role.reason,
+        "suspicious": bool(column_role.suspicion),
+    }
+
+
 def inspect(context: Context) -> Answer:
     recipe, progress = recipe_from(context.options), context.progress
     recipe.check()
@@ -97,10 +111,10 @@ def inspect(context: Context) -> Answer:
     except UserError as error:
         if recipe.target:
             raise
-        uses, notes = guess_uses(table, recipe, progress), [*table.doubts, *table.notes, str(error)]
+        column_roles, notes = guess_roles(table, recipe, progress), [*table.doubts, *table.notes, str(error)]
         facts |= {"target": None, "classes": {}, "advice": ""}
     else:
-        uses, notes, advice = list(dataset.uses), list(dataset.notes), advise(dataset)
+        column_roles, notes, advice = list(dataset.column_roles), list(dataset.notes), advise(dataset)
         classes = dataset.classes.named(dataset.classes.counts)
         facts |= {
             "target": dataset.target.name,
@@ -110,17 +124,13 @@ def inspect(context: Context) -> Answer:
         }
         if context.options.rules:
             facts["rules"] = jobs.find_rules(dataset, split_rows(dataset, recipe), progress)
-    facts["columns"] = [
-        {"name": use.name, "kind": use.column.kind, "role": use.role, "blanks": use.column.blanks,
-         "distinct": use.column.distinct, "reason": use.suspicion or use.reason, "suspicious": bool(use.suspicion)}
-        for use in uses
-    ]  # fmt: skip
+    facts["columns"] = [_column_facts(column_role) for column_role in column_roles]
 
     sheet = f", sheet {words.quoted(reading.sheet)}" if reading.sheet else ""
     header = f"header in row {reading.header_row}" if reading.header_row else "no header"
     shown = ("name", "kind", "role", "blanks", "distinct", "reason")
     lines = [
-        f"{table.source.name}{sheet}: {words.count(len(table))}, {words.count(len(uses), 'column')}, "
+        f"{table.source.name}{sheet}: {words.count(len(table))}, {words.count(len(column_roles), 'column')}, "
         f"{header}",
         "",
     ]
@@ -141,12 +151,12 @@ def balance(context: Context) -> Answer:
     )
     check_targets([destination.possible_files()["rows"]], [options.file, options.recipe], options.overwrite)
     dataset, recipe, notes = _open(context, options.file)
-    planned = jobs.outline(dataset, recipe)
-    destination.check(planned)
+    plan = jobs.plan_run(dataset, recipe)
+    destination.check(plan)
     to_pdf = context.printer().pdf if destination.report and destination.pdf else None
-    if slow := slowness(dataset, planned.strategy, planned.before, planned.wanted):
+    if slow := slowness(dataset, plan.strategy, plan.before, plan.wanted):
         context.tell(slow)
-    run, report, pictures = jobs.balance(planned, progress), None, None
+    run, report, pictures = jobs.balance(plan, progress), None, None
     if destination.report:
         run = jobs.evaluate(run, progress)
         report = build_report(run)
@@ -155,22 +165,22 @@ def balance(context: Context) -> Answer:
 
     classes = dataset.classes
     facts: dict[str, Any] = {
-        "before": classes.named(planned.before),
+        "before": classes.named(plan.before),
         "after": classes.named(run.after),
-        "test": classes.named(classes.count(planned.split.test)),
+        "test": classes.named(classes.count(plan.split.test)),
         "files": [str(path) for path in exported.files.values()],
-        "rules": [rule.sentence(dataset.predictors) for rule in run.balanced.rules],
+        "rules": [rule.sentence(dataset.predictors) for rule in run.resampled.rules],
     }
-    if run.balanced.before_cleaning is not None:
-        facts["before_cleaning"] = classes.named(run.balanced.before_cleaning)
-    if run.balanced.class_weights is not None:
-        facts["weights"] = classes.named(run.balanced.class_weights)
+    if run.resampled.before_cleaning is not None:
+        facts["before_cleaning"] = classes.named(run.resampled.before_cleaning)
+    if run.resampled.class_weights is not None:
+        facts["weights"] = classes.named(run.resampled.class_weights)
     counts = [
         [label, *(f"{facts[part][label]:,}" for part in ("before", "after", "test"))]
         for label in classes.labels
     ]
     lines = [
-        treatment_title(run),
+        run_title(run),
         *_aligned(TextTable(["class", "before", "after", "test"], counts)),
         reconciliation(run),
     ]
@@ -186,10 +196,8 @@ def balance(context: Context) -> Answer:
             for line in ["", *_aligned(block)]
         ]
     if moved := moved_columns(run):
-        notes.append(
-            f"Moved to the lineage: {words.names((use.name for use in moved), 20)}. Use --keep to keep one "
-            "in the data."
-        )
+        names = words.names((column_role.name for column_role in moved), 20)
+        notes.append(f"Moved to the lineage: {names}. Use --keep to keep one in the data.")
     return Answer(
         facts,
         [*lines, "", *(f"Wrote {path}" for path in facts["files"])],
@@ -219,7 +227,7 @@ def _score_facts(run: jobs.Run, found: Evaluation) -> dict[str, Any]:
         "labels": labels,
         "model": found.original.model,
         "scored": found.method,
-        "threshold": found.cut.threshold if found.cut.focus.binary else None,
+        "threshold": found.rule.threshold if found.rule.averaging.binary else None,
         "mean_probability": {
             key: dict(zip(labels, found.predictions[name].probabilities.mean(axis=0).tolist(), strict=True))
             for key, name in (("as_trained", "balanced"), ("corrected", "balanced_tuned"))

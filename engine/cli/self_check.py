@@ -25,7 +25,7 @@ def self_check(context: Context) -> Answer:
     dataset, recipe = jobs.open_dataset(SAMPLE, Recipe(), progress)
     lines = []
     for name in STRATEGIES:
-        run = jobs.balance(jobs.outline(dataset, replace(recipe, strategy=name)), progress)
+        run = jobs.balance(jobs.plan_run(dataset, replace(recipe, strategy=name)), progress)
         lines.append(_require(run.after.all(), f"strategy {name}"))
 
     rows = dataset.rows(dataset.classes.rows)
@@ -34,7 +34,7 @@ def self_check(context: Context) -> Answer:
         fitted = catalogue.fit(name, lesson, 2, replace(recipe, bagging=Bagging("neural")), progress)
         lines.append(_require(fitted.probabilities(rows, progress).std(axis=0).all(), f"model {name}"))
 
-    run = jobs.evaluate(jobs.balance(jobs.outline(dataset, recipe), progress), progress)
+    run = jobs.evaluate(jobs.balance(jobs.plan_run(dataset, recipe), progress), progress)
     report, printer = build_report(run), context.printer()
     pictures = printer.pictures(report)
     with tempfile.TemporaryDirectory() as folder:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import spread_by_class
+from ..arrays import subsample_by_class
 from ..models.catalogue import class_separation
 from ..models.metrics import ranking_score
 from ..progress import Progress
@@ -14,11 +14,11 @@ _MOST_ROWS = 1_500
 
 def column_importance(predictor: FittedModel, progress: Progress) -> dict[str, float]:
     """The ROC AUC lost when a column is shuffled, on held-out training rows. Largest first."""
-    random, focus = np.random.default_rng(0), predictor.cut.focus
+    random, averaging = np.random.default_rng(0), predictor.rule.averaging
     losses: dict[str, float] = {}
     for done, (fitted, rows) in enumerate(predictor.fold_models):
         progress.advance(done / len(predictor.fold_models))
-        rows = rows.take(spread_by_class(rows.labels, _MOST_ROWS // len(predictor.fold_models)))
+        rows = rows.take(subsample_by_class(rows.labels, _MOST_ROWS // len(predictor.fold_models)))
         if not fitted.view.width:
             continue
         points, owners = fitted.points(rows), fitted.view.owners[fitted.axes]
@@ -27,7 +27,7 @@ def column_importance(predictor: FittedModel, progress: Progress) -> dict[str, f
         shuffled = points[random.permutation(len(points))]
         variants = np.vstack([points, *(np.where(owners == place, shuffled, points) for place in places)])
         whole, *scores = (
-            ranking_score(probabilities, rows.labels, focus, "roc_auc")
+            ranking_score(probabilities, rows.labels, averaging, "roc_auc")
             for probabilities in np.split(fitted.probabilities_at(variants), len(places) + 1)
         )
         for place, score in zip(places, scores, strict=True):

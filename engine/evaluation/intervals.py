@@ -68,8 +68,8 @@ def _auc_interval(auc: float, cases: float, others: float) -> tuple[float, float
 class Scorer:
     """Scores predictions for one set of rows."""
 
-    def __init__(self, labels: Ints, groups: Ints, focus: Averaging, repeats: int = 1) -> None:
-        self.labels, self.focus, self.repeats = labels, focus, repeats
+    def __init__(self, labels: Ints, groups: Ints, averaging: Averaging, repeats: int = 1) -> None:
+        self.labels, self.averaging, self.repeats = labels, averaging, repeats
         self.group_of = np.unique(groups, return_inverse=True)[1]
         random = np.random.default_rng(0)
         # Random bundles of groups are as independent as the groups, and far fewer.
@@ -85,7 +85,7 @@ class Scorer:
         return (csr_array((amounts, (cells, self.bundle_of)), (size, len(self.weights))) @ self.weights).T
 
     def _confusions(self, predicted: Ints) -> Floats:
-        classes = self.focus.classes
+        classes = self.averaging.classes
         return self._redrawn(self.labels.astype(np.int64) * classes + predicted, classes**2).reshape(
             -1, classes, classes
         )
@@ -119,12 +119,12 @@ class Scorer:
         return Estimate(share, *wilson(share, self._effective_rows(among, hits)))
 
     def score(self, probabilities: Floats, predicted: Ints) -> Scores:
-        focus, labels = self.focus, self.labels
-        counts, drawn = metrics.confusion(labels, predicted, focus.classes), self._confusions(predicted)
+        averaging, labels = self.averaging, self.labels
+        counts, drawn = metrics.confusion(labels, predicted, averaging.classes), self._confusions(predicted)
         # A kind of error that happens not to occur is still possible, so intervals also allow for half of one.
         seen = np.outer(counts.sum(axis=1) > 0, counts.sum(axis=1) > 0)
         padded = drawn + self.repeats * seen * np.random.default_rng(0).gamma(
-            1 / focus.classes, size=drawn.shape
+            1 / averaging.classes, size=drawn.shape
         )
         drawn = np.r_[drawn, padded]
 
@@ -133,13 +133,13 @@ class Scorer:
                 value, draws[:_DRAWS], tuple(np.quantile(draws[_DRAWS:], [0.025, 0.975]).tolist())
             )
 
-        found, redrawn = metrics.count_metrics(counts, focus), metrics.count_metrics(drawn, focus)
+        found, redrawn = metrics.count_metrics(counts, averaging), metrics.count_metrics(drawn, averaging)
         overall = {name: estimate(value, redrawn[name]) for name, value in found.items()}
         overall["accuracy"] = self._proportion(np.ones(len(labels), dtype=bool), labels == predicted)
         f1, f1_drawn = metrics.class_metrics(counts)["f1"], metrics.class_metrics(drawn)["f1"]
 
         by_class, rank_draws = {}, []
-        for label in (label for label in focus.judged if counts[label].any()):
+        for label in (label for label in averaging.judged if counts[label].any()):
             actual, flagged = labels == label, predicted == label
             areas, draws = self._ranks(probabilities[:, label], label)
             cases, roc, pr = self._effective_rows(actual), float(areas["roc_auc"]), float(areas["pr_auc"])
@@ -154,15 +154,15 @@ class Scorer:
                 "pr_auc": Estimate.of(pr, draws["pr_auc"], wilson(pr, cases)),
             }
             rank_draws.append(draws)
-        if focus.binary:
-            overall |= by_class[focus.positive]
+        if averaging.binary:
+            overall |= by_class[averaging.positive]
         else:
             for name in ("roc_auc", "pr_auc"):
                 value = float(np.mean([found[name].value for found in by_class.values()]))
                 overall[name] = Estimate.of(value, np.mean([draws[name] for draws in rank_draws], axis=0))
 
         errors, whole = (
-            metrics.squared_errors(probabilities, labels, focus),
+            metrics.squared_errors(probabilities, labels, averaging),
             np.zeros(len(labels), dtype=np.int64),
         )
         one_more_blunder = errors.mean(), (errors.sum() + 2 * self.repeats) / len(errors)
@@ -176,14 +176,14 @@ class Scorer:
         if goal.metric == "pr_auc":
             ranks = [
                 self._ranks(probabilities[:, label], label)
-                for label in self.focus.judged
+                for label in self.averaging.judged
                 if label in self.labels
             ]
             found, draws = (
                 np.mean([areas["pr_auc"] for areas in side], axis=0) for side in zip(*ranks, strict=True)
             )
             return float(found), draws
-        counts = metrics.confusion(self.labels, predicted, self.focus.classes)
-        return float(metrics.goal_score(counts, goal, self.focus)), metrics.goal_score(
-            self._confusions(predicted), goal, self.focus
+        counts = metrics.confusion(self.labels, predicted, self.averaging.classes)
+        return float(metrics.goal_score(counts, goal, self.averaging)), metrics.goal_score(
+            self._confusions(predicted), goal, self.averaging
         )

@@ -223,7 +223,7 @@ class Search:
             try:
                 lesson = lesson or self.treatment(candidate).lesson(fold.learning.ground, self.progress)
                 fitted = catalogue.fit(
-                    candidate.model, lesson, self.pool.focus.classes, self.recipe, self.progress
+                    candidate.model, lesson, self.pool.averaging.classes, self.recipe, self.progress
                 )
                 results.append(fitted.probabilities(fold.held_out, self.progress))
             except Exception as error:  # One candidate's failure must not cost the others' results.
@@ -242,9 +242,9 @@ class Search:
     def _score(self, candidate: Candidate, folds: int) -> tuple[float, Floats]:
         if (candidate, folds) not in self._scored:
             probabilities, places = self._seen(candidate, folds)
-            labels, focus = self.pool.labels[places], self.pool.focus
+            labels, averaging = self.pool.labels[places], self.pool.averaging
             if folds not in self._scorers:
-                self._scorers[folds] = Scorer(labels, self.pool.groups[places], focus)
+                self._scorers[folds] = Scorer(labels, self.pool.groups[places], averaging)
             predicted = probabilities.argmax(axis=1)
             if candidate.tuned:
                 # Each fold's threshold comes from the other folds, or tuning would flatter the score.
@@ -252,12 +252,12 @@ class Search:
                 fold_of = fold_of if folds > 1 else self.pool.groups[places] % 2
                 for fold in np.unique(fold_of):
                     mine = fold_of == fold
-                    cut = (
-                        tune(probabilities[~mine], labels[~mine], self.recipe.goal, focus)
+                    rule = (
+                        tune(probabilities[~mine], labels[~mine], self.recipe.goal, averaging)
                         if not mine.all()
-                        else DecisionRule(focus)
+                        else DecisionRule(averaging)
                     )
-                    predicted[mine] = cut.predict(probabilities[mine])
+                    predicted[mine] = rule.predict(probabilities[mine])
             self._scored[candidate, folds] = self._scorers[folds].goal(
                 self.recipe.goal, probabilities, predicted
             )
@@ -271,7 +271,7 @@ class Search:
             seen = [self._seen(candidate, folds) for candidate in alive]
             steady = np.array(
                 [
-                    metrics.ranking_score(found, self.pool.labels[places], self.pool.focus)
+                    metrics.ranking_score(found, self.pool.labels[places], self.pool.averaging)
                     for found, places in seen
                 ]
             )
@@ -322,7 +322,7 @@ class Search:
             return ()
         self.progress.step("Finding how far the common class can shrink")
         pool = self.training.sampled(30 * self.budget.rows, self.recipe.seed)
-        fold, focus = pool.folds(self.recipe.seed)[0], pool.focus
+        fold, averaging = pool.folds(self.recipe.seed)[0], pool.averaging
         counts, labels = fold.learning.ground.counts, fold.held_out.labels
         sizes = sorted({max(200, int(counts.max()) // 3**step) for step in range(6)}, reverse=True)
         model = next((c.model for c in plain if c.model != "random-forest"), plain[0].model)
@@ -332,9 +332,9 @@ class Search:
             lesson = SamplerConfig(replace(self.recipe, strategy="random-under"), counts, wanted).lesson(
                 fold.learning.ground, self.progress
             )
-            found = catalogue.fit(model, lesson, focus.classes, self.recipe, self.progress).probabilities(
+            found = catalogue.fit(model, lesson, averaging.classes, self.recipe, self.progress).probabilities(
                 fold.held_out, self.progress
             )
-            return int(wanted[counts.argmax()]), metrics.ranking_score(found, labels, focus)
+            return int(wanted[counts.argmax()]), metrics.ranking_score(found, labels, averaging)
 
         return tuple(sorted(in_parallel(score, sizes, self.progress)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import words
-from ..arrays import Floats, Ints, Mask, Random, count_distinct, fingerprint, rows_by_class, spread
+from ..arrays import Floats, Ints, Mask, Random, count_distinct, fingerprint, rows_by_class, subsample
 from ..errors import UserError
 from ..recipe import Recipe
 from ..table.dataset import Dataset
@@ -169,17 +169,17 @@ def _find_groups(dataset: Dataset, recipe: Recipe) -> tuple[Ints, list[str]]:
             groups = joined
             notes.append(f"Rows that {who} stay on the same side of every split.")
 
-    keys = [use.column for use in dataset.uses if use.links_rows]
+    keys = [column_role.column for column_role in dataset.column_roles if column_role.links_rows]
     for column in sorted(keys, key=lambda column: -column.distinct):
         join(_first_with_same(column.values()), f"have the same {words.quoted(column.name)}")
-    if dataset.predictors and (dataset.twins != rows).any():
+    if dataset.predictors and (dataset.first_duplicate != rows).any():
         if _equal_by_chance(dataset):
             notes.append(
                 "The predictors allow few different rows, so equal rows are no true duplicates. They are "
                 "split row by row."
             )
         else:
-            join(dataset.twins, "are equal on every predictor")
+            join(dataset.first_duplicate, "are equal on every predictor")
     return groups, notes
 
 
@@ -193,18 +193,18 @@ def _enough_without(dataset: Dataset, groups: Ints, large: Mask) -> bool:
 
 def _equal_by_chance(dataset: Dataset) -> bool:
     """Whether shuffling each column within its class leaves about as many equal rows as there are now."""
-    twins, classes = dataset.twins, dataset.classes
-    if np.count_nonzero(twins != np.arange(len(twins))) < 0.2 * len(twins):
+    first_duplicate, classes = dataset.first_duplicate, dataset.classes
+    if np.count_nonzero(first_duplicate != np.arange(len(first_duplicate))) < 0.2 * len(first_duplicate):
         return False
     random = np.random.default_rng(0)
     repeats = repeats_by_chance = 0
     for members in rows_by_class(classes.of_row):
-        members = members[spread(len(members), 20_000)]
+        members = members[subsample(len(members), 20_000)]
         shuffled = fingerprint(
             (random.permutation(column.values(members)) for column in dataset.predictors), len(members)
         )
-        different, by_chance = count_distinct(twins[members]), count_distinct(shuffled)
-        if different < 0.6 * by_chance and count_distinct(twins) > _FEW_DISTINCT:
+        different, by_chance = count_distinct(first_duplicate[members]), count_distinct(shuffled)
+        if different < 0.6 * by_chance and count_distinct(first_duplicate) > _FEW_DISTINCT:
             return False
         repeats += len(members) - different
         repeats_by_chance += len(members) - by_chance

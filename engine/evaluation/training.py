@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints, spread
+from ..arrays import Floats, Ints, subsample
 from ..models import catalogue
 from ..models.calibration import Calibration, calibrate
 from ..models.catalogue import DesignMatrix, Fitted
@@ -13,7 +13,7 @@ from ..models.threshold import DecisionRule, tune
 from ..progress import Progress, in_parallel
 from ..recipe import Recipe
 from ..sampling.counts import scaled_counts
-from ..sampling.resample import ResampledRows, rebalance
+from ..sampling.resample import ResampledRows, resample
 from ..sampling.task import NeighbourCache
 from ..table.classes import Classes
 from ..table.dataset import Rows
@@ -41,7 +41,7 @@ class SamplerConfig:
         return (
             DesignMatrix.of(ground.rows)
             if one_class
-            else lesson_from(rebalance(ground, wanted, self.recipe, progress.quiet()))
+            else lesson_from(resample(ground, wanted, self.recipe, progress.quiet()))
         )
 
 
@@ -62,7 +62,7 @@ class TrainingSet:
         return TrainingSet(NeighbourCache(rows, classes.labels), table_groups[rows.real], classes)
 
     @property
-    def focus(self) -> Averaging:
+    def averaging(self) -> Averaging:
         return Averaging(len(self.classes.labels), self.classes.positive)
 
     @property
@@ -76,7 +76,7 @@ class TrainingSet:
 
     def separate_cases(self) -> int:
         """Independent rows of the second most plentiful class: what limits every estimate."""
-        return int(np.sort(groups_by_class(self.labels, self.groups, self.focus.classes))[-2])
+        return int(np.sort(groups_by_class(self.labels, self.groups, self.averaging.classes))[-2])
 
     def sampled(self, most: int, seed: int) -> "TrainingSet":
         """About `most` rows in the real class shares, or up to four times that if rare rows are scarce."""
@@ -114,7 +114,7 @@ class FittedModel:
     model: str
     fitted: Fitted
     calibration: Calibration
-    cut: DecisionRule
+    rule: DecisionRule
     labels: Ints
     out_of_fold: Floats
     """Corrected probabilities for the training rows, each from a model that never saw it."""
@@ -126,14 +126,14 @@ class FittedModel:
         return raw, self.calibration.apply(raw)
 
 
-def chosen_cut(recipe: Recipe, classes: Classes) -> DecisionRule | None:
-    focus = Averaging(len(classes.labels), classes.positive)
-    if focus.binary:
-        return None if recipe.threshold is None else DecisionRule(focus, recipe.threshold)
-    boosts = np.ones(focus.classes)
+def chosen_rule(recipe: Recipe, classes: Classes) -> DecisionRule | None:
+    averaging = Averaging(len(classes.labels), classes.positive)
+    if averaging.binary:
+        return None if recipe.threshold is None else DecisionRule(averaging, recipe.threshold)
+    boosts = np.ones(averaging.classes)
     for label, boost in recipe.class_boosts.items():
         boosts[classes.index(label)] = boost
-    return DecisionRule(focus, boosts=boosts) if recipe.class_boosts else None
+    return DecisionRule(averaging, boosts=boosts) if recipe.class_boosts else None
 
 
 def learn(
@@ -145,26 +145,26 @@ def learn(
     whole: DesignMatrix | None = None,
 ) -> FittedModel:
     """`whole` is the pool's rows as already rebalanced, so that the model learns from just those."""
-    recipe, focus = treatment.recipe, pool.focus
+    recipe, averaging = treatment.recipe, pool.averaging
     candidates = catalogue.FAST_MODELS if model == "auto" else (model,)
 
     def teach(fold: Fold | None) -> list[Fitted]:
         ground = fold.learning.ground if fold else pool.ground
         lesson = whole if whole and not fold else treatment.lesson(ground, progress)
-        return [catalogue.fit(name, lesson, focus.classes, recipe, progress) for name in candidates]
+        return [catalogue.fit(name, lesson, averaging.classes, recipe, progress) for name in candidates]
 
     final, *by_fold = in_parallel(teach, [None, *folds], progress)
-    raw = np.zeros((len(candidates), len(pool.labels), focus.classes))
+    raw = np.zeros((len(candidates), len(pool.labels), averaging.classes))
     for fold, fits in zip(folds, by_fold, strict=True):
         raw[:, fold.places] = [fitted.probabilities(fold.held_out, progress) for fitted in fits]
-    best = int(np.argmax([ranking_score(probabilities, pool.labels, focus) for probabilities in raw]))
+    best = int(np.argmax([ranking_score(probabilities, pool.labels, averaging) for probabilities in raw]))
     calibration = calibrate(raw[best], pool.labels)
     corrected = calibration.apply(raw[best])
-    cut = tune(corrected, pool.labels, recipe.goal, focus)
+    rule = tune(corrected, pool.labels, recipe.goal, averaging)
 
     # The final model can be bolder or shyer than the folds' models, most of all after picky
     # undersampling. Each model's average over its own training rows shows by how much.
-    sample = spread(len(pool.labels), _ROWS_FOR_LEVELLING)
+    sample = subsample(len(pool.labels), _ROWS_FOR_LEVELLING)
     familiar = [
         fits[best].probabilities(pool.ground.rows.take(np.setdiff1d(sample, fold.places)), progress)
         for fold, fits in zip(folds, by_fold, strict=True)
@@ -174,4 +174,4 @@ def learn(
         calibration.apply(np.vstack(familiar)).mean(axis=0),
     )
     fold_models = [(fits[best], fold.held_out) for fold, fits in zip(folds, by_fold, strict=True)]
-    return FittedModel(candidates[best], final[best], calibration, cut, pool.labels, corrected, fold_models)
+    return FittedModel(candidates[best], final[best], calibration, rule, pool.labels, corrected, fold_models)

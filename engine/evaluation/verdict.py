@@ -16,7 +16,7 @@ from ..table.dataset import Rows
 from .importance import column_importance
 from .intervals import Estimate, Scorer, Scores
 from .split import groups_by_class
-from .training import FittedModel, Fold, SamplerConfig, TrainingSet, chosen_cut, learn, lesson_from
+from .training import FittedModel, Fold, SamplerConfig, TrainingSet, chosen_rule, learn, lesson_from
 
 Effect = Literal["helped", "hurt", "unclear"]
 
@@ -60,7 +60,7 @@ class Evaluation:
     untuned: Difference
     original: FittedModel
     balanced: FittedModel
-    cut: DecisionRule
+    rule: DecisionRule
     """The one that the balanced, tuned result uses."""
     importance: dict[str, float]
     notes: tuple[str, ...]
@@ -106,7 +106,7 @@ def _predict(
     for name, predictor in zip(("original", "balanced"), both, strict=True):
         raw, corrected = predictor.predict(rows, progress)
         found[name] = Predictions(raw, raw.argmax(axis=1))
-        found[f"{name}_tuned"] = Predictions(corrected, predictor.cut.predict(corrected))
+        found[f"{name}_tuned"] = Predictions(corrected, predictor.rule.predict(corrected))
     return found
 
 
@@ -120,7 +120,7 @@ def assess(
 ) -> Evaluation | NoScores:
     if reason := why_unscorable(training):
         return NoScores(reason)
-    recipe, focus, notes = treatment.recipe, training.focus, []
+    recipe, averaging, notes = treatment.recipe, training.averaging, []
     pool = training.sampled(MOST_TRAINING_ROWS, recipe.seed)
     if pool is not training:
         notes.append(
@@ -129,7 +129,7 @@ def assess(
         )
     both = _learn_both(pool, 5, treatment, lesson_from(balanced) if pool is training else None, progress)
 
-    test_cases = np.sort(groups_by_class(test.labels, test_groups, focus.classes))[:-1].sum()
+    test_cases = np.sort(groups_by_class(test.labels, test_groups, averaging.classes))[:-1].sum()
     on_test_rows, repeats = bool(test_cases >= _FEWEST_TEST_CASES), 1
     if on_test_rows:
         progress.step("Scoring the test rows")
@@ -158,7 +158,7 @@ def assess(
         )
 
     progress.step("Working out the intervals")
-    scorer = Scorer(labels, groups, focus, repeats)
+    scorer = Scorer(labels, groups, averaging, repeats)
     scores = in_parallel(
         lambda name: scorer.score(predictions[name].probabilities, predictions[name].predicted),
         list(RESULTS),
@@ -168,10 +168,10 @@ def assess(
         method, on_test_rows, labels, predictions, dict(zip(RESULTS, scores, strict=True)),
         _difference(scorer, recipe.goal, predictions["original_tuned"], predictions["balanced_tuned"]),
         _difference(scorer, recipe.goal, predictions["original"], predictions["balanced"]),
-        *both, both[1].cut, column_importance(both[1], progress), tuple(notes), scorer,
+        *both, both[1].rule, column_importance(both[1], progress), tuple(notes), scorer,
     )  # fmt: skip
-    cut = chosen_cut(recipe, training.classes)
-    return with_cut(assessment, cut, recipe.goal) if cut else assessment
+    rule = chosen_rule(recipe, training.classes)
+    return with_rule(assessment, rule, recipe.goal) if rule else assessment
 
 
 def _cross_validate(
@@ -192,7 +192,7 @@ def _cross_validate(
     }
 
 
-def with_cut(assessment: Evaluation, cut: DecisionRule, goal: Goal) -> Evaluation:
+def with_rule(assessment: Evaluation, rule: DecisionRule, goal: Goal) -> Evaluation:
     """Scores a threshold that the user chose.
 
     Both tuned results use it: their probabilities are corrected to the same scale, and a threshold
@@ -201,10 +201,10 @@ def with_cut(assessment: Evaluation, cut: DecisionRule, goal: Goal) -> Evaluatio
     predictions, scores = dict(assessment.predictions), dict(assessment.scores)
     for name in ("original_tuned", "balanced_tuned"):
         corrected = predictions[name].probabilities
-        predictions[name] = Predictions(corrected, cut.predict(corrected))
+        predictions[name] = Predictions(corrected, rule.predict(corrected))
         scores[name] = assessment.scorer.score(corrected, predictions[name].predicted)
     tuned = _difference(assessment.scorer, goal, predictions["original_tuned"], predictions["balanced_tuned"])
-    return replace(assessment, predictions=predictions, scores=scores, tuned=tuned, cut=cut)
+    return replace(assessment, predictions=predictions, scores=scores, tuned=tuned, rule=rule)
 
 
 def _difference(scorer: Scorer, goal: Goal, original: Predictions, balanced: Predictions) -> Difference:

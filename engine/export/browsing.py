@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .. import words
-from ..arrays import Floats, Ints, pieces
+from ..arrays import Floats, Ints, batches
 from ..errors import UserError
 from ..files.sheet import OutputColumn, Sheet
 from ..files.write_csv import write_csv
@@ -77,7 +77,7 @@ def arrange(table: Browsable, wanted: Arrangement, progress: Progress) -> Ints:
         return shown[part][found]
 
     if wanted.search:
-        shown = np.concatenate([shown[:0], *map(matching, pieces(len(shown), 50_000))])
+        shown = np.concatenate([shown[:0], *map(matching, batches(len(shown), 50_000))])
     if wanted.sort_by is None:
         return shown
     column = table.columns[wanted.sort_by]

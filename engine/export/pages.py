@@ -7,7 +7,7 @@ from ..files.sheet import PageLine
 from ..jobs import Run
 from ..report.blocks import Bullets, Listing, Report, Text, TextTable
 from ..report.sections import CROSS_VALIDATION_WARNING, NOT_ANONYMOUS
-from ..report.verdict import reconciliation, treatment_title, verdict_on
+from ..report.verdict import reconciliation, run_title, verdict_on
 from .sheets import moved_columns, weight_name
 
 
@@ -24,14 +24,16 @@ def read_me(run: Run, places: Mapping[str, str], notes: list[str]) -> list[PageL
         else "No rows were set aside, so test on fresh real rows."
     )
     using = [f"Train on {places['rows']}. {testing}", CROSS_VALIDATION_WARNING]
-    if run.balanced.class_weights is not None:
+    if run.resampled.class_weights is not None:
         using.append(
             f"Give {words.quoted(weight_name(run))} to your model as row weights. It is no predictor: it "
             "gives the class away."
         )
     moved = moved_columns(run)
     if unused := [
-        use.name for use in dataset.uses if use.role in ("identifier", "ignored") and use not in moved
+        column_role.name
+        for column_role in dataset.column_roles
+        if column_role.role in ("identifier", "ignored") and column_role not in moved
     ]:
         using.append(
             f"Carried along, but not predictors, so leave them out of your model: {words.names(unused, 50)}."
@@ -40,22 +42,23 @@ def read_me(run: Run, places: Mapping[str, str], notes: list[str]) -> list[PageL
         "What this is": [
             f"Rows from {words.quoted(dataset.table.source.name)}, prepared by EvenSheet {VERSION} for "
             "predicting "
-            f"{words.quoted(dataset.target.name)}: {treatment_title(run)}.",
+            f"{words.quoted(dataset.target.name)}: {run_title(run)}.",
             reconciliation(run),
-            *([verdict_on(run).text] if run.assessment else []),
+            *([verdict_on(run).text] if run.evaluation else []),
         ],
         "How to use it": using,
         "What is not real": [
             f"The real class shares are {words.listing(shares, 100)}.",
             "Totals, averages and rates from balanced rows are not real. Take those from the source file.",
-            *([NOT_ANONYMOUS] if len(run.balanced.made) else []),
+            *([NOT_ANONYMOUS] if len(run.resampled.made) else []),
         ],
         "Where each row came from": [
             f"See {places['lineage']}: a line for each balanced row, in order, then each test row, then "
             "each row left out.",
             *(
-                f"{words.quoted(use.name)} was moved there, as it could give the class away. {use.reason}"
-                for use in moved
+                f"{words.quoted(column_role.name)} was moved there, as it could give the class away. "
+                f"{column_role.reason}"
+                for column_role in moved
             ),
         ],
         "Notes": [*run.notes, *notes],

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Floats, Ints, place_in_run, same
+from ..arrays import Floats, Ints, equal_nan, rank_within_key
 from ..caching import cached_property
 from ..jobs import Run
 from ..table.cells import Cells, Texts, join, replace_where
@@ -30,8 +30,8 @@ class ExportRows:
 
     @staticmethod
     def of(run: Run) -> "ExportRows":
-        balanced = run.balanced
-        parts = [np.flatnonzero(balanced.stays), balanced.copies, balanced.made.blends.first]
+        balanced = run.resampled
+        parts = [np.flatnonzero(balanced.kept_mask), balanced.copies, balanced.made.blends.first]
         parents = np.concatenate(parts)
         if run.recipe.shuffle:
             order = np.random.default_rng([run.recipe.seed, 4]).permutation(len(parents))
@@ -47,7 +47,7 @@ class ExportRows:
 
     @cached_property
     def _made_values(self) -> dict[Column, Floats]:
-        return dict(zip(self.run.dataset.predictors, self.run.balanced.made.values, strict=True))
+        return dict(zip(self.run.dataset.predictors, self.run.resampled.made.values, strict=True))
 
     def values(self, column: Column, rows: Selection) -> Floats:
         values, made = column.values(self.sources[rows]), self.origins[rows] == MADE
@@ -60,7 +60,7 @@ class ExportRows:
         sources, cells = self.sources[rows], column.cells.pick(self.sources[rows])
         if column in self._made_values and len(made := np.flatnonzero(self.origins[rows] == MADE)):
             values = self._made_values[column][self.lines[rows][made]]
-            changed = ~same(values, column.values(sources[made]))
+            changed = ~equal_nan(values, column.values(sources[made]))
             if changed.any():
                 return cells.with_rows(made[changed], column.write(values[changed]))
         return cells
@@ -69,18 +69,18 @@ class ExportRows:
         """Places in the table, the first parent first."""
         if self.origins[row] != MADE:
             return self.sources[[row]]
-        balanced = self.run.balanced
+        balanced = self.run.resampled
         others = balanced.training.real[balanced.made.blends.shares[[self.lines[row]]].indices]
         return np.r_[self.sources[row], others[others != self.sources[row]]]
 
     def other_parents(self, rows: Selection) -> Texts:
         """Their row numbers, with spaces between. A centre of thousands of rows lists the first hundred."""
-        made, balanced = self.origins[rows] == MADE, self.run.balanced
+        made, balanced = self.origins[rows] == MADE, self.run.resampled
         blends = balanced.made.blends.take(self.lines[rows][made])
         owners = np.repeat(np.arange(len(blends)), np.diff(blends.shares.indptr))
         others = blends.shares.indices != blends.first[owners]
         owners, parents = owners[others], blends.shares.indices[others]
-        listed = place_in_run(owners) < _MOST_PARENTS_LISTED
+        listed = rank_within_key(owners) < _MOST_PARENTS_LISTED
         numbers = pc.cast(
             pa.array(self.run.dataset.table.row_numbers[balanced.training.real[parents[listed]]]), pa.string()
         )

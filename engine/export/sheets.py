@@ -20,16 +20,18 @@ from .rows import ORIGINS, REAL, ExportRows
 
 
 def moved_columns(run: Run) -> list[ColumnRole]:
-    return run.dataset.moved(run.recipe.keep, makes_rows=len(run.balanced.made) > 0)
+    return run.dataset.moved(run.recipe.keep, makes_rows=len(run.resampled.made) > 0)
 
 
 def data_columns(run: Run) -> list[Column]:
     moved = moved_columns(run)
-    return [use.column for use in run.dataset.uses if use not in moved]
+    return [column_role.column for column_role in run.dataset.column_roles if column_role not in moved]
 
 
 def weight_name(run: Run) -> str:
-    return naming.unused("sample_weight", {naming.key_of(use.name) for use in run.dataset.uses})
+    return naming.unused(
+        "sample_weight", {naming.key_of(column_role.name) for column_role in run.dataset.column_roles}
+    )
 
 
 def _field(
@@ -75,33 +77,36 @@ def _number_field(
     return OutputColumn(name, fetch, sheet_format, pa.from_numpy_dtype(numbers.dtype))
 
 
-def balanced_sheet(lineup: ExportRows) -> Sheet:
-    run, source = lineup.run, lineup.run.dataset.table.source
+def balanced_sheet(export_rows: ExportRows) -> Sheet:
+    run, source = export_rows.run, export_rows.run.dataset.table.source
 
     def field(column: Column) -> OutputColumn:
         return _field(
-            column, source, lambda rows: lineup.cells(column, rows), lambda rows: lineup.values(column, rows)
+            column,
+            source,
+            lambda rows: export_rows.cells(column, rows),
+            lambda rows: export_rows.values(column, rows),
         )
 
     fields = [field(column) for column in data_columns(run)]
-    if (weights := run.balanced.class_weights) is not None:
+    if (weights := run.resampled.class_weights) is not None:
         fields.append(
-            _number_field(weight_name(run), weights[run.dataset.classes.of_row[lineup.sources]], source)
+            _number_field(weight_name(run), weights[run.dataset.classes.of_row[export_rows.sources]], source)
         )
-    return Sheet("Balanced", fields, len(lineup))
+    return Sheet("Balanced", fields, len(export_rows))
 
 
 def held_out_sheet(run: Run) -> Sheet:
-    source, places = run.dataset.table.source, run.outline.split.test
+    source, places = run.dataset.table.source, run.plan.split.test
     fields = [_real_field(column, source, places) for column in data_columns(run)]
-    if run.balanced.class_weights is not None:
+    if run.resampled.class_weights is not None:
         fields.append(_number_field(weight_name(run), np.ones(len(places)), source))
     return Sheet("Test", fields, len(places))
 
 
-def lineage_sheet(lineup: ExportRows) -> Sheet:
-    run = lineup.run
-    table, classes, split, balanced = run.dataset.table, run.dataset.classes, run.outline.split, run.balanced
+def lineage_sheet(export_rows: ExportRows) -> Sheet:
+    run = export_rows.run
+    table, classes, split, balanced = run.dataset.table, run.dataset.classes, run.plan.split, run.resampled
     reasons = [
         "",
         "no class",
@@ -110,15 +115,20 @@ def lineage_sheet(lineup: ExportRows) -> Sheet:
         "averaged into a made row",
     ]
     reason_of = (classes.of_row == NO_CLASS) + 2 * (classes.of_row == LEFT_OUT).astype(np.int8)
-    reason_of[split.training[~balanced.stays]] = (
-        4 if run.outline.strategy.aim == "shrink" and len(balanced.made) else 3
+    reason_of[split.training[~balanced.kept_mask]] = (
+        4 if run.plan.strategy.aim == "shrink" and len(balanced.made) else 3
     )
     left_out = np.flatnonzero(reason_of)
-    places, sizes = np.r_[lineup.sources, split.test, left_out], [len(lineup), len(split.test), len(left_out)]
+    places, sizes = (
+        np.r_[export_rows.sources, split.test, left_out],
+        [len(export_rows), len(split.test), len(left_out)],
+    )
     parts = np.repeat(np.arange(3, dtype=np.int8), sizes)
 
     def other_parents(rows: slice, _: bool) -> Cells:
-        texts = lineup.other_parents(slice(min(rows.start, len(lineup)), min(rows.stop, len(lineup))))
+        texts = export_rows.other_parents(
+            slice(min(rows.start, len(export_rows)), min(rows.stop, len(export_rows)))
+        )
         return Cells.each(
             pa.concat_arrays([texts, pa.repeat("", rows.stop - rows.start - len(texts))]), Tag.TEXT
         )
@@ -126,7 +136,9 @@ def lineage_sheet(lineup: ExportRows) -> Sheet:
     fields = [
         _word_field("part", ["balanced", "test", "left out"], parts),
         _word_field(
-            "origin", ORIGINS, np.r_[lineup.origins, np.full(len(places) - len(lineup), REAL, np.int8)]
+            "origin",
+            ORIGINS,
+            np.r_[export_rows.origins, np.full(len(places) - len(export_rows), REAL, np.int8)],
         ),
         _number_field("source_row", table.row_numbers[places], table.source),
         OutputColumn("other_parents", other_parents),
@@ -136,8 +148,8 @@ def lineage_sheet(lineup: ExportRows) -> Sheet:
         fields.append(_word_field("counted_as", ["", "", *classes.labels], classes.of_row[places] - LEFT_OUT))
     taken = {naming.key_of(field.name) for field in fields}
     fields += [
-        _real_field(use.column, table.source, places, naming.unused(use.name, taken))
-        for use in moved_columns(run)
+        _real_field(column_role.column, table.source, places, naming.unused(column_role.name, taken))
+        for column_role in moved_columns(run)
     ]
     return Sheet("Lineage", fields, len(places))
 

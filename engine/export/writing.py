@@ -56,7 +56,7 @@ class Destination:
             part: self.path.with_name(f"{self.path.stem}.{ending}") for part, ending in endings.items()
         }
 
-    def files(self, planned: RunPlan) -> dict[str, Path]:
+    def files(self, plan: RunPlan) -> dict[str, Path]:
         files = self.possible_files()
         recipe = files["recipe"]
         # Repeating a job from the recipe beside its export leaves that recipe as it is.
@@ -64,19 +64,19 @@ class Destination:
             path and path.exists() and recipe.samefile(path) for path in self.inputs
         )
         wanted = {
-            "test": len(planned.split.test) > 0,
+            "test": len(plan.split.test) > 0,
             "report": self.report,
             "pdf": self.report and self.pdf,
-            "recipe": not (repeated and recipe.read_bytes() == planned.recipe.to_json()),
+            "recipe": not (repeated and recipe.read_bytes() == plan.recipe.to_json()),
         }
         return {part: path for part, path in files.items() if wanted.get(part, True)}
 
-    def check(self, planned: RunPlan) -> None:
+    def check(self, plan: RunPlan) -> None:
         check_targets(
-            self.files(planned).values(), [planned.dataset.table.source.path, *self.inputs], self.overwrite
+            self.files(plan).values(), [plan.dataset.table.source.path, *self.inputs], self.overwrite
         )
         if self.suffix == ".xlsx":
-            check_fits_a_sheet(planned.lineage_rows)
+            check_fits_a_sheet(plan.lineage_rows)
 
 
 @dataclass(frozen=True)
@@ -111,13 +111,13 @@ def export_run(
     run: Run, destination: Destination, progress: Progress, report: Report | None = None,
     pictures: Pictures | None = None, to_pdf: Callable[[str], bytes] | None = None,
 ) -> Exported:  # fmt: skip
-    destination.check(run.outline)
-    files, source, notes = destination.files(run.outline), run.dataset.table.source, list[str]()
-    lineup = ExportRows.of(run)
+    destination.check(run.plan)
+    files, source, notes = destination.files(run.plan), run.dataset.table.source, list[str]()
+    export_rows = ExportRows.of(run)
     tables = {
-        "rows": sheets.balanced_sheet(lineup),
+        "rows": sheets.balanced_sheet(export_rows),
         "test": sheets.held_out_sheet(run),
-        "lineage": sheets.lineage_sheet(lineup),
+        "lineage": sheets.lineage_sheet(export_rows),
     }
     tables = {part: sheet for part, sheet in tables.items() if sheet.rows}
     writers: dict[str, Writer] = {}

@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from .. import limits, words
-from ..arrays import pieces
+from ..arrays import batches
 from ..errors import NeedsImportOptions, UserError
 from ..progress import Progress, in_parallel
 from ..recipe import Reading
@@ -57,7 +57,7 @@ def read_delimited(data: bytes, asked: Reading, progress: Progress) -> tuple[Raw
 
 def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     # In pieces, since decoding holds the GIL. Only a piece beyond ASCII says anything about the encoding.
-    parts = pieces(len(data), _PIECE_BYTES)
+    parts = batches(len(data), _PIECE_BYTES)
     telling = next((part for part in parts if not data[part].isascii()), None)
     encoding = (
         encoding

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from .. import words
-from ..arrays import Ints, spread
+from ..arrays import Ints, subsample
 from ..errors import UserError
 from ..recipe import NO_HEADER
 from ..table import dates, kinds, numbers
@@ -70,7 +70,7 @@ class _Judge:
             float(np.median(self.filled[self.live[len(self.live) // 4 :]])) if len(self.live) else 0.0
         )
         body = self.live[self.filled[self.live] >= 0.75 * self.usual][1:]
-        body = body[spread(len(body), 40)]
+        body = body[subsample(len(body), 40)]
         self.holds_values = [self._holds_values(grid.columns[place], body) for place in self.places]
         self.counts = [grid.columns[place].counts() for place in self.places]
         self.repeats = [len(body) >= 8 and len(counts) <= len(self.live) / 3 for counts in self.counts]
@@ -152,9 +152,9 @@ class _Judge:
         for place in self.places:
             cells = self.grid.columns[place]
             if not cells.empty[cells.codes[row]]:
-                glance = kinds.glance_at(cells)
+                profile = kinds.profile_column(cells)
                 values = numbers.read_numbers(
-                    cells, numbers.find_spelling(glance.written, glance.decimal("."))
+                    cells, numbers.find_spelling(profile.written, profile.decimal("."))
                 )
                 above = values[cells.codes[body]]
                 if not np.isclose(values[cells.codes[row]], np.nansum(above), rtol=1e-4):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from .. import limits, words
-from ..arrays import pieces
+from ..arrays import batches
 from ..errors import UserError
 from ..progress import Progress, in_parallel
 from ..table.cells import Cells, Texts, raw_bytes
@@ -45,7 +45,7 @@ class Sheet:
         # Each column of a piece has a fixed cost, so a wide table takes larger pieces.
         size = _CELLS_A_PIECE * (1 + len(self.fields) // 125) // len(self.fields)
         return in_parallel(
-            piece, pieces(self.rows, min(size, _MOST_CELLS_A_PIECE // len(self.fields))), progress
+            piece, batches(self.rows, min(size, _MOST_CELLS_A_PIECE // len(self.fields))), progress
         )
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, spread
+from ..arrays import Floats, Ints, Mask, subsample
 
 _LEAST_SLOPE = 0.01
 """Keeps the order of rows, even for a model that knows nothing."""
@@ -85,7 +85,7 @@ class Calibration:
 
 
 def calibrate(raw: Floats, labels: Ints) -> Calibration:
-    sample, classes = spread(len(labels), _MOST_ROWS), raw.shape[1]
+    sample, classes = subsample(len(labels), _MOST_ROWS), raw.shape[1]
     raw, labels = raw[sample], labels[sample]
     sigmoids = [
         min(

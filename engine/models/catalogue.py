@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .. import words
-from ..arrays import Floats, Ints, pieces
+from ..arrays import Floats, Ints, batches
 from ..errors import UserError
 from ..progress import Progress
 from ..recipe import Recipe
@@ -85,7 +85,7 @@ class Fitted:
 
     def probabilities(self, rows: Rows, progress: Progress) -> Floats:
         shares = np.empty((len(rows), self.classes))
-        for part in pieces(len(rows), max(1_000, min(20_000, 4_000_000 // max(self.view.width, 1)))):
+        for part in batches(len(rows), max(1_000, min(20_000, 4_000_000 // max(self.view.width, 1)))):
             progress.check()
             shares[part] = self.probabilities_at(self.points(rows.take(part)))
         return shares

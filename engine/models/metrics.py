@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, ratio
+from ..arrays import Floats, Ints, Mask, safe_divide
 from ..recipe import Goal
 
 METRICS = {
@@ -51,52 +51,52 @@ def class_metrics(counts: Floats) -> dict[str, Floats]:
     right, actual, flagged = np.einsum("...ii->...i", counts), counts.sum(axis=-1), counts.sum(axis=-2)
     others = actual.sum(axis=-1, keepdims=True) - actual
     return {
-        "recall": ratio(right, actual),
-        "precision": ratio(right, flagged),
-        "f1": ratio(2 * right, actual + flagged),
-        "specificity": ratio(others - flagged + right, others),
+        "recall": safe_divide(right, actual),
+        "precision": safe_divide(right, flagged),
+        "f1": safe_divide(2 * right, actual + flagged),
+        "specificity": safe_divide(others - flagged + right, others),
     }
 
 
-def count_metrics(counts: Floats, focus: Averaging) -> dict[str, Floats]:
+def count_metrics(counts: Floats, averaging: Averaging) -> dict[str, Floats]:
     counts = counts.astype(float)
     actual, flagged = counts.sum(axis=-1), counts.sum(axis=-2)
     total, right, chance = actual.sum(axis=-1), np.einsum("...ii", counts), (actual * flagged).sum(axis=-1)
     by_class, seen = class_metrics(counts), actual + flagged > 0
     found = {
-        name: values[..., focus.positive]
-        if focus.binary
-        else ratio((values * seen).sum(axis=-1), seen.sum(axis=-1))
+        name: values[..., averaging.positive]
+        if averaging.binary
+        else safe_divide((values * seen).sum(axis=-1), seen.sum(axis=-1))
         for name, values in by_class.items()
     }
     spreads = (total**2 - (actual**2).sum(axis=-1)) * (total**2 - (flagged**2).sum(axis=-1))
     return found | {
-        "accuracy": ratio(right, total),
-        "balanced_accuracy": ratio(by_class["recall"].sum(axis=-1), (actual > 0).sum(axis=-1)),
-        "kappa": ratio(right * total - chance, total**2 - chance),
-        "mcc": ratio(right * total - chance, np.sqrt(np.maximum(spreads, 0))),
+        "accuracy": safe_divide(right, total),
+        "balanced_accuracy": safe_divide(by_class["recall"].sum(axis=-1), (actual > 0).sum(axis=-1)),
+        "kappa": safe_divide(right * total - chance, total**2 - chance),
+        "mcc": safe_divide(right * total - chance, np.sqrt(np.maximum(spreads, 0))),
         "g_mean": np.where(seen, by_class["recall"], 1).prod(axis=-1)
         ** (1 / np.maximum(seen.sum(axis=-1), 1)),
     }
 
 
-def tallies(counts: Floats, focus: Averaging) -> tuple[Floats, Floats, Floats]:
+def tallies(counts: Floats, averaging: Averaging) -> tuple[Floats, Floats, Floats]:
     """Cases caught, cases missed and false alarms. With several classes, all but the largest are cases."""
-    common = 1 - focus.positive if focus.binary else 0
+    common = 1 - averaging.positive if averaging.binary else 0
     right = np.einsum("...ii", counts) - counts[..., common, common]
     commons = counts[..., common, :].sum(axis=-1)
     return right, counts.sum(axis=(-1, -2)) - commons - right, commons - counts[..., common, common]
 
 
-def goal_score(counts: Floats, goal: Goal, focus: Averaging, strict: bool = False) -> Floats:
+def goal_score(counts: Floats, goal: Goal, averaging: Averaging, strict: bool = False) -> Floats:
     """Higher is better, so costs are negative. Ranking has no threshold; F1 stands in for it.
 
     A required precision or recall that is missed scales the score down, or if `strict`, rules it out.
     """
     if goal.metric == "cost":
-        _, missed, alarms = tallies(counts, focus)
-        return -ratio(goal.miss_cost * missed + goal.alarm_cost * alarms, counts.sum(axis=(-1, -2)))
-    found = count_metrics(counts, focus)
+        _, missed, alarms = tallies(counts, averaging)
+        return -safe_divide(goal.miss_cost * missed + goal.alarm_cost * alarms, counts.sum(axis=(-1, -2)))
+    found = count_metrics(counts, averaging)
     if goal.metric not in ("recall", "precision"):
         return found["f1" if goal.metric == "pr_auc" else goal.metric]
     met = np.minimum(found["precision" if goal.metric == "recall" else "recall"] / goal.required, 1)
@@ -134,18 +134,18 @@ def rank_metrics(cases: Floats, others: Floats) -> dict[str, Floats]:
     caught, alarms = np.cumsum(cases, axis=-1), np.cumsum(others, axis=-1)
     pairs = caught[..., -1] * alarms[..., -1]
     return {
-        "roc_auc": np.where(pairs > 0, ratio((others * (caught - cases / 2)).sum(axis=-1), pairs), 0.5),
-        "pr_auc": ratio((cases * ratio(caught, caught + alarms)).sum(axis=-1), caught[..., -1]),
+        "roc_auc": np.where(pairs > 0, safe_divide((others * (caught - cases / 2)).sum(axis=-1), pairs), 0.5),
+        "pr_auc": safe_divide((cases * safe_divide(caught, caught + alarms)).sum(axis=-1), caught[..., -1]),
     }
 
 
-def ranking_score(probabilities: Floats, labels: Ints, focus: Averaging, metric: str = "pr_auc") -> float:
+def ranking_score(probabilities: Floats, labels: Ints, averaging: Averaging, metric: str = "pr_auc") -> float:
     rankings = [
-        Ranking.of(probabilities[:, label], labels == label) for label in focus.judged if label in labels
+        Ranking.of(probabilities[:, label], labels == label) for label in averaging.judged if label in labels
     ]
     areas = [float(rank_metrics(ranking.cases, ranking.others)[metric]) for ranking in rankings]
     return sum(areas) / max(len(areas), 1)
 
 
-def squared_errors(probabilities: Floats, labels: Ints, focus: Averaging) -> Floats:
-    return np.sum([(probabilities[:, label] - (labels == label)) ** 2 for label in focus.judged], axis=0)
+def squared_errors(probabilities: Floats, labels: Ints, averaging: Averaging) -> Floats:
+    return np.sum([(probabilities[:, label] - (labels == label)) ** 2 for label in averaging.judged], axis=0)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, spread_by_class
+from ..arrays import Floats, Ints, subsample_by_class
 from ..recipe import Goal
 from . import metrics
 from .metrics import Averaging, Ranking
@@ -19,13 +19,13 @@ _RESAMPLES = 48
 class DecisionRule:
     """A threshold for the class of interest; or with several classes, a boost for each."""
 
-    focus: Averaging
+    averaging: Averaging
     threshold: float = 0.5
     boosts: Floats | None = None
 
     def predict(self, probabilities: Floats) -> Ints:
-        if self.focus.binary:
-            positive = self.focus.positive
+        if self.averaging.binary:
+            positive = self.averaging.positive
             return np.where(probabilities[:, positive] >= self.threshold, positive, 1 - positive)
         return np.argmax(probabilities * (1 if self.boosts is None else self.boosts), axis=1)
 
@@ -39,7 +39,7 @@ class Curve:
     caught: Ints
     alarms: Ints
 
-    FOCUS = Averaging(2, 1)
+    AVERAGING = Averaging(2, 1)
 
     @staticmethod
     def of(scores: Floats, is_case: Ints) -> "Curve":
@@ -57,12 +57,12 @@ class Curve:
     def confusions(self, places: Ints | slice | int = slice(None)) -> Ints:
         return _confusions(self.caught[places], self.alarms[places], self.caught[-1], self.alarms[-1])
 
-    def place_of(self, threshold: float) -> int:
+    def index_of(self, threshold: float) -> int:
         """The place at which just the rows scoring this much or more are flagged."""
         return int(np.count_nonzero(self.scores >= threshold))
 
     def best(self, goal: Goal) -> int:
-        return int(np.argmax(metrics.goal_score(self.confusions(), goal, Curve.FOCUS, strict=True)))
+        return int(np.argmax(metrics.goal_score(self.confusions(), goal, Curve.AVERAGING, strict=True)))
 
     def steadiest(self, goal: Goal) -> int:
         """The middle of the best thresholds over resamples of the rows. A single best is largely luck."""
@@ -82,7 +82,7 @@ class Curve:
             for counts in (self.caught, self.alarms)
         )
         scores = metrics.goal_score(
-            _confusions(caught, alarms, caught[:, -1:], alarms[:, -1:]), goal, Curve.FOCUS
+            _confusions(caught, alarms, caught[:, -1:], alarms[:, -1:]), goal, Curve.AVERAGING
         )
         bests = np.sort(scores.argmax(axis=1))[_RESAMPLES // 6 : -_RESAMPLES // 6]
         return int(places[round(bests.mean())])
@@ -95,19 +95,19 @@ def _confusions(caught: Floats, alarms: Floats, cases: Floats, others: Floats) -
 
 
 def tune(
-    probabilities: Floats, labels: Ints, goal: Goal, focus: Averaging, exact: bool = False
+    probabilities: Floats, labels: Ints, goal: Goal, averaging: Averaging, exact: bool = False
 ) -> DecisionRule:
     """`exact` gives the very best threshold for these rows, rather than the one likeliest to suit others."""
-    if focus.binary:
-        curve = Curve.of(probabilities[:, focus.positive], labels == focus.positive)
+    if averaging.binary:
+        curve = Curve.of(probabilities[:, averaging.positive], labels == averaging.positive)
         place = curve.best(goal) if exact or goal.metric in ("recall", "precision") else curve.steadiest(goal)
-        return DecisionRule(focus, float(curve.thresholds[place]))
-    return DecisionRule(focus, boosts=_tune_boosts(probabilities, labels, goal, focus))
+        return DecisionRule(averaging, float(curve.thresholds[place]))
+    return DecisionRule(averaging, boosts=_tune_boosts(probabilities, labels, goal, averaging))
 
 
-def _tune_boosts(probabilities: Floats, labels: Ints, goal: Goal, focus: Averaging) -> Floats:
+def _tune_boosts(probabilities: Floats, labels: Ints, goal: Goal, averaging: Averaging) -> Floats:
     """Tries boosts for one class at a time, preferring the mildest of those that do about as well."""
-    classes, sample = focus.classes, spread_by_class(labels, _ROWS_FOR_BOOSTS)
+    classes, sample = averaging.classes, subsample_by_class(labels, _ROWS_FOR_BOOSTS)
     weights = (np.bincount(labels) / np.maximum(np.bincount(labels[sample]), 1))[labels[sample]]
     probabilities, cells = probabilities[sample], labels[sample].astype(np.int64) * classes
     trials, boosts = _BOOSTS[np.argsort(np.abs(np.log(_BOOSTS)), kind="stable")], np.ones(classes)
@@ -120,7 +120,7 @@ def _tune_boosts(probabilities: Floats, labels: Ints, goal: Goal, focus: Averagi
             )
             for boost in trials
         ]
-        scores = metrics.goal_score(np.reshape(counts, (-1, classes, classes)), goal, focus, strict=True)
+        scores = metrics.goal_score(np.reshape(counts, (-1, classes, classes)), goal, averaging, strict=True)
         # A gain that a row or two could explain would not carry over to new rows.
         luck = 0.25 / (classes * np.sqrt(1 + np.count_nonzero(labels == label)))
         luck *= abs(scores[0]) if goal.metric == "cost" else 1

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import words
-from ..arrays import Floats, Ints, ratio
+from ..arrays import Floats, Ints, safe_divide
 from ..evaluation.search import Leaderboard
 from ..models.catalogue import MODELS
 from ..models.threshold import Curve
@@ -54,12 +54,12 @@ def curve_charts(curves: Mapping[str, tuple[Curve, Ink]], place: int | None = No
     drawn: list[list[Line]] = [[], [], []]
     marks, base_rate = [], 0.0
     for name, (curve, ink) in curves.items():
-        flagged, recall = curve.caught + curve.alarms, ratio(curve.caught, curve.caught[-1])
-        precision = ratio(curve.caught, flagged)
+        flagged, recall = curve.caught + curve.alarms, safe_divide(curve.caught, curve.caught[-1])
+        precision = safe_divide(curve.caught, flagged)
         precision[0], base_rate = precision[1], precision[-1]
         axes = [
             (recall, precision),
-            (ratio(curve.alarms, curve.alarms[-1]), recall),
+            (safe_divide(curve.alarms, curve.alarms[-1]), recall),
             (flagged / flagged[-1], recall),
         ]
         for lines, (x, y) in zip(drawn, axes, strict=True):
@@ -181,13 +181,13 @@ def _spelled(column: Column, value: float) -> str:
 
 def column_by_class(column: Column, classes: Classes, rows: Ints) -> Chart:
     values, labels = column.values(rows), classes.of_row[rows]
-    name, focus = words.shorten(classes.labels[classes.positive], 18), labels == classes.positive
+    name, averaging = words.shorten(classes.labels[classes.positive], 18), labels == classes.positive
     rest = (
         words.shorten(classes.labels[1 - classes.positive], 18)
         if len(classes.labels) == 2
         else "Other classes"
     )
-    return distribution(column, [(rest, values[~focus], "common"), (name, values[focus], "rare")])
+    return distribution(column, [(rest, values[~averaging], "common"), (name, values[averaging], "rare")])
 
 
 def real_against_new(quality: Quality, place: int) -> Chart:

@@ -23,8 +23,8 @@ from .verdict import (
     figure,
     recommendation,
     reconciliation,
+    run_title,
     sign_of,
-    treatment_title,
     verdict_on,
 )  # fmt: skip
 
@@ -43,19 +43,17 @@ def build_report(run: Run) -> Report:
     sections = [_verdict(run), _rows(run)]
     if found:
         sections += [_catching(run, found), _probabilities(run, found), _columns(run, found)]
-    if len(run.balanced.made) or not run.balanced.stays.all():
+    if len(run.resampled.made) or not run.resampled.kept_mask.all():
         sections.append(_new_rows(run))
     if run.board:
         sections.append(_comparison(run, run.board))
     sections.append(Section("Notes", [Bullets([*run.notes, CROSS_VALIDATION_WARNING])]))
     if found:
         sections += [_all_metrics(run, found), _confusions(run, found)]
-    if run.balanced.rules:
+    if run.resampled.rules:
         sections.append(_rules(run))
     sections.append(_to_repeat(run))
-    subtitle = (
-        f"{treatment_title(run)} · target {words.quoted(run.dataset.target.name)} · {date.today():%d %B %Y}"
-    )
+    subtitle = f"{run_title(run)} · target {words.quoted(run.dataset.target.name)} · {date.today():%d %B %Y}"
     return Report(f"Rebalancing report: {run.dataset.table.source.name}", subtitle, sections)
 
 
@@ -73,7 +71,7 @@ def _verdict(run: Run) -> Section:
     blocks += [Text(warning, "warning") for warning in verdict.warnings]
     if found:
         rows = [
-            [title, *outcome_cells(found.scores[name].confusion, found.cut.focus)]
+            [title, *outcome_cells(found.scores[name].confusion, found.rule.averaging)]
             for name, title in _shown_results(run).items()
         ]
         header = [f"Model: {MODELS[found.original.model]}", *OUTCOME_HEADER]
@@ -83,7 +81,7 @@ def _verdict(run: Run) -> Section:
                 cells.append(
                     figure(
                         sign_of(goal)
-                        * float(metrics.goal_score(found.scores[name].confusion, goal, found.cut.focus))
+                        * float(metrics.goal_score(found.scores[name].confusion, goal, found.rule.averaging))
                     )
                 )
         legend = (
@@ -91,7 +89,9 @@ def _verdict(run: Run) -> Section:
             "combines them."
         )
         averaged = (
-            "" if found.cut.focus.binary else " With several classes, each is the average over the classes."
+            ""
+            if found.rule.averaging.binary
+            else " With several classes, each is the average over the classes."
         )
         blocks += [
             TextTable(header, rows),
@@ -101,14 +101,14 @@ def _verdict(run: Run) -> Section:
 
 
 def _rows(run: Run) -> Section:
-    classes, planned, weights = run.dataset.classes, run.outline, run.balanced.class_weights
+    classes, plan, weights = run.dataset.classes, run.plan, run.resampled.class_weights
     columns = {
         "In the file": classes.counts,
-        "Test": classes.count(planned.split.test),
-        "Training": planned.before,
+        "Test": classes.count(plan.split.test),
+        "Training": plan.before,
     }
-    if run.balanced.before_cleaning is not None:
-        columns["Before cleaning"] = run.balanced.before_cleaning
+    if run.resampled.before_cleaning is not None:
+        columns["Before cleaning"] = run.resampled.before_cleaning
     columns["Balanced"] = run.after
     rows = [
         [label, *(f"{counts[place]:,}" for counts in columns.values())]
@@ -123,7 +123,7 @@ def _rows(run: Run) -> Section:
             for row, weight in zip(rows, [*(f"{weight:.4g}" for weight in weights), ""], strict=True)
         ]
     chart = charts.before_and_after(
-        classes, planned.before, run.after * (1 if weights is None else weights), weights is not None
+        classes, plan.before, run.after * (1 if weights is None else weights), weights is not None
     )
     return Section("Rows", [Text(reconciliation(run)), TextTable(header, rows), chart])
 
@@ -140,16 +140,16 @@ def _catching(run: Run, found: Evaluation) -> Section:
         for name, ink in inks.items()
         if name in _shown_results(run)
     }
-    if found.cut.boosts is None:
+    if found.rule.boosts is None:
         line = (
-            f"The tuned model flags a row when its corrected probability is {found.cut.threshold:.3g} or "
+            f"The tuned model flags a row when its corrected probability is {found.rule.threshold:.3g} or "
             "more."
         )
     else:
         boosts = words.listing(
             (
                 f"{words.quoted(label)} × {boost:.3g}"
-                for label, boost in classes.named(found.cut.boosts).items()
+                for label, boost in classes.named(found.rule.boosts).items()
             ),
             12,
         )
@@ -208,23 +208,25 @@ def _columns(run: Run, found: Evaluation) -> Section:
         else [Text("No single column makes a measurable difference to the model.")]
     )
     if unused := [
-        [use.name, use.reason] for use in run.dataset.uses if use.role in ("identifier", "ignored")
+        [column_role.name, column_role.reason]
+        for column_role in run.dataset.column_roles
+        if column_role.role in ("identifier", "ignored")
     ]:
         blocks.append(TextTable(["Not used to predict", "Why"], unused[:_MOST_LISTED], text_columns=2))
     return Section("The columns that matter most", blocks)
 
 
 def _new_rows(run: Run) -> Section:
-    quality, predictors, rules = run.quality, run.dataset.predictors, run.balanced.rules
+    quality, predictors, rules = run.quality, run.dataset.predictors, run.resampled.rules
     blocks: list[Block] = [charts.row_map(quality, run.dataset.classes)] if quality and predictors else []
-    if not len(run.balanced.made):
+    if not len(run.resampled.made):
         return Section("The removed rows", blocks)
     if quality and predictors:
         equal = words.percent(quality.share_equal_to_real)
         blocks.insert(
             0,
             Text(
-                f"{words.count(len(run.balanced.made))} were made. {equal} of them equal a real row on "
+                f"{words.count(len(run.resampled.made))} were made. {equal} of them equal a real row on "
                 "every predictor."
             ),
         )
@@ -240,7 +242,7 @@ def _new_rows(run: Run) -> Section:
 
 
 def _rules(run: Run) -> Section:
-    rules = run.balanced.rules
+    rules = run.resampled.rules
     sentences = [rule.sentence(run.dataset.predictors) for rule in rules[:_MOST_LISTED]]
     more = [f"And {words.count(len(rules) - _MOST_LISTED, 'more rule')}."] if rules[_MOST_LISTED:] else []
     return Section("Rules that new rows keep", [Bullets([*sentences, *more])], detail=True)
@@ -270,7 +272,7 @@ def _comparison(run: Run, board: Leaderboard) -> Section:
         [
             answer,
             TextTable(grid.header, leading, text_columns=3),
-            *board_charts(board, goal, run.outline.before),
+            *board_charts(board, goal, run.plan.before),
         ],
     )
 
@@ -288,7 +290,7 @@ def _all_metrics(run: Run, found: Evaluation) -> Section:
         TextTable(["Metric", *RESULTS.values()], rows),
         TextTable(["Metric", "What it means"], list(metrics.METRICS.values()), text_columns=2),
     ]
-    for name, title in _shown_results(run).items() if not found.cut.focus.binary else ():
+    for name, title in _shown_results(run).items() if not found.rule.averaging.binary else ():
         by_class = [
             [
                 run.dataset.classes.labels[label],

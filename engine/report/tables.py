@@ -15,7 +15,7 @@ from ..models.metrics import Averaging
 from ..models.threshold import Curve
 from ..recipe import Goal
 from .blocks import TextTable
-from .verdict import as_shown, describe, figure, standing, treatment_title
+from .verdict import as_shown, describe, figure, run_title, standing
 
 _WIDEST_MATRIX = 8
 _THRESHOLDS = (
@@ -85,19 +85,19 @@ def confusion_grid(counts: Floats, labels: tuple[str, ...], title: str = "") -> 
     return TextTable(["Really", "Most often mistaken for", "Right", "Wrong"], rows, title, text_columns=2)
 
 
-def outcome_cells(counts: Floats, focus: Averaging) -> list[str]:
+def outcome_cells(counts: Floats, averaging: Averaging) -> list[str]:
     """The figures under OUTCOME_HEADER."""
-    found = metrics.count_metrics(counts, focus)
+    found = metrics.count_metrics(counts, averaging)
     shares = (words.percent(float(found[metric])) for metric in ("recall", "precision", "accuracy"))
     return [
-        *(f"{tally:,.0f}" for tally in metrics.tallies(counts, focus)),
+        *(f"{tally:,.0f}" for tally in metrics.tallies(counts, averaging)),
         *shares,
         figure(float(found["f1"])),
     ]
 
 
-def figures_grid(counts: Floats, focus: Averaging, goal: Goal) -> TextTable:
-    found = metrics.count_metrics(counts, focus)
+def figures_grid(counts: Floats, averaging: Averaging, goal: Goal) -> TextTable:
+    found = metrics.count_metrics(counts, averaging)
     rows = [
         ["Cases caught (recall)", words.percent(float(found["recall"]))],
         ["Flags that are right (precision)", words.percent(float(found["precision"]))],
@@ -107,13 +107,13 @@ def figures_grid(counts: Floats, focus: Averaging, goal: Goal) -> TextTable:
         ),
     ]
     if goal.metric == "cost":
-        rows.append(["Total cost", f"{-metrics.goal_score(counts, goal, focus) * counts.sum():,.0f}"])
+        rows.append(["Total cost", f"{-metrics.goal_score(counts, goal, averaging) * counts.sum():,.0f}"])
     return TextTable(["At this setting", ""], rows)
 
 
 def thresholds_grid(curve: Curve) -> TextTable:
     rows = [
-        [f"{threshold:g}", *outcome_cells(curve.confusions(curve.place_of(threshold)), Curve.FOCUS)]
+        [f"{threshold:g}", *outcome_cells(curve.confusions(curve.index_of(threshold)), Curve.AVERAGING)]
         for threshold in _THRESHOLDS
     ]
     return TextTable(["Threshold", *OUTCOME_HEADER], rows)
@@ -125,10 +125,10 @@ def runs_side_by_side(runs: Sequence[Run]) -> TextTable:
         about, figures = ["", "not scored"], [""] * len(OUTCOME_HEADER)
         if found := run.scored:
             about = [MODELS[found.original.model], found.tuned.effect]
-            figures = outcome_cells(found.scores["balanced_tuned"].confusion, found.cut.focus)
+            figures = outcome_cells(found.scores["balanced_tuned"].confusion, found.rule.averaging)
         rows.append(
             [
-                f"{number}: {treatment_title(run)}",
+                f"{number}: {run_title(run)}",
                 run.dataset.target.name,
                 *about,
                 f"{run.after.sum():,}",

@@ -51,8 +51,8 @@ def figure(value: float, signed: bool = False) -> str:
     return f"{round(value, 3) + 0.0:{'+' * signed},.{3 if abs(value) <= 1 else 2}f}"
 
 
-def treatment_title(run: Run) -> str:
-    strategy, recipe = run.outline.strategy, run.recipe
+def run_title(run: Run) -> str:
+    strategy, recipe = run.plan.strategy, run.recipe
     if strategy.aim == "nothing":
         return strategy.title
     if weighs_by_cost(recipe):
@@ -60,10 +60,10 @@ def treatment_title(run: Run) -> str:
     return f"{strategy.title} to {'chosen counts' if recipe.counts else ratio_text(recipe.ratio)}"
 
 
-def forecast(planned: RunPlan) -> list[str]:
+def forecast(plan: RunPlan) -> list[str]:
     """What a run will do, for the review before it."""
-    strategy, dataset = planned.strategy, planned.dataset
-    changes = planned.wanted - planned.before
+    strategy, dataset = plan.strategy, plan.dataset
+    changes = plan.wanted - plan.before
     added, removed = changes[changes > 0].sum(), -changes[changes < 0].sum()
     steps = [
         "adds "
@@ -75,13 +75,13 @@ def forecast(planned: RunPlan) -> list[str]:
     ] * bool(removed)
     action = (
         f"{strategy.title} {words.listing(steps)}, giving "
-        f"{words.count(planned.rows_after)}{' before cleaning' * bool(strategy.cleaner)}."
+        f"{words.count(plan.rows_after)}{' before cleaning' * bool(strategy.cleaner)}."
     )
     sentences = [action if steps and strategy.aim != "weigh" else f"{strategy.title}. {strategy.does}"]
     if left_out := len(dataset.table) - len(dataset.classes.rows):
         sentences.append(f"Left out, with no class or on request: {words.count(left_out)}.")
-    if planned.recipe.threshold is not None:
-        sentences.append(f"The recipe's threshold of {planned.recipe.threshold:.3g} is used.")
+    if plan.recipe.threshold is not None:
+        sentences.append(f"The recipe's threshold of {plan.recipe.threshold:.3g} is used.")
     predictors = words.count(len(dataset.predictors), "predictor")
     return [
         *sentences,
@@ -95,19 +95,19 @@ def verdict_on(run: Run) -> Verdict:
     if suspects := run.dataset.suspects:
         warnings.append(
             "Still in use, and suspiciously good at predicting the class: "
-            f"{words.names((use.name for use in suspects), 20)}. "
+            f"{words.names((column_role.name for column_role in suspects), 20)}. "
             "If a column is only known after the outcome, these scores are too high."
         )
     found = run.scored
     if found is None:
-        reason = run.assessment.reason if isinstance(run.assessment, NoScores) else "No model was trained."
+        reason = run.evaluation.reason if isinstance(run.evaluation, NoScores) else "No model was trained."
         return Verdict("unclear", "The rows are ready, but there are no scores.", (reason,), tuple(warnings))
 
     goal, classes = run.recipe.goal, run.dataset.classes
-    caught, missed, _ = metrics.tallies(found.scores["original"].confusion, found.cut.focus)
+    caught, missed, _ = metrics.tallies(found.scores["original"].confusion, found.rule.averaging)
     cases = (
         f"of {words.quoted(classes.labels[classes.positive])}"
-        if found.cut.focus.binary
+        if found.rule.averaging.binary
         else "of the rarer classes"
     )
     opening = f"Scored {found.method}, with {words.count(caught + missed, 'real case')} {cases}."
@@ -160,7 +160,7 @@ def _change(difference: Difference, goal: Goal) -> str:
 
 def _tally(found: Evaluation, result: str) -> str:
     caught, missed, alarms = (
-        round(float(part)) for part in metrics.tallies(found.scores[result].confusion, found.cut.focus)
+        round(float(part)) for part in metrics.tallies(found.scores[result].confusion, found.rule.averaging)
     )
     return f"caught {caught:,} and missed {missed:,}, with {words.count(alarms, 'false alarm')}"
 
@@ -179,8 +179,8 @@ def accuracy_paradox(run: Run, found: Evaluation) -> str:
 
 
 def reconciliation(run: Run) -> str:
-    balanced, split = run.balanced, run.outline.split
-    read, kept, test = len(run.dataset.table), int(balanced.stays.sum()), len(split.test)
+    balanced, split = run.resampled, run.plan.split
+    read, kept, test = len(run.dataset.table), int(balanced.kept_mask.sum()), len(split.test)
     removed, copies, made = len(split.training) - kept, len(balanced.copies), len(balanced.made)
     added = (
         words.listing([f"{count:,} {sort}" for count, sort in ((copies, "copied"), (made, "new")) if count])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, pieces
+from ..arrays import Floats, Ints, Mask, batches
 from .neighbours import has_stranger_near, nearest
 from .task import SamplingTask, smallest_class
 
@@ -118,7 +118,7 @@ def condensed_nn(field: CleaningSet) -> Mask:
     for label in field.classes:
         rows = field.task.random.permutation(np.flatnonzero(field.labels == label))
         reach, kept = _distance_to_rare(field, rows), [rows[0]]
-        for part in pieces(len(rows), _CONDENSED_AT_ONCE * (1 + len(rows) // 100_000)):
+        for part in batches(len(rows), _CONDENSED_AT_ONCE * (1 + len(rows) // 100_000)):
             progress.advance(part.start / len(rows))
             wrong = (
                 nearest(field.points[kept], field.points[rows[part]], 1, progress.quiet())[1][:, 0]

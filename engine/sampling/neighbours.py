@@ -6,7 +6,7 @@ rounding. Only the few that are left are measured exactly. Ties go to the earlie
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, fingerprint, pieces, place_in_run, spread
+from ..arrays import Floats, Ints, Mask, batches, fingerprint, rank_within_key, subsample
 from ..progress import Progress, in_parallel
 
 _QUERIES_A_BLOCK = 192
@@ -50,12 +50,12 @@ def nearest(
 
 def _without_surplus_twins(points: Floats, wanted: int) -> Ints:
     """No query needs more than `wanted` of any identical points, and thousands would slow it badly."""
-    glance = points[spread(len(points), 2_000)]
-    if len(np.unique(fingerprint(glance.T, len(glance)))) > 0.99 * len(glance):
+    profile = points[subsample(len(points), 2_000)]
+    if len(np.unique(fingerprint(profile.T, len(profile)))) > 0.99 * len(profile):
         return np.arange(len(points))
     prints = fingerprint(points.T, len(points))
     order = np.argsort(prints, kind="stable")
-    return np.sort(order[place_in_run(prints[order]) < wanted])
+    return np.sort(order[rank_within_key(prints[order]) < wanted])
 
 
 def _search_tree(points: Floats, queries: Floats, found: Ints, distances: Floats, progress: Progress) -> Ints:
@@ -63,7 +63,7 @@ def _search_tree(points: Floats, queries: Floats, found: Ints, distances: Floats
     every, k = np.arange(len(queries)), found.shape[1]
     reach = np.inf if points.shape[1] <= _TREE_AXES else _TREE_REACH
     if reach < np.inf:
-        trial = spread(len(queries), 64)
+        trial = subsample(len(queries), 64)
         _search_blocks(points, queries, trial, found, distances, False, progress.quiet())
         if np.median(distances[trial, -1]) > reach or len(points) < 20_000:
             return every
@@ -76,7 +76,7 @@ def _search_tree(points: Floats, queries: Floats, found: Ints, distances: Floats
             queries[part], list(range(1, k + 1)), distance_upper_bound=reach
         )
 
-    list(in_parallel(search, pieces(len(queries), 1_000), progress))
+    list(in_parallel(search, batches(len(queries), 1_000), progress))
     return every[np.isinf(distances[:, -1])]
 
 
@@ -94,7 +94,7 @@ def _search_blocks(
     # With the squared length as one more axis, a single product ranks the points for each query.
     blocks = [
         (part.start, np.ascontiguousarray(np.c_[-2 * points[part], lengths[part]].T * sign, dtype=np.float32))
-        for part in pieces(len(points), max(_ROWS_A_BLOCK, k))
+        for part in batches(len(points), max(_ROWS_A_BLOCK, k))
     ]
     rounding = _ROUNDING * max(1.0, points.shape[1] / 30)
 
@@ -128,7 +128,7 @@ def _search_blocks(
         found[which[part]], distances[which[part]] = point[best], np.sqrt(squares[best])
 
     size = _QUERIES_A_BLOCK * max(1, _ROWS_A_BLOCK // max(len(points), 256))
-    list(in_parallel(search, pieces(len(which), size), progress))
+    list(in_parallel(search, batches(len(which), size), progress))
 
 
 def _best(asker: Ints, scores: Floats, k: int) -> Ints:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, spread, spread_by_class
+from ..arrays import Floats, Ints, subsample, subsample_by_class
 from ..synthesis.plan import Parentage
 from .neighbours import nearest
 from .task import SamplingTask, apportion
@@ -104,7 +104,7 @@ def svm_smote(task: SamplingTask) -> None:
         strangers = ground.stranger_share(label, task.whole("border_neighbours"), task.progress)
         # An SVM's time grows with the square of its rows, and it cannot be stopped while it runs.
         most = max(200, min(_SVM_ROWS, 100_000 // ground.points.shape[1]))
-        sample = np.r_[members[spread(len(members), most)], others[spread(len(others), 2 * most)]]
+        sample = np.r_[members[subsample(len(members), most)], others[subsample(len(others), 2 * most)]]
         machine = SVC().fit(ground.points[sample], ground.labels[sample] == label)
         supporting = np.isin(members, sample[machine.support_])
         if len(members) > most:
@@ -122,7 +122,7 @@ def kmeans_smote(task: SamplingTask) -> None:
 
     ground = task.ground
     most = max(1_000, min(_CLUSTERED_ROWS, 2_000_000 // ground.points.shape[1]))
-    sample = ground.points[spread_by_class(ground.labels, most)]
+    sample = ground.points[subsample_by_class(ground.labels, most)]
     clusters = min(task.whole("clusters"), max(1, len(sample) // 10))
     model = KMeans(
         clusters, init="random", n_init=1, max_iter=15, random_state=int(task.random.integers(2**31))

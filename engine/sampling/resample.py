@@ -20,7 +20,7 @@ from .task import NeighbourCache, SamplingTask, smallest_class
 @dataclass(frozen=True, eq=False)
 class ResampledRows:
     training: Rows
-    stays: Mask
+    kept_mask: Mask
     """Which training rows are kept."""
     copies: Ints
     made: SyntheticRows
@@ -32,7 +32,7 @@ class ResampledRows:
     @cached_property
     def rows(self) -> Rows:
         """Kept rows, then copies, then made rows."""
-        real = np.r_[np.flatnonzero(self.stays), self.copies]
+        real = np.r_[np.flatnonzero(self.kept_mask), self.copies]
         labels = self.training.labels[np.r_[real, self.made.blends.first]]
         return Rows(
             self.training.columns,
@@ -45,7 +45,7 @@ class ResampledRows:
         return np.bincount(self.rows.labels, minlength=classes)
 
 
-def rebalance(ground: NeighbourCache, wanted: Ints, recipe: Recipe, progress: Progress) -> ResampledRows:
+def resample(ground: NeighbourCache, wanted: Ints, recipe: Recipe, progress: Progress) -> ResampledRows:
     strategy, rows = strategy_named(recipe.strategy), ground.rows
     task = SamplingTask(
         ground, wanted, strategy.settings_from(recipe.settings), np.random.default_rng(recipe.seed), progress
@@ -54,8 +54,8 @@ def rebalance(ground: NeighbourCache, wanted: Ints, recipe: Recipe, progress: Pr
     for step in strategy.steps:
         step(task)
     plan = task.plan
-    stays = np.ones(len(rows), dtype=bool)
-    stays[np.concatenate([NO_ROWS, *plan.removed])] = False
+    kept_mask = np.ones(len(rows), dtype=bool)
+    kept_mask[np.concatenate([NO_ROWS, *plan.removed])] = False
 
     blends = Parentage.joined(plan.blends, len(rows))
     made, rules = SyntheticRows(blends, np.zeros((len(rows.columns), 0))), []
@@ -65,7 +65,7 @@ def rebalance(ground: NeighbourCache, wanted: Ints, recipe: Recipe, progress: Pr
         progress.step("Making new rows")
         made, rules = build(rows, blends, patterns, task.random, progress), patterns.rules
     balanced = ResampledRows(
-        rows, stays, np.concatenate([NO_ROWS, *plan.copies]), made, plan.class_weights, tuple(rules)
+        rows, kept_mask, np.concatenate([NO_ROWS, *plan.copies]), made, plan.class_weights, tuple(rules)
     )
     if strategy.cleaner:
         progress.step("Cleaning up the overlap")
@@ -90,7 +90,7 @@ def _cleaned(
     kept, copies, made = np.split(~removed, np.cumsum([len(ground.rows), len(balanced.copies)]))
     return replace(
         balanced,
-        stays=kept,
+        kept_mask=kept,
         copies=balanced.copies[copies],
         made=balanced.made.take(np.flatnonzero(made)),
         before_cleaning=balanced.counts(len(ground.counts)) if after_growing else None,

@@ -110,11 +110,11 @@ def pair_average(task: SamplingTask) -> None:
             ]
             left, right = left[closest], right[closest]
             points[left] = (points[left] + points[right]) / 2
-            halved, stays = np.ones(len(points)), np.ones(len(points), dtype=bool)
-            halved[np.r_[left, right]], stays[right] = 0.5, False
-            renumbered = np.cumsum(stays) - 1
+            halved, kept_mask = np.ones(len(points)), np.ones(len(points), dtype=bool)
+            halved[np.r_[left, right]], kept_mask[right] = 0.5, False
+            renumbered = np.cumsum(kept_mask) - 1
             renumbered[right] = renumbered[left]
-            points, weights, groups = points[stays], weights * halved[groups], renumbered[groups]
+            points, weights, groups = points[kept_mask], weights * halved[groups], renumbered[groups]
         _replace_by_averages(task, label, groups, weights)
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..arrays import Floats, Ints, Mask, Random, fingerprint, pieces, rows_by_class
+from ..arrays import Floats, Ints, Mask, Random, batches, fingerprint, rows_by_class
 from ..progress import Progress, in_parallel
 from ..table.dataset import Rows
 from .find_formulas import working_order
@@ -51,7 +51,7 @@ def build(
     builder = _Builder(rows.take(np.flatnonzero(is_parent)), patterns)
 
     values, flaws = np.empty((len(rows.columns), len(blends))), np.empty(len(blends), dtype=np.int8)
-    parts = pieces(len(blends), max(2_000, _CELLS_A_PIECE // max(len(rows.columns), 1)))
+    parts = batches(len(blends), max(2_000, _CELLS_A_PIECE // max(len(rows.columns), 1)))
 
     def fill(job: tuple[slice, Random]) -> None:
         values[:, job[0]], flaws[job[0]] = builder.make(local.take(job[0]), job[1], progress)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, same
+from ..arrays import Floats, Ints, Mask, equal_nan
 from ..progress import Progress
 from .evidence import Evidence
 from .rules import Case, Columns, Lookup, OneOf, Order, When
@@ -168,7 +168,7 @@ class LinkFinder:
             return None
         chance = np.searchsorted(np.sort(right[applies]), left[applies]).mean() / applies.sum()
         if self.evidence.supports(applies, broken, chance):
-            return Order(lower, upper, strict=not same(left, right)[applies].any())
+            return Order(lower, upper, strict=not equal_nan(left, right)[applies].any())
         return None
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, fingerprint, spread_by_class
+from ..arrays import Floats, fingerprint, subsample_by_class
 from ..progress import Progress
 from ..table.dataset import Rows
 from .evidence import Evidence
@@ -47,7 +47,7 @@ class Patterns:
 
 def learn_patterns(rows: Rows, progress: Progress) -> Patterns:
     most = int(np.clip(_MOST_CELLS // max(len(rows.columns), 1), 2_000, _MOST_ROWS))
-    sample = rows.take(spread_by_class(rows.labels, most))
+    sample = rows.take(subsample_by_class(rows.labels, most))
     values, columns = sample.matrix(), rows.columns
     # Repeated rows would make any coincidence look like a rule.
     different = np.unique(fingerprint(values, len(sample)), return_index=True)[1]

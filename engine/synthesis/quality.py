@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, fingerprint, spread, spread_by_class
+from ..arrays import Floats, Ints, Mask, fingerprint, subsample, subsample_by_class
 from ..progress import Progress
 from ..table.dataset import Rows
 from ..table.distances import distance_view
@@ -26,13 +26,13 @@ class Quality:
     made_sample: Floats
 
 
-def judge_quality(rows: Rows, stays: Mask, made: SyntheticRows, progress: Progress) -> Quality:
-    kept, removed = np.flatnonzero(stays), np.flatnonzero(~stays)
+def judge_quality(rows: Rows, kept_mask: Mask, made: SyntheticRows, progress: Progress) -> Quality:
+    kept, removed = np.flatnonzero(kept_mask), np.flatnonzero(~kept_mask)
     kept, removed = (
-        kept[spread_by_class(rows.labels[kept], _MAPPED)],
-        removed[spread(len(removed), _MAPPED // 2)],
+        kept[subsample_by_class(rows.labels[kept], _MAPPED)],
+        removed[subsample(len(removed), _MAPPED // 2)],
     )
-    mapped = spread(len(made), _MAPPED // 2)
+    mapped = subsample(len(made), _MAPPED // 2)
     sample = rows.take(np.r_[kept, removed])
     sample = Rows(
         rows.columns,
@@ -47,7 +47,7 @@ def judge_quality(rows: Rows, stays: Mask, made: SyntheticRows, progress: Progre
     alike = np.flatnonzero(np.isin(rows.labels, np.unique(made_labels)))
     real = rows.take(alike)
     prints = fingerprint((real.values(place) for place in range(len(rows.columns))), len(real))
-    compared = spread(len(made), 10 * _COMPARED)
+    compared = subsample(len(made), 10 * _COMPARED)
     equal = np.isin(fingerprint((values[compared] for values in made.values), len(compared)), prints)
 
     if len(np.unique(made_labels)) > 1:
@@ -56,7 +56,7 @@ def judge_quality(rows: Rows, stays: Mask, made: SyntheticRows, progress: Progre
     real_points, removed_points, made_points = np.split(points, np.cumsum([len(kept), len(removed)]))
     return Quality(
         real_points, rows.labels[kept], removed_points, made_points, float(equal.mean()) if len(made) else 0.0,
-        real.take(spread(len(real), _COMPARED)), made.values[:, spread(len(made), _COMPARED)],
+        real.take(subsample(len(real), _COMPARED)), made.values[:, subsample(len(made), _COMPARED)],
     )  # fmt: skip
 
 

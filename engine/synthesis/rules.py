@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import words
-from ..arrays import Floats, Ints, Mask, same
+from ..arrays import Floats, Ints, Mask, equal_nan
 from ..table.column import Column
 from .grids import ValueGrid
 
@@ -79,7 +79,7 @@ class Case:
     result: float
 
     def broken(self, source: Floats, target: Floats) -> Mask:
-        return same(source, self.value) & ~np.isnan(target) & (target != self.result)
+        return equal_nan(source, self.value) & ~np.isnan(target) & (target != self.result)
 
 
 @dataclass(frozen=True, eq=False)

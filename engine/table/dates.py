@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Floats, pieces
+from ..arrays import Floats, batches
 from .cells import Cells, Tag, Texts, flags
 
 SECONDS_A_DAY = 86_400
@@ -62,7 +62,7 @@ class DateSpelling:
         different, codes = np.unique(days, return_inverse=True)
         moments = np.round(different * SECONDS_A_DAY).astype("datetime64[s]")
         written = [
-            pd.DatetimeIndex(moments[part]).strftime(self.pattern) for part in pieces(len(moments), _PIECE)
+            pd.DatetimeIndex(moments[part]).strftime(self.pattern) for part in batches(len(moments), _PIECE)
         ]
         texts = pa.array([text for part in written for text in part.tolist()], pa.string())
         if not self.padded:
@@ -152,7 +152,7 @@ def _parse(texts: Texts, pattern: str) -> Floats:
     import pandas as pd
 
     days = np.empty(len(texts))
-    for part in pieces(len(texts), _PIECE):
+    for part in batches(len(texts), _PIECE):
         moments = pd.to_datetime(texts[part].to_pylist(), format=pattern, errors="coerce").as_unit("us")
         days[part] = np.where(moments.isna(), np.nan, moments.asi8 / 1e6 / SECONDS_A_DAY)
     return days % 1 if DateSpelling(pattern).dayless else days

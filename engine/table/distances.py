@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, pieces, spread
+from ..arrays import Floats, batches, subsample
 from .column import Column
 from .dataset import Rows
 
@@ -39,7 +39,7 @@ class View:
 
     def points(self, rows: Rows) -> Floats:
         points = np.zeros((len(rows), max(self.width, 1)), dtype=np.float32)
-        for piece in pieces(len(rows), max(2_000, 1_000_000 // points.shape[1])):
+        for piece in batches(len(rows), max(2_000, 1_000_000 // points.shape[1])):
             some, start = rows.take(piece), 0
             for part in self.parts:
                 points[piece, start : start + part.width] = part.encode(some.values(part.place))
@@ -62,7 +62,7 @@ def model_view(rows: Rows) -> View:
 
 
 def _fit(rows: Rows, mark_blanks: bool, category_axes: Callable[[Floats], Floats]) -> View:
-    rows = rows.take(spread(len(rows), _ROWS_FOR_SCALE))
+    rows = rows.take(subsample(len(rows), _ROWS_FOR_SCALE))
     parts = []
     for place, column in enumerate(rows.columns):
         values = rows.values(place)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from ..arrays import Floats, spread
+from ..arrays import Floats, subsample
 from ..recipe import Kind
 from . import dates, naming, numbers
 from .cells import Cells, Tag, matches
@@ -51,10 +51,12 @@ class ColumnProfile:
         return otherwise if day == month else day > month
 
 
-def glance_at(cells: Cells) -> ColumnProfile:
+def profile_column(cells: Cells) -> ColumnProfile:
     codes = cells.codes[~cells.empty[cells.codes]] if cells.empty.any() else cells.codes
     # Levels as well as rows, or a column that is mostly "N/A" or 0 would show nothing else.
-    picked = np.r_[codes[spread(len(codes), _SAMPLED_ROWS)], spread(len(cells.texts), _SAMPLED_ROWS // 4)]
+    picked = np.r_[
+        codes[subsample(len(codes), _SAMPLED_ROWS)], subsample(len(cells.texts), _SAMPLED_ROWS // 4)
+    ]
     picked = np.unique(picked)
     pairs = [
         (text, tag)
@@ -77,28 +79,28 @@ def glance_at(cells: Cells) -> ColumnProfile:
 
 
 def read_column(
-    name: str, cells: Cells, glance: ColumnProfile, habits: Locale, wanted: Kind | None = None
+    name: str, cells: Cells, profile: ColumnProfile, locale: Locale, wanted: Kind | None = None
 ) -> Column:
     """Reads the column as the kind `wanted`, or else as the kind that fits it."""
-    compact = naming.mentions(name, naming.WHEN) and _all_match(glance, r"(19|20)\d\d[01]\d[0-3]\d")
-    if wanted == "date" or (wanted is None and (compact or glance.date_share >= 0.5)):
-        day_first = glance.day_first(habits.day_first)
-        found = dates.find_spelling(glance.sample, day_first)
+    compact = naming.mentions(name, naming.WHEN) and _all_match(profile, r"(19|20)\d\d[01]\d[0-3]\d")
+    if wanted == "date" or (wanted is None and (compact or profile.date_share >= 0.5)):
+        day_first = profile.day_first(locale.day_first)
+        found = dates.find_spelling(profile.sample, day_first)
         date_spelling = found or dates.DateSpelling(dates.COMPACT)
         days = dates.read_dates(cells, date_spelling, day_first)
         # Digits stored as numbers must be written back as numbers, so they stay numbers or codes.
-        if wanted or (_fits(cells, days) and (found or glance.written)):
+        if wanted or (_fits(cells, days) and (found or profile.written)):
             return Column(name, cells, "date", days, date_spelling)
     code = False
-    if wanted == "number" or (wanted is None and glance.number_share >= 0.5):
-        spelling = numbers.find_spelling(glance.written, glance.decimal(habits.decimal))
+    if wanted == "number" or (wanted is None and profile.number_share >= 0.5):
+        spelling = numbers.find_spelling(profile.written, profile.decimal(locale.decimal))
         values = numbers.read_numbers(cells, spelling)
         if wanted or _fits(cells, values):
             code = not wanted and (compact or _is_code(name, cells, values))
             if not code:
                 return Column(name, cells, "number", values, spelling)
     code = code or naming.names_a_code(name)
-    kind = wanted or ("category" if code or not _is_text(cells, glance) else "text")
+    kind = wanted or ("category" if code or not _is_text(cells, profile) else "text")
     return Column(name, cells, kind, read_categories(cells, ordered=kind == "category"), code=code)
 
 
@@ -110,8 +112,8 @@ def stray_levels(cells: Cells, values: Floats) -> list[int]:
     return np.delete(unread, usual).tolist()
 
 
-def _all_match(glance: ColumnProfile, pattern: str) -> bool:
-    return bool(glance.sample) and all(re.fullmatch(pattern, text.strip()) for text in glance.sample)
+def _all_match(profile: ColumnProfile, pattern: str) -> bool:
+    return bool(profile.sample) and all(re.fullmatch(pattern, text.strip()) for text in profile.sample)
 
 
 def _fits(cells: Cells, values: Floats) -> bool:
@@ -148,8 +150,8 @@ def _is_code(name: str, cells: Cells, values: Floats) -> bool:
     )
 
 
-def _is_text(cells: Cells, glance: ColumnProfile) -> bool:
+def _is_text(cells: Cells, profile: ColumnProfile) -> bool:
     different = int((~cells.empty).sum())
     filled = len(cells) - int(cells.counts()[cells.empty].sum())
-    wordy = np.mean([len(text) for text in glance.sample] or [0]) > 60
+    wordy = np.mean([len(text) for text in profile.sample] or [0]) > 60
     return different > 20 and (different > _TEXT_SHARE * filled or bool(wordy and different > 100))

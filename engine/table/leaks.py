@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import words
-from ..arrays import Floats, Ints, ratio, spread_by_class
+from ..arrays import Floats, Ints, safe_divide, subsample_by_class
 from .classes import Classes
 from .column import Column
 from .roles import ColumnRole
@@ -19,23 +19,23 @@ _CHANCE = 1e-6
 class LeakCheck:
     def __init__(self, classes: Classes) -> None:
         self.classes = classes
-        self.rows = classes.rows[spread_by_class(classes.of_row[classes.rows], _ROWS_JUDGED)]
+        self.rows = classes.rows[subsample_by_class(classes.of_row[classes.rows], _ROWS_JUDGED)]
         self.labels = classes.of_row[self.rows].astype(np.int64)
         self.sizes = np.bincount(self.labels)
         self.weights = classes.counts / self.sizes
 
-    def review(self, use: ColumnRole) -> ColumnRole:
-        if use.column.distinct == 0:
-            return use
-        values = use.column.values(self.rows)
+    def review(self, column_role: ColumnRole) -> ColumnRole:
+        if column_role.column.distinct == 0:
+            return column_role
+        values = column_role.column.values(self.rows)
         reason = self._told_by_blanks(values) or (
-            use.role == "predictor" and self._restates(use.column, values)
+            column_role.role == "predictor" and self._restates(column_role.column, values)
         )
         if reason:
-            return ColumnRole(use.column, "ignored", reason, "always", use.links_rows)
-        if use.role == "predictor":
-            return replace(use, suspicion=self._suspicion(use.column, values))
-        return use
+            return ColumnRole(column_role.column, "ignored", reason, "always", column_role.links_rows)
+        if column_role.role == "predictor":
+            return replace(column_role, suspicion=self._suspicion(column_role.column, values))
+        return column_role
 
     def _tally(self, keys: Ints) -> Ints:
         """Rows by key and class."""
@@ -98,7 +98,7 @@ class LeakCheck:
         rates = (tally[:, :, 1] + rare.mean()) / (tally.sum(axis=2) + 1)
         places = np.unique(rates[:, ::-1].ravel(), return_inverse=True)[1]
         commons, rares = (np.bincount(places, tally[:, :, side].ravel()) for side in (0, 1))
-        return float(ratio(rares @ (np.cumsum(commons) - commons / 2), rares.sum() * commons.sum()))
+        return float(safe_divide(rares @ (np.cumsum(commons) - commons / 2), rares.sum() * commons.sum()))
 
     def _suspicion(self, column: Column, values: Floats) -> str:
         if self.sizes[1:].sum() < 10:

@@ -23,7 +23,7 @@ def match_rows(dataset: Dataset, new: Table) -> tuple[Rows, list[str]]:
         raise UserError(f"{name} has no rows to score. Choose a file with data.")
     columns, unseen, unread = [], [], []
     for known in dataset.predictors:
-        column = new.read_as(new.place_of(known.name), known.kind)
+        column = new.read_as(new.index_of(known.name), known.kind)
         if not known.measured:
             column = _in_known_categories(column, known)
             if (column.by_level > np.nanmax(known.by_level, initial=0)).any():

@@ -31,7 +31,7 @@ def fit_recipe(table: Table, recipe: Recipe) -> tuple[Recipe, tuple[str, ...]]:
     if not (recipe.target and recipe.seen_classes):
         return recipe, tuple(changes)
 
-    target = guess_column(table, chosen_kinds(table, recipe), table.place_of(recipe.target)).column
+    target = guess_column(table, chosen_kinds(table, recipe), table.index_of(recipe.target)).column
     found = {category_key(label): label for label in find_classes(target, Recipe()).found}
     seen = {category_key(label): label for label in recipe.seen_classes}
     gone = [label for key, label in seen.items() if key not in found]

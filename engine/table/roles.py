@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import spread
+from ..arrays import subsample
 from ..recipe import ChosenRole, Role
 from . import naming
 from .column import Column
@@ -38,7 +38,7 @@ class ColumnRole:
         return "set-aside" if self.moves == "always" else self.role
 
 
-def chosen_use(guess: ColumnRole, role: ChosenRole) -> ColumnRole:
+def with_chosen_role(guess: ColumnRole, role: ChosenRole) -> ColumnRole:
     column = guess.column
     if role == guess.choice:
         return guess
@@ -58,7 +58,7 @@ def _identifier(column: Column, reason: str, links_rows: bool = True) -> ColumnR
     return ColumnRole(column, "identifier", reason, "with made rows", links_rows and repeated)
 
 
-def guess_use(column: Column) -> ColumnRole:
+def guess_role(column: Column) -> ColumnRole:
     """The use that the column alone suggests, whatever the target."""
     name, different, filled = column.name, column.distinct, len(column.cells) - column.blanks
     if not filled:
@@ -78,7 +78,7 @@ def guess_use(column: Column) -> ColumnRole:
         return _identifier(column, "Its name and values mark it as an identifier.")
     if column.kind == "number":
         return _guess_for_whole_numbers(column, variety)
-    texts = column.cells.texts.take(spread(len(column.cells.texts), 100)).to_pylist()
+    texts = column.cells.texts.take(subsample(len(column.cells.texts), 100)).to_pylist()
     shaped = np.mean([bool(_KEY_SHAPE.fullmatch(text.strip())) for text in texts]) > 0.9
     if shaped and different > 50 and variety > (0.9 if naming.names_a_code(name) else 0.02):
         return _identifier(column, "Its values look like keys.")

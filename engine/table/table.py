@@ -53,7 +53,7 @@ class Table:
     def find(self, name: str) -> int | None:
         return self._places.get(naming.key_of(name))
 
-    def place_of(self, name: str) -> int:
+    def index_of(self, name: str) -> int:
         place = self.find(name)
         if place is None:
             close = get_close_matches(naming.key_of(name), self._places, 1)
@@ -69,8 +69,10 @@ class Table:
         column = self.columns[place]
         if column.kind != kind and (column.name, kind) not in self._reread:
             reading = self.source.reading
-            habits = Locale(reading.decimal or ".", bool(reading.day_first))
-            again = kinds.read_column(column.name, column.cells, kinds.glance_at(column.cells), habits, kind)
+            locale = Locale(reading.decimal or ".", bool(reading.day_first))
+            again = kinds.read_column(
+                column.name, column.cells, kinds.profile_column(column.cells), locale, kind
+            )
             self._reread[column.name, kind] = replace(
                 again, sheet_format=column.sheet_format, stored_type=column.stored_type
             )
@@ -81,38 +83,38 @@ def understand(
     source: Source, names: Sequence[str], cells: Sequence[Cells], rows: Ints, progress: Progress
 ) -> Table:
     """Reads every column, settling the decimal mark and the day order for the whole file first."""
-    glances = list(in_parallel(kinds.glance_at, cells, progress.quiet()))
+    profiles = list(in_parallel(kinds.profile_column, cells, progress.quiet()))
     asked = source.reading
-    marks = sum((glance.marks for glance in glances), Counter[str]())
-    orders = sum((glance.orders for glance in glances), Counter[str]())
+    marks = sum((profile.marks for profile in profiles), Counter[str]())
+    orders = sum((profile.orders for profile in profiles), Counter[str]())
     whole = ColumnProfile([], [], 0, 0, marks, orders)
     continental = asked.separator == ";"
-    dotted = any("." in glance.sample[0] for glance in glances if glance.orders)
-    commas = any("," in text for glance in glances if glance.marks["?"] for text in glance.written)
+    dotted = any("." in profile.sample[0] for profile in profiles if profile.orders)
+    commas = any("," in text for profile in profiles if profile.marks["?"] for text in profile.written)
     decimal = asked.decimal or whole.decimal("," if continental and commas else ".")
-    habits = Locale(
+    locale = Locale(
         decimal, whole.day_first(continental or dotted) if asked.day_first is None else asked.day_first
     )
 
     def read(place: int) -> Column:
-        return kinds.read_column(names[place], cells[place], glances[place], habits)
+        return kinds.read_column(names[place], cells[place], profiles[place], locale)
 
     columns = tuple(in_parallel(read, range(len(names)), progress))
-    pairs = list(zip(columns, glances, strict=True))
+    pairs = list(zip(columns, profiles, strict=True))
     doubts = []
-    vague = [column.name for column, glance in pairs if column.kind == "number" and glance.marks["?"]]
+    vague = [column.name for column, profile in pairs if column.kind == "number" and profile.marks["?"]]
     if vague and not (asked.decimal or marks["."] or marks[","] or asked.separator == ","):
         doubts.append(
             f"Numbers like 1,234 or 1.234 in {words.names(vague)} could have a decimal mark or a thousands "
             f"mark. The {'comma' if decimal == ',' else 'point'} was taken as the decimal mark."
         )
-    vague = [column.name for column, glance in pairs if column.kind == "date" and glance.orders["?"]]
+    vague = [column.name for column, profile in pairs if column.kind == "date" and profile.orders["?"]]
     if vague and asked.day_first is None and not (orders["day"] or orders["month"] or dotted):
         doubts.append(
             f"Dates like 01/02/2024 in {words.names(vague)} could have the day or the month first. "
-            f"The {'day' if habits.day_first else 'month'} was taken to be first."
+            f"The {'day' if locale.day_first else 'month'} was taken to be first."
         )
-    used = replace(asked, decimal="," if decimal == "," else ".", day_first=habits.day_first)
+    used = replace(asked, decimal="," if decimal == "," else ".", day_first=locale.day_first)
     notes = tuple(note for column in columns if (note := _strays_note(column)))
     return Table(replace(source, reading=used), columns, rows, notes, tuple(doubts))
 

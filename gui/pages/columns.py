@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QTableView, QWidget
 
 from engine import words
-from engine.arrays import spread_by_class
+from engine.arrays import subsample_by_class
 from engine.recipe import KINDS
 from engine.report.charts import column_by_class
 from engine.table.roles import ColumnRole
@@ -41,20 +41,20 @@ class ColumnModel(QAbstractTableModel):
     def __init__(self, parent: QWidget, draft: Draft) -> None:
         super().__init__(parent)
         self.draft = draft
-        self.uses: tuple[ColumnRole, ...] = ()
+        self.column_roles: tuple[ColumnRole, ...] = ()
 
     def refresh(self) -> None:
-        uses = self.draft.state.uses
-        if len(uses) == len(self.uses):
-            self.uses = uses
-            self.dataChanged.emit(self.index(0, 0), self.index(len(uses) - 1, len(_HEADER) - 1))
+        column_roles = self.draft.state.column_roles
+        if len(column_roles) == len(self.column_roles):
+            self.column_roles = column_roles
+            self.dataChanged.emit(self.index(0, 0), self.index(len(column_roles) - 1, len(_HEADER) - 1))
         else:
             self.beginResetModel()
-            self.uses = uses
+            self.column_roles = column_roles
             self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
-        return len(self.uses)
+        return len(self.column_roles)
 
     def columnCount(self, parent: Index = ROOT) -> int:
         return len(_HEADER)
@@ -66,40 +66,44 @@ class ColumnModel(QAbstractTableModel):
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         editable = index.column() == KIND or (
-            index.column() == ROLE and self.uses[index.row()].role != "target"
+            index.column() == ROLE and self.column_roles[index.row()].role != "target"
         )
         return super().flags(index) | (Qt.ItemFlag.ItemIsEditable if editable else Qt.ItemFlag.NoItemFlags)
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
-        use, place = self.uses[index.row()], index.column()
+        column_role, place = self.column_roles[index.row()], index.column()
         if role in (DISPLAY, TOOLTIP):
             texts = (
-                use.name, f"{use.column.kind.capitalize()}  ▾", ROLES[use.choice] + "  ▾" * (use.role != "target"),
-                f"{use.column.blanks:,}", f"{use.column.distinct:,}", use.suspicion or use.reason,
-            )  # fmt: skip
+                column_role.name,
+                f"{column_role.column.kind.capitalize()}  ▾",
+                ROLES[column_role.choice] + "  ▾" * (column_role.role != "target"),
+                f"{column_role.column.blanks:,}",
+                f"{column_role.column.distinct:,}",
+                column_role.suspicion or column_role.reason,
+            )
             return (
                 texts[place]
                 if role == DISPLAY
-                else tooltip(_MEANINGS[use.choice] if place == ROLE else texts[place].rstrip(" ▾"))
+                else tooltip(_MEANINGS[column_role.choice] if place == ROLE else texts[place].rstrip(" ▾"))
             )
         if role == Qt.ItemDataRole.EditRole:
-            return use.column.kind if place == KIND else use.choice
+            return column_role.column.kind if place == KIND else column_role.choice
         if role == Qt.ItemDataRole.ForegroundRole:
             return QColor(
                 theme.colours()[
                     "bad"
-                    if use.suspicion
+                    if column_role.suspicion
                     else "link"
-                    if use.role == "target"
+                    if column_role.role == "target"
                     else "text"
-                    if use.role == "predictor"
+                    if column_role.role == "predictor"
                     else "muted"
                 ]
             )
         return self.headerData(place, HORIZONTAL, role) if role == ALIGNMENT else None
 
     def setData(self, index: Index, value: Any, role: int = DISPLAY) -> bool:
-        name, recipe = self.uses[index.row()].name, self.draft.recipe
+        name, recipe = self.column_roles[index.row()].name, self.draft.recipe
         if value == self.data(index, Qt.ItemDataRole.EditRole):
             return False
         if index.column() == KIND:
@@ -163,11 +167,16 @@ class ColumnList(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
-        if self.model.uses is not self.draft.state.uses:
+        if self.model.column_roles is not self.draft.state.column_roles:
             self.model.refresh()
             if not self.view.currentIndex().isValid():
                 first = next(
-                    (place for place, use in enumerate(self.model.uses) if use.role == "predictor"), 0
+                    (
+                        place
+                        for place, column_role in enumerate(self.model.column_roles)
+                        if column_role.role == "predictor"
+                    ),
+                    0,
                 )
                 self.view.setCurrentIndex(self.model.index(first, 0))
             else:
@@ -180,18 +189,21 @@ class ColumnList(QWidget):
     def _describe(self, index: QModelIndex) -> None:
         if not index.isValid():
             return
-        use, dataset = self.model.uses[index.row()], self.draft.dataset
+        column_role, dataset = self.model.column_roles[index.row()], self.draft.dataset
         self.about.setText(
-            f"{words.shorten(use.name)}\n\n{use.suspicion or use.reason} {_MEANINGS[use.choice]}".replace(
+            f"{words.shorten(column_role.name)}\n\n"
+            f"{column_role.suspicion or column_role.reason} {_MEANINGS[column_role.choice]}".replace(
                 "\n ", "\n"
             )
         )
         self.chart.hide()
-        if dataset and use.column.kind != "text" and use.role != "identifier":
+        if dataset and column_role.column.kind != "text" and column_role.role != "identifier":
             classes = dataset.classes
             self.draft.runner.start(
                 lambda _: column_by_class(
-                    use.column, classes, classes.rows[spread_by_class(classes.of_row[classes.rows], 20_000)]
+                    column_role.column,
+                    classes,
+                    classes.rows[subsample_by_class(classes.of_row[classes.rows], 20_000)],
                 ),
                 self._draw,
                 lane=self,
@@ -231,9 +243,9 @@ class TargetPicker(QWidget):
             say(self.problem, reason)
 
     def refresh(self) -> None:
-        if self._uses is not self.draft.state.uses:
-            self._uses = self.draft.state.uses
-            self.choice.offer({use.name: use.name for use in self._uses})
+        if self._uses is not self.draft.state.column_roles:
+            self._uses = self.draft.state.column_roles
+            self.choice.offer({column_role.name: column_role.name for column_role in self._uses})
         self.choice.select(self.draft.recipe.target)
         self.classes_button.setEnabled(self.draft.dataset is not None)
         say(self.problem, "" if self.draft.dataset else self.draft.problem)

@@ -81,14 +81,14 @@ class DataPage(QWidget):
 
     def refresh(self) -> None:
         state, dataset = self.draft.state, self.draft.dataset
-        if state.uses is self._uses:
+        if state.column_roles is self._uses:
             return
-        self._uses, table = state.uses, state.table
+        self._uses, table = state.column_roles, state.table
         rows = RealRows(np.arange(len(table)))
         self.rows.show_table(
             Browsable(
                 rows,
-                [use.column for use in state.uses],
+                [column_role.column for column_role in state.column_roles],
                 table.row_numbers,
                 dataset.classes if dataset else None,
             )
@@ -97,7 +97,7 @@ class DataPage(QWidget):
         notes = dataset.notes if dataset else (*table.doubts, *table.notes)
         clear(self._notes)
         self._notes.addLayout(bullets(notes[:200] or ["The file was read with nothing to remark on."]))
-        self.tabs.setTabText(1, f"Columns ({len(state.uses):,})")
+        self.tabs.setTabText(1, f"Columns ({len(state.column_roles):,})")
         self.tabs.setTabText(2, f"Notes ({len(notes):,})")
         clear(self._advice)
         self.chart.setVisible(dataset is not None)

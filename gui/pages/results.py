@@ -15,7 +15,7 @@ from engine.recipe import Recipe
 from engine.report.blocks import Report
 from engine.report.sections import build_report
 from engine.report.tables import runs_side_by_side
-from engine.report.verdict import reconciliation, treatment_title
+from engine.report.verdict import reconciliation, run_title
 from gui.pages.rows import BalancedRows, NewRows
 from gui.pages.threshold import threshold_page
 from gui.report_view import GridView, ReportView
@@ -32,14 +32,14 @@ class Result:
     """A run as the window keeps it. Its parts are made on the worker thread."""
 
     run: Run
-    lineup: ExportRows
+    export_rows: ExportRows
     report: Report | None
     exported: bool = False
 
     @staticmethod
-    def of(run: Run, lineup: ExportRows | None = None) -> "Result":
+    def of(run: Run, export_rows: ExportRows | None = None) -> "Result":
         run.after  # noqa: B018  # Counted here, rather than on the main thread.
-        return Result(run, lineup or ExportRows.of(run), build_report(run) if run.assessment else None)
+        return Result(run, export_rows or ExportRows.of(run), build_report(run) if run.evaluation else None)
 
 
 class ResultsPage(QWidget):
@@ -99,21 +99,18 @@ class ResultsPage(QWidget):
         self.place, result = place, self.results[place]
         run = result.run
         self.choice.offer(
-            {
-                number: f"Run {number + 1}: {treatment_title(known.run)}"
-                for number, known in enumerate(self.results)
-            }
+            {number: f"Run {number + 1}: {run_title(known.run)}" for number, known in enumerate(self.results)}
         )
         self.choice.select(place)
         self.summary.setText(reconciliation(run))
         for built in [built for built in self.pages if not (same_rows and built in (ROWS, TEST))]:
             clear(self._slots[built])
             del self.pages[built]
-        changed = bool(len(run.balanced.made)) or not run.balanced.stays.all()
+        changed = bool(len(run.resampled.made)) or not run.resampled.kept_mask.all()
         usable = (
             result.report,
             True,
-            len(run.outline.split.test),
+            len(run.plan.split.test),
             run.quality and changed and run.dataset.predictors,
             run.scored,
             len(self.results) > 1,
@@ -158,7 +155,7 @@ class ResultsPage(QWidget):
             return report
         if tab == TEST:
             table = RowTable(self.runner, "test rows")
-            table.show_table(browsable(RealRows(run.outline.split.test)))
+            table.show_table(browsable(RealRows(run.plan.split.test)))
             return table
         if tab == NEW and run.quality:
             return NewRows(run, run.quality)
@@ -173,4 +170,4 @@ class ResultsPage(QWidget):
                 "the winner; “Find the best for me” picks fairly."
             )
             return panel(column(grid, label(caution, "aside")))
-        return BalancedRows(self.runner, browsable(result.lineup), result.lineup)
+        return BalancedRows(self.runner, browsable(result.export_rows), result.export_rows)

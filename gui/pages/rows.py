@@ -22,9 +22,9 @@ _COLUMNS_SHOWN = 200
 
 
 class BalancedRows(QWidget):
-    def __init__(self, runner: TaskRunner, table: Browsable, lineup: ExportRows) -> None:
+    def __init__(self, runner: TaskRunner, table: Browsable, export_rows: ExportRows) -> None:
         super().__init__()
-        self._table, self._lineup = table, lineup
+        self._table, self._lineup = table, export_rows
         self.rows, self.parents, self._title = (
             RowTable(runner, "balanced rows"),
             GridView("Parents", whole=False),
@@ -66,7 +66,7 @@ class NewRows(QWidget):
         super().__init__()
         self.map, self.chart = ChartView(charts.row_map(quality, run.dataset.classes)), ChartView()
         self.setLayout(pair := row(self.map))
-        if not len(run.balanced.made):
+        if not len(run.resampled.made):
             self.chart.deleteLater()
             return
 

@@ -31,7 +31,7 @@ class _Page(QWidget):
         self, run: Run, found: Evaluation, runner: TaskRunner, retune: Callable[[Recipe], None]
     ) -> None:
         super().__init__()
-        self.run, self.cut, self._runner = run, found.cut, runner
+        self.run, self.rule, self._runner = run, found.rule, runner
         self.probabilities, self.labels = found.balanced.out_of_fold, found.balanced.labels
         self.matrix, self.figures = GridView("Confusion matrix"), GridView("Metrics")
         self.goal = GoalEditor(self._find_best, ranking=False)
@@ -70,24 +70,24 @@ class _Page(QWidget):
 
     def _find_best(self, goal: Goal) -> None:
         self._runner.start(
-            lambda _: tune(self.probabilities, self.labels, goal, self.cut.focus, exact=True),
-            self.show_cut,
+            lambda _: tune(self.probabilities, self.labels, goal, self.rule.averaging, exact=True),
+            self.show_rule,
             lane=self,
         )
 
-    def show_cut(self, cut: DecisionRule) -> None:
-        self.cut = cut
-        counts = confusion(self.labels, cut.predict(self.probabilities), cut.focus.classes)
+    def show_rule(self, rule: DecisionRule) -> None:
+        self.rule = rule
+        counts = confusion(self.labels, rule.predict(self.probabilities), rule.averaging.classes)
         self.matrix.show_grid(confusion_grid(counts, self.run.dataset.classes.labels))
-        self.figures.show_grid(figures_grid(counts, cut.focus, self.goal.goal))
+        self.figures.show_grid(figures_grid(counts, rule.averaging, self.goal.goal))
 
     def recipe(self) -> Recipe:
-        if self.cut.boosts is None:
-            return replace(self.run.recipe, threshold=self.cut.threshold)
-        return replace(self.run.recipe, class_boosts=self.run.dataset.classes.named(self.cut.boosts))
+        if self.rule.boosts is None:
+            return replace(self.run.recipe, threshold=self.rule.threshold)
+        return replace(self.run.recipe, class_boosts=self.run.dataset.classes.named(self.rule.boosts))
 
     def curve(self) -> Curve:
-        positive = self.cut.focus.positive
+        positive = self.rule.averaging.positive
         return Curve.of(self.probabilities[:, positive], self.labels == positive)
 
 
@@ -113,27 +113,27 @@ class ThresholdPage(_Page):
         tabs.addTab(panel(row(*self.charts[:2])), "Curves")
         tabs.addTab(self.charts[2], "Gains")
         tabs.addTab(panel(column(table, row(None, button("Copy table", table.copy)))), "Table of thresholds")
-        name = words.quoted(run.dataset.classes.labels[found.cut.focus.positive])
+        name = words.quoted(run.dataset.classes.labels[found.rule.averaging.positive])
         explanation = (
             f"A row is flagged as {name} when its probability reaches the threshold. A lower one catches "
             "more cases, with more false alarms."
         )
         self._lay_out(explanation, row(self.slider, self.number, stretch=self.slider), tabs)
-        self.show_cut(self.cut)
+        self.show_rule(self.rule)
 
     def _charts(self) -> list[Plot]:
         return charts.curve_charts(
-            {"Model": (self._curve, "after")}, self._curve.place_of(self.cut.threshold)
+            {"Model": (self._curve, "after")}, self._curve.index_of(self.rule.threshold)
         )
 
     def _set(self, threshold: float) -> None:
-        self.show_cut(replace(self.cut, threshold=threshold))
+        self.show_rule(replace(self.rule, threshold=threshold))
 
-    def show_cut(self, cut: DecisionRule) -> None:
-        super().show_cut(cut)
-        self.number.show_value(cut.threshold)
+    def show_rule(self, rule: DecisionRule) -> None:
+        super().show_rule(rule)
+        self.number.show_value(rule.threshold)
         self.slider.blockSignals(True)
-        self.slider.setValue(int(np.searchsorted(self._stops, cut.threshold)))
+        self.slider.setValue(int(np.searchsorted(self._stops, rule.threshold)))
         self.slider.blockSignals(False)
         for view, chart in zip(self.charts, self._charts(), strict=True):
             view.move_last_line(chart)
@@ -165,21 +165,21 @@ class BoostPage(_Page):
             "catches more of that class, with more false alarms."
         )
         self._lay_out(explanation, fields, panel(row(*map(ChartView, curves[:2]))))
-        self.show_cut(self.cut)
+        self.show_rule(self.rule)
 
     def _set(self, place: int, boost: float) -> None:
         boosts = np.where(
-            np.arange(len(self.numbers)) == place, boost, 1 if self.cut.boosts is None else self.cut.boosts
+            np.arange(len(self.numbers)) == place, boost, 1 if self.rule.boosts is None else self.rule.boosts
         )
-        self.show_cut(replace(self.cut, boosts=boosts))
+        self.show_rule(replace(self.rule, boosts=boosts))
 
-    def show_cut(self, cut: DecisionRule) -> None:
-        super().show_cut(cut)
-        for number, boost in zip(self.numbers, [] if cut.boosts is None else cut.boosts, strict=False):
+    def show_rule(self, rule: DecisionRule) -> None:
+        super().show_rule(rule)
+        for number, boost in zip(self.numbers, [] if rule.boosts is None else rule.boosts, strict=False):
             number.show_value(boost)
 
 
 def threshold_page(
     run: Run, found: Evaluation, runner: TaskRunner, retune: Callable[[Recipe], None]
 ) -> QWidget:
-    return (ThresholdPage if found.cut.focus.binary else BoostPage)(run, found, runner, retune)
+    return (ThresholdPage if found.rule.averaging.binary else BoostPage)(run, found, runner, retune)

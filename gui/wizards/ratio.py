@@ -78,10 +78,10 @@ class RatioPage(DraftPage):
         self.draft.edit(counts=self.draft.recipe.counts | {name: rows})
 
     def isComplete(self) -> bool:
-        return self.draft.settled and (self.draft.outline is not None or self.draft.state.split is None)
+        return self.draft.settled and (self.draft.plan is not None or self.draft.state.split is None)
 
     def refresh(self) -> None:
-        draft, recipe, planned = self.draft, self.draft.recipe, self.draft.outline
+        draft, recipe, plan = self.draft, self.draft.recipe, self.draft.plan
         if draft.dataset and draft.state.split:
             present = present_ratio(draft.dataset.classes.count(draft.state.split.training))
             for text, preset in self.presets.items():
@@ -97,14 +97,14 @@ class RatioPage(DraftPage):
         self.shown.setText("Custom" if recipe.counts else ratio_text(recipe.ratio))
         self._controls.setEnabled(not weighs_by_cost(recipe))
         self._size.setVisible(recipe.strategy == "smote-under")
-        say(self.message, self._show(planned) if planned else draft.problem)
+        say(self.message, self._show(plan) if plan else draft.problem)
 
-    def _show(self, planned: RunPlan) -> str:
-        classes, strategy = planned.dataset.classes, planned.strategy
-        chart = before_and_after(classes, planned.before, planned.wanted, strategy.aim == "weigh")
+    def _show(self, plan: RunPlan) -> str:
+        classes, strategy = plan.dataset.classes, plan.strategy
+        chart = before_and_after(classes, plan.before, plan.wanted, strategy.aim == "weigh")
         self.chart.show_chart(chart)
         self.chart.setFixedHeight(max(240, natural_height(chart)))
-        self.size_field.show_value(planned.wanted.max())
+        self.size_field.show_value(plan.wanted.max())
         if tuple(self.counts) != classes.labels:
             clear(self._counts)
             self._counts.addWidget(label("Or set exact counts", "strong", wrap=False), 0, 0, 1, 2)
@@ -115,12 +115,12 @@ class RatioPage(DraftPage):
             for line, (name, number) in enumerate(self.counts.items(), 1):
                 self._counts.addWidget(label(words.shorten(name, 24), wrap=False), line, 0)
                 self._counts.addWidget(number, line, 1)
-        for number, rows in zip(self.counts.values(), planned.wanted, strict=True):
+        for number, rows in zip(self.counts.values(), plan.wanted, strict=True):
             number.show_value(rows)
-        warnings = cautions(planned.dataset, strategy, planned.before, planned.wanted)
+        warnings = cautions(plan.dataset, strategy, plan.before, plan.wanted)
         if strategy.cleaner:
             warnings.append("These are the counts before cleaning, which then removes some rows.")
-        if weighs_by_cost(planned.recipe):
+        if weighs_by_cost(plan.recipe):
             warnings.append(
                 "The weights follow your costs. To use a ratio, choose another goal on the next page."
             )

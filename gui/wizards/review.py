@@ -88,7 +88,7 @@ class ReviewPage(DraftPage):
         return column(self.suspects, middle, self.message, stretch=middle)
 
     def isComplete(self) -> bool:
-        return self.draft.settled and self.draft.outline is not None
+        return self.draft.settled and self.draft.plan is not None
 
     def _set_share(self, share: float) -> None:
         self._share = share
@@ -116,11 +116,11 @@ class ReviewPage(DraftPage):
         if draft.settled:
             clear(self._summary)
             clear(self._moved)
-            say(self.message, self._show(draft.outline) if draft.outline else draft.problem)
+            say(self.message, self._show(draft.plan) if draft.plan else draft.problem)
 
-    def _show(self, planned: RunPlan) -> str:
-        dataset, strategy = planned.dataset, planned.strategy
-        self._summary.addLayout(bullets([*forecast(planned), *planned.split.notes]))
+    def _show(self, plan: RunPlan) -> str:
+        dataset, strategy = plan.dataset, plan.strategy
+        self._summary.addLayout(bullets([*forecast(plan), *plan.split.notes]))
         if movable := dataset.moved((), strategy.makes_rows):
             self._moved.addWidget(
                 label(
@@ -128,24 +128,26 @@ class ReviewPage(DraftPage):
                     "where each row came from. Tick one to keep it in the data."
                 )
             )
-        for use in movable[:20]:
-            box = tick_box(no_mnemonic(f"Keep {words.quoted(use.name)}"), partial(self._keep, use.name))
-            box.setChecked(use not in dataset.moved(planned.recipe.keep, strategy.makes_rows))
+        for column_role in movable[:20]:
+            box = tick_box(
+                no_mnemonic(f"Keep {words.quoted(column_role.name)}"), partial(self._keep, column_role.name)
+            )
+            box.setChecked(column_role not in dataset.moved(plan.recipe.keep, strategy.makes_rows))
             self._moved.addWidget(box)
         self._rules_panel.setVisible(
-            strategy.makes_rows and (planned.split is not self._rules_for or self._has_rules)
+            strategy.makes_rows and (plan.split is not self._rules_for or self._has_rules)
         )
-        if strategy.makes_rows and planned.split is not self._rules_for:
-            self._rules_for, self._has_rules = planned.split, True
+        if strategy.makes_rows and plan.split is not self._rules_for:
+            self._rules_for, self._has_rules = plan.split, True
             self._rules_title.setText("Looking for rules between columns…")
             self.draft.runner.start(
-                partial(jobs.find_rules, dataset, planned.split), self._list_rules, lane=self
+                partial(jobs.find_rules, dataset, plan.split), self._list_rules, lane=self
             )
         warnings = [
-            *cautions(dataset, strategy, planned.before, planned.wanted),
-            slowness(dataset, strategy, planned.before, planned.wanted),
+            *cautions(dataset, strategy, plan.before, plan.wanted),
+            slowness(dataset, strategy, plan.before, plan.wanted),
         ]
-        if planned.lineage_rows > limits.SHEET_ROWS:
+        if plan.lineage_rows > limits.SHEET_ROWS:
             warnings.append(
                 "That is more rows than an Excel sheet holds, so the export will be CSV or Parquet."
             )

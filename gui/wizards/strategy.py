@@ -67,8 +67,8 @@ class StrategyPage(DraftPage):
         if draft.dataset and draft.dataset is not self._offered_for:
             self._offered_for = draft.dataset
             self._offer(draft.dataset)
-        planned = draft.outline
-        say(self.slow, slowness(planned.dataset, strategy, planned.before, planned.wanted) if planned else "")
+        plan = draft.plan
+        say(self.slow, slowness(plan.dataset, strategy, plan.before, plan.wanted) if plan else "")
         self.advanced.setVisible(bool(strategy.settings))
         if strategy.name != self._settings_for:
             self._settings_for = strategy.name

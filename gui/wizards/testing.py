@@ -23,7 +23,9 @@ class SplitChoice(Choice):
 
     def refresh(self) -> None:
         columns = [
-            use.column for use in self._draft.state.uses if use.role != "target" and use.column.distinct > 1
+            column_role.column
+            for column_role in self._draft.state.column_roles
+            if column_role.role != "target" and column_role.column.distinct > 1
         ]
         recipe = self._draft.recipe
         ways: dict[tuple[str | None, str | None], str] = {(None, None): "At random, keeping the class shares"}
@@ -85,7 +87,7 @@ class SuspectBanner(Banner):
         self._draft = draft
 
     def refresh(self, dataset: Dataset) -> None:
-        names, draft = [use.name for use in dataset.suspects], self._draft
+        names, draft = [column_role.name for column_role in dataset.suspects], self._draft
         text = (
             f"Suspiciously good at predicting the class: {words.names(names)}. A column that is only known "
             "after "

@@ -50,7 +50,7 @@ def main():
         dataset, recipe = jobs.open_dataset(
             SHARED / "tables" / name, Recipe(target=target, test_share=0), Progress()
         )
-        pool = jobs.outline(dataset, recipe).pool()
+        pool = jobs.plan_run(dataset, recipe).pool()
         under, both = (
             np.mean([hull_area(pool, replace(recipe, seed=seed), smote) for seed in range(5)])
             for smote in (0, percent)

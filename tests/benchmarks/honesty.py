@@ -33,13 +33,14 @@ def true_scores(found, rows, labels):
         raw, corrected = predictor.predict(rows, Progress())
         for name, shares, said in (
             (arm, raw, raw.argmax(axis=1)),
-            (f"{arm}_tuned", corrected, predictor.cut.predict(corrected)),
+            (f"{arm}_tuned", corrected, predictor.rule.predict(corrected)),
         ):
-            focus = found.cut.focus
-            scores[name] = metrics.count_metrics(metrics.confusion(labels, said, 2), focus) | {
-                "brier": metrics.squared_errors(shares, labels, focus).mean(),
+            averaging = found.rule.averaging
+            scores[name] = metrics.count_metrics(metrics.confusion(labels, said, 2), averaging) | {
+                "brier": metrics.squared_errors(shares, labels, averaging).mean(),
                 **{
-                    area: metrics.ranking_score(shares, labels, focus, area) for area in ("roc_auc", "pr_auc")
+                    area: metrics.ranking_score(shares, labels, averaging, area)
+                    for area in ("roc_auc", "pr_auc")
                 },
             }
     return scores
@@ -82,9 +83,9 @@ def probabilities():
     for model in ("logistic", "tree", "boosting", "random-forest"):
         means = []
         for name in STRATEGIES:
-            planned = jobs.outline(dataset, replace(recipe, strategy=name))
-            pool = planned.pool()
-            predictor = jobs.learn(pool, pool.folds(0), planned.treatment, model, Progress())
+            plan = jobs.plan_run(dataset, replace(recipe, strategy=name))
+            pool = plan.pool()
+            predictor = jobs.learn(pool, pool.folds(0), plan.treatment, model, Progress())
             means.append([shares[:, 1].mean() / 0.05 for shares in predictor.predict(fresh, Progress())])
         line(model, *(f"{side.min():.2f} to {side.max():.2f}" for side in np.transpose(means)))
 

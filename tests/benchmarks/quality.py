@@ -41,16 +41,16 @@ def textbook(dataset, split, seed):
 
 def one_split(dataset, recipe):
     board = jobs.compare(dataset, recipe, "normal", True, Progress())
-    planned = jobs.outline(dataset, board.recommended.candidate.recipe(recipe))
-    pool, test = planned.pool(), dataset.rows(planned.split.test)
-    predictor = jobs.learn(pool, pool.folds(recipe.seed), planned.treatment, planned.recipe.model, Progress())
+    plan = jobs.plan_run(dataset, board.recommended.candidate.recipe(recipe))
+    pool, test = plan.pool(), dataset.rows(plan.split.test)
+    predictor = jobs.learn(pool, pool.folds(recipe.seed), plan.treatment, plan.recipe.model, Progress())
     corrected = predictor.predict(test, Progress())[1]
     ours = (
-        predictor.cut.predict(corrected)
+        predictor.rule.predict(corrected)
         if board.recommended.candidate.tuned
         else predictor.fitted.probabilities(test, Progress()).argmax(axis=1)
     )
-    return f1_score(test.labels, textbook(dataset, planned.split, recipe.seed)), f1_score(test.labels, ours)
+    return f1_score(test.labels, textbook(dataset, plan.split, recipe.seed)), f1_score(test.labels, ours)
 
 
 def main():

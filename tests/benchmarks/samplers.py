@@ -65,8 +65,8 @@ def main():
             theirs = subprocess.check_output(command, cwd=ROOT, text=True, timeout=PATIENCE + 3).strip()
         except subprocess.TimeoutExpired:
             theirs = f">{PATIENCE}"
-        planned = jobs.outline(dataset, replace(recipe, strategy=name))
-        line(name, theirs, limited(lambda progress, planned=planned: jobs.balance(planned, progress)))
+        plan = jobs.plan_run(dataset, replace(recipe, strategy=name))
+        line(name, theirs, limited(lambda progress, plan=plan: jobs.balance(plan, progress)))
 
 
 if __name__ == "__main__":

@@ -80,11 +80,9 @@ def best_f1(model, points, labels):
 def main():
     heading("Search", "Takes", "First result", "Pick", "Its F1 on the test rows")
     run, board = search(10_000)
-    lesson, test = DesignMatrix.of(run.balanced.training), run.dataset.rows(run.outline.split.test)
+    lesson, test = DesignMatrix.of(run.resampled.training), run.dataset.rows(run.plan.split.test)
     candidates = [entry.candidate for entry in board.entries if entry.candidate.tuned]
-    grid = [
-        as_grid_point(candidate, run.outline.before[1] / run.outline.before[0]) for candidate in candidates
-    ]
+    grid = [as_grid_point(candidate, run.plan.before[1] / run.plan.before[0]) for candidate in candidates]
     pipeline = Pipeline([("grow", "passthrough"), ("shrink", "passthrough"), ("model", LogisticRegression())])
     start = time.perf_counter()
     found = GridSearchCV(

@@ -46,34 +46,34 @@ def limited(work):
 
 def column_of_times(shape):
     dataset, recipe = jobs.open_dataset(make_file(*shape), Recipe(target="class"), Progress())
-    planned = jobs.outline(dataset, recipe)
-    plain = jobs.balance(jobs.outline(dataset, replace(recipe, strategy="none"), planned.split), Progress())
+    plan = jobs.plan_run(dataset, recipe)
+    plain = jobs.balance(jobs.plan_run(dataset, replace(recipe, strategy="none"), plan.split), Progress())
     for suffix in (".csv", ".xlsx", ".parquet"):
         out = Destination(CACHE / f"width{suffix}", overwrite=True, report=False)
         yield f"write {suffix}", limited(lambda progress, out=out: export_run(plain, out, progress))
         yield f"read {suffix}", limited(lambda progress, out=out: open_table(out.path, Reading(), progress))
-    yield "rule search", limited(lambda progress: jobs.find_rules(dataset, planned.split, progress))
+    yield "rule search", limited(lambda progress: jobs.find_rules(dataset, plan.split, progress))
     for name in STRATEGIES:
         chosen = replace(recipe, strategy=name)
         yield (
             name,
             limited(
                 lambda progress, chosen=chosen: jobs.balance(
-                    jobs.outline(dataset, chosen, planned.split), progress
+                    jobs.plan_run(dataset, chosen, plan.split), progress
                 )
             ),
         )
-    lesson = catalogue.DesignMatrix.of(planned.pool().sampled(MOST_TRAINING_ROWS, 0).ground.rows)
+    lesson = catalogue.DesignMatrix.of(plan.pool().sampled(MOST_TRAINING_ROWS, 0).ground.rows)
     for name in list(catalogue.MODELS)[1:]:
         yield (
             f"fit {name}",
             limited(
-                lambda progress, name=name: catalogue.fit(name, lesson, len(planned.before), recipe, progress)
+                lambda progress, name=name: catalogue.fit(name, lesson, len(plan.before), recipe, progress)
             ),
         )
     yield (
         "SMOTE and report",
-        limited(lambda progress: build_report(jobs.evaluate(jobs.balance(planned, progress), progress))),
+        limited(lambda progress: build_report(jobs.evaluate(jobs.balance(plan, progress), progress))),
     )
 
 

@@ -13,7 +13,7 @@ ROWS, RARE = len(FRAME), FRAME["class"] == "yes"
 
 
 def use_of(name, values, **settings):
-    return opened(FRAME.assign(**{name: values}), **settings)[0].uses[-1]
+    return opened(FRAME.assign(**{name: values}), **settings)[0].column_roles[-1]
 
 
 @pytest.mark.parametrize(
@@ -44,8 +44,8 @@ def use_of(name, values, **settings):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_kinds_and_roles_are_guessed(name, values, kind, role):
-    use = use_of(name, values)
-    assert (use.column.kind, use.role) == (kind, role)
+    column_role = use_of(name, values)
+    assert (column_role.column.kind, column_role.role) == (kind, role)
 
 
 def test_a_postcode_links_no_rows_but_a_customer_does():
@@ -64,18 +64,18 @@ def test_a_postcode_links_no_rows_but_a_customer_does():
     ],
 )
 def test_a_column_that_restates_the_target_is_set_aside(values):
-    use = use_of("v", values)
-    assert (use.role, use.moves) == ("ignored", "always")
-    assert "restates the target" in use.reason
+    column_role = use_of("v", values)
+    assert (column_role.role, column_role.moves) == ("ignored", "always")
+    assert "restates the target" in column_role.reason
 
 
 @pytest.mark.parametrize(
     "values", [3 * RARE + RANDOM.standard_normal(ROWS), (RARE & (RANDOM.random(ROWS) < 0.3)).astype(int)]
 )
 def test_a_suspicious_column_is_flagged_but_used(values):
-    use = use_of("v", values)
-    assert use.role == "predictor"
-    assert use.suspicion
+    column_role = use_of("v", values)
+    assert column_role.role == "predictor"
+    assert column_role.suspicion
 
 
 def test_the_user_has_the_last_word():

@@ -15,7 +15,7 @@ def compared(frame, movable=True, show=lambda _: None, **settings):
 def test_the_search_repeats_exactly_and_never_sees_the_test_rows():
     frame, boards = numeric(), []
     first = compared(frame, show=boards.append, model="logistic")
-    frame.loc[jobs.outline(*opened(frame)).split.test, "x0"] *= -9
+    frame.loc[jobs.plan_run(*opened(frame)).split.test, "x0"] *= -9
     assert compared(frame, model="logistic") == first
     assert len(boards[0].entries) < len(first.entries)
     assert {entry.candidate.tuned for entry in first.entries if entry.candidate.strategy == "none"} == {

@@ -24,7 +24,7 @@ RANDOM = np.random.default_rng(0)
 
 
 def split_of(frame, **settings):
-    return jobs.outline(*opened(frame, strategy="none", **settings)).split
+    return jobs.plan_run(*opened(frame, strategy="none", **settings)).split
 
 
 @pytest.mark.parametrize("counts", [{"no": 900, "yes": 100}, {"a": 600, "b": 200, "c": 80}])
@@ -79,7 +79,7 @@ def test_copies_of_a_row_do_not_narrow_an_interval():
 
 def test_the_test_rows_are_an_exact_stratified_share():
     run = balanced(mixed(a=1000, b=205, c=13, d=1))
-    assert run.dataset.classes.count(run.outline.split.test).tolist() == [200, 41, 3, 0]
+    assert run.dataset.classes.count(run.plan.split.test).tolist() == [200, 41, 3, 0]
 
 
 NOISE = numeric(distance=0, no=2700, yes=300)
@@ -133,14 +133,14 @@ def test_groups_and_latest_rows():
 def test_changing_the_test_rows_changes_nothing_that_was_learned():
     frame = mixed(no=900, yes=100)
     first = evaluated(frame)
-    test = first.outline.split.test
+    test = first.plan.split.test
     frame.loc[test, "amount"] = RANDOM.uniform(-1e5, 1e5, len(test)).round(2)
     frame.loc[test, "plan"] = "a new plan"
     second = evaluated(frame)
     assert rows_of(first).equals(rows_of(second))
     for arm in ("original", "balanced"):
         one, two = getattr(first.scored, arm), getattr(second.scored, arm)
-        assert (one.model, one.cut.threshold) == (two.model, two.cut.threshold)
+        assert (one.model, one.rule.threshold) == (two.model, two.rule.threshold)
         np.testing.assert_array_equal(one.out_of_fold, two.out_of_fold)
     assert first.scored.importance == second.scored.importance
 
@@ -217,20 +217,20 @@ def test_every_model_learns_and_takes_class_weights(model, bagging):
 def test_the_tuned_threshold_is_the_best_one(goal):
     labels = (RANDOM.random(300) < 0.2).astype(int)
     shares = (0.25 * labels + 0.7 * RANDOM.random(300)).round(2)
-    focus, probabilities = Averaging(2, 1), np.c_[1 - shares, shares]
-    cut = tune(probabilities, labels, goal, focus, exact=True)
+    averaging, probabilities = Averaging(2, 1), np.c_[1 - shares, shares]
+    rule = tune(probabilities, labels, goal, averaging, exact=True)
 
     def score(threshold):
         return metrics.goal_score(
-            metrics.confusion(labels, replace(cut, threshold=threshold).predict(probabilities), 2),
+            metrics.confusion(labels, replace(rule, threshold=threshold).predict(probabilities), 2),
             goal,
-            focus,
+            averaging,
             True,
         )
 
-    assert score(cut.threshold) == max(map(score, np.arange(0, 1.01, 0.005)))
-    assert score(tune(probabilities, labels, goal, focus).threshold) == pytest.approx(
-        score(cut.threshold), rel=0.15
+    assert score(rule.threshold) == max(map(score, np.arange(0, 1.01, 0.005)))
+    assert score(tune(probabilities, labels, goal, averaging).threshold) == pytest.approx(
+        score(rule.threshold), rel=0.15
     )
 
 

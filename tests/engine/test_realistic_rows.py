@@ -106,7 +106,7 @@ def test_no_rule_is_found_in_chance(rows):
         frame[f"n{number}"] = random.poisson(1 + number, rows)
         frame[f"c{number}"] = random.choice(list("abcdef")[: 2 + number], rows)
         frame[f"f{number}"] = (random.random(rows) < 0.1).astype(int)
-    assert not balanced(frame).balanced.rules
+    assert not balanced(frame).resampled.rules
 
 
 def test_rules_between_far_columns_of_a_wide_table_are_found():
@@ -152,7 +152,7 @@ def test_made_values_are_spelled_like_the_column():
     )
     run = balanced(frame)
     fee, day = (
-        column.write(run.balanced.made.values[place]).by_row().to_pandas()
+        column.write(run.resampled.made.values[place]).by_row().to_pandas()
         for place, column in list(enumerate(run.dataset.predictors))[-2:]
     )
     assert fee.str.fullmatch(r"\$(\d,)?\d{3}\.\d\d").all()

@@ -34,17 +34,19 @@ def test_a_table_opens_as_listed_given_only_its_target(entry):
     assert (len(table), len(table.columns)) == (entry["rows"], entry["columns"])
     assert dataset.classes.named(dataset.classes.counts) == entry["class_counts"]
     for name in entry["identifier_columns"] + entry["constant_columns"]:
-        assert dataset.uses[name if isinstance(name, int) else table.place_of(name)].role != "predictor"
+        assert (
+            dataset.column_roles[name if isinstance(name, int) else table.index_of(name)].role != "predictor"
+        )
 
 
 @pytest.mark.parametrize("entry", shared("tables.json"))
 def test_every_strategy_runs_on_a_table(entry):
     dataset, recipe = open_shared(entry)
     for name, strategy in STRATEGIES.items():
-        run = jobs.balance(jobs.outline(dataset, replace(recipe, strategy=name)), Progress())
+        run = jobs.balance(jobs.plan_run(dataset, replace(recipe, strategy=name)), Progress())
         assert run.after.all()
         if strategy.aim in ("grow", "shrink", "meet") and not strategy.cleaner:
-            assert run.after.tolist() == run.outline.wanted.tolist(), name
+            assert run.after.tolist() == run.plan.wanted.tolist(), name
 
 
 def stored_value(column, row):
@@ -79,10 +81,14 @@ def test_a_format_file_gives_its_cells_or_its_refusal(entry):
 
 def test_leaky_columns_are_set_aside_or_flagged():
     dataset, _ = opened(TABLES / "telco_churn_ibm.xlsx", target="churn label")
-    assert [use.name for use in dataset.moved((), makes_rows=False)] == ["Churn Value", "Churn Reason"]
-    assert [use.name for use in dataset.suspects] == ["Churn Score"]
+    assert [column_role.name for column_role in dataset.moved((), makes_rows=False)] == [
+        "Churn Value",
+        "Churn Reason",
+    ]
+    assert [column_role.name for column_role in dataset.suspects] == ["Churn Score"]
     assert "TWF" in [
-        use.name for use in opened(TABLES / "ai4i2020.csv", target="Machine failure")[0].suspects
+        column_role.name
+        for column_role in opened(TABLES / "ai4i2020.csv", target="Machine failure")[0].suspects
     ]
 
 

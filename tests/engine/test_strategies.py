@@ -35,7 +35,7 @@ TABLES = {
 @pytest.mark.parametrize("table", TABLES)
 def test_the_contract(name, table):
     strategy, run = STRATEGIES[name], balanced(TABLES[table], strategy=name)
-    before, result = run.outline.before, run.balanced
+    before, result = run.plan.before, run.resampled
     assert run.after.all()
     if strategy.aim in ("grow", "shrink", "meet"):
         reached = result.before_cleaning if strategy.cleaner else run.after
@@ -51,7 +51,7 @@ def test_the_contract(name, table):
     ).all()
     np.testing.assert_allclose(result.made.blends.shares.sum(axis=1), 1)
     for column, values in zip(run.dataset.predictors, result.made.values, strict=True):
-        real, values = column.values(run.outline.split.training), values[~np.isnan(values)]
+        real, values = column.values(run.plan.split.training), values[~np.isnan(values)]
         assert (
             ((values >= np.nanmin(real)) & (values <= np.nanmax(real))).all()
             if column.measured
@@ -72,7 +72,7 @@ def test_the_same_seed_gives_the_same_rows_whatever_the_units(name):
 def test_a_strategy_reports_progress_and_can_be_cancelled(name):
     progress = Progress(lambda *_: progress.cancel())
     with pytest.raises(Cancelled):
-        jobs.evaluate(jobs.balance(jobs.outline(*opened(mixed(), strategy=name)), progress), progress)
+        jobs.evaluate(jobs.balance(jobs.plan_run(*opened(mixed(), strategy=name)), progress), progress)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_ratios_and_counts_are_met_exactly(settings, after):
 )
 def test_an_impossible_request_is_refused_before_the_work(settings, cause):
     with pytest.raises(UserError, match=cause):
-        jobs.outline(*opened(mixed(), **settings))
+        jobs.plan_run(*opened(mixed(), **settings))
 
 
 @pytest.mark.parametrize(
@@ -122,17 +122,17 @@ def test_a_fallback_says_so(table, name, note):
 
 def test_class_weights_give_the_ratio_or_the_costs():
     run = balanced(mixed(), strategy="class-weights", ratio=0.5)
-    totals = run.balanced.class_weights * run.after
+    totals = run.resampled.class_weights * run.after
     assert (totals[1] / totals[0], totals.sum()) == pytest.approx((0.5, 400))
     weights = balanced(
         mixed(), strategy="class-weights", goal=Goal("cost", miss_cost=50, alarm_cost=2.5)
-    ).balanced.class_weights
+    ).resampled.class_weights
     assert weights[1] / weights[0] == pytest.approx(20)
 
 
 def test_pair_averages_are_averages_of_near_rows():
     frame = numeric(width=2, no=400, yes=100)
-    made = balanced(frame, strategy="pair-average", test_share=0).balanced.made
+    made = balanced(frame, strategy="pair-average", test_share=0).resampled.made
     points = frame[["x0", "x1"]].to_numpy()
     assert set(made.blends.shares.data) == {0.25}
     np.testing.assert_allclose(made.values.T, made.blends.shares @ points, atol=1e-9)
@@ -159,8 +159,10 @@ def test_the_same_rows_as_imbalanced_learn(name, counts):
     points = frame.drop(columns="class")
     points = (points - points.mean()) / points.std(ddof=0)
     ORACLES[name].fit_resample(points, np.unique(frame["class"], return_inverse=True)[1])
-    stays = balanced(points.assign(**{"class": frame["class"]}), strategy=name, test_share=0).balanced.stays
-    assert np.flatnonzero(stays).tolist() == sorted(ORACLES[name].sample_indices_)
+    kept_mask = balanced(
+        points.assign(**{"class": frame["class"]}), strategy=name, test_share=0
+    ).resampled.kept_mask
+    assert np.flatnonzero(kept_mask).tolist() == sorted(ORACLES[name].sample_indices_)
 
 
 @pytest.mark.parametrize("tree_from", [0, np.inf])

@@ -105,9 +105,9 @@ def test_a_cleaner_has_no_ratio_page(app):
 def test_new_rows_are_tinted_and_show_their_parents(app):
     app.open(IN)
     app.rebalance()
-    page, lineup = app.show_tab(ROWS), app.work.result.lineup
-    model, line = page.rows.view.rows, int(np.argmax(lineup.origins == MADE))
-    first, second = lineup.parents(line) + 2
+    page, export_rows = app.show_tab(ROWS), app.work.result.export_rows
+    model, line = page.rows.view.rows, int(np.argmax(export_rows.origins == MADE))
+    first, second = export_rows.parents(line) + 2
     assert model.index(0, 0).data(Qt.ItemDataRole.BackgroundRole) is None
     assert model.index(line, 0).data(Qt.ItemDataRole.BackgroundRole).isValid()
     assert (
@@ -131,13 +131,13 @@ def test_the_threshold_goes_into_the_recipe_and_is_scored(app, answers):
     page.goal.required.setValue(90)
     app.settle()
     assert 90 <= float(page.figures.grid.rows[0][1].rstrip("%")) < 100
-    threshold = page.cut.threshold
+    threshold = page.rule.threshold
     click(page.use_button)
     app.settle()
     export(app, answers, "out.csv")
     assert (
         load_recipe(Path("out.recipe.json")).threshold
-        == app.work.result.run.scored.cut.threshold
+        == app.work.result.run.scored.rule.threshold
         == threshold
     )
 

@@ -54,9 +54,7 @@ def test_a_fault_is_calm_keeps_the_work_and_logs_no_cell(app, folder, monkeypatc
     app.open(IN)
     app.rebalance()
     earlier = app.work.result
-    monkeypatch.setattr(
-        jobs, "balance", lambda planned, _: int(planned.dataset.table.columns[0].cells.at([0])[0])
-    )
+    monkeypatch.setattr(jobs, "balance", lambda plan, _: int(plan.dataset.table.columns[0].cells.at([0])[0]))
     app.rebalance()
     log = folder / "faults.log"
     assert "ValueError" in app.window.findChild(FaultDialog).details.toPlainText()
