@@ -1,38 +1,42 @@
-"""The jobs that the window and the command line both run."""
+"""The jobs that the window and the command line both run. They start no work any other way.
+
+A name imported `as` itself is a job that is complete where it stands.
+"""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from . import limits, words
-from .arrays import Floats, Ints
-from .caching import cached_property
+from . import words
 from .errors import UserError
 from .evaluation.search import Candidate, Effort, Leaderboard, Search
-from .evaluation.split import Split, split_rows
-from .evaluation.training import FittedModel, SamplerConfig, TrainingSet, chosen_rule, learn
+from .evaluation.split import Split
+from .evaluation.split import split_rows as split_rows
+from .evaluation.training import TrainingSet, chosen_rule, learn
 from .evaluation.verdict import (
     MOST_TRAINING_ROWS,
-    Evaluation,
-    NoScores,
     assess,
     why_unscorable,
     with_rule,
 )
-from .files.opening import open_table
+from .export.destination import Destination, Exported
+from .export.writing import export_run as export_run
+from .export.writing import export_scores
+from .files.opening import open_table as open_table
+from .files.sheet import check_fits_a_sheet
 from .models import catalogue
 from .progress import Progress
 from .recipe import Reading, Recipe
-from .sampling.advice import cautions
-from .sampling.counts import wanted_counts
-from .sampling.registry import Strategy, strategy_named
-from .sampling.resample import ResampledRows, resample
+from .report.sections import build_report as build_report
+from .runs import Run, RunPlan, Scoring
+from .runs import plan_run as plan_run
+from .sampling.resample import resample
 from .synthesis.patterns import learn_patterns
-from .synthesis.quality import Quality, judge_quality
+from .synthesis.quality import judge_quality
 from .table.dataset import Dataset, prepare
-from .table.distances import distance_width
+from .table.dataset import guess_roles as guess_roles
 from .table.matching import match_rows
 from .table.reuse import fit_recipe
 from .table.table import Table
@@ -48,100 +52,6 @@ def apply_recipe(table: Table, recipe: Recipe, progress: Progress) -> tuple[Data
     recipe, changes = fit_recipe(table, recipe)
     dataset = replace(prepare(table, recipe, progress), changes=changes)
     return dataset, dataset.stamp(recipe)
-
-
-@dataclass(frozen=True, eq=False)
-class RunPlan:
-    """What a recipe will do, known before any row is made."""
-
-    dataset: Dataset
-    recipe: Recipe
-    split: Split
-    before: Ints
-    wanted: Ints
-
-    @property
-    def strategy(self) -> Strategy:
-        return strategy_named(self.recipe.strategy)
-
-    @property
-    def treatment(self) -> SamplerConfig:
-        return SamplerConfig(self.recipe, self.before, self.wanted)
-
-    @property
-    def rows_after(self) -> int:
-        """At most; a cleaner may remove some."""
-        return int((self.before if self.strategy.aim == "weigh" else self.wanted).sum())
-
-    @property
-    def lineage_rows(self) -> int:
-        """The longest table of the export: every source row, and every row that is added."""
-        if self.strategy.aim == "shrink":
-            added = np.minimum(self.wanted, self.before - self.wanted) * self.strategy.makes_rows
-        else:
-            added = np.maximum(self.wanted - self.before, 0) * (self.strategy.aim != "weigh")
-        return len(self.dataset.table) + int(added.sum())
-
-    def pool(self) -> TrainingSet:
-        return TrainingSet.of(self.dataset.rows(self.split.training), self.split.groups, self.dataset.classes)
-
-
-def plan_run(dataset: Dataset, recipe: Recipe, split: Split | None = None) -> RunPlan:
-    recipe.check()
-    catalogue.check_model(recipe.model)
-    strategy = strategy_named(recipe.strategy)
-    strategy.settings_from(recipe.settings)
-    if recipe.threshold is not None and len(dataset.classes.labels) > 2:
-        raise UserError("A threshold needs two classes. Set one class against the rest, or use class boosts.")
-    split = split or split_rows(dataset, recipe)
-    before = dataset.classes.count(split.training)
-    plan = RunPlan(dataset, recipe, split, before, wanted_counts(before, dataset.classes, recipe))
-    added = max(0, plan.rows_after - len(split.training))
-    axes = distance_width(dataset.predictors)
-    searched = 0 if strategy.search in ("none", "within rare") else len(split.training) + added
-    limits.check_memory(
-        added * (150 + 10 * len(dataset.predictors) * strategy.makes_rows) + 16 * axes * searched,
-        f"{strategy.title} to {words.count(plan.rows_after)}",
-        "Choose a smaller ratio, or shrink the common class instead.",
-    )
-    return plan
-
-
-@dataclass(frozen=True, eq=False)
-class Run:
-    plan: RunPlan
-    resampled: ResampledRows
-    evaluation: Evaluation | NoScores | None = None
-    quality: Quality | None = None
-    board: Leaderboard | None = None
-    """The comparison that the recipe came from."""
-
-    @property
-    def dataset(self) -> Dataset:
-        return self.plan.dataset
-
-    @property
-    def recipe(self) -> Recipe:
-        return self.plan.recipe
-
-    @property
-    def scored(self) -> Evaluation | None:
-        return self.evaluation if isinstance(self.evaluation, Evaluation) else None
-
-    @cached_property
-    def after(self) -> Ints:
-        return self.resampled.counts(len(self.plan.before))
-
-    @property
-    def notes(self) -> list[str]:
-        plan = self.plan
-        return [
-            *self.dataset.notes,
-            *plan.split.notes,
-            *cautions(self.dataset, plan.strategy, plan.before, plan.wanted),
-            *self.resampled.notes,
-            *(self.scored.notes if self.scored else ()),
-        ]
 
 
 def balance(plan: RunPlan, progress: Progress) -> Run:
@@ -200,21 +110,6 @@ def run_candidate(
     return replace(run, plan=replace(run.plan, recipe=tuned))
 
 
-@dataclass(frozen=True, eq=False)
-class Scoring:
-    trained_on: Dataset
-    table: Table
-    probabilities: Floats
-    predicted: Ints
-    predictor: FittedModel
-    notes: tuple[str, ...]
-
-    @property
-    def counts(self) -> dict[str, int]:
-        classes = self.trained_on.classes
-        return classes.named(np.bincount(self.predicted, minlength=len(classes.labels)))
-
-
 def score(dataset: Dataset, recipe: Recipe, new: Table, progress: Progress) -> Scoring:
     """Trains on every labelled row, and predicts the rows of another table."""
     rows, notes = match_rows(dataset, new)
@@ -248,6 +143,16 @@ def score(dataset: Dataset, recipe: Recipe, new: Table, progress: Progress) -> S
         predictor,
         (*dataset.changes, *new.doubts, *new.notes, *notes),
     )
+
+
+def score_file(
+    dataset: Dataset, recipe: Recipe, new: Table, destination: Destination, progress: Progress
+) -> tuple[Scoring, Exported]:
+    """Scores the rows of `new`, and writes them out."""
+    if destination.suffix == ".xlsx":
+        check_fits_a_sheet(len(new))
+    scoring = score(dataset, recipe, new, progress)
+    return scoring, export_scores(scoring, destination, recipe.guard_formulas, progress)
 
 
 def find_rules(dataset: Dataset, split: Split, progress: Progress) -> dict[str, str]:

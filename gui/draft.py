@@ -7,10 +7,11 @@ from PySide6.QtCore import QObject, Signal
 
 from engine import jobs
 from engine.errors import UserError
-from engine.evaluation.split import Split, split_rows
+from engine.evaluation.split import Split
 from engine.progress import Progress
 from engine.recipe import Recipe
-from engine.table.dataset import Dataset, guess_roles
+from engine.runs import RunPlan
+from engine.table.dataset import Dataset
 from engine.table.roles import ColumnRole
 from engine.table.table import Table
 from gui.tasks import TaskRunner
@@ -37,10 +38,12 @@ class State:
                 dataset, recipe = jobs.apply_recipe(table, recipe, progress)
             except UserError as error:
                 recipe = replace(recipe.for_target(""), target=None, kinds={}, roles={}, keep=())
-                return State(table, recipe, tuple(guess_roles(table, recipe, progress)), problem=str(error))
+                return State(
+                    table, recipe, tuple(jobs.guess_roles(table, recipe, progress)), problem=str(error)
+                )
             dataset.notes  # noqa: B018  # Counts the duplicates here, rather than on the main thread.
         try:
-            return State(table, recipe, dataset.column_roles, dataset, split_rows(dataset, recipe))
+            return State(table, recipe, dataset.column_roles, dataset, jobs.split_rows(dataset, recipe))
         except UserError as error:
             return State(table, recipe, dataset.column_roles, dataset, problem=str(error))
 
@@ -61,7 +64,7 @@ class Draft(QObject):
     def take(self, state: State) -> None:
         self.runner.cancel(self)
         self.state, self.recipe, self.settled = state, state.recipe, True
-        self.plan: jobs.RunPlan | None = None
+        self.plan: RunPlan | None = None
         self.problem = state.problem
         if state.dataset and state.split:
             try:

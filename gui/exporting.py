@@ -10,9 +10,8 @@ from PySide6.QtWidgets import QWidget
 
 from engine import jobs, limits, words
 from engine.errors import UserError
-from engine.export.writing import FORMATS, Destination, Exported, export_run, export_scores
+from engine.export.destination import FORMATS, Destination, Exported
 from engine.files.saving import check_targets, save_all
-from engine.files.sheet import check_fits_a_sheet
 from engine.progress import Progress
 from engine.recipe import Recipe
 from engine.report.blocks import Report
@@ -87,7 +86,9 @@ class Exporter:
 
         def work(progress: Progress) -> Exported:
             pictures = self._pictures(report, progress) if report else None
-            return export_run(run, Destination(path, overwrite, bool(report)), progress, report, pictures)
+            return jobs.export_run(
+                run, Destination(path, overwrite, bool(report)), progress, report, pictures
+            )
 
         def done(exported: Exported) -> None:
             result.exported = True
@@ -146,10 +147,9 @@ class Exporter:
 
         def work(progress: Progress) -> str:
             table = jobs.open_for_scoring(new, dataset, progress)
-            if path.suffix.lower() == ".xlsx":
-                check_fits_a_sheet(len(table))
-            scoring = jobs.score(dataset, recipe, table, progress)
-            exported = export_scores(scoring, Destination(path, overwrite), recipe.guard_formulas, progress)
+            scoring, exported = jobs.score_file(
+                dataset, recipe, table, Destination(path, overwrite), progress
+            )
             counts = words.listing(f"{rows:,} {words.quoted(name)}" for name, rows in scoring.counts.items())
             return " ".join([f"Scored {words.count(len(table))}: {counts}.", *scoring.notes, *exported.notes])
 

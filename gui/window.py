@@ -215,10 +215,10 @@ class MainWindow(QMainWindow):
         def work(progress: Progress) -> "State":
             progress.step("Getting ready")
             importlib.import_module("gui.workspace")
-            from engine.files.opening import open_table
+            from engine import jobs
             from gui.draft import State
 
-            return State.of(table or open_table(origin, recipe.reading, progress), recipe, progress)
+            return State.of(table or jobs.open_table(origin, recipe.reading, progress), recipe, progress)
 
         def failed(error: Exception) -> None:
             self.show_error(error)

@@ -9,23 +9,20 @@ from typing import Any, Protocol
 from .. import jobs, words
 from ..errors import UserError
 from ..evaluation.search import Entry
-from ..evaluation.split import split_rows
 from ..evaluation.verdict import RESULTS, Evaluation
+from ..export.destination import Destination
 from ..export.sheets import moved_columns
-from ..export.writing import Destination, export_run, export_scores
-from ..files.opening import open_table
 from ..files.saving import Writer, check_targets, save_all
-from ..files.sheet import check_fits_a_sheet
 from ..models.metrics import METRICS
 from ..progress import Progress
 from ..recipe import Goal, Recipe, ratio_text
 from ..report.blocks import Report, TextTable
 from ..report.html import Pictures, render_html
-from ..report.sections import build_report
 from ..report.tables import leaderboard
 from ..report.verdict import as_shown, recommendation, reconciliation, run_title, verdict_on
+from ..runs import Run
 from ..sampling.advice import advise, slowness
-from ..table.dataset import Dataset, guess_roles
+from ..table.dataset import Dataset
 from ..table.roles import ColumnRole
 from .options import recipe_from
 
@@ -103,7 +100,7 @@ def _column_facts(column_role: ColumnRole) -> dict[str, Any]:
 def inspect(context: Context) -> Answer:
     recipe, progress = recipe_from(context.options), context.progress
     recipe.check()
-    table = open_table(context.options.file, recipe.reading, progress)
+    table = jobs.open_table(context.options.file, recipe.reading, progress)
     reading = table.source.reading
     facts: dict[str, Any] = vars(reading) | {"header_row": reading.header_row or None, "rows": len(table)}
     try:
@@ -111,7 +108,10 @@ def inspect(context: Context) -> Answer:
     except UserError as error:
         if recipe.target:
             raise
-        column_roles, notes = guess_roles(table, recipe, progress), [*table.doubts, *table.notes, str(error)]
+        column_roles, notes = (
+            jobs.guess_roles(table, recipe, progress),
+            [*table.doubts, *table.notes, str(error)],
+        )
         facts |= {"target": None, "classes": {}, "advice": ""}
     else:
         column_roles, notes, advice = list(dataset.column_roles), list(dataset.notes), advise(dataset)
@@ -123,7 +123,7 @@ def inspect(context: Context) -> Answer:
             "strategies": advice.strategies,
         }
         if context.options.rules:
-            facts["rules"] = jobs.find_rules(dataset, split_rows(dataset, recipe), progress)
+            facts["rules"] = jobs.find_rules(dataset, jobs.split_rows(dataset, recipe), progress)
     facts["columns"] = [_column_facts(column_role) for column_role in column_roles]
 
     sheet = f", sheet {words.quoted(reading.sheet)}" if reading.sheet else ""
@@ -159,9 +159,9 @@ def balance(context: Context) -> Answer:
     run, report, pictures = jobs.balance(plan, progress), None, None
     if destination.report:
         run = jobs.evaluate(run, progress)
-        report = build_report(run)
+        report = jobs.build_report(run)
         pictures = _pictures(context, report, notes)
-    exported = export_run(run, destination, progress, report, pictures, to_pdf)
+    exported = jobs.export_run(run, destination, progress, report, pictures, to_pdf)
 
     classes = dataset.classes
     facts: dict[str, Any] = {
@@ -205,7 +205,7 @@ def balance(context: Context) -> Answer:
     )
 
 
-def _score_facts(run: jobs.Run, found: Evaluation) -> dict[str, Any]:
+def _score_facts(run: Run, found: Evaluation) -> dict[str, Any]:
     labels, gain = run.dataset.classes.labels, as_shown(found.tuned.gain, run.recipe.goal)
     results: dict[str, dict[str, Any]] = {}
     for name in RESULTS:
@@ -264,7 +264,7 @@ def compare(context: Context) -> Answer:
     if options.save_recipe:
         writers[options.save_recipe] = lambda stream: stream.write(run.recipe.to_json())
     if options.report:
-        report = build_report(run)
+        report = jobs.build_report(run)
         page = render_html(report, _pictures(context, report, notes))
         writers[options.report] = lambda stream: stream.write(page.encode())
     save_all(writers, inputs, options.overwrite, progress)
@@ -298,10 +298,7 @@ def score(context: Context) -> Answer:
     )
     dataset, recipe, notes = _open(context, options.train)
     new = jobs.open_for_scoring(options.file, dataset, progress, options.new_sheet, options.new_header_row)
-    if destination.suffix == ".xlsx":
-        check_fits_a_sheet(len(new))
-    scoring = jobs.score(dataset, recipe, new, progress)
-    exported = export_scores(scoring, destination, recipe.guard_formulas, progress)
+    scoring, exported = jobs.score_file(dataset, recipe, new, destination, progress)
     facts = {"rows": len(new), "predicted": scoring.counts, "files": [str(destination.path)]}
     lines = _aligned(
         TextTable(["predicted", "rows"], [[label, f"{rows:,}"] for label, rows in scoring.counts.items()])

@@ -5,11 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from .. import RESOURCES, SAMPLE, jobs
-from ..export.writing import FORMATS, Destination, export_run
-from ..files.opening import open_table
+from ..export.destination import FORMATS, Destination
 from ..models import catalogue
 from ..recipe import Bagging, Reading, Recipe
-from ..report.sections import build_report
 from ..sampling.registry import STRATEGIES
 from .answers import Answer, Context
 
@@ -35,20 +33,21 @@ def self_check(context: Context) -> Answer:
         lines.append(_require(fitted.probabilities(rows, progress).std(axis=0).all(), f"model {name}"))
 
     run = jobs.evaluate(jobs.balance(jobs.plan_run(dataset, recipe), progress), progress)
-    report, printer = build_report(run), context.printer()
+    report, printer = jobs.build_report(run), context.printer()
     pictures = printer.pictures(report)
     with tempfile.TemporaryDirectory() as folder:
         for suffix in FORMATS:
             destination = Destination(Path(folder) / f"check{suffix}", overwrite=True, pdf=True)
-            files = export_run(run, destination, progress, report, pictures, printer.pdf).files
+            files = jobs.export_run(run, destination, progress, report, pictures, printer.pdf).files
             lines.append(
                 _require(
-                    len(open_table(files["rows"], Reading(), progress)) == run.after.sum(), f"format {suffix}"
+                    len(jobs.open_table(files["rows"], Reading(), progress)) == run.after.sum(),
+                    f"format {suffix}",
                 )
             )
         lines.append(
             _require(files["pdf"].read_bytes().startswith(b"%PDF") and pictures, "report, charts and PDF")
         )
     for path in sorted((RESOURCES / "formats").iterdir()):
-        lines.append(_require(len(open_table(path, Reading(), progress)), f"format {path.suffix}"))
+        lines.append(_require(len(jobs.open_table(path, Reading(), progress)), f"format {path.suffix}"))
     return Answer({}, [*lines, "The self-check passed."], [])

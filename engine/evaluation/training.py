@@ -16,7 +16,7 @@ from ..sampling.counts import scaled_counts
 from ..sampling.resample import ResampledRows, resample
 from ..sampling.task import NeighbourCache
 from ..table.classes import Classes
-from ..table.dataset import Rows
+from ..table.rows import Rows
 from .split import draw_folds, draw_share, groups_by_class
 
 _RARE_ROWS_WANTED = 600

@@ -12,7 +12,7 @@ from ..models.threshold import DecisionRule
 from ..progress import Progress, in_parallel
 from ..recipe import Goal
 from ..sampling.resample import ResampledRows
-from ..table.dataset import Rows
+from ..table.rows import Rows
 from .importance import column_importance
 from .intervals import Estimate, Scorer, Scores
 from .split import groups_by_class

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from .. import VERSION, words
 from ..files.sheet import PageLine
-from ..jobs import Run
 from ..report.blocks import Bullets, Listing, Report, Text, TextTable
 from ..report.sections import CROSS_VALIDATION_WARNING, NOT_ANONYMOUS
 from ..report.verdict import reconciliation, run_title, verdict_on
+from ..runs import Run
 from .sheets import moved_columns, weight_name
 
 

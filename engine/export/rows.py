@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from ..arrays import Floats, Ints, equal_nan, rank_within_key
 from ..caching import cached_property
-from ..jobs import Run
+from ..runs import Run
 from ..table.cells import Cells, Texts, join, replace_where
 from ..table.column import Column
 

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ..arrays import Floats, Ints
 from ..files.sheet import OutputColumn, Sheet
-from ..jobs import Run, Scoring
+from ..runs import Run, Scoring
 from ..table import naming
 from ..table.cells import Cells, Tag, number_texts
 from ..table.classes import LEFT_OUT, NO_CLASS

@@ -10,8 +10,8 @@ from ..arrays import Floats, Ints, batches
 from ..errors import UserError
 from ..progress import Progress
 from ..recipe import Recipe
-from ..table.dataset import Rows
 from ..table.distances import View, model_view
+from ..table.rows import Rows
 
 MODELS = {
     "auto": "Choose for me",

@@ -9,11 +9,11 @@ from .. import VERSION, words
 from ..arrays import Ints
 from ..evaluation.search import Leaderboard
 from ..evaluation.verdict import RESULTS, Evaluation
-from ..jobs import Run
 from ..models import metrics
 from ..models.catalogue import MODELS
 from ..models.threshold import Curve
 from ..recipe import Goal
+from ..runs import Run
 from ..sampling.counts import present_ratio
 from . import charts
 from .blocks import Block, Bullets, Ink, Listing, Plot, Report, Section, Text, TextTable

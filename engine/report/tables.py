@@ -8,12 +8,12 @@ from .. import words
 from ..arrays import Floats
 from ..evaluation.intervals import Estimate
 from ..evaluation.search import Leaderboard
-from ..jobs import Run
 from ..models import metrics
 from ..models.catalogue import MODELS
 from ..models.metrics import Averaging
 from ..models.threshold import Curve
 from ..recipe import Goal
+from ..runs import Run
 from .blocks import TextTable
 from .verdict import as_shown, describe, figure, run_title, standing
 

@@ -6,10 +6,10 @@ from .. import words
 from ..evaluation.intervals import Estimate
 from ..evaluation.search import Candidate, Entry, Leaderboard
 from ..evaluation.verdict import Difference, Effect, Evaluation, NoScores
-from ..jobs import Run, RunPlan
 from ..models import metrics
 from ..models.catalogue import MODELS
 from ..recipe import Goal, ratio_text
+from ..runs import Run, RunPlan
 from ..sampling.counts import weighs_by_cost
 from ..sampling.registry import STRATEGIES
 from .blocks import Tone

@@ -11,7 +11,7 @@ from ..recipe import Recipe
 from ..synthesis.builder import SyntheticRows, build
 from ..synthesis.plan import Parentage
 from ..synthesis.rules import Rule
-from ..table.dataset import Rows
+from ..table.rows import Rows
 from .cleaning import Cleaner, CleaningSet
 from .registry import strategy_named
 from .task import NeighbourCache, SamplingTask, smallest_class

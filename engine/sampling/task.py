@@ -11,8 +11,8 @@ from ..caching import cached_property
 from ..progress import Progress
 from ..synthesis.patterns import Patterns, learn_patterns
 from ..synthesis.plan import SamplingPlan
-from ..table.dataset import Rows
 from ..table.distances import View, distance_view
+from ..table.rows import Rows
 from .neighbours import nearest
 
 

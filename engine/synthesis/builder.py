@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from ..arrays import Floats, Ints, Mask, Random, batches, fingerprint, rows_by_class
 from ..progress import Progress, in_parallel
-from ..table.dataset import Rows
+from ..table.rows import Rows
 from .find_formulas import working_order
 from .grids import snap
 from .patterns import Patterns

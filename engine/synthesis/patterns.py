@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, fingerprint, subsample_by_class
 from ..progress import Progress
-from ..table.dataset import Rows
+from ..table.rows import Rows
 from .evidence import Evidence
 from .find_formulas import find_formulas
 from .find_links import LinkFinder

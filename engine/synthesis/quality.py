@@ -6,8 +6,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, fingerprint, subsample, subsample_by_class
 from ..progress import Progress
-from ..table.dataset import Rows
 from ..table.distances import distance_view
+from ..table.rows import Rows
 from .builder import SyntheticRows
 
 _MAPPED = 1_500

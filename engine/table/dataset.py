@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from .. import words
-from ..arrays import Floats, Ints, extend_fingerprints
+from ..arrays import Ints, extend_fingerprints
 from ..caching import cached_property
 from ..errors import UserError
 from ..progress import Progress, in_parallel
@@ -17,41 +17,8 @@ from .classes import Classes, find_classes, unfit_as_target
 from .column import Column
 from .leaks import LeakCheck
 from .roles import ColumnRole, guess_role, with_chosen_role
+from .rows import Rows
 from .table import Table
-
-
-@dataclass(frozen=True, eq=False)
-class Rows:
-    """The predictors' values and the classes of some rows, real or made. This is all that learning sees."""
-
-    columns: Sequence[Column]
-    labels: Ints
-    real: Ints
-    """Places in the table. These rows come first."""
-    made: Floats | None = None
-    """Values of the rows that follow them, as (columns, rows)."""
-
-    def __len__(self) -> int:
-        return len(self.labels)
-
-    def values(self, place: int) -> Floats:
-        real = self.columns[place].values(self.real)
-        return real if self.made is None else np.r_[real, self.made[place]]
-
-    def matrix(self) -> Floats:
-        values = np.empty((len(self.columns), len(self)))
-        for place in range(len(self.columns)):
-            values[place] = self.values(place)
-        return values
-
-    def take(self, rows: Ints | slice) -> "Rows":
-        """With made rows, `rows` must be in ascending order."""
-        if self.made is None:
-            return Rows(self.columns, self.labels[rows], self.real[rows])
-        places = np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else rows
-        real = places < len(self.real)
-        made = self.made[:, places[~real] - len(self.real)]
-        return Rows(self.columns, self.labels[places], self.real[places[real]], made)
 
 
 @dataclass(frozen=True, eq=False)

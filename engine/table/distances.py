@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, batches, subsample
 from .column import Column
-from .dataset import Rows
+from .rows import Rows
 
 _ROWS_FOR_SCALE = 200_000
 _AXES_A_CATEGORY = 12

@@ -8,7 +8,8 @@ import pyarrow.compute as pc
 from .. import words
 from ..errors import UserError
 from .column import Column, category_keys
-from .dataset import Dataset, Rows
+from .dataset import Dataset
+from .rows import Rows
 from .table import Table
 
 

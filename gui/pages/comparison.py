@@ -5,11 +5,11 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from engine.evaluation.search import Entry, Leaderboard
-from engine.jobs import Run
 from engine.recipe import Recipe
 from engine.report.sections import board_charts
 from engine.report.tables import leaderboard
 from engine.report.verdict import recommendation
+from engine.runs import Run
 from engine.table.dataset import Dataset
 from gui.chart_view import ChartView
 from gui.pages.results import Result

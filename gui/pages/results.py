@@ -7,15 +7,15 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from engine import jobs
 from engine.export.browsing import Browsable, RealRows
 from engine.export.rows import ExportRows
 from engine.export.sheets import data_columns
-from engine.jobs import Run
 from engine.recipe import Recipe
 from engine.report.blocks import Report
-from engine.report.sections import build_report
 from engine.report.tables import runs_side_by_side
 from engine.report.verdict import reconciliation, run_title
+from engine.runs import Run
 from gui.pages.rows import BalancedRows, NewRows
 from gui.pages.threshold import threshold_page
 from gui.report_view import GridView, ReportView
@@ -39,7 +39,9 @@ class Result:
     @staticmethod
     def of(run: Run, export_rows: ExportRows | None = None) -> "Result":
         run.after  # noqa: B018  # Counted here, rather than on the main thread.
-        return Result(run, export_rows or ExportRows.of(run), build_report(run) if run.evaluation else None)
+        return Result(
+            run, export_rows or ExportRows.of(run), jobs.build_report(run) if run.evaluation else None
+        )
 
 
 class ResultsPage(QWidget):

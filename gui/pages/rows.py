@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QWidget
 from engine import words
 from engine.export.browsing import Browsable
 from engine.export.rows import MADE, ExportRows
-from engine.jobs import Run
 from engine.report import charts
 from engine.report.blocks import TextTable
 from engine.report.sections import NOT_ANONYMOUS
+from engine.runs import Run
 from engine.synthesis.quality import Quality
 from gui.chart_view import ChartView
 from gui.report_view import GridView

@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QLayout, QSlider, QTabWidget, QWidget
 
 from engine import words
 from engine.evaluation.verdict import Evaluation
-from engine.jobs import Run
 from engine.models.metrics import confusion
 from engine.models.threshold import Curve, DecisionRule, tune
 from engine.recipe import Goal, Recipe
 from engine.report import charts
 from engine.report.blocks import Plot
 from engine.report.tables import confusion_grid, figures_grid, thresholds_grid
+from engine.runs import Run
 from gui.chart_view import ChartView
 from gui.report_view import GridView
 from gui.tasks import TaskRunner

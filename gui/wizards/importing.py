@@ -9,11 +9,10 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QWidget
 
-from engine import words
+from engine import jobs, words
 from engine.errors import UserError
 from engine.export.browsing import Browsable, RealRows
 from engine.files.delimited import SEPARATORS
-from engine.files.opening import open_table
 from engine.recipe import NO_HEADER, Reading
 from engine.table.table import Table, readings_of
 from gui.pages.data import what_was_read
@@ -109,7 +108,10 @@ class ImportDialog(QDialog):
         self.use_button.setEnabled(False)
         self.summary.setText("Reading…")
         self._runner.start(
-            lambda progress: open_table(self._origin, reading, progress), self._show, "preview", self._fail
+            lambda progress: jobs.open_table(self._origin, reading, progress),
+            self._show,
+            "preview",
+            self._fail,
         )
 
     def _fail(self, error: Exception) -> None:

@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLayout, QSlider
 
 from engine import words
-from engine.jobs import RunPlan
 from engine.recipe import parse_ratio, ratio_text
 from engine.report.charts import before_and_after
+from engine.runs import RunPlan
 from engine.sampling.advice import cautions
 from engine.sampling.counts import present_ratio, weighs_by_cost
 from engine.sampling.registry import SIZE

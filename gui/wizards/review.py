@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QLayout, QListWidget, QListWidgetItem, QRadioButto
 
 from engine import jobs, limits, words
 from engine.evaluation.split import Split
-from engine.jobs import RunPlan
 from engine.recipe import Recipe
 from engine.report.verdict import forecast
+from engine.runs import RunPlan
 from engine.sampling.advice import cautions, slowness
 from gui.draft import Draft
 from gui.widgets import (

@@ -7,7 +7,8 @@ from dataclasses import replace
 from engine import jobs
 from engine.errors import Cancelled, UserError
 from engine.evaluation.verdict import MOST_TRAINING_ROWS
-from engine.export.writing import Destination, export_run
+from engine.export.destination import Destination
+from engine.export.writing import export_run
 from engine.files.opening import open_table
 from engine.models import catalogue
 from engine.progress import Progress

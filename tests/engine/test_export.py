@@ -20,7 +20,8 @@ from hypothesis import strategies as st
 
 from engine import limits
 from engine.errors import Cancelled, UserError
-from engine.export.writing import Destination, export_run
+from engine.export.destination import Destination
+from engine.export.writing import export_run
 from engine.progress import Progress
 from tests.tables import balanced, mixed, read, texts
 
