@@ -20,6 +20,21 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 METRICS: tuple[Metric, ...] = get_args(Metric)
 NO_HEADER = 0
 
+_TUNING = ("threshold", "class_boosts")
+_CLASS_CHOICES = ("positive", "against_rest", "merge", "leave_out")
+_STALE_AFTER_CHANGING = {
+    # These name the old target's classes.
+    "target": (*_CLASS_CHOICES, "seen_classes", "counts", *_TUNING),
+    # A count or a threshold was chosen for the classes as they were.
+    "against_rest": ("counts", *_TUNING),
+    "merge": ("counts", *_TUNING),
+    "leave_out": ("counts", *_TUNING),
+    "positive": _TUNING,
+    "goal": _TUNING,
+    # One strategy may be unable to meet another's counts, and "neighbours" means different things to them.
+    "strategy": ("settings", "counts", *_TUNING),
+}
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -111,12 +126,17 @@ class Recipe:
             if not met:
                 raise UserError(sentence)
 
-    def for_target(self, target: str) -> "Recipe":
-        """The same settings, less those that only made sense for the old target's classes."""
-        return replace(
-            self.untuned(), target=target, positive=None, against_rest=False, merge={}, leave_out=(),
-            counts={}, seen_classes=(),
-        )  # fmt: skip
+    def edited(self, **changes: Any) -> "Recipe":
+        """The recipe with these changes, less the settings that they make stale.
+
+        Every edit by a user goes through here. A setting that is itself among the changes is never reset.
+        """
+        changed = [name for name, value in changes.items() if value != getattr(self, name)]
+        stale = {setting for name in changed for setting in _STALE_AFTER_CHANGING.get(name, ())}
+        if "ratio" in changes:
+            stale.add("counts")  # Counts overrule the ratio, so even an unchanged one must clear them.
+        defaults = Recipe()
+        return replace(self, **({setting: getattr(defaults, setting) for setting in stale} | changes))
 
     def untuned(self) -> "Recipe":
         return replace(self, threshold=None, class_boosts={})

@@ -37,7 +37,7 @@ class State:
             try:
                 dataset, recipe = jobs.apply_recipe(table, recipe, progress)
             except UserError as error:
-                recipe = replace(recipe.for_target(""), target=None, kinds={}, roles={}, keep=())
+                recipe = recipe.edited(target=None, kinds={}, roles={}, keep=())
                 return State(
                     table, recipe, tuple(jobs.guess_roles(table, recipe, progress)), problem=str(error)
                 )
@@ -78,7 +78,7 @@ class Draft(QObject):
         return self.state.dataset
 
     def edit(self, **changes: Any) -> None:
-        self.adopt(replace(self.recipe, **changes))
+        self.adopt(self.recipe.edited(**changes))
 
     def adopt(self, recipe: Recipe) -> None:
         old = self.state

@@ -235,42 +235,43 @@ def _output(parser: argparse.ArgumentParser) -> None:
 
 def recipe_from(options: argparse.Namespace) -> Recipe:
     """The saved recipe, or the defaults, with every option that was given on top."""
-    given = {name: value for name, value in vars(options).items() if value is not None}
-    recipe = (
-        load_recipe(options.recipe)
-        if options.recipe
-        else Recipe(strategy="none" if options.command == "score" else "smote")
-    )
+    if options.recipe:
+        recipe = load_recipe(options.recipe)
+    else:
+        recipe = Recipe(strategy="none" if options.command == "score" else "smote")
     if options.target and naming.key_of(options.target) != naming.key_of(recipe.target or ""):
-        recipe = recipe.for_target(options.target)
-    if given.keys() & {"miss_cost", "alarm_cost"}:
+        recipe = recipe.edited(target=options.target)
+
+    given = {name: value for name, value in vars(options).items() if value is not None}
+    if "miss_cost" in given or "alarm_cost" in given:
         given.setdefault("metric", "cost")
-    if given.keys() & {"metric", "required", "positive", "against_rest"}:
-        recipe = recipe.untuned()
-    if given.keys() & {"ratio", "strategy"}:
-        recipe = replace(recipe, counts={})
-
-    def overridden(settings: Any, prefix: str = "") -> Any:
-        names = (
-            name
-            for name in vars(settings)
-            if prefix + name in given and not isinstance(given[prefix + name], list)
-        )
-        return replace(settings, **{name: given[prefix + name] for name in names})
-
+    given.pop("target", None)
+    single = {name: value for name, value in given.items() if not isinstance(value, list)}
     roles = {name: role for option, role in _ROLE_OPTIONS.items() for name in given[option]}
-    return replace(
-        overridden(recipe),
-        reading=overridden(recipe.reading),
-        goal=overridden(recipe.goal),
-        bagging=overridden(recipe.bagging, "bagging_"),
+    recipe = recipe.edited(
+        **_values_for(recipe, single),
+        reading=replace(recipe.reading, **_values_for(recipe.reading, single)),
+        goal=replace(recipe.goal, **_values_for(recipe.goal, single)),
+        bagging=replace(recipe.bagging, **_values_for(recipe.bagging, single, prefix="bagging_")),
         roles=recipe.roles | roles,
         kinds=recipe.kinds | dict(options.kind),
         merge=recipe.merge | dict(options.merge),
-        counts=recipe.counts | dict(given.get("count", ())),
-        settings=recipe.settings | dict(given.get("setting", ())),
-        class_boosts=recipe.class_boosts | dict(given.get("boost", ())),
-        keep=tuple(dict.fromkeys([*recipe.keep, *options.keep])),
-        leave_out=tuple(dict.fromkeys([*recipe.leave_out, *options.leave_out])),
-        rules_off=tuple(dict.fromkeys([*recipe.rules_off, *given.get("rule_off", ())])),
+        keep=_extended(recipe.keep, options.keep),
+        leave_out=_extended(recipe.leave_out, options.leave_out),
+        rules_off=_extended(recipe.rules_off, given.get("rule_off", [])),
     )
+    # These come last, so that they add to whatever the changes above have left.
+    return recipe.edited(
+        counts=recipe.counts | dict(given.get("count", [])),
+        settings=recipe.settings | dict(given.get("setting", [])),
+        class_boosts=recipe.class_boosts | dict(given.get("boost", [])),
+    )
+
+
+def _values_for(settings: object, given: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """The options that are named like a field of `settings`."""
+    return {name: given[prefix + name] for name in vars(settings) if prefix + name in given}
+
+
+def _extended(names: tuple[str, ...], more: list[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*names, *more]))

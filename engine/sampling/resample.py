@@ -30,10 +30,15 @@ class ResampledRows:
     notes: tuple[str, ...] = ()
 
     @cached_property
+    def first_parents(self) -> Ints:
+        """For each of `rows`, the training row that it is, or is a copy of, or takes most after."""
+        return np.r_[np.flatnonzero(self.kept_mask), self.copies, self.made.blends.first]
+
+    @cached_property
     def rows(self) -> Rows:
         """Kept rows, then copies, then made rows."""
         real = np.r_[np.flatnonzero(self.kept_mask), self.copies]
-        labels = self.training.labels[np.r_[real, self.made.blends.first]]
+        labels = self.training.labels[self.first_parents]
         return Rows(
             self.training.columns,
             labels,

@@ -109,7 +109,7 @@ class ColumnModel(QAbstractTableModel):
         if index.column() == KIND:
             self.draft.edit(kinds=recipe.kinds | {name: value})
         elif value == "target":
-            self.draft.adopt(recipe.for_target(name))
+            self.draft.edit(target=name)
         else:
             self.draft.edit(roles=recipe.roles | {name: value})
         return True
@@ -218,7 +218,7 @@ class TargetPicker(QWidget):
     def __init__(self, draft: Draft) -> None:
         super().__init__()
         self.draft, self.problem = draft, label(tone="problem")
-        self.choice = Choice("Target column", lambda name: draft.adopt(draft.recipe.for_target(name)))
+        self.choice = Choice("Target column", lambda name: draft.edit(target=name))
         self.classes_button = button("Classes…", lambda: ClassesDialog(self, draft).open())
         self.classes_button.setToolTip("Choose the class of interest, merge classes, or leave one out")
         self.setLayout(

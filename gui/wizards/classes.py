@@ -1,7 +1,5 @@
 """Choosing the class of interest, merging classes and leaving some out."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 
@@ -74,14 +72,10 @@ class ClassesDialog(QDialog):
 
     def accept(self) -> None:
         fates = {name: self._final(name) for name in self.fates}
-        self.draft.adopt(
-            replace(
-                self.draft.recipe.untuned(),
-                counts={},
-                positive=self.positive.value,
-                against_rest=self.against_rest.isChecked(),
-                merge={name: into for name, into in fates.items() if into is not None and into != name},
-                leave_out=tuple(name for name, into in fates.items() if into is _LEAVE_OUT),
-            )
+        self.draft.edit(
+            positive=self.positive.value,
+            against_rest=self.against_rest.isChecked(),
+            merge={name: into for name, into in fates.items() if into is not None and into != name},
+            leave_out=tuple(name for name, into in fates.items() if into is _LEAVE_OUT),
         )
         super().accept()

@@ -1,7 +1,5 @@
 """The Compare wizard: "Find the best for me"."""
 
-from dataclasses import replace
-
 from PySide6.QtWidgets import QLayout, QWidget
 
 from gui.draft import Draft, State
@@ -26,7 +24,7 @@ class SearchPage(DraftPage):
     )
 
     def build(self, draft: Draft) -> QLayout:
-        self.goal = GoalEditor(lambda goal: draft.adopt(replace(draft.recipe.untuned(), goal=goal)))
+        self.goal = GoalEditor(lambda goal: draft.edit(goal=goal))
         self.model, self.split = ModelEditor(draft, "Any: find the best model too"), SplitChoice(draft)
         self.movable = tick_box(
             "It lets me move the threshold: the probability from which a row is flagged", lambda _: None

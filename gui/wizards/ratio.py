@@ -72,7 +72,7 @@ class RatioPage(DraftPage):
         return column(self._controls, self._size, body, self.message, stretch=body)
 
     def _choose(self, ratio: float) -> None:
-        self.draft.edit(ratio=ratio, counts={})
+        self.draft.edit(ratio=ratio)
 
     def _set_count(self, name: str, rows: int) -> None:
         self.draft.edit(counts=self.draft.recipe.counts | {name: rows})

@@ -1,6 +1,5 @@
 """The wizard's last page: the test rows, and all that is about to happen."""
 
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -45,9 +44,9 @@ class ReviewPage(DraftPage):
     def build(self, draft: Draft) -> QLayout:
         self._share = draft.recipe.test_share or Recipe.test_share
         self.hold_out, self.use_all = QRadioButton(), QRadioButton()
-        self.hold_out.clicked.connect(lambda: draft.edit(test_share=self._share, counts={}))
-        self.use_all.clicked.connect(lambda: draft.edit(test_share=0, counts={}))
-        self.goal = GoalEditor(lambda goal: draft.adopt(replace(draft.recipe.untuned(), goal=goal)))
+        self.hold_out.clicked.connect(lambda: draft.edit(test_share=self._share))
+        self.use_all.clicked.connect(lambda: draft.edit(test_share=0))
+        self.goal = GoalEditor(lambda goal: draft.edit(goal=goal))
         self.suspects, self.message = SuspectBanner(draft), label(tone="warning")
         self._summary, self._moved = column(), column()
 
@@ -92,7 +91,7 @@ class ReviewPage(DraftPage):
 
     def _set_share(self, share: float) -> None:
         self._share = share
-        self.draft.edit(test_share=share, counts={})
+        self.draft.edit(test_share=share)
 
     def refresh(self) -> None:
         draft, recipe, split = self.draft, self.draft.recipe, self.draft.state.split

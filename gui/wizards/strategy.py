@@ -1,6 +1,5 @@
 """The wizard's choice of strategy."""
 
-from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
@@ -30,11 +29,7 @@ class StrategyPage(DraftPage):
         choice = self.options[strategy.name] = QRadioButton(strategy.title)
         choice.setStyleSheet("font-weight: 600")
         choice.setChecked(strategy.name == self.draft.recipe.strategy)
-        choice.clicked.connect(
-            lambda: self.draft.adopt(
-                replace(self.draft.recipe.untuned(), strategy=strategy.name, counts={}, settings={})
-            )
-        )
+        choice.clicked.connect(lambda: self.draft.edit(strategy=strategy.name))
         self._group.addButton(choice)
         fit = f"Suits when {strategy.suits}. The cost: {strategy.costs}."
         choice.setAccessibleDescription(f"{strategy.does} {fit}")
