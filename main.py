@@ -21,8 +21,18 @@ def _printer() -> "Printer":
     return printing
 
 
+def limit_native_threads() -> None:
+    """The engine spreads work over the cores itself, and native pools would only fight it for them.
+
+    The libraries read these variables when they load, so this must run before numpy is imported.
+    """
+    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+
+
 def main(arguments: list[str] | None = None) -> int:
     multiprocessing.freeze_support()
+    limit_native_threads()
     # Installed, this folder is the package "evensheet", and "engine" and "gui" are found inside it.
     if (home := str(Path(__file__).resolve().parent)) not in sys.path:
         sys.path.insert(0, home)

@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-import engine  # noqa: F401  # Sets the thread limits, which must happen before numpy loads.
+import main
+
+main.limit_native_threads()
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
@@ -15,7 +17,6 @@ settings.load_profile("seeded")
 @pytest.fixture
 def cli(capsys, qapp):
     """Runs a command with --json, and gives its answer; or its exit status and message."""
-    import main
 
     def run(*arguments, status=0):
         assert main.main([*map(str, arguments), "--json"]) == status, capsys.readouterr().err

@@ -3,7 +3,9 @@
 import importlib
 import sys
 
-import engine  # noqa: F401  # Sets the thread limits, which must happen before numpy loads.
+import main
+
+main.limit_native_threads()
 
 NAMES = ("script", "window", "width", "samplers", "search", "quality", "honesty", "chawla")
 
