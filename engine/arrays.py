@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[Any]
-Ints = NDArray[Any]
-Mask = NDArray[Any]
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Numbers = Floats | Ints
+Mask = NDArray[np.bool_]
 Random = np.random.Generator
 
 NO_ROWS: Ints = np.zeros(0, dtype=np.int64)
@@ -32,7 +33,7 @@ def rows_by_class(labels: Ints, classes: int = 0) -> list[Ints]:
     return [np.flatnonzero(labels == label) for label in range(max(classes, labels.max(initial=-1) + 1))]
 
 
-def count_distinct(values: Ints) -> int:
+def count_distinct(values: Numbers) -> int:
     """By sorting, which lets other threads run. np.unique hashes whole numbers, which does not."""
     ordered = np.sort(values)
     return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(values))
@@ -48,7 +49,7 @@ def equal_nan(left: Floats, right: Floats | float) -> Mask:
     return (left == right) | (np.isnan(left) & np.isnan(right))
 
 
-def safe_divide(top: Floats, bottom: Floats) -> Floats:
+def safe_divide(top: Numbers, bottom: Numbers) -> Floats:
     """`top / bottom`, and 0 where there is nothing to divide by."""
     top, bottom = np.broadcast_arrays(top, bottom)
     return np.divide(top, bottom, out=np.zeros(top.shape), where=bottom != 0)
@@ -70,7 +71,7 @@ def extend_fingerprints(fingerprints: Ints, values: Floats) -> Ints:
 
 def fingerprint(columns: Any, rows: int) -> Ints:
     """One number a row, from any iterable of columns."""
-    prints = np.zeros(rows, dtype=np.uint64)
+    prints: Ints = np.zeros(rows, dtype=np.uint64)
     for values in columns:
         prints = extend_fingerprints(prints, values)
     return prints

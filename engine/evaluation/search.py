@@ -248,7 +248,7 @@ class Search:
             predicted = probabilities.argmax(axis=1)
             if candidate.tuned:
                 # Each fold's threshold comes from the other folds, or tuning would flatter the score.
-                fold_of = np.repeat(np.arange(folds), [len(fold.places) for fold in self.folds[:folds]])
+                fold_of: Ints = np.repeat(np.arange(folds), [len(fold.places) for fold in self.folds[:folds]])
                 fold_of = fold_of if folds > 1 else self.pool.groups[places] % 2
                 for fold in np.unique(fold_of):
                     mine = fold_of == fold

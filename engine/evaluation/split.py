@@ -5,7 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import words
-from ..arrays import Floats, Ints, Mask, Random, count_distinct, fingerprint, rows_by_class, subsample
+from ..arrays import (
+    Floats,
+    Ints,
+    Mask,
+    Random,
+    count_distinct,
+    fingerprint,
+    rows_by_class,
+    subsample,
+)
 from ..errors import UserError
 from ..recipe import Recipe
 from ..table.dataset import Dataset
@@ -138,7 +147,8 @@ def _joined(groups: Ints, others: Ints) -> Ints:
 
 def _find_groups(dataset: Dataset, recipe: Recipe) -> tuple[Ints, list[str]]:
     rows = np.arange(len(dataset.table))
-    groups, notes = rows, []
+    groups: Ints = rows
+    notes: list[str] = []
     if recipe.group_by:
         column = dataset.column(recipe.group_by)
         if column is dataset.target or column.distinct < 2:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Numbers
 from ..files.sheet import OutputColumn, Sheet
 from ..runs import Run, Scoring
 from ..table import naming
@@ -62,11 +62,11 @@ def _word_field(name: str, words: Sequence[str], codes: Ints) -> OutputColumn:
 
 
 def _number_field(
-    name: str, numbers: Floats, source: Source, sheet_format: str | None = None
+    name: str, numbers: Numbers, source: Source, sheet_format: str | None = None
 ) -> OutputColumn:
     def fetch(rows: slice, typed: bool) -> Cells:
         texts = (
-            number_texts(numbers[rows])
+            number_texts(numbers[rows].astype(float))
             if numbers.dtype.kind == "f"
             else pc.cast(pa.array(numbers[rows]), pa.string())
         )

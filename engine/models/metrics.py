@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, safe_divide
+from ..arrays import Floats, Ints, Mask, Numbers, safe_divide
 from ..recipe import Goal
 
 METRICS = {
@@ -47,7 +47,7 @@ def confusion(labels: Ints, predicted: Ints, classes: int) -> Ints:
     )
 
 
-def class_metrics(counts: Floats) -> dict[str, Floats]:
+def class_metrics(counts: Numbers) -> dict[str, Floats]:
     right, actual, flagged = np.einsum("...ii->...i", counts), counts.sum(axis=-1), counts.sum(axis=-2)
     others = actual.sum(axis=-1, keepdims=True) - actual
     return {
@@ -58,7 +58,7 @@ def class_metrics(counts: Floats) -> dict[str, Floats]:
     }
 
 
-def count_metrics(counts: Floats, averaging: Averaging) -> dict[str, Floats]:
+def count_metrics(counts: Numbers, averaging: Averaging) -> dict[str, Floats]:
     counts = counts.astype(float)
     actual, flagged = counts.sum(axis=-1), counts.sum(axis=-2)
     total, right, chance = actual.sum(axis=-1), np.einsum("...ii", counts), (actual * flagged).sum(axis=-1)
@@ -80,7 +80,7 @@ def count_metrics(counts: Floats, averaging: Averaging) -> dict[str, Floats]:
     }
 
 
-def tallies(counts: Floats, averaging: Averaging) -> tuple[Floats, Floats, Floats]:
+def tallies(counts: Numbers, averaging: Averaging) -> tuple[Floats, Floats, Floats]:
     """Cases caught, cases missed and false alarms. With several classes, all but the largest are cases."""
     common = 1 - averaging.positive if averaging.binary else 0
     right = np.einsum("...ii", counts) - counts[..., common, common]
@@ -88,7 +88,7 @@ def tallies(counts: Floats, averaging: Averaging) -> tuple[Floats, Floats, Float
     return right, counts.sum(axis=(-1, -2)) - commons - right, commons - counts[..., common, common]
 
 
-def goal_score(counts: Floats, goal: Goal, averaging: Averaging, strict: bool = False) -> Floats:
+def goal_score(counts: Numbers, goal: Goal, averaging: Averaging, strict: bool = False) -> Floats:
     """Higher is better, so costs are negative. Ranking has no threshold; F1 stands in for it.
 
     A required precision or recall that is missed scales the score down, or if `strict`, rules it out.
@@ -119,13 +119,13 @@ class Ranking:
 
     scores: Floats
     rung_of: Ints
-    cases: Ints
-    others: Ints
+    cases: Floats
+    others: Floats
 
     @staticmethod
     def of(scores: Floats, is_case: Mask) -> "Ranking":
         negated, rung_of = np.unique(-scores, return_inverse=True)
-        cases = np.bincount(rung_of[is_case], minlength=len(negated))
+        cases = np.bincount(rung_of[is_case], minlength=len(negated)).astype(float)
         return Ranking(-negated, rung_of, cases, np.bincount(rung_of) - cases)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, subsample_by_class
+from ..arrays import Floats, Ints, Mask, Numbers, subsample_by_class
 from ..recipe import Goal
 from . import metrics
 from .metrics import Averaging, Ranking
@@ -36,13 +36,13 @@ class Curve:
 
     scores: Floats
     thresholds: Floats
-    caught: Ints
-    alarms: Ints
+    caught: Floats
+    alarms: Floats
 
     AVERAGING = Averaging(2, 1)
 
     @staticmethod
-    def of(scores: Floats, is_case: Ints) -> "Curve":
+    def of(scores: Floats, is_case: Mask) -> "Curve":
         ranking = Ranking.of(scores, is_case)
         # Halfway between scores, so that a slightly different model still falls on the same side.
         edges = np.r_[1.0, ranking.scores, 0.0]
@@ -54,7 +54,7 @@ class Curve:
             np.r_[0, np.cumsum(ranking.others)],
         )
 
-    def confusions(self, places: Ints | slice | int = slice(None)) -> Ints:
+    def confusions(self, places: Ints | slice | int = slice(None)) -> Floats:
         return _confusions(self.caught[places], self.alarms[places], self.caught[-1], self.alarms[-1])
 
     def index_of(self, threshold: float) -> int:
@@ -88,7 +88,7 @@ class Curve:
         return int(places[round(bests.mean())])
 
 
-def _confusions(caught: Floats, alarms: Floats, cases: Floats, others: Floats) -> Floats:
+def _confusions(caught: Numbers, alarms: Numbers, cases: Numbers, others: Numbers) -> Floats:
     return np.stack([others - alarms, alarms, cases - caught, caught], axis=-1).reshape(
         *np.shape(caught), 2, 2
     )

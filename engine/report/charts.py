@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import words
-from ..arrays import Floats, Ints, safe_divide
+from ..arrays import Floats, Ints, Numbers, safe_divide
 from ..evaluation.search import Leaderboard
 from ..models.catalogue import MODELS
 from ..models.threshold import Curve
@@ -22,7 +22,7 @@ _CATEGORIES_SHOWN = 6
 _BANDS = 16
 
 
-def _counted(name: str, counts: Ints, ink: Ink) -> BarSeries:
+def _counted(name: str, counts: Numbers, ink: Ink) -> BarSeries:
     labels = [f"{count:,.0f} ({words.percent(count / counts.sum())})" for count in counts]
     return BarSeries(name, counts.tolist(), labels, ink)
 
@@ -33,7 +33,7 @@ def class_balance(classes: Classes) -> Bars:
     )
 
 
-def before_and_after(classes: Classes, before: Ints, after: Ints, weighted: bool = False) -> Bars:
+def before_and_after(classes: Classes, before: Ints, after: Numbers, weighted: bool = False) -> Bars:
     series = [
         _counted("Before", before, "before"),
         _counted("Weighted" if weighted else "After", after, "after"),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .. import words
-from ..arrays import Floats
+from ..arrays import Numbers
 from ..evaluation.intervals import Estimate
 from ..evaluation.search import Leaderboard
 from ..models import metrics
@@ -70,7 +70,7 @@ def leaderboard(board: Leaderboard, goal: Goal) -> TextTable:
     )
 
 
-def confusion_grid(counts: Floats, labels: tuple[str, ...], title: str = "") -> TextTable:
+def confusion_grid(counts: Numbers, labels: tuple[str, ...], title: str = "") -> TextTable:
     if len(labels) <= _WIDEST_MATRIX:
         rows = [
             [f"Really {label}", *(f"{count:,.0f}" for count in line)]
@@ -85,7 +85,7 @@ def confusion_grid(counts: Floats, labels: tuple[str, ...], title: str = "") -> 
     return TextTable(["Really", "Most often mistaken for", "Right", "Wrong"], rows, title, text_columns=2)
 
 
-def outcome_cells(counts: Floats, averaging: Averaging) -> list[str]:
+def outcome_cells(counts: Numbers, averaging: Averaging) -> list[str]:
     """The figures under OUTCOME_HEADER."""
     found = metrics.count_metrics(counts, averaging)
     shares = (words.percent(float(found[metric])) for metric in ("recall", "precision", "accuracy"))
@@ -96,7 +96,7 @@ def outcome_cells(counts: Floats, averaging: Averaging) -> list[str]:
     ]
 
 
-def figures_grid(counts: Floats, averaging: Averaging, goal: Goal) -> TextTable:
+def figures_grid(counts: Numbers, averaging: Averaging, goal: Goal) -> TextTable:
     found = metrics.count_metrics(counts, averaging)
     rows = [
         ["Cases caught (recall)", words.percent(float(found["recall"]))],

@@ -36,8 +36,9 @@ def nearest(
     large = len(points) * len(queries) > _TREE_WORTHWHILE
     usable = _without_surplus_twins(points, wanted) if len(points) > _LOCAL_ROWS else np.arange(len(points))
     points = points[usable] if len(usable) < len(points) else points
-    found, distances = np.zeros((len(queries), wanted), dtype=np.int64), np.zeros((len(queries), wanted))
-    rest = np.arange(len(queries))
+    found: Ints = np.zeros((len(queries), wanted), dtype=np.int64)
+    distances = np.zeros((len(queries), wanted))
+    rest: Ints = np.arange(len(queries))
     if large and not farthest:
         rest = _search_tree(points, queries, found, distances, progress)
     _search_blocks(points, queries, rest, found, distances, farthest, progress)
@@ -107,7 +108,8 @@ def _search_blocks(
             return np.asarray(scores + rounding * (3 * own_lengths + np.abs(scores)), dtype=np.float32)
 
         hits: list[tuple[Ints, Ints, Floats]] = []
-        waiting, bound = 0, np.zeros(0)
+        waiting = 0
+        bound: Floats = np.zeros(0)
         for start, block in blocks:
             scores = lifted @ block
             if not start:
@@ -142,7 +144,8 @@ def _best(asker: Ints, scores: Floats, k: int) -> Ints:
 def neighbourhoods(points: Floats, most: int, progress: Progress, seed: int = 0) -> list[Ints]:
     """Cuts the points into groups of at most `most` near ones, by halving along their widest direction."""
     random = np.random.default_rng(seed)
-    done, waiting = [], [np.arange(len(points))]
+    done: list[Ints] = []
+    waiting = [np.arange(len(points))]
     while waiting:
         progress.check()
         rows = waiting.pop()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, subsample, subsample_by_class
+from ..arrays import Floats, Ints, Mask, subsample, subsample_by_class
 from ..synthesis.plan import Parentage
 from .neighbours import nearest
 from .task import SamplingTask, apportion
@@ -12,7 +12,7 @@ _SVM_ROWS = 1_500
 _CLUSTERED_ROWS = 20_000
 
 
-def _turns(task: SamplingTask, more: int, weights: Floats) -> Ints:
+def _turns(task: SamplingTask, more: int, weights: Floats | Mask) -> Ints:
     """Which row starts each new one. Rows take turns, where drawing freely would overuse some by luck."""
     return np.repeat(np.arange(len(weights)), apportion(more, weights, task.random))
 
@@ -41,7 +41,11 @@ def _add_noisy(task: SamplingTask, label: int, more: int, noise: float) -> None:
 
 
 def _interpolate(
-    task: SamplingTask, label: int, more: int, weights: Floats | None = None, outward: Floats | None = None
+    task: SamplingTask,
+    label: int,
+    more: int,
+    weights: Floats | Mask | None = None,
+    outward: Mask | None = None,
 ) -> None:
     """SMOTE's step. `weights` favours some rows of the class; `outward` ones step away from their neighbour."""
     ground, k = task.ground, task.whole("neighbours")
@@ -63,7 +67,7 @@ def _interpolate(
 
 
 def _favouring(
-    task: SamplingTask, label: int, more: int, weights: Floats, lack: str, outward: Floats | None = None
+    task: SamplingTask, label: int, more: int, weights: Floats | Mask, lack: str, outward: Mask | None = None
 ) -> None:
     if np.count_nonzero(weights) >= 2:
         _interpolate(task, label, more, weights, outward)

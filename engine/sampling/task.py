@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .. import words
-from ..arrays import Floats, Ints, Random, rows_by_class
+from ..arrays import Floats, Ints, Mask, Numbers, Random, rows_by_class
 from ..caching import cached_property
 from ..progress import Progress
 from ..synthesis.patterns import Patterns, learn_patterns
@@ -105,7 +105,7 @@ class SamplingTask:
         self.plan.notes.append(sentence.format(words.quoted(self.ground.class_names[label])))
 
 
-def apportion(total: int, weights: Floats, random: Random | None = None) -> Ints:
+def apportion(total: int, weights: Numbers | Mask, random: Random | None = None) -> Ints:
     """Whole numbers in proportion to the weights, adding up to exactly `total`."""
     order = np.arange(len(weights)) if random is None else random.permutation(len(weights))
     running = np.cumsum(weights[order], dtype=float)

@@ -158,7 +158,8 @@ def cluster_centroids(task: SamplingTask) -> None:
 def _kmeans(points: Floats, clusters: int, random: Random, progress: Progress) -> Ints:
     """Lloyd's rounds, in which each cluster holds on to one row so that none can end up empty."""
     anchors = random.choice(len(points), clusters, replace=False)
-    centres, groups = points[anchors], np.zeros(len(points), dtype=np.int64)
+    centres = points[anchors]
+    groups: Ints = np.zeros(len(points), dtype=np.int64)
     for _ in range(_KMEANS_ROUNDS):
         found, distances = nearest(centres, points, 1, progress)
         groups = found[:, 0]

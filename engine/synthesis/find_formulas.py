@@ -104,7 +104,7 @@ def _propose(space: Floats, progress: Progress) -> Iterator[Relation]:
     random = np.random.default_rng(0)
     count = len(space)
     # Several tries at each set of columns, since one stray row or many blanks can spoil a try.
-    sets = [np.arange(count)] * (2 if count > 300 else 5)
+    sets: list[Ints] = [np.arange(count)] * (2 if count > 300 else 5)
     sets += [window for size in _WINDOWS if size < count for window in _windows(count, size) * 2]
     for members in sets:
         progress.check()

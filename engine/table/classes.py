@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .. import limits, words
-from ..arrays import Ints
+from ..arrays import Floats, Ints, Numbers
 from ..caching import cached_property
 from ..errors import UserError
 from ..recipe import Recipe
@@ -41,7 +41,7 @@ class Classes:
     def count(self, rows: Ints) -> Ints:
         return np.bincount(self.of_row[rows], minlength=len(self.labels))
 
-    def named(self, figures: Ints) -> dict[str, Any]:
+    def named(self, figures: Numbers) -> dict[str, Any]:
         return dict(zip(self.labels, figures.tolist(), strict=True))
 
     def index(self, label: str) -> int:
@@ -64,7 +64,7 @@ def unfit_as_target(column: Column) -> str:
     if different == 0:
         return f"{name} is empty. {instead}."
     if different == 1:
-        only = words.quoted(column.label(np.nanmax(column.by_level)))
+        only = words.quoted(column.label(float(np.nanmax(column.by_level))))
         blanks = " If its blanks mean “no”, fill them in first." if column.blanks else ""
         return f"{name} has only one class, {only}, so there is nothing to balance. {instead}.{blanks}"
     fractions = column.kind == "number" and bool((column.by_level % 1 > 0).any())
@@ -127,7 +127,7 @@ def _totals(group: dict[str, str], found: dict[str, int]) -> dict[str, int]:
 
 
 def _notes(
-    column: Column, values: Ints, found: dict[str, int], left_out: set[str], grouping: dict[str, str]
+    column: Column, values: Floats, found: dict[str, int], left_out: set[str], grouping: dict[str, str]
 ) -> tuple[str, ...]:
     notes = []
     for value in values:

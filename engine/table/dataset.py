@@ -61,7 +61,8 @@ class Dataset:
     def first_duplicate(self) -> Ints:
         """For each row, the first row that equals it on every predictor."""
         first = np.arange(len(self.table))
-        open_rows, prints = first.copy(), np.zeros(len(first), dtype=np.uint64)
+        open_rows = first.copy()
+        prints: Ints = np.zeros(len(first), dtype=np.uint64)
         # A few varied columns tell nearly all rows apart; only the rest need the other columns.
         columns = sorted(self.predictors, key=lambda column: -column.distinct)
         for done, column in enumerate(columns, 1):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, batches, subsample
+from ..arrays import Floats, Ints, batches, subsample
 from .column import Column
 from .rows import Rows
 
@@ -61,7 +61,7 @@ def model_view(rows: Rows) -> View:
     return _fit(rows, mark_blanks=True, category_axes=_model_axes)
 
 
-def _fit(rows: Rows, mark_blanks: bool, category_axes: Callable[[Floats], Floats]) -> View:
+def _fit(rows: Rows, mark_blanks: bool, category_axes: Callable[[Ints], Floats]) -> View:
     rows = rows.take(subsample(len(rows), _ROWS_FOR_SCALE))
     parts = []
     for place, column in enumerate(rows.columns):
@@ -106,7 +106,7 @@ def _category_part(place: int, known: Floats, axes: Floats) -> Part:
     return Part(place, axes.shape[1], encode)
 
 
-def _distance_axes(counts: Floats) -> Floats:
+def _distance_axes(counts: Ints) -> Floats:
     """Points one apart, a point a category. Many categories get random corners, which are nearly so."""
     if len(counts) == 2:
         return np.array([[-0.5], [0.5]])
@@ -116,7 +116,7 @@ def _distance_axes(counts: Floats) -> Floats:
     return corners / np.sqrt(2 * _AXES_A_CATEGORY)
 
 
-def _model_axes(counts: Floats) -> Floats:
+def _model_axes(counts: Ints) -> Floats:
     """A 0/1 axis for each frequent category. The infrequent ones share the origin."""
     frequent = np.argsort(-counts, kind="stable")[:_CATEGORIES_FOR_MODELS]
     frequent = frequent[counts[frequent] >= min(_FEWEST_FOR_MODELS, counts.sum() / 20)]
