@@ -20,8 +20,8 @@ from .recipe import Recipe
 from .sampling.advice import cautions
 from .sampling.counts import wanted_counts
 from .sampling.registry import Strategy, strategy_named
-from .sampling.resample import ResampledRows
 from .synthesis.quality import Quality
+from .synthesis.resampled import ResampledRows
 from .table.dataset import Dataset
 from .table.distances import distance_width
 from .table.table import Table

@@ -13,8 +13,9 @@ from ..models.threshold import DecisionRule, tune
 from ..progress import Progress, in_parallel
 from ..recipe import Recipe
 from ..sampling.counts import scaled_counts
-from ..sampling.resample import ResampledRows, resample
+from ..sampling.resample import resample
 from ..sampling.task import NeighbourCache
+from ..synthesis.resampled import ResampledRows
 from ..table.classes import Classes
 from ..table.rows import Rows
 from .split import draw_folds, draw_share, groups_by_class

@@ -11,7 +11,7 @@ from ..models.catalogue import DesignMatrix
 from ..models.threshold import DecisionRule
 from ..progress import Progress, in_parallel
 from ..recipe import Goal
-from ..sampling.resample import ResampledRows
+from ..synthesis.resampled import ResampledRows
 from ..table.rows import Rows
 from .importance import column_importance
 from .intervals import Estimate, Scorer, Scores

@@ -37,6 +37,9 @@ class RealRows:
     def cells(self, column: Column, rows: Selection) -> Cells:
         return column.cells.pick(self.sources[rows])
 
+    def source_cells(self, column: Column, rows: Selection) -> Cells:
+        return self.cells(column, rows)
+
 
 @dataclass(frozen=True, eq=False)
 class Browsable:
@@ -60,7 +63,8 @@ def arrange(table: Browsable, wanted: Arrangement, progress: Progress) -> Ints:
     rows = table.rows
     shown = np.arange(len(rows))
     if wanted.label is not None and table.classes:
-        shown = shown[table.classes.of_row[rows.sources] == wanted.label]
+        labels = rows.labels if isinstance(rows, ExportRows) else table.classes.of_row[rows.sources]
+        shown = shown[labels == wanted.label]
     if wanted.origin is not None and isinstance(rows, ExportRows):
         shown = shown[rows.origins[shown] == wanted.origin]
 
@@ -70,9 +74,7 @@ def arrange(table: Browsable, wanted: Arrangement, progress: Progress) -> Ints:
         for column in table.columns:
             # Made numbers are slow to spell out, and a search with no digit does not need them.
             by_parent = column.kind == "number" and not any(map(str.isdigit, wanted.search))
-            cells = (
-                column.cells.pick(rows.sources[shown[part]]) if by_parent else rows.cells(column, shown[part])
-            )
+            cells = rows.source_cells(column, shown[part]) if by_parent else rows.cells(column, shown[part])
             found |= flags(pc.match_substring(cells.texts, wanted.search, ignore_case=True))[cells.codes]
         return shown[part][found]
 

@@ -13,8 +13,12 @@ from ..table.cells import Cells, Texts, join, replace_where
 from ..table.column import Column
 
 ORIGINS = ("real", "copy", "made")
-REAL, COPY, MADE = range(3)
-_MOST_PARENTS_LISTED = 100
+REAL, COPY, MADE = range(len(ORIGINS))
+
+_MAX_PARENTS_LISTED = 100
+"""A cluster's centre can have thousands of parents, too many for one cell."""
+_SHUFFLE_STREAM = 4
+"""Joined to the recipe's seed, so that shuffling does not repeat the sampler's random draws."""
 
 Selection = Ints | slice
 
@@ -23,23 +27,29 @@ Selection = Ints | slice
 class ExportRows:
     run: Run
     sources: Ints
-    """Each row's place in the table; for a made row, its first parent's."""
+    """Each row's index in the table; for a made row, its first parent's."""
+    labels: Ints
     origins: Ints
-    lines: Ints
-    """Each made row's place among the made ones."""
+    made_indices: Ints
+    """Each made row's index among the made rows. It is negative for the others."""
 
     @staticmethod
     def of(run: Run) -> "ExportRows":
-        balanced = run.resampled
-        parts = [np.flatnonzero(balanced.kept_mask), balanced.copies, balanced.made.blends.first]
-        parents = np.concatenate(parts)
+        resampled = run.resampled
+        parents = resampled.first_parents
         if run.recipe.shuffle:
-            order = np.random.default_rng([run.recipe.seed, 4]).permutation(len(parents))
+            order = np.random.default_rng([run.recipe.seed, _SHUFFLE_STREAM]).permutation(len(parents))
         else:
             order = np.argsort(parents, kind="stable")
-        origins = np.repeat(np.arange(3, dtype=np.int8), [len(part) for part in parts])
+        kept_count = int(resampled.kept_mask.sum())
+        sizes = [kept_count, len(resampled.copies), len(resampled.made)]
+        origins = np.repeat(np.array([REAL, COPY, MADE], dtype=np.int8), sizes)
         return ExportRows(
-            run, balanced.training.real[parents[order]], origins[order], order - len(parts[0]) - len(parts[1])
+            run,
+            sources=resampled.training.real[parents[order]],
+            labels=resampled.rows.labels[order],
+            origins=origins[order],
+            made_indices=order - kept_count - len(resampled.copies),
         )
 
     def __len__(self) -> int:
@@ -49,44 +59,82 @@ class ExportRows:
     def _made_values(self) -> dict[Column, Floats]:
         return dict(zip(self.run.dataset.predictors, self.run.resampled.made.values, strict=True))
 
+    @cached_property
+    def _target_sources(self) -> Ints:
+        """Like `sources`, but a row of another class than its first parent points to one of its own."""
+        relabelled = self.labels != self.run.dataset.classes.of_row[self.sources]
+        if not relabelled.any():
+            return self.sources
+        sources = self.sources.copy()
+        for label in np.unique(self.labels[relabelled]):
+            sources[relabelled & (self.labels == label)] = self._row_with_usual_target(label)
+        return sources
+
+    def _row_with_usual_target(self, label: int) -> int:
+        """A row of the table whose target cell is the commonest one in this class."""
+        dataset = self.run.dataset
+        members = np.flatnonzero(dataset.classes.of_row == label)
+        codes = dataset.target.cells.codes[members]
+        commonest = np.bincount(codes).argmax()
+        return int(members[codes == commonest][0])
+
+    def _sources_for(self, column: Column, rows: Selection) -> Ints:
+        sources = self._target_sources if column is self.run.dataset.target else self.sources
+        return sources[rows]
+
     def values(self, column: Column, rows: Selection) -> Floats:
-        values, made = column.values(self.sources[rows]), self.origins[rows] == MADE
+        values = column.values(self._sources_for(column, rows))
         if column in self._made_values:
-            values[made] = self._made_values[column][self.lines[rows][made]]
+            is_made = self.origins[rows] == MADE
+            values[is_made] = self._made_values[column][self.made_indices[rows][is_made]]
         return values
+
+    def source_cells(self, column: Column, rows: Selection) -> Cells:
+        """The file's own cells that the rows start from, without any made value."""
+        return column.cells.pick(self._sources_for(column, rows))
 
     def cells(self, column: Column, rows: Selection) -> Cells:
         """A made row has its first parent's cell wherever it has that parent's value."""
-        sources, cells = self.sources[rows], column.cells.pick(self.sources[rows])
-        if column in self._made_values and len(made := np.flatnonzero(self.origins[rows] == MADE)):
-            values = self._made_values[column][self.lines[rows][made]]
-            changed = ~equal_nan(values, column.values(sources[made]))
-            if changed.any():
-                return cells.with_rows(made[changed], column.write(values[changed]))
-        return cells
+        cells = self.source_cells(column, rows)
+        if column not in self._made_values:
+            return cells
+        made = np.flatnonzero(self.origins[rows] == MADE)
+        values = self._made_values[column][self.made_indices[rows][made]]
+        changed = ~equal_nan(values, column.values(self.sources[rows][made]))
+        if not changed.any():
+            return cells
+        return cells.with_rows(made[changed], column.write(values[changed]))
 
     def parents(self, row: int) -> Ints:
-        """Places in the table, the first parent first."""
+        """Their indices in the table, the first parent first."""
         if self.origins[row] != MADE:
             return self.sources[[row]]
-        balanced = self.run.resampled
-        others = balanced.training.real[balanced.made.blends.shares[[self.lines[row]]].indices]
-        return np.r_[self.sources[row], others[others != self.sources[row]]]
+        resampled = self.run.resampled
+        shares = resampled.made.parentage.shares[[self.made_indices[row]]]
+        parents = resampled.training.real[shares.indices]
+        first = self.sources[row]
+        return np.r_[first, parents[parents != first]]
 
     def other_parents(self, rows: Selection) -> Texts:
-        """Their row numbers, with spaces between. A centre of thousands of rows lists the first hundred."""
-        made, balanced = self.origins[rows] == MADE, self.run.resampled
-        blends = balanced.made.blends.take(self.lines[rows][made])
-        owners = np.repeat(np.arange(len(blends)), np.diff(blends.shares.indptr))
-        others = blends.shares.indices != blends.first[owners]
-        owners, parents = owners[others], blends.shares.indices[others]
-        listed = rank_within_key(owners) < _MOST_PARENTS_LISTED
-        numbers = pc.cast(
-            pa.array(self.run.dataset.table.row_numbers[balanced.training.real[parents[listed]]]), pa.string()
-        )
-        ends = np.r_[0, np.cumsum(np.bincount(owners[listed], minlength=len(blends)))].astype(np.int32)
-        texts = pc.binary_join(pa.ListArray.from_arrays(pa.array(ends), numbers), " ")
-        unlisted = np.bincount(owners[~listed], minlength=len(blends))
-        tails = pa.array([f" and {count} more" for count in unlisted[unlisted > 0]], pa.string())
-        texts = replace_where(texts, unlisted > 0, join(texts.filter(unlisted > 0), tails))
-        return replace_where(pa.repeat("", len(made)), made, texts)
+        """Their row numbers, with spaces between. A long list is cut short, and says by how many."""
+        resampled = self.run.resampled
+        is_made = self.origins[rows] == MADE
+        parentage = resampled.made.parentage.take(self.made_indices[rows][is_made])
+
+        # One entry for each pair of a made row and a parent other than its first.
+        children = np.repeat(np.arange(len(parentage)), np.diff(parentage.shares.indptr))
+        is_other = parentage.shares.indices != parentage.first[children]
+        children = children[is_other]
+        parents = resampled.training.real[parentage.shares.indices[is_other]]
+        is_listed = rank_within_key(children) < _MAX_PARENTS_LISTED
+
+        row_numbers = pc.cast(pa.array(self.run.dataset.table.row_numbers[parents[is_listed]]), pa.string())
+        listed_counts = np.bincount(children[is_listed], minlength=len(parentage))
+        offsets = np.r_[0, np.cumsum(listed_counts)].astype(np.int32)
+        texts = pc.binary_join(pa.ListArray.from_arrays(pa.array(offsets), row_numbers), " ")
+
+        unlisted_counts = np.bincount(children[~is_listed], minlength=len(parentage))
+        is_cut = unlisted_counts > 0
+        endings = pa.array([f" and {count} more" for count in unlisted_counts[is_cut]], pa.string())
+        texts = replace_where(texts, is_cut, join(texts.filter(is_cut), endings))
+        return replace_where(pa.repeat("", len(is_made)), is_made, texts)

@@ -90,9 +90,7 @@ def balanced_sheet(export_rows: ExportRows) -> Sheet:
 
     fields = [field(column) for column in data_columns(run)]
     if (weights := run.resampled.class_weights) is not None:
-        fields.append(
-            _number_field(weight_name(run), weights[run.dataset.classes.of_row[export_rows.sources]], source)
-        )
+        fields.append(_number_field(weight_name(run), weights[export_rows.labels], source))
     return Sheet("Balanced", fields, len(export_rows))
 
 
@@ -145,7 +143,8 @@ def lineage_sheet(export_rows: ExportRows) -> Sheet:
         _word_field("reason", reasons, np.where(parts == 2, reason_of[places], 0)),
     ]
     if classes.grouping:
-        fields.append(_word_field("counted_as", ["", "", *classes.labels], classes.of_row[places] - LEFT_OUT))
+        labels = np.r_[export_rows.labels, classes.of_row[split.test], classes.of_row[left_out]]
+        fields.append(_word_field("counted_as", ["", "", *classes.labels], labels - LEFT_OUT))
     taken = {naming.key_of(field.name) for field in fields}
     fields += [
         _real_field(column_role.column, table.source, places, naming.unused(column_role.name, taken))

@@ -34,7 +34,11 @@ def noisy_over(task: SamplingTask) -> None:
 
 def _add_noisy(task: SamplingTask, label: int, more: int, noise: float) -> None:
     if any(column.measured and column.distinct > 2 for column in task.ground.rows.columns):
-        task.plan.blends.append(Parentage.around(_evenly(task, label, more), noise, len(task.ground.rows)))
+        task.plan.parentage.append(
+            Parentage.around(
+                _evenly(task, label, more), noise, label=label, training_size=len(task.ground.rows)
+            )
+        )
     else:
         task.note(label, "There is no measurement or date to add noise to, so rows of {} were copied.")
         task.plan.copies.append(_evenly(task, label, more))
@@ -63,7 +67,9 @@ def _interpolate(
     gaps = task.random.random(more)
     if outward is not None:
         gaps[outward[starts]] *= -0.5
-    task.plan.blends.append(Parentage.between(members[starts], ends, gaps, len(ground.rows)))
+    task.plan.parentage.append(
+        Parentage.between(members[starts], ends, gaps, label=label, training_size=len(ground.rows))
+    )
 
 
 def _favouring(
@@ -156,6 +162,12 @@ def kmeans_smote(task: SamplingTask) -> None:
         for rows, (kin, _), share in zip(groups, searches, apportion(more, room), strict=True):
             starts = _turns(task, share, np.ones(len(rows)))
             ends = kin[starts, task.random.integers(kin.shape[1], size=share)]
-            task.plan.blends.append(
-                Parentage.between(rows[starts], rows[ends], task.random.random(share), len(ground.rows))
+            task.plan.parentage.append(
+                Parentage.between(
+                    rows[starts],
+                    rows[ends],
+                    task.random.random(share),
+                    label=label,
+                    training_size=len(ground.rows),
+                )
             )

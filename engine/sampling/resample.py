@@ -1,53 +1,18 @@
 """Runs a strategy: plan, build, clean."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import NO_ROWS, Floats, Ints, Mask
-from ..caching import cached_property
+from ..arrays import NO_ROWS, Ints
 from ..progress import Progress
 from ..recipe import Recipe
 from ..synthesis.builder import SyntheticRows, build
 from ..synthesis.plan import Parentage
-from ..synthesis.rules import Rule
-from ..table.rows import Rows
+from ..synthesis.resampled import ResampledRows
 from .cleaning import Cleaner, CleaningSet
 from .registry import strategy_named
 from .task import NeighbourCache, SamplingTask, smallest_class
-
-
-@dataclass(frozen=True, eq=False)
-class ResampledRows:
-    training: Rows
-    kept_mask: Mask
-    """Which training rows are kept."""
-    copies: Ints
-    made: SyntheticRows
-    class_weights: Floats | None = None
-    rules: tuple[Rule, ...] = ()
-    before_cleaning: Ints | None = None
-    notes: tuple[str, ...] = ()
-
-    @cached_property
-    def first_parents(self) -> Ints:
-        """For each of `rows`, the training row that it is, or is a copy of, or takes most after."""
-        return np.r_[np.flatnonzero(self.kept_mask), self.copies, self.made.blends.first]
-
-    @cached_property
-    def rows(self) -> Rows:
-        """Kept rows, then copies, then made rows."""
-        real = np.r_[np.flatnonzero(self.kept_mask), self.copies]
-        labels = self.training.labels[self.first_parents]
-        return Rows(
-            self.training.columns,
-            labels,
-            self.training.real[real],
-            self.made.values if len(self.made) else None,
-        )
-
-    def counts(self, classes: int) -> Ints:
-        return np.bincount(self.rows.labels, minlength=classes)
 
 
 def resample(ground: NeighbourCache, wanted: Ints, recipe: Recipe, progress: Progress) -> ResampledRows:
@@ -62,13 +27,13 @@ def resample(ground: NeighbourCache, wanted: Ints, recipe: Recipe, progress: Pro
     kept_mask = np.ones(len(rows), dtype=bool)
     kept_mask[np.concatenate([NO_ROWS, *plan.removed])] = False
 
-    blends = Parentage.joined(plan.blends, len(rows))
-    made, rules = SyntheticRows(blends, np.zeros((len(rows.columns), 0))), []
-    if len(blends):
+    parentage = Parentage.joined(plan.parentage, len(rows))
+    made, rules = SyntheticRows(parentage, np.zeros((len(rows.columns), 0))), []
+    if len(parentage):
         progress.step("Finding the rules between columns")
         patterns = ground.patterns(progress).without(recipe.rules_off)
         progress.step("Making new rows")
-        made, rules = build(rows, blends, patterns, task.random, progress), patterns.rules
+        made, rules = build(rows, parentage, patterns, task.random, progress), patterns.rules
     balanced = ResampledRows(
         rows, kept_mask, np.concatenate([NO_ROWS, *plan.copies]), made, plan.class_weights, tuple(rules)
     )

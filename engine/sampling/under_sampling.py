@@ -94,8 +94,15 @@ def _replace_by_averages(task: SamplingTask, label: int, groups: Ints, weights: 
     merged = np.bincount(groups)[groups] > 1
     members = task.ground.members[label][merged]
     task.plan.removed.append(members)
-    task.plan.blends.append(
-        Parentage.averages(members, groups[merged], weights[merged], len(task.ground.rows), task.random)
+    task.plan.parentage.append(
+        Parentage.averages(
+            members,
+            groups[merged],
+            weights[merged],
+            task.random,
+            label=label,
+            training_size=len(task.ground.rows),
+        )
     )
 
 

@@ -1,4 +1,4 @@
-"""Turns blends into values that could be real. Every strategy's rows are made here.
+"""Turns parentage into values that could be real. Every strategy's rows are made here.
 
 A new row takes its categories, flags, blanks and special values from its first parent, which keeps
 most rules by itself. Its other values are blended, put on their grids, and completed by formulas
@@ -26,32 +26,36 @@ _SOUND, _PARTLY_COPIED, _COPY, _BROKEN = range(4)
 
 @dataclass(frozen=True, eq=False)
 class SyntheticRows:
-    blends: Parentage
+    parentage: Parentage
     values: Floats
     """As (columns, rows)."""
 
     def __len__(self) -> int:
-        return len(self.blends)
+        return len(self.parentage)
+
+    @property
+    def labels(self) -> Ints:
+        return self.parentage.labels
 
     def take(self, lines: Ints) -> "SyntheticRows":
-        return SyntheticRows(self.blends.take(lines), self.values[:, lines])
+        return SyntheticRows(self.parentage.take(lines), self.values[:, lines])
 
 
 def build(
-    rows: Rows, blends: Parentage, patterns: Patterns, random: Random, progress: Progress
+    rows: Rows, parentage: Parentage, patterns: Patterns, random: Random, progress: Progress
 ) -> SyntheticRows:
     is_parent = np.zeros(len(rows), dtype=bool)
-    is_parent[blends.shares.indices] = True
+    is_parent[parentage.shares.indices] = True
     renumbered = np.cumsum(is_parent) - 1
-    shares = blends.shares
+    shares = parentage.shares
     compact = csr_array(
-        (shares.data, renumbered[shares.indices], shares.indptr), (len(blends), is_parent.sum())
+        (shares.data, renumbered[shares.indices], shares.indptr), (len(parentage), is_parent.sum())
     )
-    local = Parentage(compact, renumbered[blends.first], blends.noise)
+    local = replace(parentage, shares=compact, first=renumbered[parentage.first])
     builder = _Builder(rows.take(np.flatnonzero(is_parent)), patterns)
 
-    values, flaws = np.empty((len(rows.columns), len(blends))), np.empty(len(blends), dtype=np.int8)
-    parts = batches(len(blends), max(2_000, _CELLS_A_PIECE // max(len(rows.columns), 1)))
+    values, flaws = np.empty((len(rows.columns), len(parentage))), np.empty(len(parentage), dtype=np.int8)
+    parts = batches(len(parentage), max(2_000, _CELLS_A_PIECE // max(len(rows.columns), 1)))
 
     def fill(job: tuple[slice, Random]) -> None:
         values[:, job[0]], flaws[job[0]] = builder.make(local.take(job[0]), job[1], progress)
@@ -59,15 +63,15 @@ def build(
     list(in_parallel(fill, list(zip(parts, random.spawn(len(parts)), strict=True)), progress))
 
     # A parent that is itself an exception to a rule hands its turn to others of its class.
-    lines = np.arange(len(blends))
-    for members in rows_by_class(rows.labels[blends.first]):
+    lines = np.arange(len(parentage))
+    for members in rows_by_class(parentage.labels):
         broken, sound = members[flaws[members] == _BROKEN], members[flaws[members] != _BROKEN]
         if len(broken) and len(sound):
             stand_ins = random.choice(sound, len(broken))
             again, again_flaws = builder.make(local.take(stand_ins), random, progress)
             values[:, broken] = np.where(again_flaws == _BROKEN, values[:, stand_ins], again)
             lines[broken] = stand_ins
-    return SyntheticRows(blends.take(lines) if (flaws == _BROKEN).any() else blends, values)
+    return SyntheticRows(parentage.take(lines) if (flaws == _BROKEN).any() else parentage, values)
 
 
 class _Builder:
@@ -124,34 +128,34 @@ class _Builder:
         typical = np.bincount(self.labels, np.abs(plain - means[self.labels]) * blendable) / counts
         return np.maximum(1.25 * typical, 0.1 * self.grids[place].deviation)
 
-    def make(self, blends: Parentage, random: Random, progress: Progress) -> tuple[Floats, Ints]:
-        values, flaws = self._attempt(blends, np.zeros(len(blends)), random)
-        shake = np.zeros(len(blends))
+    def make(self, parentage: Parentage, random: Random, progress: Progress) -> tuple[Floats, Ints]:
+        values, flaws = self._attempt(parentage, np.zeros(len(parentage)), random)
+        shake = np.zeros(len(parentage))
         for _ in range(_TRIES):
             progress.check()
             if not len(again := np.flatnonzero(flaws != _SOUND)):
                 break
             shake[again] += flaws[again] == _COPY
-            new_values, new_flaws = self._attempt(blends.take(again), shake[again], random)
+            new_values, new_flaws = self._attempt(parentage.take(again), shake[again], random)
             better = new_flaws < flaws[again]
             values[:, again[better]], flaws[again[better]] = new_values[:, better], new_flaws[better]
         for place in self.with_stand_ins:
             values[place] = np.where(
-                np.isnan(values[place]), self.as_found[place, blends.first], values[place]
+                np.isnan(values[place]), self.as_found[place, parentage.first], values[place]
             )
         return values, flaws
 
-    def _attempt(self, blends: Parentage, shake: Floats, random: Random) -> tuple[Floats, Ints]:
-        values = self.parents.take(blends.first, axis=1)
-        flaws = np.zeros(len(blends), dtype=np.int8)
+    def _attempt(self, parentage: Parentage, shake: Floats, random: Random) -> tuple[Floats, Ints]:
+        values = self.parents.take(parentage.first, axis=1)
+        flaws = np.zeros(len(parentage), dtype=np.int8)
         for group in self.groups:
             if not self.free:
-                values[group] = self.parents[np.ix_(group, draw_parents(blends.shares, random))]
+                values[group] = self.parents[np.ix_(group, draw_parents(parentage.shares, random))]
                 continue
             # Columns under one rule round the same way, which keeps their order.
-            luck = random.random(len(blends))
+            luck = random.random(len(parentage))
             for place in group:
-                values[place] = self._blend(place, blends, values[place], shake, luck, random)
+                values[place] = self._blend(place, parentage, values[place], shake, luck, random)
         out_of_range = {}
         for rule in self.workings:
             expected, (low, high) = rule.expected(values), self.limits[rule.target]
@@ -162,30 +166,33 @@ class _Builder:
                 wrong = np.any(
                     [_broken(rules, values), *(out_of_range[p] for p in group if p in out_of_range)], axis=0
                 )
-                values[np.ix_(group, wrong)] = self.parents[np.ix_(group, blends.first[wrong])]
+                values[np.ix_(group, wrong)] = self.parents[np.ix_(group, parentage.first[wrong])]
                 flaws[wrong] = _PARTLY_COPIED
 
         prints = np.repeat(
-            fingerprint((values[place] for place in self.moving), len(blends)), np.diff(blends.shares.indptr)
+            fingerprint((values[place] for place in self.moving), len(parentage)),
+            np.diff(parentage.shares.indptr),
         )
         flaws[
-            np.logical_or.reduceat(prints == self.prints[blends.shares.indices], blends.shares.indptr[:-1])
+            np.logical_or.reduceat(
+                prints == self.prints[parentage.shares.indices], parentage.shares.indptr[:-1]
+            )
         ] = _COPY
-        doubtful = np.flatnonzero(self.exceptions[blends.first])
+        doubtful = np.flatnonzero(self.exceptions[parentage.first])
         flaws[doubtful[_broken(self.rules, values[:, doubtful])]] = _BROKEN
         return values, flaws
 
     def _blend(
-        self, place: int, blends: Parentage, first: Floats, shake: Floats, luck: Floats, random: Random
+        self, place: int, parentage: Parentage, first: Floats, shake: Floats, luck: Floats, random: Random
     ) -> Floats:
         grid, blendable = self.grids[place], self.blendable[place]
-        values, moves = blends.shares @ self.plain[place], blendable[blends.first]
+        values, moves = parentage.shares @ self.plain[place], blendable[parentage.first]
         if not blendable.all():
-            values /= np.where(moves, blends.shares @ blendable.astype(float), 1)
-        if blends.noise.any() or shake.any():
-            deviations = self._deviations(place)[self.labels[blends.first]]
+            values /= np.where(moves, parentage.shares @ blendable.astype(float), 1)
+        if parentage.noise.any() or shake.any():
+            deviations = self._deviations(place)[self.labels[parentage.first]]
             nudge = shake * np.maximum(0.03 * deviations, 0.5 * grid.unit / np.sqrt(len(self.free)))
-            values += (blends.noise * deviations + nudge) * random.standard_normal(len(values))
+            values += (parentage.noise * deviations + nudge) * random.standard_normal(len(values))
             # Bouncing off the ends keeps values from piling up there.
             values = grid.high - np.abs(grid.high - grid.low - np.abs(values - grid.low))
         values = (

@@ -36,22 +36,21 @@ def judge_quality(rows: Rows, kept_mask: Mask, made: SyntheticRows, progress: Pr
     sample = rows.take(np.r_[kept, removed])
     sample = Rows(
         rows.columns,
-        np.r_[sample.labels, rows.labels[made.blends.first[mapped]]],
+        np.r_[sample.labels, made.labels[mapped]],
         sample.real,
         made.values[:, mapped],
     )
     points = _flatten(distance_view(sample).points(sample), sample.labels)
     progress.check()
 
-    made_labels = rows.labels[made.blends.first]
-    alike = np.flatnonzero(np.isin(rows.labels, np.unique(made_labels)))
+    alike = np.flatnonzero(np.isin(rows.labels, np.unique(made.labels)))
     real = rows.take(alike)
     prints = fingerprint((real.values(place) for place in range(len(rows.columns))), len(real))
     compared = subsample(len(made), 10 * _COMPARED)
     equal = np.isin(fingerprint((values[compared] for values in made.values), len(compared)), prints)
 
-    if len(np.unique(made_labels)) > 1:
-        chances = np.bincount(made_labels)[real.labels] / np.bincount(real.labels)[real.labels]
+    if len(np.unique(made.labels)) > 1:
+        chances = np.bincount(made.labels)[real.labels] / np.bincount(real.labels)[real.labels]
         real = real.take(np.random.default_rng(0).choice(len(real), _COMPARED, p=chances / chances.sum()))
     real_points, removed_points, made_points = np.split(points, np.cumsum([len(kept), len(removed)]))
     return Quality(

@@ -45,11 +45,9 @@ def test_the_contract(name, table):
         assert (run.after <= before).all()
         assert run.after[-1] == before[-1]
     assert strategy.makes_rows or not len(result.made)
-    parents = result.made.blends.shares.tocoo()
-    assert (
-        result.training.labels[parents.col] == result.training.labels[result.made.blends.first][parents.row]
-    ).all()
-    np.testing.assert_allclose(result.made.blends.shares.sum(axis=1), 1)
+    parents = result.made.parentage.shares.tocoo()
+    assert (result.training.labels[parents.col] == result.made.labels[parents.row]).all()
+    np.testing.assert_allclose(result.made.parentage.shares.sum(axis=1), 1)
     for column, values in zip(run.dataset.predictors, result.made.values, strict=True):
         real, values = column.values(run.plan.split.training), values[~np.isnan(values)]
         assert (
@@ -134,9 +132,9 @@ def test_pair_averages_are_averages_of_near_rows():
     frame = numeric(width=2, no=400, yes=100)
     made = balanced(frame, strategy="pair-average", test_share=0).resampled.made
     points = frame[["x0", "x1"]].to_numpy()
-    assert set(made.blends.shares.data) == {0.25}
-    np.testing.assert_allclose(made.values.T, made.blends.shares @ points, atol=1e-9)
-    assert np.median(np.linalg.norm(made.values.T - points[made.blends.first], axis=1)) < 0.2
+    assert set(made.parentage.shares.data) == {0.25}
+    np.testing.assert_allclose(made.values.T, made.parentage.shares @ points, atol=1e-9)
+    assert np.median(np.linalg.norm(made.values.T - points[made.parentage.first], axis=1)) < 0.2
 
 
 ORACLES = {
