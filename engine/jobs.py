@@ -28,7 +28,7 @@ from .files.opening import open_table as open_table
 from .files.sheet import check_fits_a_sheet
 from .models import catalogue
 from .progress import Progress
-from .recipe import Reading, Recipe
+from .recipe import Recipe
 from .report.sections import build_report as build_report
 from .runs import Run, RunPlan, Scoring
 from .runs import plan_run as plan_run
@@ -37,8 +37,8 @@ from .synthesis.patterns import learn_patterns
 from .synthesis.quality import judge_quality
 from .table.dataset import Dataset, prepare
 from .table.dataset import guess_roles as guess_roles
-from .table.matching import match_rows
 from .table.reuse import fit_recipe
+from .table.schema import NewRows, Schema
 from .table.table import Table
 
 
@@ -110,9 +110,9 @@ def run_candidate(
     return replace(run, plan=replace(run.plan, recipe=tuned))
 
 
-def score(dataset: Dataset, recipe: Recipe, new: Table, progress: Progress) -> Scoring:
+def score(dataset: Dataset, recipe: Recipe, new: NewRows, progress: Progress) -> Scoring:
     """Trains on every labelled row, and predicts the rows of another table."""
-    rows, notes = match_rows(dataset, new)
+    notes = []
     plan = plan_run(dataset, replace(recipe, test_share=0, counts={}))
     if recipe.counts:
         # Counts were set for the training rows; all the rows get the same change.
@@ -127,8 +127,8 @@ def score(dataset: Dataset, recipe: Recipe, new: Table, progress: Progress) -> S
     if model == "auto" and recipe.strategy != "none":
         model = learn(pool, folds, plan.treatment.untreated(), model, progress).model
     predictor = learn(pool, folds, plan.treatment, model, progress)
-    progress.step(f"Scoring {new.source.name}")
-    corrected = predictor.predict(rows, progress)[1]
+    progress.step(f"Scoring {new.table.source.name}")
+    corrected = predictor.predict(new.rows, progress)[1]
     rule = chosen_rule(recipe, dataset.classes) or predictor.rule
     at = f", at a threshold of {rule.threshold:.3g}" if rule.averaging.binary else ""
     notes.append(
@@ -137,20 +137,20 @@ def score(dataset: Dataset, recipe: Recipe, new: Table, progress: Progress) -> S
     )
     return Scoring(
         dataset,
-        new,
+        new.table,
         corrected,
         rule.predict(corrected),
         predictor,
-        (*dataset.changes, *new.doubts, *new.notes, *notes),
+        (*dataset.changes, *new.notes, *notes),
     )
 
 
 def score_file(
-    dataset: Dataset, recipe: Recipe, new: Table, destination: Destination, progress: Progress
+    dataset: Dataset, recipe: Recipe, new: NewRows, destination: Destination, progress: Progress
 ) -> tuple[Scoring, Exported]:
     """Scores the rows of `new`, and writes them out."""
     if destination.suffix == ".xlsx":
-        check_fits_a_sheet(len(new))
+        check_fits_a_sheet(len(new.table))
     scoring = score(dataset, recipe, new, progress)
     return scoring, export_scores(scoring, destination, recipe.guard_formulas, progress)
 
@@ -164,15 +164,13 @@ def find_rules(dataset: Dataset, split: Split, progress: Progress) -> dict[str, 
 
 def open_for_scoring(
     path: Path,
-    trained_on: Dataset,
+    dataset: Dataset,
+    recipe: Recipe,
     progress: Progress,
     sheet: str | None = None,
     header_row: int | None = None,
-) -> Table:
-    """A few new rows may not show their decimal mark or day order, so the training file's settle any doubt."""
-    known = trained_on.table.source
-    table = open_table(path, Reading(sheet, header_row), progress)
-    if table.doubts and known.format == "text":
-        settled = Reading(sheet, header_row, decimal=known.reading.decimal, day_first=known.reading.day_first)
-        return open_table(path, settled, progress)
-    return table
+) -> NewRows:
+    """Reads a file of new rows the way that the training file was read."""
+    schema = Schema.fit(dataset, recipe.reading)
+    table = open_table(path, replace(schema.reading, sheet=sheet, header_row=header_row), progress)
+    return schema.transform(table)

@@ -146,12 +146,14 @@ class Exporter:
             return
 
         def work(progress: Progress) -> str:
-            table = jobs.open_for_scoring(new, dataset, progress)
+            new_rows = jobs.open_for_scoring(new, dataset, recipe, progress)
             scoring, exported = jobs.score_file(
-                dataset, recipe, table, Destination(path, overwrite), progress
+                dataset, recipe, new_rows, Destination(path, overwrite), progress
             )
             counts = words.listing(f"{rows:,} {words.quoted(name)}" for name, rows in scoring.counts.items())
-            return " ".join([f"Scored {words.count(len(table))}: {counts}.", *scoring.notes, *exported.notes])
+            return " ".join(
+                [f"Scored {words.count(len(new_rows.table))}: {counts}.", *scoring.notes, *exported.notes]
+            )
 
         self.runner.start(
             work,

@@ -297,9 +297,11 @@ def score(context: Context) -> Answer:
         options.overwrite,
     )
     dataset, recipe, notes = _open(context, options.train)
-    new = jobs.open_for_scoring(options.file, dataset, progress, options.new_sheet, options.new_header_row)
+    new = jobs.open_for_scoring(
+        options.file, dataset, recipe, progress, options.new_sheet, options.new_header_row
+    )
     scoring, exported = jobs.score_file(dataset, recipe, new, destination, progress)
-    facts = {"rows": len(new), "predicted": scoring.counts, "files": [str(destination.path)]}
+    facts = {"rows": len(new.table), "predicted": scoring.counts, "files": [str(destination.path)]}
     lines = _aligned(
         TextTable(["predicted", "rows"], [[label, f"{rows:,}"] for label, rows in scoring.counts.items()])
     )

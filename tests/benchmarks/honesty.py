@@ -10,7 +10,7 @@ from engine import jobs
 from engine.models import metrics
 from engine.progress import Progress, in_parallel
 from engine.sampling.registry import STRATEGIES
-from engine.table.matching import match_rows
+from engine.table.schema import Schema
 from tests.benchmarks.common import heading, line
 from tests.tables import evaluated, numeric, opened, read
 
@@ -48,7 +48,9 @@ def true_scores(found, rows, labels):
 
 def one_file(distance, model, table, labels, seed):
     run = evaluated(numeric(seed=seed, distance=distance, no=1350, yes=150), model=model)
-    return run, true_scores(run.scored, match_rows(run.dataset, table)[0], labels)
+    return run, true_scores(
+        run.scored, Schema.fit(run.dataset, run.recipe.reading).transform(table).rows, labels
+    )
 
 
 def coverage():
@@ -79,7 +81,11 @@ def coverage():
 def probabilities():
     heading("Mean probability ÷ real share, over all strategies", "As trained", "Corrected")
     dataset, recipe = opened(numeric(no=4_750, yes=250))
-    fresh = match_rows(dataset, read(numeric(seed=1, no=19_000, yes=1_000).to_csv(index=False)))[0]
+    fresh = (
+        Schema.fit(dataset, recipe.reading)
+        .transform(read(numeric(seed=1, no=19_000, yes=1_000).to_csv(index=False)))
+        .rows
+    )
     for model in ("logistic", "tree", "boosting", "random-forest"):
         means = []
         for name in STRATEGIES:

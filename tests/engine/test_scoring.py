@@ -1,0 +1,151 @@
+"""New rows are read as the training rows were, so a row's score depends on that row alone."""
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+ROWS = 600
+
+
+def training(seed=0):
+    """Every column matters to the class, so any misreading moves the score."""
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "dose": random.uniform(0.2, 9, ROWS).round(3),
+            "weight": random.uniform(50, 150, ROWS).round(1),
+            "income": random.integers(20, 900, ROWS) * 10,
+            "opened": pd.Timestamp("2023-01-01") + pd.to_timedelta(random.integers(0, 365, ROWS), "D"),
+            "branch": random.choice(["00123", "00456", "07001", "10001"], ROWS),
+            "member": random.random(ROWS) < 0.5,
+            "insured": random.integers(0, 2, ROWS),
+        }
+    )
+    risk = frame.dose / 3 + frame.weight / 30 + frame.income / 3000 + frame.opened.dt.month / 4
+    risk += (frame.branch == "00123") + 1.0 * frame.member + frame.insured + random.normal(0, 1, ROWS)
+    return frame.assign(**{"class": np.where(risk > risk.quantile(0.8), "yes", "no")})
+
+
+def plain(frame):
+    return frame
+
+
+def decimal_commas(frame):
+    return frame.assign(
+        dose=frame.dose.map("{:.3f}".format).str.replace(".", ","),
+        weight=frame.weight.round().astype(int),
+    )
+
+
+def whole_weights(frame):
+    return frame.assign(weight=frame.weight.round().astype(int))
+
+
+def with_units(frame):
+    return frame.assign(weight=frame.weight.map("{:.1f} kg".format))
+
+
+def grouped_thousands(frame):
+    return frame.assign(income=frame.income.map("{:,}".format))
+
+
+def day_first(frame):
+    return frame.assign(opened=frame.opened.dt.strftime("%d/%m/%Y"))
+
+
+def month_first(frame):
+    return frame.assign(opened=frame.opened.dt.strftime("%m/%d/%Y"))
+
+
+def through_excel(frame):
+    return frame.assign(
+        branch=frame.branch.astype(int),
+        member=frame.member.astype(int),
+        insured=frame.insured.map({0: "FALSE", 1: "TRUE"}),
+    )
+
+
+def new_rows():
+    """The first ten show neither their decimal mark nor their day order."""
+    frame = training(seed=1).drop(columns="class")
+    vague = (frame.dose > 1) & (frame.opened.dt.day <= 12) & (frame.opened.dt.day != frame.opened.dt.month)
+    return pd.concat([frame[vague], frame[~vague]])
+
+
+@pytest.fixture
+def score(cli, folder):
+    def run(train, new, *options):
+        train.to_csv("train.csv", index=False)
+        new.to_csv("new.csv", index=False)
+        arguments = "score new.csv --train train.csv --target class --model logistic -o out.csv --overwrite"
+        notes = cli(*arguments.split(), *options)["notes"]
+        shares = pd.read_csv("out.csv", dtype=str)["probability yes"].str.replace(",", ".").astype(float)
+        return shares.to_numpy(), " ".join(notes)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("spell_training", "spell_new", "same_values"),
+    [
+        (decimal_commas, decimal_commas, whole_weights),
+        (with_units, with_units, plain),
+        (plain, with_units, plain),
+        (plain, grouped_thousands, plain),
+        (day_first, day_first, plain),
+        (month_first, month_first, plain),
+        (plain, through_excel, plain),
+    ],
+)
+@pytest.mark.parametrize("rows", [1, 10, 500])
+def test_a_row_scores_the_same_in_any_company(score, spell_training, spell_new, same_values, rows):
+    expected, _ = score(same_values(training()), same_values(new_rows()))
+    scores, _ = score(spell_training(training()), spell_new(new_rows()[:rows]))
+    assert scores == pytest.approx(expected[:rows], abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("spell_training", "spell_new", "same_values", "note"),
+    [
+        (whole_weights, decimal_commas, whole_weights, "decimal mark"),
+        (month_first, day_first, plain, "day and the month"),
+    ],
+)
+def test_a_file_that_proves_another_locale_is_read_in_it(score, spell_training, spell_new, same_values, note):
+    expected, _ = score(same_values(training()), same_values(new_rows()))
+    scores, notes = score(spell_training(training()), spell_new(new_rows()))
+    assert scores == pytest.approx(expected, abs=1e-6)
+    assert note in notes
+
+
+def test_one_slip_does_not_change_how_the_other_rows_are_read(score):
+    train, new = grouped_thousands(training()), grouped_thousands(new_rows())
+    expected, _ = score(train, new)
+    new.iloc[-1, new.columns.get_loc("income")] = "12,5"
+    assert score(train, new)[0][:-1] == pytest.approx(expected[:-1], abs=1e-6)
+
+
+def test_a_day_order_that_neither_file_shows_is_named_and_can_be_chosen(score):
+    expected, _ = score(training(), new_rows()[:10])
+    new = day_first(new_rows()[:10])
+    assert "could have the day or the month first" in score(training(), new)[1]
+    scores, notes = score(training(), new, "--day-first")
+    assert scores == pytest.approx(expected, abs=1e-6)
+    assert "could have" not in notes
+
+
+def test_what_cannot_be_read_is_named(score):
+    new = with_units(new_rows()[:10]).assign(branch="99999")
+    new.iloc[0, new.columns.get_loc("weight")] = "300 lb"
+    notes = score(with_units(training()), new)[1]
+    assert "“300 lb”" in notes
+    assert "never saw, in “branch”" in notes
+
+
+def test_a_scored_workbook_holds_the_numbers_that_were_scored(cli, folder):
+    decimal_commas(training()).to_csv("train.csv", index=False)
+    decimal_commas(new_rows()[:10]).to_csv("new.csv", index=False)
+    cli("score", "new.csv", "--train", "train.csv", "--target", "class", "--model", "tree", "-o", "out.xlsx")
+    doses = [cell.value for cell in openpyxl.load_workbook("out.xlsx").active["A"][1:]]
+    assert doses == new_rows().dose[:10].tolist()
