@@ -176,6 +176,19 @@ def test_a_recipe_takes_every_dtype(name, tmp_path):
     assert has_new_values == (name in MEASURED)
 
 
+@pytest.mark.parametrize(
+    "values",
+    [CENTS, WHOLE, MEASURED["datetimes"], MOMENTS.dt.floor("s").dt.time],
+    ids=["floats", "integers", "dates", "times"],
+)
+def test_a_recipe_reads_past_the_stray_words_of_a_workbook(values, tmp_path):
+    column = values.astype(object).mask(GAPS, "n/a")
+    made, _ = resample_beside_a_number(column, recipe=saved(tmp_path))
+    new = set(made) - set(column)
+    assert len(new) > 10
+    assert {type(value) for value in new} <= {type(column[~GAPS].iloc[0]), int}
+
+
 def test_made_values_keep_to_the_grid_of_float32_and_to_local_midnight():
     made, _ = resample_beside_a_number(CENTS.astype("float32"))
     assert made.tolist() == made.astype(float).round(2).astype("float32").tolist()
