@@ -1,5 +1,6 @@
 """Names for the arrays that the engine passes around, and helpers that numpy lacks."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,9 @@ Random = np.random.Generator
 
 NO_ROWS: Ints = np.zeros(0, dtype=np.int64)
 
+_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+"""2**64 divided by the golden ratio, as in Fibonacci hashing."""
+
 
 def subsample(count: int, most: int) -> Ints:
     """At most `most` positions below `count`, in order, and the same ones every time."""
@@ -25,18 +29,24 @@ def subsample_by_class(labels: Ints, most: int) -> Ints:
     """About `most` positions, with an equal allowance for each class, so rare ones are kept whole."""
     if len(labels) <= most:
         return np.arange(len(labels))
-    members = [rows for rows in rows_by_class(labels) if len(rows)]
-    return np.sort(np.concatenate([rows[subsample(len(rows), most // len(members))] for rows in members]))
+    present = [rows for rows in rows_by_class(labels) if len(rows)]
+    allowance = most // len(present)
+    chosen = [rows[subsample(len(rows), allowance)] for rows in present]
+    return np.sort(np.concatenate(chosen))
 
 
 def rows_by_class(labels: Ints, classes: int = 0) -> list[Ints]:
-    return [np.flatnonzero(labels == label) for label in range(max(classes, labels.max(initial=-1) + 1))]
+    """The rows with label 0, those with label 1, and so on, for at least `classes` labels."""
+    class_count = max(classes, labels.max(initial=-1) + 1)
+    return [np.flatnonzero(labels == label) for label in range(class_count)]
 
 
 def count_distinct(values: Numbers) -> int:
     """By sorting, which lets other threads run. np.unique hashes whole numbers, which does not."""
+    if not len(values):
+        return 0
     ordered = np.sort(values)
-    return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(values))
+    return 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
 
 
 def batches(count: int, size: int) -> list[slice]:
@@ -57,21 +67,26 @@ def safe_divide(top: Numbers, bottom: Numbers) -> Floats:
 
 def rank_within_key(ordered: Ints) -> Ints:
     """For sorted keys, how many equal keys stand before each."""
-    places = np.arange(len(ordered))
-    starts = np.r_[True, ordered[1:] != ordered[:-1]][: len(ordered)]
-    return places - np.maximum.accumulate(np.where(starts, places, 0))
+    positions = np.arange(len(ordered))
+    starts_run = np.ones(len(ordered), dtype=bool)
+    starts_run[1:] = ordered[1:] != ordered[:-1]
+    run_starts = np.maximum.accumulate(np.where(starts_run, positions, 0))
+    return positions - run_starts
 
 
 def extend_fingerprints(fingerprints: Ints, values: Floats) -> Ints:
     """Adds one column to 64-bit fingerprints of rows. Equal rows get equal fingerprints."""
-    bits = np.where(np.isnan(values), np.inf, values + 0.0).astype(np.float64, copy=False).view(np.uint64)
-    mixed = (fingerprints ^ bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+    # Equal values need equal bits: NaN has many bit patterns, and adding 0.0 turns -0.0 into 0.0.
+    canonical = np.where(np.isnan(values), np.inf, values + 0.0)
+    bits = canonical.astype(np.float64, copy=False).view(np.uint64)
+    # Multiplying carries bits only upwards, so the shifts bring the high bits down.
+    mixed = (fingerprints ^ bits ^ (bits >> np.uint64(32))) * _HASH_MULTIPLIER
     return (mixed ^ (mixed >> np.uint64(29))) + np.uint64(1)
 
 
-def fingerprint(columns: Any, rows: int) -> Ints:
-    """One number a row, from any iterable of columns."""
-    prints: Ints = np.zeros(rows, dtype=np.uint64)
+def fingerprint(columns: Iterable[Floats], rows: int) -> Ints:
+    """One number a row, equal for rows that are equal in all these columns."""
+    fingerprints: Ints = np.zeros(rows, dtype=np.uint64)
     for values in columns:
-        prints = extend_fingerprints(prints, values)
-    return prints
+        fingerprints = extend_fingerprints(fingerprints, values)
+    return fingerprints

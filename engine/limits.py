@@ -7,6 +7,7 @@ CELLS = 150_000_000
 COLUMNS = 16_384
 CLASSES = 100
 SHEET_ROWS = 1_048_575
+"""What Excel holds under a header row."""
 SHEET_CELL_CHARACTERS = 32_767
 
 
@@ -25,14 +26,23 @@ def check_size(rows: int, columns: int) -> None:
 
 def check_memory(needed_bytes: float, job: str, remedy: str) -> None:
     """Refuses a job before it starts, rather than have the system end it halfway."""
+    free_bytes = _free_memory()
+    if needed_bytes > free_bytes:
+        raise UserError(
+            f"{job} would need about {needed_bytes / 1e9:.1f} GB of memory, and {free_bytes / 1e9:.1f} GB is free. "
+            f"{remedy}"
+        )
+
+
+def _free_memory() -> int:
+    """The bytes that the computer has free, or fewer if this process has a limit of its own."""
     import psutil
 
-    free = psutil.virtual_memory().available
+    available = psutil.virtual_memory().available
+    if not hasattr(psutil, "RLIMIT_AS"):
+        return available
     process = psutil.Process()
-    if hasattr(psutil, "RLIMIT_AS") and (cap := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
-        free = min(free, cap - process.memory_info().rss)
-    if needed_bytes > free:
-        raise UserError(
-            f"{job} would need about {needed_bytes / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB "
-            f"is free. {remedy}"
-        )
+    soft_limit, _ = process.rlimit(psutil.RLIMIT_AS)
+    if soft_limit <= 0:
+        return available
+    return min(available, soft_limit - process.memory_info().rss)

@@ -13,7 +13,16 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 Listener = Callable[[str, float], None]
 
-CORES = min(8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+_MAX_CORES = 8
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+CORES = min(_MAX_CORES, _usable_cores())
 _thread = threading.local()
 
 
@@ -54,24 +63,26 @@ def in_parallel(
     work: Callable[[Item], Result], items: Sequence[Item], progress: Progress
 ) -> Iterator[Result]:
     """Yields `work(item)` in order, using every core and holding only a few results at a time."""
-    if len(items) < 2 or CORES < 2 or getattr(_thread, "pooled", False):
+    # A call from inside another runs in turn, since the outer one already uses every core.
+    nested = getattr(_thread, "is_worker", False)
+    if len(items) < 2 or CORES < 2 or nested:
         for done, item in enumerate(items):
             progress.advance(done / len(items))
             yield work(item)
         return
 
-    def guarded(item: Item) -> Result:
-        _thread.pooled = True
+    def run_in_worker(item: Item) -> Result:
+        _thread.is_worker = True
         progress.check()
         return work(item)
 
-    pool = ThreadPoolExecutor(CORES, thread_name_prefix="evensheet")
+    executor = ThreadPoolExecutor(CORES, thread_name_prefix="evensheet")
     pending: deque[Future[Result]] = deque()
     try:
         for done in range(len(items)):
-            ahead = items[done + len(pending) : done + 2 * CORES]
-            pending.extend(pool.submit(guarded, item) for item in ahead)
+            not_yet_submitted = items[done + len(pending) : done + 2 * CORES]
+            pending.extend(executor.submit(run_in_worker, item) for item in not_yet_submitted)
             progress.advance(done / len(items))
             yield pending.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        executor.shutdown(cancel_futures=True)

@@ -3,23 +3,41 @@
 from collections.abc import Iterable
 from typing import SupportsFloat
 
+_SECONDS_STEP = 5
+"""Durations are estimates, so seconds are rounded to this."""
+_MINUTES_FROM = 90
+_HOURS_FROM = 90 * 60
+"""In seconds. A larger unit takes over at one and a half of it."""
+
 
 def count(number: SupportsFloat, noun: str = "row", plural: str = "") -> str:
     whole = round(float(number))
-    return f"{whole:,} {noun if whole == 1 else plural or noun + 's'}"
+    if whole == 1:
+        return f"1 {noun}"
+    plural = plural or f"{noun}s"
+    return f"{whole:,} {plural}"
 
 
 def percent(share: float) -> str:
     """Never rounds a small share to 0%, nor a large one to 100%."""
-    edge = min(share, 1 - share)
-    decimals = 0 if edge <= 0 else 1 if edge >= 0.001 else 2 if edge >= 0.0001 else 4
-    return f"{share:.{decimals}%}"
+    margin = min(share, 1 - share)
+    if margin <= 0:
+        return f"{share:.0%}"
+    if margin >= 0.001:
+        return f"{share:.1%}"
+    if margin >= 0.0001:
+        return f"{share:.2%}"
+    return f"{share:.4%}"
 
 
 def shorten(text: str, most: int = 60) -> str:
     """Keeps the end too, since that is often where long names differ."""
-    text, tail = " ".join(text.split()), most // 3
-    return text if len(text) <= most else f"{text[: most - tail - 1]}…{text[-tail:]}"
+    text = " ".join(text.split())
+    if len(text) <= most:
+        return text
+    tail_length = most // 3
+    head_length = most - tail_length - 1
+    return f"{text[:head_length]}…{text[-tail_length:]}"
 
 
 def quoted(text: str) -> str:
@@ -27,10 +45,14 @@ def quoted(text: str) -> str:
 
 
 def listing(items: Iterable[object], most: int = 6, last: str = "and") -> str:
+    """Such as "a, b and c", or "a, b and 7 more" when there are over `most`."""
     words = [str(item) for item in items]
     if len(words) > most:
-        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
-    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+        shown = words[: most - 1]
+        words = [*shown, f"{len(words) - len(shown):,} more"]
+    if len(words) <= 1:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} {last} {words[-1]}"
 
 
 def names(items: Iterable[str], most: int = 6) -> str:
@@ -38,14 +60,17 @@ def names(items: Iterable[str], most: int = 6) -> str:
 
 
 def row_list(numbers: Iterable[int]) -> str:
-    found = list(numbers)
-    return f"{'row' if len(found) == 1 else 'rows'} {listing(found)}"
+    rows = list(numbers)
+    return f"row {rows[0]}" if len(rows) == 1 else f"rows {listing(rows)}"
 
 
 def duration(seconds: float) -> str:
-    if seconds < 90:
-        return count(max(5, round(seconds / 5) * 5), "second")
-    return count(seconds / 60, "minute") if seconds < 5400 else count(seconds / 3600, "hour")
+    if seconds < _MINUTES_FROM:
+        steps = max(1, round(seconds / _SECONDS_STEP))
+        return count(steps * _SECONDS_STEP, "second")
+    if seconds < _HOURS_FROM:
+        return count(seconds / 60, "minute")
+    return count(seconds / 3600, "hour")
 
 
 def capital(text: str) -> str:
