@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
+from typing import Protocol, overload
 
 import numpy as np
 import pyarrow as pa
@@ -12,8 +12,41 @@ import pyarrow.compute as pc
 from ..arrays import Floats, Ints, Mask
 from ..caching import cached_property
 
-Texts = Any
-"""A pyarrow array of strings."""
+_MAX_WHOLE_IN_FULL = 1e18
+"""Whole numbers are written in full while they fit in 64 bits."""
+_ARROW_PLAIN_RANGE = (1e-6, 1e10)
+"""Outside these sizes, Arrow writes a number with an exponent."""
+_PLAIN_RANGE = (1e-12, 1e16)
+"""Outside these, so do we."""
+
+
+class TextScalar(Protocol):
+    def as_py(self) -> str: ...
+
+
+class Texts(Protocol):
+    """A pyarrow array of strings. pyarrow ships no types, so this states the part of it that we use."""
+
+    @property
+    def offset(self) -> int: ...
+
+    def __len__(self) -> int: ...
+
+    @overload
+    def __getitem__(self, index: int, /) -> TextScalar: ...
+
+    @overload
+    def __getitem__(self, index: slice, /) -> "Texts": ...
+
+    def take(self, indices: Ints | Sequence[int], /) -> "Texts": ...
+
+    def filter(self, mask: Mask, /) -> "Texts": ...
+
+    def cast(self, string_type: pa.DataType, /) -> "Texts": ...
+
+    def to_pylist(self) -> list[str]: ...
+
+    def buffers(self) -> list[pa.Buffer]: ...
 
 
 class Tag(IntEnum):
@@ -38,24 +71,30 @@ class Cells:
     """
 
     texts: Texts
+    """The text of each level."""
     tags: Ints
+    """The `Tag` of each level."""
     codes: Ints
     """The level of each row."""
 
     @staticmethod
     def of(texts: Texts, tags: Ints | Tag = Tag.TEXT) -> "Cells":
+        """Cells from one text a row, with one tag a row or one for all."""
         encoded = pc.dictionary_encode(texts)
         if isinstance(encoded, pa.ChunkedArray):
             encoded = encoded.combine_chunks()
-        levels, codes = encoded.dictionary, encoded.indices.to_numpy()
-        level_tags = np.zeros(len(levels), dtype=np.uint8)
+        levels = encoded.dictionary
+        codes = encoded.indices.to_numpy()
         if isinstance(tags, Tag):
-            return Cells(levels, level_tags + np.uint8(tags), codes)
+            return Cells(levels, np.full(len(levels), tags, dtype=np.uint8), codes)
+        level_tags = np.zeros(len(levels), dtype=np.uint8)
         level_tags[codes] = tags
         if np.array_equal(level_tags[codes], tags):
             return Cells(levels, level_tags, codes)
+        # Some text has two tags, like the number 1 and the text "1". Each pair is a level of its own.
         pairs, codes = np.unique(codes.astype(np.int64) * len(Tag) + tags, return_inverse=True)
-        return Cells(levels.take(pairs // len(Tag)), (pairs % len(Tag)).astype(np.uint8), codes)
+        pair_levels, pair_tags = np.divmod(pairs, len(Tag))
+        return Cells(levels.take(pair_levels), pair_tags.astype(np.uint8), codes)
 
     @staticmethod
     def of_words(words: Sequence[str], codes: Ints) -> "Cells":
@@ -75,16 +114,18 @@ class Cells:
         return flags(pc.or_(pc.equal(self.texts, ""), pc.utf8_is_space(self.texts)))
 
     def counts(self) -> Ints:
+        """How many rows have each level."""
         return np.bincount(self.codes, minlength=len(self.texts))
 
     def take(self, rows: Ints | slice) -> "Cells":
         """Those rows, with no level that they do not use."""
         codes = self.codes[rows]
         if len(codes) < len(self.texts) // 2:
-            return Cells(self.texts.take(codes), self.tags[codes], np.arange(len(codes))).merged()
+            return self._level_for_each(codes).merged()
         used = np.zeros(len(self.texts), dtype=bool)
         used[codes] = True
-        renumbered = (np.cumsum(used) - 1).astype(np.min_scalar_type(-len(used) - 1))
+        smallest_signed_type = np.min_scalar_type(-len(used) - 1)
+        renumbered = (np.cumsum(used) - 1).astype(smallest_signed_type)
         return Cells(self.texts.filter(used), self.tags[used], renumbered[codes])
 
     def pick(self, rows: Ints) -> "Cells":
@@ -92,12 +133,17 @@ class Cells:
         codes = self.codes[rows]
         if len(self.texts) <= len(codes):
             return Cells(self.texts, self.tags, codes)
+        return self._level_for_each(codes)
+
+    def _level_for_each(self, codes: Ints) -> "Cells":
         return Cells(self.texts.take(codes), self.tags[codes], np.arange(len(codes)))
 
     def merged(self) -> "Cells":
+        """The same rows, with each level once."""
         return Cells.of(self.by_row(), self.tags[self.codes])
 
     def with_rows(self, rows: Ints | Mask, others: "Cells") -> "Cells":
+        """A copy in which `others` stand in those rows."""
         codes = self.codes.astype(np.int32)
         codes[rows] = others.codes.astype(np.int32) + len(self.texts)
         return Cells(pa.concat_arrays([self.texts, others.texts]), np.r_[self.tags, others.tags], codes)
@@ -109,7 +155,7 @@ class Cells:
         return self.texts.take(self.codes[rows]).to_pylist()
 
 
-def flags(booleans: Any) -> Mask:
+def flags(booleans: pa.BooleanArray) -> Mask:
     return booleans.to_numpy(zero_copy_only=False)
 
 
@@ -118,10 +164,12 @@ def matches(texts: Texts, pattern: str) -> Mask:
 
 
 def join(*parts: Texts | str, separator: str = "") -> Texts:
+    """Joins the parts row by row. A str is the same in every row."""
     return pc.binary_join_element_wise(*parts, separator)
 
 
 def replace_where(texts: Texts, where: Mask, replacements: Texts | Sequence[str]) -> Texts:
+    """`replacements` has one text for each true entry of `where`."""
     if not where.any():
         return texts
     return pc.replace_with_mask(texts, pa.array(where), pa.array(replacements, pa.string()))
@@ -142,14 +190,21 @@ def containing(texts: Texts, characters: str) -> Mask:
     present = [character for character in characters if character.encode() in data]
     if not present:
         return np.zeros(len(texts), dtype=bool)
-    return matches(texts, "[" + "".join(f"\\x{ord(character):02x}" for character in present) + "]")
+    escaped = "".join(f"\\x{ord(character):02x}" for character in present)
+    return matches(texts, f"[{escaped}]")
 
 
 def number_texts(numbers: Floats) -> Texts:
     """The shortest text that reads back as the same number, with no exponent at everyday sizes."""
     texts = pc.cast(pa.array(numbers), pa.string())
     size = np.abs(numbers)
-    whole = (size >= 1e10) & (size < 1e18) & (numbers == np.floor(numbers))
-    texts = replace_where(texts, whole, pc.cast(pa.array(numbers[whole].astype(np.int64)), pa.string()))
-    long = ~whole & (((size >= 1e10) & (size < 1e16)) | ((size > 1e-12) & (size < 1e-6)))
-    return replace_where(texts, long, [np.format_float_positional(number) for number in numbers[long]])
+    large = size >= _ARROW_PLAIN_RANGE[1]
+    small = size < _ARROW_PLAIN_RANGE[0]
+
+    whole = large & (size < _MAX_WHOLE_IN_FULL) & (numbers == np.floor(numbers))
+    whole_texts = pc.cast(pa.array(numbers[whole].astype(np.int64)), pa.string())
+    texts = replace_where(texts, whole, whole_texts)
+
+    fractional = (large | small) & ~whole & (size > _PLAIN_RANGE[0]) & (size < _PLAIN_RANGE[1])
+    fractional_texts = [np.format_float_positional(number) for number in numbers[fractional]]
+    return replace_where(texts, fractional, fractional_texts)
