@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Floats, Ints, count_distinct
+from ..arrays import Floats, Ints, Mask, count_distinct
 from ..caching import cached_property
 from ..recipe import Kind
 from . import dates
@@ -15,6 +15,8 @@ from .dates import DateSpelling
 from .numbers import NumberSpelling
 
 _SHEET_DIGITS = 15
+"""Excel keeps this many digits of a number."""
+_INVISIBLE = "\x00\u200b\ufeff"
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,7 @@ class Column:
     code: bool = False
     """Written in digits, but a label: a postcode, an account number."""
     sheet_format: str | None = None
+    """The column's number format in a workbook source."""
     stored_type: object = None
     """The column's type in a Parquet source."""
 
@@ -43,26 +46,39 @@ class Column:
         blank = np.isnan(self.by_level)
         return int(blank[self.cells.codes].sum()) if blank.any() else 0
 
+    @property
+    def filled(self) -> int:
+        return len(self.cells) - self.blanks
+
+    @property
+    def has_fractions(self) -> bool:
+        return self.kind == "number" and bool((self.by_level % 1 > 0).any())
+
     @cached_property
     def distinct(self) -> int:
         return count_distinct(self.by_level[~np.isnan(self.by_level)])
 
     @cached_property
     def _usual_levels(self) -> tuple[Floats, Ints]:
+        """The different values in ascending order, and the commonest level of each."""
         order = np.lexsort((-self.cells.counts(), self.by_level))
         values, first = np.unique(self.by_level[order], return_index=True)
         return values, order[first]
 
     def usual_cells(self, values: Floats) -> Cells:
         """The commonest way that the column writes each of these values, which it must hold."""
-        known, levels = self._usual_levels
-        return Cells(self.cells.texts, self.cells.tags, levels).pick(np.searchsorted(known, values))
+        distinct_values, levels = self._usual_levels
+        cell_of_value = Cells(self.cells.texts, self.cells.tags, levels)
+        return cell_of_value.pick(np.searchsorted(distinct_values, values))
 
     def label(self, value: float) -> str:
-        return "blank" if np.isnan(value) else self.usual_cells(np.array([value])).at([0])[0].strip()
+        if np.isnan(value):
+            return "blank"
+        cell = self.usual_cells(np.array([value]))
+        return cell.at([0])[0].strip()
 
     @cached_property
-    def _typed(self) -> bool:
+    def _source_is_typed(self) -> bool:
         """Whether the file stores most of these values as real numbers or dates, not as text."""
         tags = self.cells.tags[~np.isnan(self.by_level)]
         return bool(2 * np.count_nonzero(tags != Tag.TEXT) > len(tags))
@@ -71,42 +87,51 @@ class Column:
         """Cells for new values, spelled like the real ones."""
         if self.spelling is None:
             return self.usual_cells(values)
-        if self._typed:
-            return self._stored(values)
+        if self._source_is_typed:
+            return self._typed_cells(values)
         return Cells.each(self.spelling.write(values), Tag.TEXT)
 
-    def _stored(self, values: Floats) -> Cells:
+    def _typed_cells(self, values: Floats) -> Cells:
         if isinstance(self.spelling, DateSpelling):
             spelling, tag = dates.canonical(self.spelling)
             if tag == Tag.DATE and (values % 1).any():
                 spelling = DateSpelling(dates.ISO_MOMENT)
             return Cells.each(spelling.write(values), tag)
+        # Adding 0.0 turns -0.0 into 0.0.
         return Cells.each(number_texts(values + 0.0), Tag.NUMBER)
 
     def typed(self, cells: Cells, values: Floats) -> Cells:
         """Text cells as real numbers and dates, for a workbook. `values` has one entry a row."""
         by_level = np.full(len(cells.texts), np.nan)
         by_level[cells.codes] = values
-        tags = np.where(pc.binary_length(cells.texts).to_numpy() == 0, Tag.EMPTY, cells.tags).astype(np.uint8)
-        if self.spelling is None or self._loses_detail:
+        no_text = pc.binary_length(cells.texts).to_numpy() == 0
+        tags = np.where(no_text, Tag.EMPTY, cells.tags).astype(np.uint8)
+        if self.spelling is None or self._typing_loses_detail:
             return Cells(cells.texts, tags, cells.codes)
-        convert = np.abs(by_level) < 10.0**_SHEET_DIGITS
-        if self.kind == "number":
-            convert |= ~np.isnan(by_level) & (pc.utf8_length(cells.texts).to_numpy() <= _SHEET_DIGITS)
-            convert &= ~matches(cells.texts, r"^\s*0\d")
-        stored = self._stored(by_level[convert])
-        tags[convert] = stored.tags
-        return Cells(replace_where(cells.texts, convert, stored.texts), tags, cells.codes)
+        convertible = self._convertible(cells.texts, by_level)
+        converted = self._typed_cells(by_level[convertible])
+        tags[convertible] = converted.tags
+        return Cells(replace_where(cells.texts, convertible, converted.texts), tags, cells.codes)
+
+    def _convertible(self, texts: Texts, values: Floats) -> Mask:
+        """The levels that Excel can hold as values without losing a digit."""
+        small_enough = np.abs(values) < 10.0**_SHEET_DIGITS
+        if self.kind != "number":
+            return small_enough
+        few_digits = ~np.isnan(values) & (pc.utf8_length(texts).to_numpy() <= _SHEET_DIGITS)
+        leading_zero = matches(texts, r"^\s*0\d")
+        return (small_enough | few_digits) & ~leading_zero
 
     @property
-    def _loses_detail(self) -> bool:
-        return isinstance(self.spelling, DateSpelling) and (
-            self.spelling.zoned or "%f" in self.spelling.pattern
-        )
+    def _typing_loses_detail(self) -> bool:
+        """Whether these are times with a zone or with fractions of a second."""
+        if not isinstance(self.spelling, DateSpelling):
+            return False
+        return self.spelling.zoned or "%f" in self.spelling.pattern
 
     def look(self) -> str | None:
         """The Excel number format for the export."""
-        if self.sheet_format or self.spelling is None or self._typed:
+        if self.sheet_format or self.spelling is None or self._source_is_typed:
             return self.sheet_format
         return self.spelling.sheet_format()
 
@@ -115,9 +140,11 @@ def category_keys(texts: Texts) -> Texts:
     """Texts reduced so that `Yes`, `yes ` and `YES.` are equal, and so are `1` and `1.0`."""
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         texts = pc.utf8_normalize(texts, "NFKC")
-    keys = pc.utf8_lower(pc.utf8_trim(pc.utf8_trim_whitespace(texts), "\x00\u200b\ufeff"))
+    keys = pc.utf8_lower(pc.utf8_trim(pc.utf8_trim_whitespace(texts), _INVISIBLE))
     if pc.any(pc.match_substring(keys, ".")).as_py():
-        keys = pc.replace_substring_regex(keys, r"^(-?\d+)\.0+$|^([^.]*\pL)\.$", r"\1\2")
+        whole_number_with_zeros = r"^(-?\d+)\.0+$"
+        word_with_full_stop = r"^([^.]*\pL)\.$"
+        keys = pc.replace_substring_regex(keys, f"{whole_number_with_zeros}|{word_with_full_stop}", r"\1\2")
     return keys
 
 
@@ -129,4 +156,5 @@ def read_categories(cells: Cells, ordered: bool) -> Floats:
     """A category for each level. When `ordered`, their order does not depend on the order of rows."""
     keys = category_keys(cells.texts)
     indices = pc.rank(keys, tiebreaker="dense") if ordered else pc.dictionary_encode(keys).indices
-    return np.where(cells.empty | (cells.tags == Tag.ERROR), np.nan, indices.to_numpy().astype(float))
+    blank = cells.empty | (cells.tags == Tag.ERROR)
+    return np.where(blank, np.nan, indices.to_numpy().astype(float))

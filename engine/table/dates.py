@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Floats, batches
+from ..arrays import Floats, Ints, batches
 from .cells import Cells, Tag, Texts, flags
 
 SECONDS_A_DAY = 86_400
@@ -20,7 +20,7 @@ COMPACT = "%Y%m%d"
 _MONTH = r"(?P<month>(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]*)"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _NUMERIC = re.compile(rf"(?P<one>\d\d?)(?P<gap>[-/.]|\. )(?P<two>\d\d?)(?P=gap){_YEAR}")
-_DAYS = [
+_DATE_SHAPES = [
     (re.compile(r"\d{4}(?P<gap>[-/.])\d\d?(?P=gap)\d\d?"), "%Y{gap}%m{gap}%d"),
     (_NUMERIC, "{first}{gap}{second}{gap}{year}"),
     (re.compile(rf"\d\d?(?P<gap>[-/ ]?){_MONTH}(?P<end>,? |[-/]?){_YEAR}"), "%d{gap}{month}{end}{year}"),
@@ -28,21 +28,35 @@ _DAYS = [
     (re.compile(rf"{_MONTH}(?P<gap>[- ]){_YEAR}"), "{month}{gap}{year}"),
     (re.compile(r"(19|20)\d\d-(0[1-9]|1[0-2])"), "%Y-%m"),
     (re.compile(r"\d{4}年\d\d?月\d\d?日"), "%Y年%m月%d日"),
-    (re.compile(""), ""),
+    (re.compile(""), ""),  # A time of day with no date.
 ]
+"""Each shape of a date, with a template for its strptime pattern."""
 _ZONE = r"(?P<zone>Z| ?UTC| ?[-+]\d\d:?\d\d)?"
 _CLOCK = re.compile(
     rf"(?P<gap>^|,? |T)\d\d?:\d\d(?P<seconds>:\d\d(?P<fraction>\.\d+)?)?(?P<half> ?[AaPp][Mm])?{_ZONE}$"
 )
-_LEFTOVERS_TRIED = 300
-_PIECE = 10_000
+_MIN_LENGTH = len("8:05")
+_MAX_LENGTH = 40
+"""Longer texts are not tried as dates."""
+_MONTHS = 12
+_UNREAD_SAMPLED = 300
+"""About this many of the texts that a pattern could not read are searched for another pattern."""
+_BATCH_SIZE = 10_000
+"""How many dates pandas reads or writes in one call."""
+_SHEET_CODES = {
+    "Y": "yyyy", "y": "yy", "m": "mm", "d": "dd", "b": "mmm", "B": "mmmm",
+    "H": "hh", "I": "h", "M": "mm", "S": "ss", "f": "000", "p": "AM/PM",
+}  # fmt: skip
+"""Excel's code for each strptime directive."""
 
 
 @dataclass(frozen=True)
 class DateSpelling:
     pattern: str = ISO_DATE
     padded: bool = True
+    """Days and months have a leading zero."""
     capitals: bool = False
+    """Months are written like JAN."""
 
     @property
     def zoned(self) -> bool:
@@ -59,71 +73,99 @@ class DateSpelling:
     def write(self, days: Floats) -> Texts:
         import pandas as pd
 
-        different, codes = np.unique(days, return_inverse=True)
-        moments = np.round(different * SECONDS_A_DAY).astype("datetime64[s]")
-        written = [
-            pd.DatetimeIndex(moments[part]).strftime(self.pattern) for part in batches(len(moments), _PIECE)
-        ]
-        texts = pa.array([text for part in written for text in part.tolist()], pa.string())
+        distinct_days, codes = np.unique(days, return_inverse=True)
+        moments = np.round(distinct_days * SECONDS_A_DAY).astype("datetime64[s]")
+        written: list[str] = []
+        for batch in batches(len(moments), _BATCH_SIZE):
+            written += pd.DatetimeIndex(moments[batch]).strftime(self.pattern).tolist()
+        texts = pa.array(written, pa.string())
         if not self.padded:
             texts = pc.replace_substring_regex(texts, r"(^|[-/. ])0(\d[^\d])", r"\1\2")
+            # Matches cannot overlap, so in 01/02/2024 the second zero is still there.
             texts = pc.replace_substring_regex(texts, r"^(\d\d?[-/.])0(\d[^\d])", r"\1\2")
-        return (pc.utf8_upper(texts) if self.capitals else texts).take(codes)
+        if self.capitals:
+            texts = pc.utf8_upper(texts)
+        return texts.take(codes)
 
     def sheet_format(self) -> str:
-        codes = {"Y": "yyyy", "y": "yy", "m": "mm", "d": "dd", "b": "mmm", "B": "mmmm", "H": "hh", "I": "h",
-                 "M": "mm", "S": "ss", "f": "000", "p": "AM/PM"}  # fmt: skip
-        if not self.padded:
-            codes |= {"m": "m", "d": "d"}
-        return re.sub(r"%(.)|([^-:. ,])", lambda found: codes.get(found[1]) or "\\" + found[0], self.pattern)
+        """The Excel number format that looks like this spelling."""
+        codes = _SHEET_CODES if self.padded else _SHEET_CODES | {"m": "m", "d": "d"}
+
+        def translate(match: re.Match[str]) -> str:
+            """A directive becomes its code, and any other character is escaped."""
+            return codes.get(match["directive"]) or "\\" + match[0]
+
+        return re.sub(r"%(?P<directive>.)|[^-:. ,]", translate, self.pattern)
 
 
 def pattern_of(text: str, day_first: bool) -> str | None:
     """The strptime pattern that this text has the shape of."""
-    text, clock_pattern = text.strip(), ""
-    if not 4 <= len(text) <= 40:
+    text = text.strip()
+    if not _MIN_LENGTH <= len(text) <= _MAX_LENGTH:
         return None
-    if clock := _CLOCK.search(text):
-        text = text[: clock.start()]
-        half = (clock["half"] or "")[:-2] + "%p" if clock["half"] else ""
-        seconds = (":%S" if clock["seconds"] else "") + (".%f" if clock["fraction"] else "")
-        clock_pattern = f"{clock['gap']}{'%I' if half else '%H'}:%M{seconds}{half}{clock['zone'] or ''}"
-    for shape, template in _DAYS:
-        if found := shape.fullmatch(text):
-            parts = found.groupdict()
-            parts["year"] = "%Y" if len(parts.get("year", "")) == 4 else "%y"
-            parts["month"] = "%b" if len(parts.get("month", "")) == 3 else "%B"
+    clock = _CLOCK.search(text)
+    if clock is None:
+        return _date_pattern(text, day_first)
+    date_pattern = _date_pattern(text[: clock.start()], day_first)
+    if date_pattern is None:
+        return None
+    return date_pattern + _clock_pattern(clock)
+
+
+def _date_pattern(text: str, day_first: bool) -> str | None:
+    for shape, template in _DATE_SHAPES:
+        if match := shape.fullmatch(text):
+            parts = match.groupdict()
+            parts["year"] = "%Y" if len(parts.get("year", "")) == len("2024") else "%y"
+            parts["month"] = "%b" if len(parts.get("month", "")) == len("Jan") else "%B"
             parts["first"], parts["second"] = ("%d", "%m") if day_first else ("%m", "%d")
-            return template.format(**parts) + clock_pattern
+            return template.format(**parts)
     return None
+
+
+def _clock_pattern(clock: re.Match[str]) -> str:
+    pattern = "%I:%M" if clock["half"] else "%H:%M"
+    if clock["seconds"]:
+        pattern += ":%S"
+    if clock["fraction"]:
+        pattern += ".%f"
+    if clock["half"]:
+        pattern += " %p" if clock["half"].startswith(" ") else "%p"
+    return clock["gap"] + pattern + (clock["zone"] or "")
 
 
 def order_votes(cells: Cells) -> Counter[str]:
     """Counts the levels that prove "day" or "month" to come first, and ("?") those that could be either."""
     texts = cells.texts.filter(cells.tags == Tag.TEXT)
-    found = pc.extract_regex(texts, r"^\s*(?P<one>\d\d?)[-/.] ?(?P<two>\d\d?)[-/.] ?\d\d").drop_null()
-    one, two = (pc.cast(pc.struct_field(found, part), pa.int8()).to_numpy() for part in ("one", "two"))
-    day, month = (one > 12) & (two <= 12), (two > 12) & (one <= 12)
-    either = (one != two) & (one <= 12) & (two <= 12)
-    return Counter(day=int(day.sum()), month=int(month.sum())) + Counter({"?": int(either.sum())})
+    parts = pc.extract_regex(texts, r"^\s*(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?\d\d").drop_null()
+    first: Ints = pc.cast(pc.struct_field(parts, "first"), pa.int8()).to_numpy()
+    second: Ints = pc.cast(pc.struct_field(parts, "second"), pa.int8()).to_numpy()
+    first_may_be_month = first <= _MONTHS
+    second_may_be_month = second <= _MONTHS
+    voters = {
+        "day": second_may_be_month & ~first_may_be_month,
+        "month": first_may_be_month & ~second_may_be_month,
+        "?": first_may_be_month & second_may_be_month & (first != second),
+    }
+    return Counter({order: int(levels.sum()) for order, levels in voters.items() if levels.any()})
 
 
 def find_spelling(sample: list[str], day_first: bool) -> DateSpelling | None:
+    """The commonest spelling among these texts, or None if none is a date."""
     patterns = Counter(pattern_of(text, day_first) for text in sample)
     del patterns[None]
     if not patterns:
         return None
-    # A workbook gives midnight as a bare date, and "May" is both a short and a full month name.
     pattern = patterns.most_common(1)[0][0] or ISO_DATE
+    with_full_month = pattern.replace("%b", "%B")
     if pattern == ISO_DATE and ISO_MOMENT in patterns:
-        pattern = ISO_MOMENT
-    elif pattern.replace("%b", "%B") in patterns:
-        pattern = pattern.replace("%b", "%B")
-    return DateSpelling(
-        pattern,
-        padded=not any(re.search(r"(^|[-/. ])\d[-/. ,]", text) for text in sample),
-        capitals="%b" in pattern.lower() and all(text == text.upper() for text in sample),
-    )
+        pattern = ISO_MOMENT  # A workbook gives midnight as a bare date.
+    elif with_full_month in patterns:
+        pattern = with_full_month  # "May" is both a short and a full name.
+    has_single_digit = any(re.search(r"(^|[-/. ])\d[-/. ,]", text) for text in sample)
+    names_month = "%b" in pattern.lower()
+    capitals = names_month and all(text == text.upper() for text in sample)
+    return DateSpelling(pattern, padded=not has_single_digit, capitals=capitals)
 
 
 def read_dates(cells: Cells, spelling: DateSpelling, day_first: bool) -> Floats:
@@ -131,31 +173,44 @@ def read_dates(cells: Cells, spelling: DateSpelling, day_first: bool) -> Floats:
     days = np.full(len(cells.texts), np.nan)
     texts = pc.utf8_trim_whitespace(cells.texts)
     unread = np.flatnonzero(~cells.empty)
-    waiting, tried = [spelling.pattern], {None, spelling.pattern}
-    while waiting and len(unread):
-        days[unread] = _parse(texts.take(unread), waiting.pop())
+    untried = [spelling.pattern]
+    seen = {spelling.pattern}
+    while untried and len(unread):
+        days[unread] = _parse(texts.take(unread), untried.pop())
         unread = unread[np.isnan(days[unread])]
-        for text in texts.take(unread[:: 1 + len(unread) // _LEFTOVERS_TRIED]).to_pylist():
+        sample = unread[:: 1 + len(unread) // _UNREAD_SAMPLED]
+        for text in texts.take(sample).to_pylist():
             pattern = pattern_of(text, day_first)
-            if pattern and pattern not in tried and DateSpelling(pattern).dayless == spelling.dayless:
-                tried.add(pattern)
-                waiting.append(pattern)
+            if pattern and pattern not in seen and DateSpelling(pattern).dayless == spelling.dayless:
+                seen.add(pattern)
+                untried.append(pattern)
     return days
 
 
 def _parse(texts: Texts, pattern: str) -> Floats:
-    if pattern in (ISO_DATE, ISO_MOMENT) and flags(pc.equal(pc.binary_length(texts), len(pattern) + 2)).all():
-        try:
-            return pc.cast(texts, pa.timestamp("s")).to_numpy().astype(np.int64) / SECONDS_A_DAY
-        except pa.ArrowInvalid:
-            pass
+    if pattern in (ISO_DATE, ISO_MOMENT):
+        days = _parse_iso(texts, pattern)
+        if days is not None:
+            return days
     import pandas as pd
 
     days = np.empty(len(texts))
-    for part in batches(len(texts), _PIECE):
-        moments = pd.to_datetime(texts[part].to_pylist(), format=pattern, errors="coerce").as_unit("us")
-        days[part] = np.where(moments.isna(), np.nan, moments.asi8 / 1e6 / SECONDS_A_DAY)
+    for batch in batches(len(texts), _BATCH_SIZE):
+        moments = pd.to_datetime(texts[batch].to_pylist(), format=pattern, errors="coerce").as_unit("us")
+        days[batch] = np.where(moments.isna(), np.nan, moments.asi8 / 1e6 / SECONDS_A_DAY)
     return days % 1 if DateSpelling(pattern).dayless else days
+
+
+def _parse_iso(texts: Texts, pattern: str) -> Floats | None:
+    """The quick way, which reads all the texts or none."""
+    full_length = len(pattern.replace("%Y", "2024"))
+    if not flags(pc.equal(pc.binary_length(texts), full_length)).all():
+        return None
+    try:
+        moments = pc.cast(texts, pa.timestamp("s"))
+    except pa.ArrowInvalid:
+        return None
+    return moments.to_numpy().astype(np.int64) / SECONDS_A_DAY
 
 
 @lru_cache

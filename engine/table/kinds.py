@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from ..arrays import Floats, subsample
+from ..arrays import Floats, Ints, subsample
 from ..recipe import Kind
 from . import dates, naming, numbers
 from .cells import Cells, Tag, matches
@@ -19,8 +19,35 @@ BLANK_WORDS = frozenset(
      "#name?", "#num!", "#null!"]
 )  # fmt: skip
 _SAMPLED_ROWS = 200
+_SAMPLED_LEVELS = 50
+_MIN_SHARE_TO_PARSE = 0.5
+"""A column is tried as dates, or as numbers, when this much of its sample looks that way."""
+_COMPACT_DATE = re.compile(r"(19|20)\d\d[01]\d[0-3]\d")
+_STARTS_LIKE_A_NUMBER = re.compile(r"\D{0,5}\d")
+
+# How many stray words a number or date column may hold. One with few values may hold fewer.
+_STRAYS_CHECKED = 1000
+"""Unread levels after this many are not compared with BLANK_WORDS."""
 _FEW_VALUES = 12
-_TEXT_SHARE = 0.6
+_MAX_STRAY_RATIO = 0.2
+_MAX_FREQUENT_STRAYS = 2
+"""This many different words may stand in any number of rows."""
+_MAX_STRAY_RATIO_AMONG_FEW = 0.02
+_MAX_ROWS_OF_A_STRAY_AMONG_FEW = 5
+_MIN_READ_ROWS_AMONG_FEW = 3
+
+# Digits that are a code.
+_CODE_SHAPE = r"^\s*(0\d+|\d{16,}|\+\d{8,})\s*$"
+"""A leading zero, more digits than Excel keeps, or a telephone number."""
+_MIN_CODE_SHARE = 0.1
+_MIN_ONE_LENGTH_SHARE = 0.95
+_MIN_CODE_LENGTH = 3
+
+# Words that are free text: more levels than _MANY_LEVELS that seldom repeat, or very many long ones.
+_MANY_LEVELS = 20
+_TEXT_VARIETY = 0.6
+_VERY_MANY_LEVELS = 100
+_LONG_TEXT = 60
 
 
 @dataclass(frozen=True)
@@ -41,117 +68,170 @@ class ColumnProfile:
     date_share: float
     number_share: float
     marks: Counter[str]
+    """Votes for the decimal mark, from `numbers.decimal_votes`."""
     orders: Counter[str]
+    """Votes for the day order, from `dates.order_votes`."""
 
     def decimal(self, otherwise: str) -> str:
-        return otherwise if self.marks["."] == self.marks[","] else max(".,", key=self.marks.__getitem__)
+        points, commas = self.marks["."], self.marks[","]
+        if points == commas:
+            return otherwise
+        return "." if points > commas else ","
 
     def day_first(self, otherwise: bool) -> bool:
         day, month = self.orders["day"], self.orders["month"]
         return otherwise if day == month else day > month
 
 
+def means_blank(text: str) -> bool:
+    return text.strip().lower() in BLANK_WORDS
+
+
 def profile_column(cells: Cells) -> ColumnProfile:
-    codes = cells.codes[~cells.empty[cells.codes]] if cells.empty.any() else cells.codes
-    # Levels as well as rows, or a column that is mostly "N/A" or 0 would show nothing else.
-    picked = np.r_[
-        codes[subsample(len(codes), _SAMPLED_ROWS)], subsample(len(cells.texts), _SAMPLED_ROWS // 4)
-    ]
-    picked = np.unique(picked)
-    pairs = [
-        (text, tag)
-        for text, tag in zip(cells.texts.take(picked).to_pylist(), cells.tags[picked].tolist(), strict=True)
-        if text.strip().lower() not in BLANK_WORDS
-    ]
-    written = [text for text, tag in pairs if tag == Tag.TEXT]
-    sample = [text for text, _ in pairs]
-    size = max(len(sample), 1)
-    unplain = [text for text in sample if not text.replace(".", "", 1).lstrip("-").isdigit()]
-    date_share = sum(dates.pattern_of(text, True) is not None for text in unplain) / size
-    number_share = (
-        1 - sum(not re.match(r"\D{0,5}\d", text.strip()) for text in unplain) / size if sample else 0
-    )
-    dated = date_share >= 0.5
-    marks = Counter() if dated or number_share < 0.5 else numbers.decimal_votes(written)
-    return ColumnProfile(
-        sample, written, date_share, number_share, marks, dates.order_votes(cells) if dated else Counter()
-    )
+    levels = _sample_levels(cells)
+    tagged = zip(cells.texts.take(levels).to_pylist(), cells.tags[levels].tolist(), strict=True)
+    filled = [(text, tag) for text, tag in tagged if not means_blank(text)]
+    sample = [text for text, _ in filled]
+    written = [text for text, tag in filled if tag == Tag.TEXT]
+    if not sample:
+        return ColumnProfile([], [], 0, 0, Counter(), Counter())
+
+    # Plain numbers are quick to tell, which spares most columns the patterns.
+    others = [text for text in sample if not _is_plain_number(text)]
+    date_like = [text for text in others if dates.pattern_of(text, day_first=True) is not None]
+    not_number_like = [text for text in others if not _STARTS_LIKE_A_NUMBER.match(text.strip())]
+    date_share = len(date_like) / len(sample)
+    number_share = 1 - len(not_number_like) / len(sample)
+
+    marks: Counter[str] = Counter()
+    orders: Counter[str] = Counter()
+    if date_share >= _MIN_SHARE_TO_PARSE:
+        orders = dates.order_votes(cells)
+    elif number_share >= _MIN_SHARE_TO_PARSE:
+        marks = numbers.decimal_votes(written)
+    return ColumnProfile(sample, written, date_share, number_share, marks, orders)
+
+
+def _sample_levels(cells: Cells) -> Ints:
+    """Drawn from levels as well as rows, or a column that is mostly "N/A" or 0 would show nothing else."""
+    filled_codes = cells.codes[~cells.empty[cells.codes]] if cells.empty.any() else cells.codes
+    from_rows = filled_codes[subsample(len(filled_codes), _SAMPLED_ROWS)]
+    from_levels = subsample(len(cells.texts), _SAMPLED_LEVELS)
+    return np.union1d(from_rows, from_levels)
+
+
+def _is_plain_number(text: str) -> bool:
+    return text.replace(".", "", 1).lstrip("-").isdigit()
 
 
 def read_column(
     name: str, cells: Cells, profile: ColumnProfile, locale: Locale, wanted: Kind | None = None
 ) -> Column:
     """Reads the column as the kind `wanted`, or else as the kind that fits it."""
-    compact = naming.mentions(name, naming.WHEN) and _all_match(profile, r"(19|20)\d\d[01]\d[0-3]\d")
-    if wanted == "date" or (wanted is None and (compact or profile.date_share >= 0.5)):
-        day_first = profile.day_first(locale.day_first)
-        found = dates.find_spelling(profile.sample, day_first)
-        date_spelling = found or dates.DateSpelling(dates.COMPACT)
-        days = dates.read_dates(cells, date_spelling, day_first)
-        # Digits stored as numbers must be written back as numbers, so they stay numbers or codes.
-        if wanted or (_fits(cells, days) and (found or profile.written)):
-            return Column(name, cells, "date", days, date_spelling)
-    code = False
-    if wanted == "number" or (wanted is None and profile.number_share >= 0.5):
-        spelling = numbers.find_spelling(profile.written, profile.decimal(locale.decimal))
-        values = numbers.read_numbers(cells, spelling)
-        if wanted or _fits(cells, values):
-            code = not wanted and (compact or _is_code(name, cells, values))
-            if not code:
-                return Column(name, cells, "number", values, spelling)
-    code = code or naming.names_a_code(name)
-    kind = wanted or ("category" if code or not _is_text(cells, profile) else "text")
+    if wanted is None:
+        return _read_as_fitting_kind(name, cells, profile, locale)
+    if wanted == "date":
+        return _read_as_dates(name, cells, profile, locale)
+    if wanted == "number":
+        return _read_as_numbers(name, cells, profile, locale)
+    return _read_as_words(name, cells, wanted, code=naming.names_a_code(name))
+
+
+def _read_as_fitting_kind(name: str, cells: Cells, profile: ColumnProfile, locale: Locale) -> Column:
+    compact_dates = _holds_compact_dates(name, profile)
+    # Compact dates that are stored as numbers must be written back as numbers, so they become codes.
+    if profile.date_share >= _MIN_SHARE_TO_PARSE or (compact_dates and profile.written):
+        column = _read_as_dates(name, cells, profile, locale)
+        if _strays_are_few(cells, column.by_level):
+            return column
+    if profile.number_share >= _MIN_SHARE_TO_PARSE:
+        column = _read_as_numbers(name, cells, profile, locale)
+        if _strays_are_few(cells, column.by_level):
+            if compact_dates or _is_code(name, cells, column.by_level):
+                return _read_as_words(name, cells, "category", code=True)
+            return column
+    if naming.names_a_code(name):
+        return _read_as_words(name, cells, "category", code=True)
+    kind: Kind = "text" if _is_free_text(cells, profile) else "category"
+    return _read_as_words(name, cells, kind, code=False)
+
+
+def _read_as_dates(name: str, cells: Cells, profile: ColumnProfile, locale: Locale) -> Column:
+    day_first = profile.day_first(locale.day_first)
+    spelling = dates.find_spelling(profile.sample, day_first) or dates.DateSpelling(dates.COMPACT)
+    return Column(name, cells, "date", dates.read_dates(cells, spelling, day_first), spelling)
+
+
+def _read_as_numbers(name: str, cells: Cells, profile: ColumnProfile, locale: Locale) -> Column:
+    spelling = numbers.find_spelling(profile.written, profile.decimal(locale.decimal))
+    return Column(name, cells, "number", numbers.read_numbers(cells, spelling), spelling)
+
+
+def _read_as_words(name: str, cells: Cells, kind: Kind, code: bool) -> Column:
     return Column(name, cells, kind, read_categories(cells, ordered=kind == "category"), code=code)
 
 
 def stray_levels(cells: Cells, values: Floats) -> list[int]:
     """Levels that hold a word, other than a usual way to say "blank", where a value was expected."""
     unread = np.flatnonzero(np.isnan(values) & ~cells.empty & (cells.tags != Tag.ERROR))
-    texts = cells.texts.take(unread[:1000]).to_pylist()
-    usual = [place for place, text in enumerate(texts) if text.strip().lower() in BLANK_WORDS]
-    return np.delete(unread, usual).tolist()
+    texts = cells.texts.take(unread[:_STRAYS_CHECKED]).to_pylist()
+    blank_words = [position for position, text in enumerate(texts) if means_blank(text)]
+    return np.delete(unread, blank_words).tolist()
 
 
-def _all_match(profile: ColumnProfile, pattern: str) -> bool:
-    return bool(profile.sample) and all(re.fullmatch(pattern, text.strip()) for text in profile.sample)
+def _holds_compact_dates(name: str, profile: ColumnProfile) -> bool:
+    """Digits like 20240131 are dates only under a name that says so."""
+    if not profile.sample or not naming.mentions(name, naming.WHEN):
+        return False
+    return all(_COMPACT_DATE.fullmatch(text.strip()) for text in profile.sample)
 
 
-def _fits(cells: Cells, values: Floats) -> bool:
+def _strays_are_few(cells: Cells, values: Floats) -> bool:
     """Whether the cells that did not parse are few enough to count as blanks."""
     read = ~np.isnan(values)
+    if not read.any():
+        return False
     strays = stray_levels(cells, values)
-    if not strays or not read.any():
-        return bool(read.any())
+    if not strays:
+        return True
     counts = cells.counts()
-    stray_rows, read_rows, different = counts[strays].sum(), counts[read].sum(), read.sum()
-    if different > _FEW_VALUES:
-        return bool(stray_rows <= 0.2 * read_rows or len(strays) <= 2)
+    stray_rows, read_rows = counts[strays].sum(), counts[read].sum()
+    read_levels = np.count_nonzero(read)
+    if read_levels > _FEW_VALUES:
+        return bool(stray_rows <= _MAX_STRAY_RATIO * read_rows or len(strays) <= _MAX_FREQUENT_STRAYS)
     # Among 1, 2, 3 and 4, a frequent "5+" is one more category.
     return bool(
-        different > 1
-        and read_rows >= 3
-        and stray_rows <= max(1, 0.02 * read_rows)
-        and counts[strays].max() <= 5
+        read_levels > 1
+        and read_rows >= _MIN_READ_ROWS_AMONG_FEW
+        and stray_rows <= max(1, _MAX_STRAY_RATIO_AMONG_FEW * read_rows)
+        and counts[strays].max() <= _MAX_ROWS_OF_A_STRAY_AMONG_FEW
     )
 
 
 def _is_code(name: str, cells: Cells, values: Floats) -> bool:
-    filled = values[~np.isnan(values)]
-    if (filled != np.floor(filled)).any() or (filled < 0).any():
+    read = ~np.isnan(values)
+    read_values = values[read]
+    if (read_values != np.floor(read_values)).any() or (read_values < 0).any():
         return False
     if naming.names_a_code(name):
         return True
-    # One age typed as "07" makes no code; a tenth of the values, or one length for all, does.
-    coded = matches(cells.texts, r"^\s*(0\d+|\d{16,}|\+\d{8,})\s*$")[~np.isnan(values)]
-    lengths = pc.utf8_length(cells.texts).to_numpy()[~np.isnan(values)]
-    return bool(
-        coded.mean() >= 0.1
-        or (coded.any() and np.mean(lengths == np.median(lengths)) > 0.95 and lengths.max() > 2)
-    )
+    # One age typed as "07" makes no code; a good share of such values, or one length for all, does.
+    code_shaped = matches(cells.texts, _CODE_SHAPE)[read]
+    if not code_shaped.any():
+        return False
+    if code_shaped.mean() >= _MIN_CODE_SHARE:
+        return True
+    lengths = pc.utf8_length(cells.texts).to_numpy()[read]
+    one_length = np.mean(lengths == np.median(lengths)) > _MIN_ONE_LENGTH_SHARE
+    return bool(one_length and lengths.max() >= _MIN_CODE_LENGTH)
 
 
-def _is_text(cells: Cells, profile: ColumnProfile) -> bool:
-    different = int((~cells.empty).sum())
-    filled = len(cells) - int(cells.counts()[cells.empty].sum())
-    wordy = np.mean([len(text) for text in profile.sample] or [0]) > 60
-    return different > 20 and (different > _TEXT_SHARE * filled or bool(wordy and different > 100))
+def _is_free_text(cells: Cells, profile: ColumnProfile) -> bool:
+    levels = int(np.count_nonzero(~cells.empty))
+    if levels <= _MANY_LEVELS:
+        return False
+    filled_rows = int(cells.counts()[~cells.empty].sum())
+    if levels > _TEXT_VARIETY * filled_rows:
+        return True
+    mean_length = np.mean([len(text) for text in profile.sample] or [0])
+    return levels > _VERY_MANY_LEVELS and bool(mean_length > _LONG_TEXT)

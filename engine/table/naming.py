@@ -13,6 +13,7 @@ PARTY = {
     "employee", "student", "policy", "card", "household", "subscriber", "borrower", "applicant",
     "participant", "kunde", "kunden",
 }  # fmt: skip
+"""Someone or something that several rows can be about."""
 CONTACT = {"phone", "telephone", "mobile", "email", "surname"}
 WHEN = {"date", "time", "timestamp", "day", "dt", "datum", "dob", "epoch", "ts", "at"}
 QUANTITY = {
@@ -25,6 +26,8 @@ OUTCOME = {
     "converted", "died", "death", "anomaly", "readmitted", "cancelled", "canceled",
 }  # fmt: skip
 
+_WITH_KEY_SUFFIX = re.compile(r"(?P<stem>.+?)(id|no|nr|number|nummer)")
+
 
 def key_of(name: str) -> str:
     """Names match whatever their case or outer spaces."""
@@ -33,18 +36,24 @@ def key_of(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def words_of(name: str) -> tuple[str, ...]:
+    """The words of a name in lower case: `CustomerID`, `customer_id` and `customerno` give the same two."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    found = re.findall(r"[^\W\d_]+|#", spaced.casefold())
-    glued = (re.fullmatch(r"(.+?)(id|no|nr|number|nummer)", word) for word in found)
-    return tuple(
-        part
-        for word, split in zip(found, glued, strict=True)
-        for part in ((split[1], "id") if split and split[1] in PARTY else (word,))
-    )
+    words: list[str] = []
+    for word in re.findall(r"[^\W\d_]+|#", spaced.casefold()):
+        compound = _WITH_KEY_SUFFIX.fullmatch(word)
+        if compound and compound["stem"] in PARTY:
+            words += [compound["stem"], "id"]
+        else:
+            words.append(word)
+    return tuple(words)
 
 
 def mentions(name: str, vocabulary: set[str]) -> bool:
     return not vocabulary.isdisjoint(words_of(name))
+
+
+def starts_with(name: str, word: str) -> bool:
+    return words_of(name)[:1] == (word,)
 
 
 def ends_in(name: str, vocabulary: set[str]) -> bool:
@@ -52,8 +61,8 @@ def ends_in(name: str, vocabulary: set[str]) -> bool:
 
 
 def names_a_key(name: str) -> bool:
-    words = words_of(name)
-    return ends_in(name, KEY) or words[:1] == ("id",) or (ends_in(name, NUMBERED) and mentions(name, PARTY))
+    numbers_a_party = ends_in(name, NUMBERED) and mentions(name, PARTY)
+    return ends_in(name, KEY) or starts_with(name, "id") or numbers_a_party
 
 
 def names_a_code(name: str) -> bool:
@@ -62,7 +71,8 @@ def names_a_code(name: str) -> bool:
 
 def unused(name: str, taken: set[str]) -> str:
     """`name`, numbered if need be. `taken` holds keys, and gains this one."""
-    candidate, number = name, 1
+    candidate = name
+    number = 1
     while key_of(candidate) in taken:
         number += 1
         candidate = f"{name}_{number}"

@@ -10,17 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Floats
-from .cells import (
-    Cells,
-    Tag,
-    Texts,
-    containing,
-    flags,
-    join,
-    matches,
-    number_texts,
-    replace_where,
-)
+from .cells import Cells, Tag, Texts, containing, flags, join, matches, number_texts, replace_where
 
 _SPACES = " \u00a0\u202f\u2009"
 _MINUS = "-−–"
@@ -35,8 +25,17 @@ _SHAPE = re.compile(
     f"(?P<power>[eE][-+]?\\d+)?(?P<after>{_AFTER})(?P<unit>[^\\d]{{0,10}})"
 )
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_SIGNS = re.compile(f"[{_MINUS}+()]")
 _EITHER_MARK = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+"""Like 1,234, where the mark may stand for decimals or for thousands."""
+_GROUPED = re.compile(r"\d{1,3}([.,]\d{2,3})*[.,]\d{3}")
+"""Like 1,234,567, or 12,34,567 as written in India."""
+_OTHER_MARK = {".": ",", ",": "."}
+_PLAIN_NEGATIVE = "-{}"
+_PERCENT_DECIMALS = 10
+"""Rounding to this many removes the error of multiplying by 100."""
 _VALUES_FOR_A_UNIT = 20
+"""With this many values, "12 kg" is a measurement. A handful like "36 months" are better left as categories."""
 _LARGEST = 1e100
 """Beyond this, a number stands for infinity, and its square would overflow."""
 
@@ -47,119 +46,164 @@ class NumberSpelling:
     thousands: str = ""
     prefix: str = ""
     suffix: str = ""
-    negative: str = "-{}"
+    negative: str = _PLAIN_NEGATIVE
+    """What stands around a negative number, such as "({})"."""
     least_decimals: int = 0
 
     @property
     def percent(self) -> bool:
         return "%" in self.suffix
 
+    @property
+    def _decorated(self) -> bool:
+        return bool(self.prefix or self.suffix or self.thousands) or self.negative != _PLAIN_NEGATIVE
+
     def write(self, numbers: Floats) -> Texts:
-        shown = np.round(numbers * 100, 10) if self.percent else numbers + 0.0
-        dressed = self.prefix or self.suffix or self.thousands or self.negative != "-{}"
-        texts = number_texts(np.abs(shown) if dressed else shown)
+        # Adding 0.0 turns -0.0 into 0.0.
+        shown = np.round(numbers * 100, _PERCENT_DECIMALS) if self.percent else numbers + 0.0
+        if not self._decorated:
+            return self._digits(shown)
+        digits = pc.replace_substring(self._digits(np.abs(shown)), "_", self.thousands)
+        texts = join(self.prefix, digits, self.suffix)
+        opening, closing = self.negative.split("{}")
+        is_negative = shown < 0
+        return replace_where(texts, is_negative, join(opening, texts.filter(is_negative), closing))
+
+    def _digits(self, numbers: Floats) -> Texts:
+        """With the decimal mark, and with "_" between the thousands."""
+        texts = number_texts(numbers)
         # Taking a text apart is slow, and most need neither padding nor thousands marks.
-        apart = np.abs(shown) >= 1000 if self.thousands else np.zeros(len(shown), dtype=bool)
+        needs_work = np.zeros(len(numbers), dtype=bool)
+        if self.thousands:
+            needs_work |= np.abs(numbers) >= 1000
         if self.least_decimals:
-            apart |= np.round(shown, self.least_decimals - 1) == shown
-        apart &= ~containing(texts, "e")
-        texts = replace_where(texts, apart, self._grouped_and_padded(texts.filter(apart)))
+            needs_work |= np.round(numbers, self.least_decimals - 1) == numbers
+        needs_work &= ~containing(texts, "e")
+        texts = replace_where(texts, needs_work, self._grouped_and_padded(texts.filter(needs_work)))
         if self.decimal != ".":
             texts = pc.replace_substring(texts, ".", self.decimal)
-        if not dressed:
-            return texts
-        texts = join(self.prefix, pc.replace_substring(texts, "_", self.thousands), self.suffix)
-        opening, closing = self.negative.split("{}")
-        return replace_where(texts, shown < 0, join(opening, texts.filter(shown < 0), closing))
+        return texts
 
     def _grouped_and_padded(self, texts: Texts) -> Texts:
-        """With "_" between the thousands."""
-        split = pc.split_pattern(join(texts, "."), ".")
-        whole, fraction = pc.list_element(split, 0), pc.list_element(split, 1)
+        # The added point gives whole numbers an empty fraction.
+        parts = pc.split_pattern(join(texts, "."), ".")
+        whole, fraction = pc.list_element(parts, 0), pc.list_element(parts, 1)
         if self.thousands:
             backwards = pc.replace_substring_regex(pc.ascii_reverse(whole), r"(\d{3})", r"\1_")
             whole = pc.ascii_reverse(pc.ascii_rtrim(backwards, "_"))
-        return pc.ascii_rtrim(join(whole, ".", pc.ascii_rpad(fraction, self.least_decimals, "0")), ".")
+        fraction = pc.ascii_rpad(fraction, self.least_decimals, "0")
+        return pc.ascii_rtrim(join(whole, ".", fraction), ".")
 
     def sheet_format(self) -> str:
         """The Excel number format that looks like this spelling."""
-        if not (self.thousands or self.prefix or self.suffix or self.least_decimals or "(" in self.negative):
-            return "General"
-        digits = ("#,##0" if self.thousands else "0") + ("." + "0" * self.least_decimals).rstrip(".")
-        if not (self.least_decimals or self.thousands or self.percent):
+        if self.least_decimals or self.thousands or self.percent:
+            digits = "#,##0" if self.thousands else "0"
+        else:
             digits = "General"
+        if self.least_decimals:
+            digits += "." + "0" * self.least_decimals
         suffix = "%" if self.percent else _literal(self.suffix)
-        look = _literal(self.prefix) + digits + suffix
-        return f"{look};({look})" if "(" in self.negative else look
+        positive = _literal(self.prefix) + digits + suffix
+        return f"{positive};({positive})" if "(" in self.negative else positive
 
 
 def _literal(text: str) -> str:
+    """The text as a fixed part of an Excel number format."""
     return '"' + text.replace('"', "") + '"' if text else ""
 
 
 def looks_numeric(text: str) -> bool:
-    found = _SHAPE.fullmatch(text.strip())
-    return found is not None and not found["unit"]
+    shape = _SHAPE.fullmatch(text.strip())
+    return shape is not None and not shape["unit"]
 
 
 def decimal_votes(sample: list[str]) -> Counter[str]:
     """Counts the texts that prove "." or "," to be the decimal mark, and ("?") those like 1,234."""
-    votes: Counter[str] = Counter()
-    for text in sample:
-        if ("," in text or "." in text) and (found := _SHAPE.fullmatch(text.strip())):
-            digits = found["digits"]
-            mark = digits[max(digits.rfind("."), digits.rfind(","))]
-            if _EITHER_MARK.fullmatch(digits):
-                votes["?"] += 1
-            elif digits.count(mark) == 1 and mark in ".,":
-                votes[mark] += 1
-            elif mark in ".," and re.fullmatch(r"\d{1,3}([.,]\d{2,3})*[.,]\d{3}", digits):
-                votes["," if mark == "." else "."] += 1
-    return votes
+    votes = (_decimal_vote(text) for text in sample if "," in text or "." in text)
+    return Counter(vote for vote in votes if vote)
+
+
+def _decimal_vote(text: str) -> str | None:
+    shape = _SHAPE.fullmatch(text.strip())
+    if shape is None:
+        return None
+    digits = shape["digits"]
+    marks = re.findall("[.,]", digits)
+    if not marks:
+        return None
+    if _EITHER_MARK.fullmatch(digits):
+        return "?"
+    last_mark = marks[-1]
+    if marks.count(last_mark) == 1:
+        return last_mark
+    if _GROUPED.fullmatch(digits):
+        return _OTHER_MARK[last_mark]
+    return None
 
 
 def find_spelling(sample: list[str], decimal: str) -> NumberSpelling:
-    shapes = [found for text in sample if (found := _SHAPE.fullmatch(text.strip()))]
+    """The commonest way in which these texts write a number."""
+    matched = (_SHAPE.fullmatch(text.strip()) for text in sample)
+    shapes = [shape for shape in matched if shape]
     if not shapes:
         return NumberSpelling(decimal)
-    signs = re.compile(f"[{_MINUS}+()]")
-    prefix, suffix, unit = Counter(
-        (signs.sub("", found["before"]), signs.sub("", found["after"]), found["unit"]) for found in shapes
-    ).most_common(1)[0][0]
-    # "12 kg" is a measurement, but a handful of values like "36 months" are better left as categories.
-    if len({found["digits"] for found in shapes}) >= _VALUES_FOR_A_UNIT and (suffix or len(unit) > 1):
-        suffix += unit
-    marks = Counter(
-        mark for found in shapes for mark in re.findall(r"\D", found["digits"]) if mark != decimal
-    )
-    negatives = Counter(
-        "".join(signs.findall(found["before"])) + "{}" + "".join(signs.findall(found["after"]))
-        for found in shapes
-        if re.search(f"[{_MINUS}(]", found["before"] + found["after"])
-    )
-    decimals = [len(found["digits"].partition(decimal)[2]) for found in shapes if not found["power"]]
+    prefix, suffix = _usual_affixes(shapes)
+    decimals = [len(shape["digits"].partition(decimal)[2]) for shape in shapes if not shape["power"]]
     return NumberSpelling(
         decimal=decimal,
-        thousands=marks.most_common(1)[0][0] if marks else "",
+        thousands=_usual_thousands_mark(shapes, decimal),
         prefix=prefix if prefix.strip() else "",
         suffix=suffix if suffix.strip() else "",
-        negative=negatives.most_common(1)[0][0] if negatives else "-{}",
+        negative=_usual_negative(shapes),
         least_decimals=min(decimals, default=0),
     )
+
+
+def _usual_affixes(shapes: list[re.Match[str]]) -> tuple[str, str]:
+    """What stands before and after the digits, signs apart."""
+    affixes = Counter(
+        (_SIGNS.sub("", shape["before"]), _SIGNS.sub("", shape["after"]), shape["unit"]) for shape in shapes
+    )
+    prefix, suffix, unit = affixes.most_common(1)[0][0]
+    many_values = len({shape["digits"] for shape in shapes}) >= _VALUES_FOR_A_UNIT
+    # One letter straight after the digits, as in 12B, is not taken for a unit.
+    if many_values and (suffix or len(unit) > 1):
+        suffix += unit
+    return prefix, suffix
+
+
+def _usual_thousands_mark(shapes: list[re.Match[str]], decimal: str) -> str:
+    marks = Counter(mark for shape in shapes for mark in re.findall(r"\D", shape["digits"]))
+    del marks[decimal]
+    return marks.most_common(1)[0][0] if marks else ""
+
+
+def _usual_negative(shapes: list[re.Match[str]]) -> str:
+    templates: Counter[str] = Counter()
+    for shape in shapes:
+        if re.search(f"[{_MINUS}(]", shape["before"] + shape["after"]):
+            opening = "".join(_SIGNS.findall(shape["before"]))
+            closing = "".join(_SIGNS.findall(shape["after"]))
+            templates[opening + "{}" + closing] += 1
+    return templates.most_common(1)[0][0] if templates else _PLAIN_NEGATIVE
 
 
 def read_numbers(cells: Cells, spelling: NumberSpelling) -> Floats:
     """The number in each level, or NaN."""
     numbers = np.full(len(cells.texts), np.nan)
     written = (cells.tags == Tag.TEXT) & ~cells.empty
-    plain = (cells.tags == Tag.NUMBER) | (written if spelling.decimal == "." else False)
+    # Most columns hold only plain numbers, so Arrow's cast is tried before any pattern.
+    plain = cells.tags == Tag.NUMBER
+    if spelling.decimal == ".":
+        plain |= written
     try:
         numbers[plain] = _cast(cells.texts.filter(plain))
     except pa.ArrowInvalid:
         plain &= matches(cells.texts, _PLAIN)
         numbers[plain] = _cast(cells.texts.filter(plain))
-    if (dressed := written & ~plain).any():
-        numbers[dressed] = _read_dressed(cells.texts.filter(dressed), spelling)
+    decorated = written & ~plain
+    if decorated.any():
+        numbers[decorated] = _read_decorated(cells.texts.filter(decorated), spelling)
     numbers[np.abs(numbers) > _LARGEST] = np.nan
     return numbers
 
@@ -168,26 +212,36 @@ def _cast(texts: Texts) -> Floats:
     return pc.cast(texts, pa.float64()).to_numpy(zero_copy_only=False)
 
 
-def _read_dressed(texts: Texts, spelling: NumberSpelling) -> Floats:
+def _digits_pattern(decimal: str, thousands_mark: str) -> str:
+    """A number without its sign, currency or unit."""
+    point = re.escape(decimal)
+    in_thousands = rf"\d{{1,3}}(?:{thousands_mark}\d{{3}})+"
+    in_lakhs = r"\d{1,2}(?:,\d\d)+,\d{3}"
+    whole = rf"(?:{in_thousands}|{in_lakhs}|\d+)"
+    return rf"(?:{whole}(?:{point}\d*)?|{point}\d+)(?:[eE][-+]?\d+)?"
+
+
+def _read_decorated(texts: Texts, spelling: NumberSpelling) -> Floats:
+    """Numbers with a decimal comma, thousands marks, a currency, a unit or brackets."""
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         texts = pc.utf8_normalize(texts, "NFKC")
     texts = pc.utf8_trim_whitespace(texts)
-    mark, other = (r"\.", ",") if spelling.decimal == "." else (",", ".")
-    whole = rf"(?:\d{{1,3}}(?:[{other}'’ ]\d{{3}})+|\d{{1,2}}(?:,\d\d)+,\d{{3}}|\d+)"
-    digits = rf"(?:{whole}(?:{mark}\d*)?|{mark}\d+)(?:[eE][-+]?\d+)?"
-    unit = "".join(
-        f"\\x{{{ord(letter):x}}}" for letter in unicodedata.normalize("NFKC", spelling.suffix).strip()
-    )
-    valid = matches(texts, f"^{_BEFORE}{digits}{_AFTER}(?:{unit})?$")
+    thousands_mark = f"[{_OTHER_MARK[spelling.decimal]}'’ ]"
+    digits = _digits_pattern(spelling.decimal, thousands_mark)
+    unit = unicodedata.normalize("NFKC", spelling.suffix).strip()
+    escaped_unit = "".join(f"\\x{{{ord(letter):x}}}" for letter in unit)
+    valid = matches(texts, f"^{_BEFORE}{digits}{_AFTER}(?:{escaped_unit})?$")
     texts = texts.filter(valid)
+
     bare = pc.struct_field(pc.extract_regex(texts, f"^{_BEFORE}(?P<digits>{digits})"), "digits")
-    if spelling.thousands or matches(bare, f"[{other}'’ ]").any():
-        bare = pc.replace_substring_regex(bare, f"[{other}'’ ]", "")
+    if spelling.thousands or matches(bare, thousands_mark).any():
+        bare = pc.replace_substring_regex(bare, thousands_mark, "")
     bare = pc.replace_substring(bare, ",", ".")
     # Moving the point in the text keeps 12.3% at exactly 0.123, which dividing by 100 would not.
-    shares = flags(pc.match_substring(texts, "%")) & ~matches(bare, "[eE]")
-    sizes = _cast(replace_where(bare, shares, join(bare.filter(shares), "e-2")))
-    negative = matches(texts, rf"^[^\d]*[{_MINUS}(]|[{_MINUS}]$")
+    is_percent = flags(pc.match_substring(texts, "%")) & ~matches(bare, "[eE]")
+    magnitudes = _cast(replace_where(bare, is_percent, join(bare.filter(is_percent), "e-2")))
+
+    is_negative = matches(texts, rf"^[^\d]*[{_MINUS}(]|[{_MINUS}]$")
     numbers = np.full(len(valid), np.nan)
-    numbers[valid] = np.where(negative, -sizes, sizes)
+    numbers[valid] = np.where(is_negative, -magnitudes, magnitudes)
     return numbers

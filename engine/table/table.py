@@ -20,6 +20,12 @@ from .cells import Cells, Tag
 from .column import Column
 from .kinds import ColumnProfile, Locale
 
+_COLUMNS_LISTED = 12
+_STRAYS_LISTED = 3
+# How far `readings_of` searches for its examples.
+_EXAMPLE_COLUMNS = 200
+_EXAMPLE_LEVELS = 50
+
 
 @dataclass(frozen=True)
 class Source:
@@ -47,36 +53,38 @@ class Table:
         return len(self.row_numbers)
 
     @cached_property
-    def _places(self) -> dict[str, int]:
-        return {naming.key_of(column.name): place for place, column in enumerate(self.columns)}
+    def _index_by_key(self) -> dict[str, int]:
+        return {naming.key_of(column.name): index for index, column in enumerate(self.columns)}
 
     def find(self, name: str) -> int | None:
-        return self._places.get(naming.key_of(name))
+        return self._index_by_key.get(naming.key_of(name))
 
     def index_of(self, name: str) -> int:
-        place = self.find(name)
-        if place is None:
-            close = get_close_matches(naming.key_of(name), self._places, 1)
-            hint = (
-                f"Did you mean {words.quoted(self.columns[self._places[close[0]]].name)}?"
-                if close
-                else f"Its columns are {words.names((column.name for column in self.columns), 12)}."
-            )
-            raise UserError(f"{words.quoted(self.source.name)} has no column {words.quoted(name)}. {hint}")
-        return place
+        """Like `find`, but a name that the table lacks is the user's mistake."""
+        index = self.find(name)
+        if index is not None:
+            return index
+        problem = f"{words.quoted(self.source.name)} has no column {words.quoted(name)}."
+        if close_keys := get_close_matches(naming.key_of(name), self._index_by_key, 1):
+            closest = self.columns[self._index_by_key[close_keys[0]]]
+            raise UserError(f"{problem} Did you mean {words.quoted(closest.name)}?")
+        listed = words.names((column.name for column in self.columns), _COLUMNS_LISTED)
+        raise UserError(f"{problem} Its columns are {listed}.")
 
-    def read_as(self, place: int, kind: Kind) -> Column:
-        column = self.columns[place]
-        if column.kind != kind and (column.name, kind) not in self._reread:
+    def read_as(self, index: int, kind: Kind) -> Column:
+        """That column, read again if `kind` is not the one that was guessed."""
+        column = self.columns[index]
+        if column.kind == kind:
+            return column
+        if (column.name, kind) not in self._reread:
             reading = self.source.reading
             locale = Locale(reading.decimal or ".", bool(reading.day_first))
-            again = kinds.read_column(
-                column.name, column.cells, kinds.profile_column(column.cells), locale, kind
-            )
+            profile = kinds.profile_column(column.cells)
+            reread = kinds.read_column(column.name, column.cells, profile, locale, kind)
             self._reread[column.name, kind] = replace(
-                again, sheet_format=column.sheet_format, stored_type=column.stored_type
+                reread, sheet_format=column.sheet_format, stored_type=column.stored_type
             )
-        return self._reread.get((column.name, kind), column)
+        return self._reread[column.name, kind]
 
 
 def understand(
@@ -84,39 +92,79 @@ def understand(
 ) -> Table:
     """Reads every column, settling the decimal mark and the day order for the whole file first."""
     profiles = list(in_parallel(kinds.profile_column, cells, progress.quiet()))
-    asked = source.reading
-    marks = sum((profile.marks for profile in profiles), Counter[str]())
-    orders = sum((profile.orders for profile in profiles), Counter[str]())
-    whole = ColumnProfile([], [], 0, 0, marks, orders)
-    continental = asked.separator == ";"
-    dotted = any("." in profile.sample[0] for profile in profiles if profile.orders)
-    commas = any("," in text for profile in profiles if profile.marks["?"] for text in profile.written)
-    decimal = asked.decimal or whole.decimal("," if continental and commas else ".")
-    locale = Locale(
-        decimal, whole.day_first(continental or dotted) if asked.day_first is None else asked.day_first
-    )
+    decimal, decimal_in_doubt = _settle_decimal(source.reading, profiles)
+    day_first, order_in_doubt = _settle_day_first(source.reading, profiles)
+    locale = Locale(decimal, day_first)
 
-    def read(place: int) -> Column:
-        return kinds.read_column(names[place], cells[place], profiles[place], locale)
+    def read(index: int) -> Column:
+        return kinds.read_column(names[index], cells[index], profiles[index], locale)
 
     columns = tuple(in_parallel(read, range(len(names)), progress))
-    pairs = list(zip(columns, profiles, strict=True))
+    profiled = list(zip(columns, profiles, strict=True))
+    vague_numbers = [
+        column.name for column, profile in profiled if column.kind == "number" and profile.marks["?"]
+    ]
+    vague_dates = [
+        column.name for column, profile in profiled if column.kind == "date" and profile.orders["?"]
+    ]
     doubts = []
-    vague = [column.name for column, profile in pairs if column.kind == "number" and profile.marks["?"]]
-    if vague and not (asked.decimal or marks["."] or marks[","] or asked.separator == ","):
-        doubts.append(
-            f"Numbers like 1,234 or 1.234 in {words.names(vague)} could have a decimal mark or a thousands "
-            f"mark. The {'comma' if decimal == ',' else 'point'} was taken as the decimal mark."
-        )
-    vague = [column.name for column, profile in pairs if column.kind == "date" and profile.orders["?"]]
-    if vague and asked.day_first is None and not (orders["day"] or orders["month"] or dotted):
-        doubts.append(
-            f"Dates like 01/02/2024 in {words.names(vague)} could have the day or the month first. "
-            f"The {'day' if locale.day_first else 'month'} was taken to be first."
-        )
-    used = replace(asked, decimal="," if decimal == "," else ".", day_first=locale.day_first)
-    notes = tuple(note for column in columns if (note := _strays_note(column)))
+    if decimal_in_doubt and vague_numbers:
+        doubts.append(_decimal_doubt(vague_numbers, decimal))
+    if order_in_doubt and vague_dates:
+        doubts.append(_order_doubt(vague_dates, day_first))
+    notes = tuple(filter(None, map(_strays_note, columns)))
+    used = replace(source.reading, decimal="," if decimal == "," else ".", day_first=day_first)
     return Table(replace(source, reading=used), columns, rows, notes, tuple(doubts))
+
+
+def _all_votes(profiles: list[ColumnProfile]) -> ColumnProfile:
+    """A profile that holds nothing but the votes of all columns together."""
+    marks = sum((profile.marks for profile in profiles), Counter[str]())
+    orders = sum((profile.orders for profile in profiles), Counter[str]())
+    return ColumnProfile([], [], 0, 0, marks, orders)
+
+
+def _is_continental(reading: Reading) -> bool:
+    """Semicolons separate the fields where the comma is the decimal mark and the day comes first."""
+    return reading.separator == ";"
+
+
+def _settle_decimal(asked: Reading, profiles: list[ColumnProfile]) -> tuple[str, bool]:
+    """The file's decimal mark, and whether it was chosen with no evidence."""
+    if asked.decimal:
+        return asked.decimal, False
+    votes = _all_votes(profiles)
+    vague_commas = any("," in text for profile in profiles if profile.marks["?"] for text in profile.written)
+    likelier = "," if _is_continental(asked) and vague_commas else "."
+    has_evidence = votes.marks["."] or votes.marks[","] or asked.separator == ","
+    return votes.decimal(likelier), not has_evidence
+
+
+def _settle_day_first(asked: Reading, profiles: list[ColumnProfile]) -> tuple[bool, bool]:
+    """Whether the file's dates have the day first, and whether that was chosen with no evidence."""
+    if asked.day_first is not None:
+        return asked.day_first, False
+    votes = _all_votes(profiles)
+    # Those who write 01.02.2024, with points, put the day first.
+    dotted = any("." in profile.sample[0] for profile in profiles if profile.orders)
+    has_evidence = votes.orders["day"] or votes.orders["month"] or dotted
+    return votes.day_first(_is_continental(asked) or dotted), not has_evidence
+
+
+def _decimal_doubt(names: list[str], decimal: str) -> str:
+    doubt = (
+        f"Numbers like 1,234 or 1.234 in {words.names(names)} could have a decimal mark or a thousands mark."
+    )
+    if decimal == ",":
+        return f"{doubt} The comma was taken as the decimal mark."
+    return f"{doubt} The point was taken as the decimal mark."
+
+
+def _order_doubt(names: list[str], day_first: bool) -> str:
+    doubt = f"Dates like 01/02/2024 in {words.names(names)} could have the day or the month first."
+    if day_first:
+        return f"{doubt} The day was taken to be first."
+    return f"{doubt} The month was taken to be first."
 
 
 def _strays_note(column: Column) -> str:
@@ -124,7 +172,7 @@ def _strays_note(column: Column) -> str:
     if not strays:
         return ""
     cells = words.count(column.cells.counts()[strays].sum(), "cell")
-    examples = words.names(column.cells.texts.take(strays[:3]).to_pylist())
+    examples = words.names(column.cells.texts.take(strays[:_STRAYS_LISTED]).to_pylist())
     return (
         f"{words.quoted(column.name)} has {cells} with no readable {column.kind}, such as {examples}. "
         "They count as blanks, and are exported as they are."
@@ -133,17 +181,26 @@ def _strays_note(column: Column) -> str:
 
 def readings_of(table: Table) -> list[str]:
     """One date and one number as written and as understood, so that a wrong assumption shows."""
-    found: dict[str, str] = {}
-    for column in table.columns[:200]:
-        levels = np.flatnonzero(~np.isnan(column.by_level[:50]) & (column.cells.tags[:50] == Tag.TEXT))
-        for level in levels if column.measured and column.kind not in found else ():
-            text, value = column.cells.texts[level].as_py().strip(), column.by_level[level]
-            if column.kind == "date" and abs(value) > 1:
-                found["date"] = (
-                    f"{words.quoted(text)} is read as {np.datetime64(int(value), 'D').item():%d %B %Y}."
-                )
-            elif column.kind == "number" and ("," in text or "." in text):
-                found["number"] = f"{words.quoted(text)} is read as the number {value:.15g}."
-            if column.kind in found:
-                break
-    return list(found.values())
+    examples: dict[Kind, str] = {}
+    for column in table.columns[:_EXAMPLE_COLUMNS]:
+        if not column.measured or column.kind in examples:
+            continue
+        if example := _example_reading(column):
+            examples[column.kind] = example
+    return list(examples.values())
+
+
+def _example_reading(column: Column) -> str:
+    """A sentence on the first text that could have been read another way, or ""."""
+    values = column.by_level[:_EXAMPLE_LEVELS]
+    written = column.cells.tags[:_EXAMPLE_LEVELS] == Tag.TEXT
+    for level in np.flatnonzero(written & ~np.isnan(values)).tolist():
+        text = column.cells.texts[level].as_py().strip()
+        value = values[level]
+        is_time_of_day = abs(value) <= 1
+        if column.kind == "date" and not is_time_of_day:
+            day = np.datetime64(int(value), "D").item()
+            return f"{words.quoted(text)} is read as {day:%d %B %Y}."
+        if column.kind == "number" and ("," in text or "." in text):
+            return f"{words.quoted(text)} is read as the number {value:.15g}."
+    return ""
