@@ -1,5 +1,6 @@
 """The classes in the target column, as the recipe groups them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +15,14 @@ from .column import Column, category_key
 
 NO_CLASS = -1
 LEFT_OUT = -2
-_MOST_NUMERIC_CLASSES = 30
+
+# With more different values than these, a number or date column is a measurement.
+_MAX_WHOLE_NUMBER_CLASSES = 30
+_MAX_FRACTIONAL_CLASSES = 10
+# Classes repeat: beyond a few, there may be at most one for every two rows.
+_FEW_CLASSES = 5
+_MAX_CLASSES_PER_ROW = 0.5
+_CLASSES_LISTED = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +30,7 @@ class Classes:
     labels: tuple[str, ...]
     """From the largest class to the smallest."""
     of_row: Ints
+    """For each row of the table: an index into `labels`, NO_CLASS or LEFT_OUT."""
     positive: int
     """The class of interest."""
     found: dict[str, int]
@@ -32,6 +41,7 @@ class Classes:
 
     @cached_property
     def rows(self) -> Ints:
+        """The rows that have a class."""
         return np.flatnonzero(self.of_row >= 0)
 
     @cached_property
@@ -48,36 +58,42 @@ class Classes:
         return self.labels.index(match_label(label, self.labels))
 
 
-def match_label(label: str, labels: tuple[str, ...] | list[str]) -> str:
+def match_label(label: str, labels: Sequence[str]) -> str:
+    """The one of `labels` that the user means, whatever its case, spaces or quotes."""
     if label in labels:
         return label
-    for known in labels:
-        if category_key(known.strip("'\"")) == category_key(label.strip("'\"")):
-            return known
-    raise UserError(f"There is no class {words.quoted(label)}. The classes are {words.names(labels, 12)}.")
+    key = category_key(label.strip("'\""))
+    for candidate in labels:
+        if category_key(candidate.strip("'\"")) == key:
+            return candidate
+    listed = words.names(labels, _CLASSES_LISTED)
+    raise UserError(f"There is no class {words.quoted(label)}. The classes are {listed}.")
 
 
 def unfit_as_target(column: Column) -> str:
     """Why the column cannot be the target, or "" if it can."""
-    name, different = words.quoted(column.name), column.distinct
-    instead = "Choose the column that says which class each row is in"
-    if different == 0:
-        return f"{name} is empty. {instead}."
-    if different == 1:
-        only = words.quoted(column.label(float(np.nanmax(column.by_level))))
-        blanks = " If its blanks mean “no”, fill them in first." if column.blanks else ""
-        return f"{name} has only one class, {only}, so there is nothing to balance. {instead}.{blanks}"
-    fractions = column.kind == "number" and bool((column.by_level % 1 > 0).any())
-    mostly_single = different > max(5, 0.5 * (len(column.cells) - column.blanks))
-    if column.measured and (different > (10 if fractions else _MOST_NUMERIC_CLASSES) or mostly_single):
+    name = words.quoted(column.name)
+    distinct = column.distinct
+    remedy = "Choose the column that says which class each row is in."
+    if distinct == 0:
+        return f"{name} is empty. {remedy}"
+    if distinct == 1:
+        only_class = words.quoted(column.label(float(np.nanmax(column.by_level))))
+        problem = f"{name} has only one class, {only_class}, so there is nothing to balance. {remedy}"
+        if column.blanks:
+            return f"{problem} If its blanks mean “no”, fill them in first."
+        return problem
+    seldom_repeats = distinct > max(_FEW_CLASSES, _MAX_CLASSES_PER_ROW * column.filled)
+    max_numeric_classes = _MAX_FRACTIONAL_CLASSES if column.has_fractions else _MAX_WHOLE_NUMBER_CLASSES
+    if column.measured and (distinct > max_numeric_classes or seldom_repeats):
         return (
-            f"{name} looks like a measurement, with {different:,} different values, and not like classes. "
-            f"{instead}, or change its kind to category."
+            f"{name} looks like a measurement, with {distinct:,} different values, and not like classes. "
+            "Choose the column that says which class each row is in, or change its kind to category."
         )
-    if different > limits.CLASSES or mostly_single:
+    if distinct > limits.CLASSES or seldom_repeats:
         return (
-            f"{name} has {different:,} different values, too many to be classes (at most {limits.CLASSES}). "
-            f"{instead}."
+            f"{name} has {distinct:,} different values, too many to be classes (at most {limits.CLASSES}). "
+            f"{remedy}"
         )
     return ""
 
@@ -85,62 +101,86 @@ def unfit_as_target(column: Column) -> str:
 def find_classes(column: Column, recipe: Recipe) -> Classes:
     if problem := unfit_as_target(column):
         raise UserError(problem)
-    filled = ~np.isnan(column.by_level)
-    values, of_level = np.unique(column.by_level[filled], return_inverse=True)
-    own = [column.label(value) for value in values]
-    if column.kind == "number":
-        own = [f"{value:.0f}" if value % 1 == 0 and label.rstrip("0").endswith((".", ",")) else label
-               for label, value in zip(own, values, strict=True)]  # fmt: skip
-    sizes = np.bincount(of_level, column.cells.counts()[filled]).astype(int)
-    found = {own[place]: int(sizes[place]) for place in np.argsort(-sizes, kind="stable")}
+    filled_levels = ~np.isnan(column.by_level)
+    values, value_of_level = np.unique(column.by_level[filled_levels], return_inverse=True)
+    file_labels = [_class_label(column, value) for value in values]
+    sizes = np.bincount(value_of_level, column.cells.counts()[filled_levels]).astype(int)
+    file_counts = {file_labels[index]: int(sizes[index]) for index in np.argsort(-sizes, kind="stable")}
 
-    left_out = {match_label(label, own) for label in recipe.leave_out}
-    group = {label: label for label in own if label not in left_out}
-    for label, into in recipe.merge.items():
-        if (label := match_label(label, own)) in group:
-            group[label] = next(
-                (known for known in own if category_key(known) == category_key(into)), into.strip()
-            )
-    totals = _totals(group, found)
-    positive = match_label(recipe.positive, list(totals)) if recipe.positive else next(reversed(totals), "")
-    if recipe.against_rest and len(totals) > 2:
-        group = {label: into if into == positive else f"not {positive}" for label, into in group.items()}
-        totals = _totals(group, found)
-    if len(totals) < 2:
+    left_out = {match_label(label, file_labels) for label in recipe.leave_out}
+    counts_as = _merge_labels(file_labels, left_out, recipe.merge)
+    labels = _labels_by_size(counts_as, file_counts)
+    smallest = labels[-1] if labels else ""
+    positive = match_label(recipe.positive, labels) if recipe.positive else smallest
+    if recipe.against_rest and len(labels) > 2:
+        rest = f"not {positive}"
+        counts_as = {label: into if into == positive else rest for label, into in counts_as.items()}
+        labels = _labels_by_size(counts_as, file_counts)
+    if len(labels) < 2:
         raise UserError("Fewer than two classes are left after merging and leaving out. Keep at least two.")
 
-    labels = tuple(totals)
-    by_level = np.full(len(filled), NO_CLASS, dtype=np.int8)
-    by_level[filled] = np.array(
-        [labels.index(group[label]) if label in group else LEFT_OUT for label in own]
-    )[of_level]
-    grouping = {label: into for label, into in group.items() if label != into}
-    notes = _notes(column, values, found, left_out, grouping)
-    return Classes(labels, by_level[column.cells.codes], labels.index(positive), found, grouping, notes)
+    class_of_value = np.array(
+        [labels.index(counts_as[label]) if label in counts_as else LEFT_OUT for label in file_labels]
+    )
+    class_of_level = np.full(len(filled_levels), NO_CLASS, dtype=np.int8)
+    class_of_level[filled_levels] = class_of_value[value_of_level]
+    grouping = {label: into for label, into in counts_as.items() if label != into}
+    return Classes(
+        labels=labels,
+        of_row=class_of_level[column.cells.codes],
+        positive=labels.index(positive),
+        found=file_counts,
+        grouping=grouping,
+        notes=_notes(column, values, file_counts, left_out, grouping),
+    )
 
 
-def _totals(group: dict[str, str], found: dict[str, int]) -> dict[str, int]:
+def _class_label(column: Column, value: float) -> str:
+    """The value as the file usually writes it, except that the class 1.0 is called 1."""
+    label = column.label(value)
+    ends_in_zero_decimals = label.rstrip("0").endswith((".", ","))
+    if column.kind == "number" and value % 1 == 0 and ends_in_zero_decimals:
+        return f"{value:.0f}"
+    return label
+
+
+def _merge_labels(file_labels: list[str], left_out: set[str], merge: dict[str, str]) -> dict[str, str]:
+    """The class that each of the file's classes counts as: itself, another of them, or a new name."""
+    counts_as = {label: label for label in file_labels if label not in left_out}
+    for asked_label, into in merge.items():
+        label = match_label(asked_label, file_labels)
+        if label in counts_as:
+            existing = (other for other in file_labels if category_key(other) == category_key(into))
+            counts_as[label] = next(existing, into.strip())
+    return counts_as
+
+
+def _labels_by_size(counts_as: dict[str, str], file_counts: dict[str, int]) -> tuple[str, ...]:
     totals: dict[str, int] = {}
-    for label, into in group.items():
-        totals[into] = totals.get(into, 0) + found[label]
-    return dict(sorted(totals.items(), key=lambda item: -item[1]))
+    for label, into in counts_as.items():
+        totals[into] = totals.get(into, 0) + file_counts[label]
+    return tuple(sorted(totals, key=lambda label: -totals[label]))
 
 
 def _notes(
-    column: Column, values: Floats, found: dict[str, int], left_out: set[str], grouping: dict[str, str]
+    column: Column, values: Floats, file_counts: dict[str, int], left_out: set[str], grouping: dict[str, str]
 ) -> tuple[str, ...]:
     notes = []
     for value in values:
-        spellings = list(dict.fromkeys(column.cells.texts.filter(column.by_level == value).to_pylist()))
+        spellings = dict.fromkeys(column.cells.texts.filter(column.by_level == value).to_pylist())
         if len(spellings) > 1:
-            notes.append(f"{words.listing(f'“{text}”' for text in spellings)} count as one class.")
-    if column.blanks:
+            # Not words.quoted, which would hide the spaces that they differ by.
+            listed = words.listing(f"“{text}”" for text in spellings)
+            notes.append(f"{listed} count as one class.")
+    name = words.quoted(column.name)
+    if column.blanks == 1:
+        notes.append(f"1 row with no class in {name} is left out, and listed in the lineage.")
+    elif column.blanks:
         notes.append(
-            f"{words.count(column.blanks)} with no class in {words.quoted(column.name)} "
-            f"{'is' if column.blanks == 1 else 'are'} left out, and listed in the lineage."
+            f"{column.blanks:,} rows with no class in {name} are left out, and listed in the lineage."
         )
     if left_out:
-        rows = words.count(sum(found[label] for label in left_out))
+        rows = words.count(sum(file_counts[label] for label in left_out))
         notes.append(f"Left out on request: {words.names(sorted(left_out))} ({rows}).")
     for into in dict.fromkeys(grouping.values()):
         merged = words.names(label for label in grouping if grouping[label] == into)

@@ -1,4 +1,4 @@
-"""A table as a recipe sees it: a target, its classes, and a use for every column."""
+"""A table as a recipe sees it: a target, its classes, and a role for every column."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,12 +13,16 @@ from ..errors import UserError
 from ..progress import Progress, in_parallel
 from ..recipe import Kind, Recipe
 from . import naming
-from .classes import Classes, find_classes, unfit_as_target
+from .classes import Classes, find_classes
 from .column import Column
 from .leaks import LeakCheck
 from .roles import ColumnRole, guess_role, with_chosen_role
 from .rows import Rows
 from .table import Table
+from .target import guess_target
+
+_SCREENING_COLUMNS = 3
+"""In the search for duplicates, this many varied columns tell nearly all rows apart."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,57 +48,59 @@ class Dataset:
     def column(self, name: str) -> Column:
         return self.column_roles[self.table.index_of(name)].column
 
-    def rows(self, places: Ints) -> Rows:
-        return Rows(self.predictors, self.classes.of_row[places], places)
+    def rows(self, indices: Ints) -> Rows:
+        return Rows(self.predictors, self.classes.of_row[indices], indices)
 
     def moved(self, keep: Sequence[str], makes_rows: bool) -> list[ColumnRole]:
         """The columns that go to the lineage instead of the data."""
         kept = {naming.key_of(name) for name in keep}
-        when = ("always", "with made rows") if makes_rows else ("always",)
+        moving = ("always", "with made rows") if makes_rows else ("always",)
         return [
             column_role
             for column_role in self.column_roles
-            if column_role.moves in when and naming.key_of(column_role.name) not in kept
+            if column_role.moves in moving and naming.key_of(column_role.name) not in kept
         ]
 
     @cached_property
     def first_duplicate(self) -> Ints:
         """For each row, the first row that equals it on every predictor."""
         first = np.arange(len(self.table))
-        open_rows = first.copy()
-        prints: Ints = np.zeros(len(first), dtype=np.uint64)
-        # A few varied columns tell nearly all rows apart; only the rest need the other columns.
+        candidates = first.copy()
+        fingerprints: Ints = np.zeros(len(first), dtype=np.uint64)
         columns = sorted(self.predictors, key=lambda column: -column.distinct)
+        worth_screening = len(columns) > _SCREENING_COLUMNS + 1
         for done, column in enumerate(columns, 1):
-            prints = extend_fingerprints(prints, column.values(open_rows))
-            if done == 3 and len(columns) > 4:
-                ordered = np.sort(prints)
-                shared = np.isin(prints, ordered[1:][ordered[1:] == ordered[:-1]])
-                open_rows, prints = open_rows[shared], prints[shared]
-        _, firsts, which = np.unique(prints, return_index=True, return_inverse=True)
-        first[open_rows] = open_rows[firsts[which]]
+            fingerprints = extend_fingerprints(fingerprints, column.values(candidates))
+            if worth_screening and done == _SCREENING_COLUMNS:
+                # Only rows that still equal another need the other columns.
+                ordered = np.sort(fingerprints)
+                repeated = np.isin(fingerprints, ordered[1:][ordered[1:] == ordered[:-1]])
+                candidates = candidates[repeated]
+                fingerprints = fingerprints[repeated]
+        _, first_of_group, group = np.unique(fingerprints, return_index=True, return_inverse=True)
+        first[candidates] = candidates[first_of_group[group]]
         return first
+
+    def _count_duplicates(self) -> int:
+        if not self.predictors:
+            return 0
+        return int(np.count_nonzero(self.first_duplicate != np.arange(len(self.table))))
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
         notes = [*self.changes, *self.table.doubts, *self.table.notes, *self.classes.notes]
-        notes += [
-            f"{words.quoted(column_role.name)} is set aside. {column_role.reason}"
-            for column_role in self.column_roles
-            if column_role.moves == "always"
-        ]
-        if suspects := self.suspects:
+        for column_role in self.column_roles:
+            if column_role.moves == "always":
+                notes.append(f"{words.quoted(column_role.name)} is set aside. {column_role.reason}")
+        if self.suspects:
+            suspects = words.names(column_role.name for column_role in self.suspects)
             notes.append(
-                "Suspiciously good at predicting the class: "
-                f"{words.names(column_role.name for column_role in suspects)}. "
+                f"Suspiciously good at predicting the class: {suspects}. "
                 "Set aside any column that is only known after the outcome."
             )
-        if self.predictors and (
-            repeats := np.count_nonzero(self.first_duplicate != np.arange(len(self.first_duplicate)))
-        ):
-            notes.append(
-                f"Duplicates: {words.count(repeats)} with the same predictor values as an earlier row."
-            )
+        if duplicates := self._count_duplicates():
+            rows = words.count(duplicates)
+            notes.append(f"Duplicates: {rows} with the same predictor values as an earlier row.")
         return tuple(notes)
 
     def stamp(self, recipe: Recipe) -> Recipe:
@@ -109,15 +115,17 @@ def chosen_kinds(table: Table, recipe: Recipe) -> dict[int, Kind]:
     return {table.index_of(name): kind for name, kind in recipe.kinds.items()}
 
 
-def guess_column(table: Table, kinds: dict[int, Kind], place: int) -> ColumnRole:
-    column = table.columns[place]
-    column_role = guess_role(table.read_as(place, kinds.get(place, column.kind)))
-    numbered = column.kind == "number" and naming.names_a_key(column.name)
-    if numbered and place not in kinds and column_role.role == "predictor":
-        return ColumnRole(
-            replace(table.read_as(place, "category"), code=True), "predictor", "A code: never averaged."
-        )
-    return column_role
+def guess_column(table: Table, kinds: dict[int, Kind], index: int) -> ColumnRole:
+    """The role that one column suggests by itself. `kinds` holds the user's choices, by column index."""
+    if index in kinds:
+        return guess_role(table.read_as(index, kinds[index]))
+    column = table.columns[index]
+    guess = guess_role(column)
+    # A number that is named like a key but is no identifier, such as a store's, is a label.
+    if guess.role == "predictor" and column.kind == "number" and naming.names_a_key(column.name):
+        as_code = replace(table.read_as(index, "category"), code=True)
+        return ColumnRole(as_code, "predictor", "A code: never averaged.")
+    return guess
 
 
 def guess_roles(table: Table, recipe: Recipe, progress: Progress) -> list[ColumnRole]:
@@ -134,55 +142,18 @@ def prepare(table: Table, recipe: Recipe, progress: Progress) -> Dataset:
     guesses = guess_roles(table, recipe, progress)
     target = table.index_of(recipe.target) if recipe.target else guess_target(guesses)
     classes = find_classes(guesses[target].column, recipe)
-    check = LeakCheck(classes)
-    chosen = {table.index_of(name): role for name, role in recipe.roles.items()}
+    leak_check = LeakCheck(classes)
+    chosen_roles = {table.index_of(name): role for name, role in recipe.roles.items()}
     for name in recipe.keep:
-        table.index_of(name)
+        table.index_of(name)  # Refuses a name that the table lacks.
 
     column_roles = []
-    for place, guess in enumerate(guesses):
-        progress.advance(place / len(guesses))
-        column_role = ColumnRole(guess.column, "target") if place == target else check.review(guess)
-        column_roles.append(
-            with_chosen_role(column_role, chosen[place])
-            if place in chosen and place != target
-            else column_role
-        )
+    for index, guess in enumerate(guesses):
+        progress.advance(index / len(guesses))
+        if index == target:
+            column_roles.append(ColumnRole(guess.column, "target"))
+        elif index in chosen_roles:
+            column_roles.append(with_chosen_role(leak_check.review(guess), chosen_roles[index]))
+        else:
+            column_roles.append(leak_check.review(guess))
     return Dataset(table, tuple(column_roles), classes)
-
-
-def guess_target(column_roles: list[ColumnRole]) -> int:
-    """The column most like an outcome: by its name, its place, its imbalance and how well others predict it."""
-    fit = [
-        place
-        for place, column_role in enumerate(column_roles)
-        if column_role.role != "identifier" and not unfit_as_target(column_role.column)
-    ]
-    if not fit:
-        raise UserError(
-            "No column looks like classes. The table needs one with a few values, such as yes and no."
-        )
-    last = max(place for place, column_role in enumerate(column_roles) if column_role.column.distinct)
-
-    def looks(place: int) -> float:
-        column = column_roles[place].column
-        named = sum(word in naming.OUTCOME for word in naming.words_of(column.name))
-        flag = naming.words_of(column.name)[:1] == ("is",)
-        placed = 1.2 if place == last else 0.3 if place == 0 else 0
-        gaps = column.blanks / len(column.cells)
-        return 3 * bool(named) + 0.3 * named + 0.5 * flag + placed + 0.7 * (column.distinct == 2) - 4 * gaps
-
-    def score(place: int) -> float:
-        check = LeakCheck(find_classes(column_roles[place].column, Recipe()))
-        others = [
-            column_role.column
-            for column_role in column_roles
-            if column_role.role == "predictor" and column_role is not column_roles[place]
-        ][:30]
-        strengths = [check.strength(column, column.values(check.rows)) for column in others]
-        skew = 1 - check.classes.counts[-1] / check.classes.counts[0]
-        return looks(place) + min(skew, 0.9) + 3 * max([0.5, *(found for found in strengths if found < 0.97)])
-
-    ranked = sorted(fit, key=lambda place: -looks(place))
-    close = [place for place in ranked[:8] if looks(place) > looks(ranked[0]) - 1.5]
-    return close[0] if len(close) == 1 else max(close, key=score)

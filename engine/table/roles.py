@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import subsample
+from ..arrays import Floats, subsample
 from ..recipe import ChosenRole, Role
 from . import naming
 from .column import Column
@@ -14,6 +14,34 @@ from .column import Column
 Moves = Literal["never", "with made rows", "always"]
 
 _KEY_SHAPE = re.compile(r"[A-Za-z]{1,8}[-_ #]?\d{3,}|[0-9a-fA-F-]{16,}|\d{6,}|\d+-[A-Za-z]{3,}|\S+@\S+")
+"""Such as AB-0042, a hexadecimal UUID, a long number, 7590-VHVEG or an email address."""
+_LEVELS_SAMPLED = 100
+_MIN_KEY_SHAPED_SHARE = 0.9
+_MAX_KEY_LENGTH = 40
+"""Different texts that are longer on average are prose, not keys."""
+
+# Bounds on a column's variety: its number of different values for each filled cell.
+_NEARLY_UNIQUE = 0.95
+_MOSTLY_UNIQUE = 0.9
+_MIN_ROW_NUMBER_VARIETY = 0.2
+_MIN_REPEATED_KEY_VARIETY = 0.02
+
+# Bounds on the number of different values. With fewer, a column is an ordinary category.
+_MIN_PARTIES = 10
+_MANY_VALUES = 20
+_MANY_REPEATED_KEYS = 50
+
+# Whole numbers that have no telling name.
+_MIN_ROWS_TO_JUDGE = 10
+_MAX_EXACT_INTEGER = 2**53
+"""Beyond this, floats skip whole numbers, so steps and repeats say nothing."""
+_MIN_COUNTING_SHARE = 0.75
+"""The share of rows that must be one more than the row above, in a column that numbers the rows."""
+_EXPECTED_REPEATS_OF_A_KEY = 12
+"""Where chance would give more equal pairs than this, having none marks a key."""
+_MIN_KEY_DIGITS = 9
+_MIN_LONG_KEY = 3e9
+"""Unix times, which are also long and of one length, stay below this."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,79 +76,119 @@ def with_chosen_role(guess: ColumnRole, role: ChosenRole) -> ColumnRole:
         return ColumnRole(column, "ignored", "Set aside on request.", "always", guess.links_rows)
     if role == "ignored":
         return ColumnRole(column, "ignored", "Carried along on request.", "never", guess.links_rows)
-    return ColumnRole(column, "predictor", suspicion=guess.reason if guess.moves == "always" else "")
+    # The reason for setting a column aside remains as a warning when the user overrules it.
+    suspicion = guess.reason if guess.moves == "always" else ""
+    return ColumnRole(column, "predictor", suspicion=suspicion)
 
 
-def _identifier(column: Column, reason: str, links_rows: bool = True) -> ColumnRole:
-    repeated = column.distinct < len(column.cells) - column.blanks
-    if links_rows and repeated:
+def _identifier(column: Column, reason: str, may_link_rows: bool = True) -> ColumnRole:
+    links_rows = may_link_rows and column.distinct < column.filled
+    if links_rows:
         reason += " Rows that share one stay on the same side of every split."
-    return ColumnRole(column, "identifier", reason, "with made rows", links_rows and repeated)
+    return ColumnRole(column, "identifier", reason, "with made rows", links_rows)
 
 
 def guess_role(column: Column) -> ColumnRole:
-    """The use that the column alone suggests, whatever the target."""
-    name, different, filled = column.name, column.distinct, len(column.cells) - column.blanks
-    if not filled:
+    """The role that the column alone suggests, whatever the target."""
+    if not column.filled:
         return ColumnRole(column, "ignored", "It is empty.")
-    if different == 1 and not column.blanks:
+    if column.distinct == 1 and not column.blanks:
         return ColumnRole(column, "ignored", "It has the same value in every row.")
-    variety = different / filled
-    if naming.mentions(name, naming.POSTCODE) and column.kind == "category":
-        if variety > 0.9 and different > 20:
-            return ColumnRole(
-                column, "ignored", "A postcode that differs in nearly every row tells a model nothing."
-            )
-        return ColumnRole(column, "predictor", "A postcode: used as a category, and never averaged.")
-    if column.kind == "date" or (column.kind == "number" and (column.by_level % 1 > 0).any()):
+    if column.kind == "category" and naming.mentions(column.name, naming.POSTCODE):
+        return _guess_for_postcodes(column)
+    if column.kind == "date" or column.has_fractions:
         return ColumnRole(column, "predictor")
-    if _named_as_key(column, variety):
+    if _named_as_key(column):
         return _identifier(column, "Its name and values mark it as an identifier.")
     if column.kind == "number":
-        return _guess_for_whole_numbers(column, variety)
-    texts = column.cells.texts.take(subsample(len(column.cells.texts), 100)).to_pylist()
-    shaped = np.mean([bool(_KEY_SHAPE.fullmatch(text.strip())) for text in texts]) > 0.9
-    if shaped and different > 50 and variety > (0.9 if naming.names_a_code(name) else 0.02):
-        return _identifier(column, "Its values look like keys.")
-    if column.kind == "text" or (column.code and variety > 0.9 and different > 20):
-        if variety > 0.95 and np.mean([len(text) for text in texts]) <= 40:
-            return _identifier(column, "Nearly every row has its own value.")
-        return ColumnRole(column, "ignored", "It is free text.", "with made rows")
-    return ColumnRole(
-        column, "predictor", "A code: used as a category, and never averaged." if column.code else ""
-    )
+        return _guess_for_whole_numbers(column)
+    return _guess_for_words(column)
 
 
-def _named_as_key(column: Column, variety: float) -> bool:
-    name, different = column.name, column.distinct
+def _variety(column: Column) -> float:
+    return column.distinct / column.filled
+
+
+def _seldom_repeats(column: Column, min_variety: float) -> bool:
+    return column.distinct > _MANY_VALUES and _variety(column) > min_variety
+
+
+def _guess_for_postcodes(column: Column) -> ColumnRole:
+    if _seldom_repeats(column, _MOSTLY_UNIQUE):
+        reason = "A postcode that differs in nearly every row tells a model nothing."
+        return ColumnRole(column, "ignored", reason)
+    return ColumnRole(column, "predictor", "A postcode: used as a category, and never averaged.")
+
+
+def _named_as_key(column: Column) -> bool:
+    name = column.name
     about_a_party = naming.mentions(name, naming.PARTY)
     if naming.names_a_key(name):
         # A few store or product numbers are a category; a few customers are still customers.
-        return variety > 0.9 or (different >= 10 and about_a_party) or (different > 50 and variety > 0.02)
-    if naming.ends_in(name, naming.NUMBERED | naming.CONTACT) and variety > 0.95 and different > 20:
+        several_parties = about_a_party and column.distinct >= _MIN_PARTIES
+        many_keys = column.distinct > _MANY_REPEATED_KEYS and _variety(column) > _MIN_REPEATED_KEY_VARIETY
+        return _variety(column) > _MOSTLY_UNIQUE or several_parties or many_keys
+    if naming.ends_in(name, naming.NUMBERED | naming.CONTACT) and _seldom_repeats(column, _NEARLY_UNIQUE):
         return True
-    party_alone = set(naming.words_of(name)) <= naming.PARTY | {"name", "code"}
-    return party_alone and (about_a_party or column.kind != "number") and different > 20
+    only_says_who = set(naming.words_of(name)) <= naming.PARTY | {"name", "code"}
+    return only_says_who and (about_a_party or column.kind != "number") and column.distinct > _MANY_VALUES
 
 
-def _guess_for_whole_numbers(column: Column, variety: float) -> ColumnRole:
+def _guess_for_words(column: Column) -> ColumnRole:
+    levels = column.cells.texts
+    sample = levels.take(subsample(len(levels), _LEVELS_SAMPLED)).to_pylist()
+    if _shaped_like_keys(column, sample):
+        return _identifier(column, "Its values look like keys.")
+    if column.kind == "text" or (column.code and _seldom_repeats(column, _MOSTLY_UNIQUE)):
+        mean_length = np.mean([len(text) for text in sample])
+        if _variety(column) > _NEARLY_UNIQUE and mean_length <= _MAX_KEY_LENGTH:
+            return _identifier(column, "Nearly every row has its own value.")
+        return ColumnRole(column, "ignored", "It is free text.", "with made rows")
+    if column.code:
+        return ColumnRole(column, "predictor", "A code: used as a category, and never averaged.")
+    return ColumnRole(column, "predictor")
+
+
+def _shaped_like_keys(column: Column, sample: list[str]) -> bool:
+    shaped_share = float(np.mean([bool(_KEY_SHAPE.fullmatch(text.strip())) for text in sample]))
+    # Product and diagnosis codes have the same shapes, so a column named as a code must hardly repeat.
+    min_variety = _MOSTLY_UNIQUE if naming.names_a_code(column.name) else _MIN_REPEATED_KEY_VARIETY
+    return (
+        shaped_share > _MIN_KEY_SHAPED_SHARE
+        and column.distinct > _MANY_REPEATED_KEYS
+        and _variety(column) > min_variety
+    )
+
+
+def _guess_for_whole_numbers(column: Column) -> ColumnRole:
     values = column.values()
     values = values[~np.isnan(values)]
-    rows, span = len(values), values.max() - values.min() + 1
-    if (
-        rows < 10
-        or np.abs(values).max() > 2**53
-        or naming.mentions(column.name, naming.QUANTITY | naming.WHEN)
-    ):
+    variety = _variety(column)
+    can_judge = len(values) >= _MIN_ROWS_TO_JUDGE and np.abs(values).max() <= _MAX_EXACT_INTEGER
+    if not can_judge or naming.mentions(column.name, naming.QUANTITY | naming.WHEN):
         return ColumnRole(column, "predictor")
-    if variety > 0.2 and np.mean(np.diff(values) == 1) > 0.75:
-        return _identifier(column, "It numbers the rows.", links_rows=False)
-    # A measurement with this range would repeat some value by chance; only a key never does.
-    if variety == 1 and (
-        span == rows or rows * (rows - 1) / (2 * span / max(1, np.gcd.reduce(values.astype(np.int64)))) > 12
-    ):
+    if variety > _MIN_ROW_NUMBER_VARIETY and np.mean(np.diff(values) == 1) > _MIN_COUNTING_SHARE:
+        return _identifier(column, "It numbers the rows.", may_link_rows=False)
+    if variety == 1 and _would_repeat_by_chance(values):
         return _identifier(column, "No value repeats, which only happens with keys.")
-    width = len(f"{values.max():.0f}")
-    if variety > 0.95 and width >= 9 and width == len(f"{values.min():.0f}") and values.max() > 3e9:
+    if variety > _NEARLY_UNIQUE and _long_and_of_one_length(values):
         return _identifier(column, "Long numbers of one length, nearly all different, are keys.")
     return ColumnRole(column, "predictor")
+
+
+def _would_repeat_by_chance(values: Floats) -> bool:
+    """Whether a measurement with this many rows in this range would have some value twice."""
+    rows = len(values)
+    span = values.max() - values.min() + 1
+    if span == rows:
+        return True
+    step = max(1, np.gcd.reduce(values.astype(np.int64)))
+    possible_values = span / step
+    pairs = rows * (rows - 1) / 2
+    return bool(pairs / possible_values > _EXPECTED_REPEATS_OF_A_KEY)
+
+
+def _long_and_of_one_length(values: Floats) -> bool:
+    digits = len(f"{values.max():.0f}")
+    one_length = digits == len(f"{values.min():.0f}")
+    return one_length and digits >= _MIN_KEY_DIGITS and bool(values.max() > _MIN_LONG_KEY)
