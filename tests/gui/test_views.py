@@ -32,15 +32,15 @@ IN = Path("in.csv")
 BARS = Bars("Rows", ["no", "=yes"], [BarSeries("Rows", [90, 10], ["90", "10"], "common")], highlight=1)
 
 
-def shown(table, place):
-    model = table.distances.rows
-    return [model.index(line, place).data() for line in range(model.rowCount())]
+def shown_cells(table, column):
+    model = table.view.rows
+    return [model.index(row, column).data() for row in range(model.rowCount())]
 
 
 def test_rows_sort_search_filter_and_copy(app):
     app.open(IN)
     table = app.work.data.rows
-    table.distances.horizontalHeader().setSortIndicator(1, Qt.SortOrder.DescendingOrder)
+    table.view.horizontalHeader().setSortIndicator(1, Qt.SortOrder.DescendingOrder)
     pick(table.class_filter, "yes")
     table.search.setText("PRO")
     app.settle()
@@ -49,8 +49,8 @@ def test_rows_sort_search_filter_and_copy(app):
         .query("`class` == 'yes' and plan == 'pro'")
         .sort_values("amount", ascending=False)
     )
-    assert shown(table, 0) == frame.customer_id.tolist()
-    table.distances.selectAll()
+    assert shown_cells(table, 0) == frame.customer_id.tolist()
+    table.view.selectAll()
     table.copy()
     app.settle()
     assert QApplication.clipboard().text().splitlines() == frame.to_csv(index=False, sep="\t").splitlines()
@@ -62,7 +62,7 @@ def test_balanced_rows_filter_by_origin(app):
     table = app.show_tab(ROWS).rows
     pick(table.origin_filter, "New rows")
     app.settle()
-    assert shown(table, 5) == ["yes"] * 480
+    assert shown_cells(table, 5) == ["yes"] * 480
 
 
 def test_pasting_dropping_and_recent_files(app):
@@ -112,8 +112,8 @@ def test_no_label_shows_markup_and_every_control_has_a_name(app):
         app.next()
     marked_up = [label for label in app.window.findChildren(QLabel) if "<i>" in label.text()]
     assert {label.textFormat() for label in marked_up} == {Qt.TextFormat.PlainText}
-    for sort in (QAbstractItemView, QAbstractSlider, QAbstractSpinBox, QComboBox):
-        for control in app.window.findChildren(sort):
+    for control_type in (QAbstractItemView, QAbstractSlider, QAbstractSpinBox, QComboBox):
+        for control in app.window.findChildren(control_type):
             part_of_another = (
                 isinstance(control, QHeaderView | QScrollBar)
                 or control.window().windowType() == Qt.WindowType.Popup
@@ -132,13 +132,12 @@ def test_charts_really_paint(chart):
 
 
 def test_a_chart_gives_its_values_and_follows_the_theme(qtbot, qapp):
-    qtbot.addWidget(view := ChartView(BARS))
+    view = ChartView(BARS)
+    qtbot.addWidget(view)
     view.show()
     pause(0.5)
-    assert (
-        view.canvas.value_at(view.canvas.getPlotItem().getViewBox().mapViewToScene(QPointF(5, -1)))
-        == "=yes\nRows: 10"
-    )
+    on_second_bar = view.canvas.getPlotItem().getViewBox().mapViewToScene(QPointF(5, -1))
+    assert view.canvas.value_at(on_second_bar) == "=yes\nRows: 10"
     assert view.as_text().splitlines() == ["\tRows", "no\t90", "'=yes\t10"]
     theme.apply(qapp, dark=True)
     pause(0.5)
