@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 Tone = Literal["plain", "lead", "aside", "good", "bad", "warning"]
+"""How a text is styled."""
 Ink = Literal["common", "rare", "made", "removed", "before", "after", "guide"]
+"""What a colour in a chart stands for. The theme picks the colour."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class BarSeries:
     name: str
     values: Sequence[float]
     labels: Sequence[str]
+    """The text at the end of each bar."""
     ink: Ink
 
 
@@ -68,6 +71,7 @@ class Plot:
     y_label: str
     lines: Sequence[Line]
     x_ticks: Sequence[tuple[float, str]] = ()
+    """Positions and their labels, to replace the numbers on the x axis."""
     bare: bool = False
     """The axes have no meaning that could be put in numbers."""
 
@@ -81,6 +85,7 @@ class Section:
     title: str
     blocks: Sequence[Block]
     detail: bool = False
+    """On screen, it stays folded until the reader asks for it."""
 
 
 @dataclass(frozen=True)
