@@ -24,43 +24,50 @@ class Destination:
 
     @property
     def suffix(self) -> str:
-        if self.path.suffix.lower() not in FORMATS:
-            raise UserError(
-                f"{words.quoted(self.path.name)} must end in {words.listing(FORMATS, last='or')}."
-            )
-        return self.path.suffix.lower()
+        suffix = self.path.suffix.lower()
+        if suffix not in FORMATS:
+            allowed = words.listing(FORMATS, last="or")
+            raise UserError(f"{words.quoted(self.path.name)} must end in {allowed}.")
+        return suffix
+
+    def _beside(self, ending: str) -> Path:
+        return self.path.with_name(f"{self.path.stem}.{ending}")
 
     def possible_files(self) -> dict[str, Path]:
-        endings = {"report": "report.html", "pdf": "report.pdf", "recipe": "recipe.json"}
-        if self.suffix != ".xlsx":
-            endings = {
-                "test": f"test{self.suffix}",
-                "lineage": f"lineage{self.suffix}",
-                "readme": "readme.txt",
-            } | endings
-        return {"rows": self.path} | {
-            part: self.path.with_name(f"{self.path.stem}.{ending}") for part, ending in endings.items()
-        }
+        """The path of each part that an export in this format can have, in the order of writing."""
+        files = {"rows": self.path}
+        if self.suffix != ".xlsx":  # A workbook holds these three as sheets.
+            files["test"] = self._beside(f"test{self.suffix}")
+            files["lineage"] = self._beside(f"lineage{self.suffix}")
+            files["readme"] = self._beside("readme.txt")
+        files["report"] = self._beside("report.html")
+        files["pdf"] = self._beside("report.pdf")
+        files["recipe"] = self._beside("recipe.json")
+        return files
 
     def files(self, plan: RunPlan) -> dict[str, Path]:
+        """The path of each part that the export of this plan has."""
         files = self.possible_files()
-        recipe = files["recipe"]
+        recipe_path = files["recipe"]
         # Repeating a job from the recipe beside its export leaves that recipe as it is.
-        repeated = recipe.is_file() and any(
-            path and path.exists() and recipe.samefile(path) for path in self.inputs
-        )
+        repeats_recipe = self._is_input(recipe_path) and recipe_path.read_bytes() == plan.recipe.to_json()
         wanted = {
             "test": len(plan.split.test) > 0,
             "report": self.report,
             "pdf": self.report and self.pdf,
-            "recipe": not (repeated and recipe.read_bytes() == plan.recipe.to_json()),
+            "recipe": not repeats_recipe,
         }
         return {part: path for part, path in files.items() if wanted.get(part, True)}
 
-    def check(self, plan: RunPlan) -> None:
-        check_targets(
-            self.files(plan).values(), [plan.dataset.table.source.path, *self.inputs], self.overwrite
+    def _is_input(self, path: Path) -> bool:
+        return path.is_file() and any(
+            other and other.exists() and path.samefile(other) for other in self.inputs
         )
+
+    def check(self, plan: RunPlan) -> None:
+        """Refuses an export that cannot be written, before any work is spent on it."""
+        inputs = [plan.dataset.table.source.path, *self.inputs]
+        check_targets(self.files(plan).values(), inputs, self.overwrite)
         if self.suffix == ".xlsx":
             check_fits_a_sheet(plan.lineage_rows)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import BinaryIO
 
 from .. import words
@@ -15,25 +16,26 @@ from ..runs import Run, Scoring
 from ..table.table import Source
 from . import sheets
 from .destination import Destination, Exported
-from .pages import read_me, report_lines
+from .pages import as_plain_text, read_me, report_lines
 from .rows import ExportRows
 
-_GUARDED = (
+_FORMULA_NOTE = (
     "Some text began like a formula, and was given a leading apostrophe so that Excel does not run it. "
     "That can be turned off (--no-formula-guard)."
 )
 
 
 def _table_writer(
-    sheet: Sheet, suffix: str, source: Source, guard: bool, notes: list[str], progress: Progress
+    sheet: Sheet, suffix: str, source: Source, guard_formulas: bool, notes: list[str], progress: Progress
 ) -> Writer:
+    """The writer adds to `notes` when it has had to change a cell."""
+
     def write(stream: BinaryIO) -> None:
         if suffix == ".csv":
-            if (
-                write_csv(stream, sheet, source.reading.separator or ",", guard, progress)
-                and _GUARDED not in notes
-            ):
-                notes.append(_GUARDED)
+            separator = source.reading.separator or ","
+            guarded = write_csv(stream, sheet, separator, guard_formulas, progress)
+            if guarded and _FORMULA_NOTE not in notes:
+                notes.append(_FORMULA_NOTE)
         elif suffix == ".parquet":
             from ..files.parquet import write_parquet
 
@@ -46,75 +48,105 @@ def _table_writer(
     return write
 
 
-def export_run(
-    run: Run, destination: Destination, progress: Progress, report: Report | None = None,
-    pictures: Pictures | None = None, to_pdf: Callable[[str], bytes] | None = None,
-) -> Exported:  # fmt: skip
-    destination.check(run.plan)
-    files, source, notes = destination.files(run.plan), run.dataset.table.source, list[str]()
+def _tables(run: Run) -> dict[str, Sheet]:
+    """The parts of the export that are tables, without any that has no rows."""
     export_rows = ExportRows.of(run)
     tables = {
         "rows": sheets.balanced_sheet(export_rows),
         "test": sheets.held_out_sheet(run),
         "lineage": sheets.lineage_sheet(export_rows),
     }
-    tables = {part: sheet for part, sheet in tables.items() if sheet.rows}
-    writers: dict[str, Writer] = {}
-    if destination.suffix == ".xlsx":
-        from ..files.write_xlsx import write_xlsx
+    return {part: sheet for part, sheet in tables.items() if sheet.rows}
 
-        pages = {
-            "Read me": read_me(
-                run, {part: f"the sheet “{sheet.name}”" for part, sheet in tables.items()}, notes
-            )
-        }
-        pages |= {"Report": report_lines(report)} if report else {}
-        writers["rows"] = partial(write_xlsx, sheets=list(tables.values()), pages=pages, progress=progress)
-    else:
-        for part, sheet in tables.items():
-            writers[part] = _table_writer(
-                sheet, destination.suffix, source, run.recipe.guard_formulas, notes, progress
-            )
-        names = {part: path.name for part, path in files.items()}
-        # Made only when its turn comes, so that it has the notes from writing the tables.
-        writers["readme"] = lambda stream: stream.write(
-            "\r\n".join(
-                "".join(line.cells).upper() if line.bold else "".join(line.cells)
-                for line in read_me(run, names, notes)
-            ).encode("utf-8-sig")
-        )
+
+def _workbook_writer(run: Run, report: Report | None, progress: Progress) -> Writer:
+    """One file, with a sheet for each table, the read-me and the report."""
+    from ..files.write_xlsx import write_xlsx
+
+    tables = _tables(run)
+    part_names = {part: f"the sheet “{sheet.name}”" for part, sheet in tables.items()}
+    pages = {"Read me": read_me(run, part_names, [])}
     if report:
-        writers["report"] = lambda stream: stream.write(render_html(report, pictures or {}).encode())
-        if to_pdf:
-            writers["pdf"] = lambda stream: stream.write(
-                to_pdf(render_html(report, pictures or {}, for_pdf=True))
-            )
+        pages["Report"] = report_lines(report)
+    return partial(write_xlsx, sheets=list(tables.values()), pages=pages, progress=progress)
+
+
+def _separate_writers(
+    run: Run, suffix: str, files: dict[str, Path], notes: list[str], progress: Progress
+) -> dict[str, Writer]:
+    """A file for each table, and one for the read-me."""
+    source = run.dataset.table.source
+    writers = {
+        part: _table_writer(sheet, suffix, source, run.recipe.guard_formulas, notes, progress)
+        for part, sheet in _tables(run).items()
+    }
+    part_names = {part: path.name for part, path in files.items()}
+
+    def write_read_me(stream: BinaryIO) -> None:
+        # Made only when its turn comes, so that it has the notes from writing the tables.
+        text = as_plain_text(read_me(run, part_names, notes))
+        stream.write(text.encode("utf-8-sig"))
+
+    writers["readme"] = write_read_me
+    return writers
+
+
+def _report_writers(
+    report: Report, pictures: Pictures, to_pdf: Callable[[str], bytes] | None
+) -> dict[str, Writer]:
+    writers: dict[str, Writer] = {}
+    writers["report"] = lambda stream: stream.write(render_html(report, pictures).encode())
+    if to_pdf:
+        writers["pdf"] = lambda stream: stream.write(to_pdf(render_html(report, pictures, for_pdf=True)))
+    return writers
+
+
+def _leftover_files(destination: Destination, written: dict[str, Path]) -> list[str]:
+    """A recipe that was not written is this job's own, and so is no leftover."""
+    return [
+        path.name
+        for part, path in destination.possible_files().items()
+        if part not in written and part != "recipe" and path.exists()
+    ]
+
+
+def export_run(
+    run: Run,
+    destination: Destination,
+    progress: Progress,
+    report: Report | None = None,
+    pictures: Pictures | None = None,
+    to_pdf: Callable[[str], bytes] | None = None,
+) -> Exported:
+    destination.check(run.plan)
+    files = destination.files(run.plan)
+    notes: list[str] = []
+
+    if destination.suffix == ".xlsx":
+        writers = {"rows": _workbook_writer(run, report, progress)}
+    else:
+        writers = _separate_writers(run, destination.suffix, files, notes, progress)
+    if report:
+        writers |= _report_writers(report, pictures or {}, to_pdf)
     writers["recipe"] = lambda stream: stream.write(run.recipe.to_json())
 
     written = {part: path for part, path in files.items() if part in writers}
-    save_all(
-        {path: writers[part] for part, path in written.items()},
-        [source.path, *destination.inputs],
-        destination.overwrite,
-        progress,
-    )
-    stale = [
-        path.name
-        for part, path in destination.possible_files().items()
-        if part not in (*written, "recipe") and path.exists()
-    ]
-    if stale:
-        notes.append(f"Left over from an earlier export, and not about these rows: {words.names(stale)}.")
+    writers_by_path = {path: writers[part] for part, path in written.items()}
+    inputs = [run.dataset.table.source.path, *destination.inputs]
+    save_all(writers_by_path, inputs, destination.overwrite, progress)
+
+    if leftovers := _leftover_files(destination, written):
+        notes.append(f"Left over from an earlier export, and not about these rows: {words.names(leftovers)}.")
     return Exported(written, notes)
 
 
 def export_scores(
     scoring: Scoring, destination: Destination, guard_formulas: bool, progress: Progress
 ) -> Exported:
-    source, notes = scoring.table.source, list[str]()
-    writer = _table_writer(
-        sheets.scored_sheet(scoring), destination.suffix, source, guard_formulas, notes, progress
-    )
+    source = scoring.table.source
+    notes: list[str] = []
+    sheet = sheets.scored_sheet(scoring)
+    writer = _table_writer(sheet, destination.suffix, source, guard_formulas, notes, progress)
     inputs = [source.path, scoring.trained_on.table.source.path, *destination.inputs]
     save_all({destination.path: writer}, inputs, destination.overwrite, progress)
     return Exported({"rows": destination.path}, notes)
