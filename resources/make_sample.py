@@ -9,68 +9,118 @@ from openpyxl.styles import Font
 
 ROWS = 3_000
 FRAUD_SHARE = 0.04
+SEED = 7
 REGIONS = {
-    "Leeds": "North", "York": "North", "Newcastle": "North", "Birmingham": "Midlands", "Leicester": "Midlands",
-    "London": "South", "Brighton": "South", "Bristol": "West", "Exeter": "West",
-}  # fmt: skip
+    "Leeds": "North",
+    "York": "North",
+    "Newcastle": "North",
+    "Birmingham": "Midlands",
+    "Leicester": "Midlands",
+    "London": "South",
+    "Brighton": "South",
+    "Bristol": "West",
+    "Exeter": "West",
+}
 EXCESS = {"Basic": 500, "Standard": 250, "Premium": 100}
-LOOKS = {"date": "dd mmm yyyy", "cost": '"£"#,##0.00', "claimed": '"£"#,##0.00', "Excess": '"£"#,##0'}
+COVER_SHARES = {"Basic": 0.35, "Standard": 0.45, "Premium": 0.2}
+CAUSE_SHARES = {"Collision": 0.5, "Theft": 0.15, "Weather": 0.15, "Vandalism": 0.15, "Fire": 0.05}
+BLANK_AGE_SHARE = 0.05
+BLANK_WITNESSES_SHARE = 0.08
+SUSPICION_WEIGHTS = {
+    "new customer": 2.2,
+    "earlier claims": 0.8,
+    "log of parts cost": 1.4,
+    "theft or fire": 1.5,
+    "no police report": 1.3,
+    "witnesses": -0.8,
+}
+SUSPICION_NOISE = 0.55  # Makes the classes overlap, as real ones do.
+NEW_CUSTOMER_MONTHS = 9
+HEADER_ROW = 3
+# By the last word of the column's name.
+NUMBER_FORMATS = {
+    "date": "dd mmm yyyy",
+    "cost": '"£"#,##0.00',
+    "claimed": '"£"#,##0.00',
+    "Excess": '"£"#,##0',
+}
+
+
+def draw(shares: dict[str, float], random: np.random.Generator) -> str:
+    return str(random.choice(list(shares), p=list(shares.values())))
 
 
 def invent_claim(number: int, random: np.random.Generator) -> tuple[dict[str, object], float]:
-    """A claim, and how suspicious it is."""
-    incident = date(2025, 1, 1) + timedelta(int(random.integers(365)))
-    months, delay = int(random.gamma(1.6, 22)), int(random.gamma(1.3, 5))
-    city, cover = str(random.choice(list(REGIONS))), str(random.choice(list(EXCESS), p=[0.35, 0.45, 0.2]))
-    cause = str(
-        random.choice(["Collision", "Theft", "Weather", "Vandalism", "Fire"], p=[0.5, 0.15, 0.15, 0.15, 0.05])
-    )
-    police = bool(random.random() < (0.7 if cause in ("Theft", "Fire") else 0.4))
-    parts, labour = round(float(random.lognormal(6.8, 0.7)), 2), 25.0 * int(random.gamma(4, 5))
-    earlier, witnesses = int(random.poisson(0.5)), int(random.poisson(0.9))
+    """A claim, and how suspicious it is. The distributions only have to look plausible."""
+    incident_date = date(2025, 1, 1) + timedelta(days=int(random.integers(365)))
+    months_insured = int(random.gamma(shape=1.6, scale=22))
+    days_to_report = int(random.gamma(shape=1.3, scale=5))
+    city = str(random.choice(list(REGIONS)))
+    cover = draw(COVER_SHARES, random)
+    cause = draw(CAUSE_SHARES, random)
+    theft_or_fire = cause in ("Theft", "Fire")
+    police_chance = 0.7 if theft_or_fire else 0.4
+    police_report = random.random() < police_chance
+    parts_cost = round(float(random.lognormal(mean=6.8, sigma=0.7)), 2)
+    labour_cost = 25.0 * int(random.gamma(shape=4, scale=5))
+    earlier_claims = int(random.poisson(0.5))
+    witnesses = int(random.poisson(0.9))
+    driver_age = None
+    if random.random() >= BLANK_AGE_SHARE:
+        driver_age = int(18 + min(random.gamma(shape=3.5, scale=7), 70))
+    witnesses_blank = random.random() < BLANK_WITNESSES_SHARE
+
     claim = {
         "Claim ID": f"CL-{number:05}",
-        "Incident date": incident,
-        "Report date": incident + timedelta(delay),
+        "Incident date": incident_date,
+        "Report date": incident_date + timedelta(days=days_to_report),
         "City": city,
         "Region": REGIONS[city],
         "Cover": cover,
         "Excess": EXCESS[cover],
         "Cause": cause,
-        "Driver age": None if random.random() < 0.05 else int(18 + min(random.gamma(3.5, 7), 70)),
-        "Months insured": months,
-        "Earlier claims": earlier,
-        "Witnesses": None if random.random() < 0.08 else witnesses,
-        "Police report": "Yes" if police else "No",
-        "Parts cost": parts,
-        "Labour cost": labour,
-        "Total claimed": round(parts + labour, 2),
+        "Driver age": driver_age,
+        "Months insured": months_insured,
+        "Earlier claims": earlier_claims,
+        "Witnesses": None if witnesses_blank else witnesses,
+        "Police report": "Yes" if police_report else "No",
+        "Parts cost": parts_cost,
+        "Labour cost": labour_cost,
+        "Total claimed": round(parts_cost + labour_cost, 2),
     }
-    suspicion = (
-        2.2 * (months < 9) + 0.8 * earlier + 1.4 * np.log(parts) + 1.5 * (cause in ("Theft", "Fire"))
-        + 1.3 * (not police) - 0.8 * witnesses + random.logistic(0, 0.55)
-    )  # fmt: skip
-    return claim, float(suspicion)
+    features = {
+        "new customer": months_insured < NEW_CUSTOMER_MONTHS,
+        "earlier claims": earlier_claims,
+        "log of parts cost": np.log(parts_cost),
+        "theft or fire": theft_or_fire,
+        "no police report": not police_report,
+        "witnesses": witnesses,
+    }
+    suspicion = sum(weight * features[name] for name, weight in SUSPICION_WEIGHTS.items())
+    return claim, float(suspicion + random.logistic(scale=SUSPICION_NOISE))
 
 
 def main() -> None:
-    random = np.random.default_rng(7)
+    random = np.random.default_rng(SEED)
     claims, suspicions = zip(*(invent_claim(number + 1, random) for number in range(ROWS)), strict=True)
-    line = np.quantile(suspicions, 1 - FRAUD_SHARE)
+    fraud_threshold = np.quantile(suspicions, 1 - FRAUD_SHARE)
+
     book = openpyxl.Workbook()
-    book.properties.creator, book.properties.created = "EvenSheet", datetime(2027, 1, 1)
+    book.properties.creator = "EvenSheet"
+    book.properties.created = datetime(2027, 1, 1)
     sheet = book.active
     sheet.title = "Claims"
     sheet.append(["Invented motor insurance claims. No row describes a real person or event."])
     sheet.append([])
     sheet.append([*claims[0], "Fraud"])
     for claim, suspicion in zip(claims, suspicions, strict=True):
-        sheet.append([*claim.values(), "Yes" if suspicion > line else "No"])
-    for heading, *cells in sheet.iter_cols(min_row=3):
+        sheet.append([*claim.values(), "Yes" if suspicion > fraud_threshold else "No"])
+    for heading, *cells in sheet.iter_cols(min_row=HEADER_ROW):
         heading.font = Font(bold=True)
         sheet.column_dimensions[heading.column_letter].width = 15
+        last_word = heading.value.split()[-1]
         for cell in cells:
-            cell.number_format = LOOKS.get(heading.value.split()[-1], "General")
+            cell.number_format = NUMBER_FORMATS.get(last_word, "General")
     book.save(Path(__file__).with_name("Sample claims (invented).xlsx"))
 
 
