@@ -16,17 +16,18 @@ TABLES = (
     "Spreadsheets (*.xlsx *.xlsm *.xlsb *.xls *.ods *.csv *.tsv *.txt *.tab *.dat *.parquet);;All files (*)"
 )
 RECIPES = "Recipes (*.json)"
-_RECENT_FILES = 8
+_MAX_RECENT_FILES = 8
 
 
-def _folder(purpose: str) -> Path:
+def _last_folder(purpose: str) -> Path:
+    """Before the first save, that is the folder last opened from; and before that, the home folder."""
     settings = QSettings()
-    return Path(str(settings.value(f"folders/{purpose}", settings.value("folders/open", str(Path.home())))))
+    fallback = settings.value("folders/open", str(Path.home()))
+    return Path(str(settings.value(f"folders/{purpose}", fallback)))
 
 
-def _remember(purpose: str, chosen: Path) -> Path:
+def _remember_folder(purpose: str, chosen: Path) -> None:
     QSettings().setValue(f"folders/{purpose}", str(chosen.parent))
-    return chosen
 
 
 def recent_files() -> list[Path]:
@@ -35,36 +36,45 @@ def recent_files() -> list[Path]:
 
 
 def add_recent(path: Path) -> None:
-    others = [str(known) for known in recent_files() if known != path]
-    QSettings().setValue("recent", [str(path), *others][:_RECENT_FILES])
+    others = [str(other) for other in recent_files() if other != path]
+    QSettings().setValue("recent", [str(path), *others][:_MAX_RECENT_FILES])
 
 
-def ask_to_open(parent: QWidget, title: str, sorts: str = TABLES) -> Path | None:
-    purpose = "open" if sorts == TABLES else "save"
-    chosen, _ = QFileDialog.getOpenFileName(parent, title, str(_folder(purpose)), sorts)
-    return _remember(purpose, Path(chosen)) if chosen else None
+def ask_to_open(parent: QWidget, title: str, file_filter: str = TABLES) -> Path | None:
+    # Anything but a table is something that EvenSheet saved, so it is looked for where that went.
+    purpose = "open" if file_filter == TABLES else "save"
+    chosen, _ = QFileDialog.getOpenFileName(parent, title, str(_last_folder(purpose)), file_filter)
+    if not chosen:
+        return None
+    path = Path(chosen)
+    _remember_folder(purpose, path)
+    return path
 
 
 def ask_to_save(parent: QWidget, title: str, stem: str, formats: Mapping[str, str]) -> Path | None:
     """Asks only for the name. `may_replace` then asks once about all the files that would be written."""
-    sorts = {f"{name} (*{suffix})": suffix for suffix, name in formats.items()}
-    suggestion = _folder("save") / f"{stem}{next(iter(formats))}"
-    options = QFileDialog.Option.DontConfirmOverwrite
-    chosen, sort = QFileDialog.getSaveFileName(
-        parent, title, str(suggestion), ";;".join(sorts), options=options
+    suffix_of_filter = {f"{name} (*{suffix})": suffix for suffix, name in formats.items()}
+    default_suffix = next(iter(formats))
+    suggestion = _last_folder("save") / f"{stem}{default_suffix}"
+    filters = ";;".join(suffix_of_filter)
+    chosen, chosen_filter = QFileDialog.getSaveFileName(
+        parent, title, str(suggestion), filters, options=QFileDialog.Option.DontConfirmOverwrite
     )
     if not chosen:
         return None
     path = Path(chosen)
     if path.suffix.lower() not in formats:
-        path = path.with_name(path.name + sorts.get(sort, suggestion.suffix))
-    return _remember("save", path)
+        path = path.with_name(path.name + suffix_of_filter.get(chosen_filter, default_suffix))
+    _remember_folder("save", path)
+    return path
 
 
 def may_replace(parent: QWidget, paths: Iterable[Path]) -> bool:
     existing = [path.name for path in paths if path.exists()]
+    if not existing:
+        return True
     question = f"Replace {words.count(len(existing), 'existing file')}?"
-    return not existing or confirm(parent, question, "\n".join(existing), "Replace")
+    return confirm(parent, question, "\n".join(existing), "Replace")
 
 
 def png(image: QImage) -> bytes:
@@ -77,4 +87,6 @@ def png(image: QImage) -> bytes:
 def save_picture(parent: QWidget, image: QImage) -> None:
     path = ask_to_save(parent, "Save the chart", "chart", {".png": "PNG picture"})
     if path and may_replace(parent, [path]):
-        save_all({path: lambda stream: stream.write(png(image))}, [], True, Progress())
+        save_all(
+            {path: lambda stream: stream.write(png(image))}, inputs=[], overwrite=True, progress=Progress()
+        )

@@ -16,12 +16,15 @@ from engine.table.roles import ColumnRole
 from engine.table.table import Table
 from gui.tasks import TaskRunner
 
-_ABOUT_COLUMNS = ("target", "kinds", "roles", "positive", "against_rest", "merge", "leave_out")
-_ABOUT_THE_SPLIT = ("test_share", "group_by", "test_latest", "seed")
+# The fields of a recipe whose change needs a new dataset, or a new split.
+_DATASET_FIELDS = ("target", "kinds", "roles", "positive", "against_rest", "merge", "leave_out")
+_SPLIT_FIELDS = ("test_share", "group_by", "test_latest", "seed")
 
 
 @dataclass(frozen=True, eq=False)
 class State:
+    """A table and a recipe, with as much as could be worked out from them."""
+
     table: Table
     recipe: Recipe
     column_roles: tuple[ColumnRole, ...]
@@ -38,14 +41,14 @@ class State:
                 dataset, recipe = jobs.apply_recipe(table, recipe, progress)
             except UserError as error:
                 recipe = recipe.edited(target=None, kinds={}, roles={}, keep=())
-                return State(
-                    table, recipe, tuple(jobs.guess_roles(table, recipe, progress)), problem=str(error)
-                )
+                column_roles = tuple(jobs.guess_roles(table, recipe, progress))
+                return State(table, recipe, column_roles, problem=str(error))
             dataset.notes  # noqa: B018  # Counts the duplicates here, rather than on the main thread.
         try:
-            return State(table, recipe, dataset.column_roles, dataset, jobs.split_rows(dataset, recipe))
+            split = jobs.split_rows(dataset, recipe)
         except UserError as error:
             return State(table, recipe, dataset.column_roles, dataset, problem=str(error))
+        return State(table, recipe, dataset.column_roles, dataset, split)
 
 
 def _differ(one: Recipe, other: Recipe, names: tuple[str, ...]) -> bool:
@@ -53,8 +56,11 @@ def _differ(one: Recipe, other: Recipe, names: tuple[str, ...]) -> bool:
 
 
 class Draft(QObject):
+    """`recipe` follows each edit at once. `state` catches up on a worker, and then the draft is `settled`."""
+
     changed = Signal()
     refused = Signal(str)
+    """Why the last edit was refused, or an empty text if it was not."""
 
     def __init__(self, parent: QObject, runner: TaskRunner, state: State) -> None:
         super().__init__(parent)
@@ -63,7 +69,9 @@ class Draft(QObject):
 
     def take(self, state: State) -> None:
         self.runner.cancel(self)
-        self.state, self.recipe, self.settled = state, state.recipe, True
+        self.state = state
+        self.recipe = state.recipe
+        self.settled = True
         self.plan: RunPlan | None = None
         self.problem = state.problem
         if state.dataset and state.split:
@@ -82,24 +90,29 @@ class Draft(QObject):
 
     def adopt(self, recipe: Recipe) -> None:
         old = self.state
-        if not _differ(recipe, old.recipe, _ABOUT_COLUMNS + _ABOUT_THE_SPLIT):
+        if not _differ(recipe, old.recipe, _DATASET_FIELDS + _SPLIT_FIELDS):
             self.take(replace(old, recipe=recipe))
             return
-        reusable = None if _differ(recipe, old.recipe, _ABOUT_COLUMNS) else old.dataset
+        reusable_dataset = None if _differ(recipe, old.recipe, _DATASET_FIELDS) else old.dataset
         self.runner.start(
-            lambda progress: State.of(old.table, recipe, progress, reusable),
+            lambda progress: State.of(old.table, recipe, progress, reusable_dataset),
             self._settle,
-            self,
+            lane=self,
             stopped=self._go_back,
         )
-        self.recipe, self.settled = recipe, False
+        self.recipe = recipe
+        self.settled = False
         self.changed.emit()
 
     def _go_back(self) -> None:
-        self.recipe, self.settled = self.state.recipe, True
+        self.recipe = self.state.recipe
+        self.settled = True
 
     def _settle(self, state: State) -> None:
         """A choice that leaves no usable target is refused, and the last good state stays."""
-        unusable = state.dataset is None and self.dataset is not None
-        self.take(self.state if unusable else state)
-        self.refused.emit(state.problem if unusable else "")
+        if state.dataset is None and self.dataset is not None:
+            self.take(self.state)
+            self.refused.emit(state.problem)
+        else:
+            self.take(state)
+            self.refused.emit("")

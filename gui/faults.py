@@ -2,7 +2,6 @@
 
 import platform
 import traceback
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -12,25 +11,33 @@ from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
 from engine import VERSION
 from gui.widgets import button, column, label, row
 
+_PATH_PARTS_SHOWN = 3  # Enough to tell the module, without the folders above it.
+
 
 def log_path() -> Path:
-    return (
-        Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
-        / "faults.log"
-    )
+    folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
+    return Path(folder) / "faults.log"
 
 
 def describe(error: BaseException) -> str:
     """Where it happened. The error's own message is left out, since it may quote a cell."""
-    frames = traceback.extract_tb(error.__traceback__)
-    places = [
-        f"  {'/'.join(Path(frame.filename).parts[-3:])}:{frame.lineno} in {frame.name}" for frame in frames
-    ]
-    heading = (
-        f"{datetime.now():%Y-%m-%d %H:%M:%S}  EvenSheet {VERSION}, Python {platform.python_version()}, "
-        f"{platform.platform()}"
-    )
-    return "\n".join([heading, type(error).__name__, *places, ""])
+    versions = f"EvenSheet {VERSION}, Python {platform.python_version()}, {platform.platform()}"
+    lines = [f"{datetime.now():%Y-%m-%d %H:%M:%S}  {versions}", type(error).__name__]
+    for frame in traceback.extract_tb(error.__traceback__):
+        short_path = "/".join(Path(frame.filename).parts[-_PATH_PARTS_SHOWN:])
+        lines.append(f"  {short_path}:{frame.lineno} in {frame.name}")
+    return "\n".join(lines) + "\n"
+
+
+def _append_to_log(details: str) -> bool:
+    """Whether the log could be written."""
+    try:
+        log_path().parent.mkdir(parents=True, exist_ok=True)
+        with log_path().open("a", encoding="utf-8") as log:
+            log.write(details + "\n")
+    except OSError:
+        return False
+    return True
 
 
 class FaultDialog(QDialog):
@@ -38,12 +45,11 @@ class FaultDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Something went wrong")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        details, saved = describe(error), ""
-        with suppress(OSError):
-            log_path().parent.mkdir(parents=True, exist_ok=True)
-            with log_path().open("a", encoding="utf-8") as log:
-                log.write(details + "\n")
-            saved = f" They are also saved in {log_path()}."
+        details = describe(error)
+        if _append_to_log(details):
+            about_details = f"These details hold none of your data. They are also saved in {log_path()}."
+        else:
+            about_details = "These details hold none of your data."
         self.details = QPlainTextEdit(details)
         self.details.setReadOnly(True)
         self.details.setAccessibleName("Details")
@@ -52,7 +58,7 @@ class FaultDialog(QDialog):
             column(
                 label("That step did not work, and the fault is ours.", "heading"),
                 label("Your file is unchanged, and your work is still open. You can carry on."),
-                label(f"These details hold none of your data.{saved}", "aside"),
+                label(about_details, "aside"),
                 self.details,
                 row(copy, None, button("Carry on", self.accept, primary=True)),
                 margin=16,

@@ -7,6 +7,9 @@ from engine import VERSION
 from engine.errors import UserError
 from gui.system import check_qt
 
+_FIRST_PAINT_MS = 30  # The window gets this long to appear before any loading starts.
+_EXIT_CANNOT_START = 2
+
 
 def start_without_window() -> None:
     """For drawing charts and PDFs from the command line."""
@@ -15,8 +18,11 @@ def start_without_window() -> None:
     from PySide6.QtWidgets import QApplication
 
     if not QApplication.instance():
-        # Elsewhere the usual platform needs no display, and the offscreen one finds no fonts.
-        QApplication(["evensheet", *(["-platform", "offscreen"] if sys.platform == "linux" else [])])
+        arguments = ["evensheet"]
+        if sys.platform == "linux":
+            # Elsewhere the usual platform needs no display, and the offscreen one finds no fonts.
+            arguments += ["-platform", "offscreen"]
+        QApplication(arguments)
     if not QFontDatabase.families():
         raise UserError("This computer has no fonts. Install one, such as the package fonts-dejavu-core.")
 
@@ -26,7 +32,7 @@ def open_window(path: Path | None) -> int:
         check_qt(needs_screen=True)
     except UserError as error:
         print(error, file=sys.stderr)
-        return 2
+        return _EXIT_CANNOT_START
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
 
@@ -42,9 +48,12 @@ def open_window(path: Path | None) -> int:
     theme.follow_system(app)
     keep_window_responsive(app)
     window = MainWindow()
-    sys.excepthook = lambda _, error, __: window.show_error(error)
+    sys.excepthook = lambda _type, error, _traceback: window.show_error(error)
     if sys.platform == "darwin":
         app.installEventFilter(window)  # The Finder hands over files as events, not as arguments.
     window.show()
-    QTimer.singleShot(30, window, lambda: window.open(path) if path else window.warm_up())
+    if path:
+        QTimer.singleShot(_FIRST_PAINT_MS, window, lambda: window.open(path))
+    else:
+        QTimer.singleShot(_FIRST_PAINT_MS, window, window.warm_up)
     return app.exec()

@@ -19,14 +19,15 @@ _PICTURE_WIDTH = 720
 
 
 class _Browser(QTextBrowser):
-    def loadResource(self, sort: int, name: QUrl | str) -> object:
-        if sort != QTextDocument.ResourceType.ImageResource.value:
-            return super().loadResource(sort, name)
-        image, sharpness = QImage(str(DOCS / "images" / QUrl(name).fileName())), self.devicePixelRatio()
-        image = image.scaledToWidth(
-            round(_PICTURE_WIDTH * sharpness), Qt.TransformationMode.SmoothTransformation
-        )
-        image.setDevicePixelRatio(sharpness)
+    def loadResource(self, resource_type: int, name: QUrl | str) -> object:
+        """Scales each picture to the page, at the screen's full sharpness."""
+        if resource_type != QTextDocument.ResourceType.ImageResource.value:
+            return super().loadResource(resource_type, name)
+        pixel_ratio = self.devicePixelRatio()
+        width = round(_PICTURE_WIDTH * pixel_ratio)
+        image = QImage(str(DOCS / "images" / QUrl(name).fileName()))
+        image = image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+        image.setDevicePixelRatio(pixel_ratio)
         return image
 
 
@@ -35,16 +36,21 @@ class Manual(QDialog):
         super().__init__(parent)
         self.setWindowTitle("EvenSheet manual")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.browser, contents = (_Browser(), QListWidget())
+
+        self.browser = _Browser()
+        self.browser.setAccessibleName("Manual page")
+        self.browser.document().setDocumentMargin(16)
+
+        contents = QListWidget()
+        contents.setAccessibleName("Contents")
         contents.setMaximumWidth(190)
         contents.setSpacing(3)
-        self.browser.document().setDocumentMargin(16)
-        self.browser.setAccessibleName("Manual page")
-        contents.setAccessibleName("Contents")
         contents.addItems(list(PAGES))
-        contents.currentTextChanged.connect(
-            lambda title: self.browser.setSource(QUrl.fromLocalFile(DOCS / PAGES[title]))
-        )
+        contents.currentTextChanged.connect(self._show_page)
         contents.setCurrentRow(0)
+
         self.setLayout(row(contents, self.browser, margin=8))
         self.resize(1000, 660)
+
+    def _show_page(self, title: str) -> None:
+        self.browser.setSource(QUrl.fromLocalFile(DOCS / PAGES[title]))

@@ -7,7 +7,8 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from functools import partial
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
@@ -18,7 +19,17 @@ from engine.progress import Progress
 Result = TypeVar("Result")
 MAIN = "main"
 """The lane that has the progress bar. Other lanes are for previews, sorting and the like."""
-_SECONDS_BETWEEN_REPORTS = 0.05
+_SECONDS_BETWEEN_REPORTS = 0.05  # Within one step, so that progress does not flood the main thread.
+_SECONDS_BETWEEN_CANCEL_CHECKS = 0.05
+
+# Each call from Qt into Python waits this long for a busy worker, and one repaint makes hundreds.
+_THREAD_SWITCH_SECONDS = 0.0002
+_COLLECT_INTERVAL_MS = 500
+# More new modules than this mean that a library has been loaded.
+_MODULES_IN_A_LIBRARY = 20
+# Python's own classic thresholds: new objects before a collection, and collections before a deeper one.
+_YOUNG_OBJECTS_LIMIT = 700
+_YOUNG_COLLECTIONS_LIMIT = 10
 
 
 @dataclass(eq=False)
@@ -62,12 +73,14 @@ class TaskRunner(QObject):
     ) -> None:
         """`stopped` is called when the task is cancelled or fails."""
         self.cancel(lane)
-        last_step, last_time = "", 0.0
+        last_step = ""
+        last_time = 0.0
 
         def listen(step: str, share: float) -> None:
             nonlocal last_step, last_time
             if step != last_step or time.monotonic() - last_time > _SECONDS_BETWEEN_REPORTS:
-                last_step, last_time = step, time.monotonic()
+                last_step = step
+                last_time = time.monotonic()
                 self.post(task.progress, lambda: self.progressed.emit(step, share))
 
         def finish(outcome: Callable[[], None]) -> None:
@@ -81,7 +94,10 @@ class TaskRunner(QObject):
         def fail(error: Exception) -> None:
             if stopped:
                 stopped()
-            (failed or self.failed.emit)(error)
+            if failed:
+                failed(error)
+            else:
+                self.failed.emit(error)
 
         def run() -> None:
             try:
@@ -89,25 +105,33 @@ class TaskRunner(QObject):
             except Cancelled:
                 pass
             except Exception as error:
-                failure = error
-                self.post(task.progress, lambda: finish(lambda: fail(failure)))
+                self.post(task.progress, partial(finish, partial(fail, error)))
             else:
-                self.post(task.progress, lambda: finish(lambda: done(result)))
+                self.post(task.progress, partial(finish, partial(done, result)))
 
-        task = self._tasks[lane] = _Task(Progress(listen if lane == MAIN else None), stopped)
-        self._threads = [thread for thread in self._threads if thread.is_alive()]
-        self._threads.append(threading.Thread(target=run, name="evensheet-task"))
-        self._threads[-1].start()
+        listener = listen if lane == MAIN else None
+        task = _Task(Progress(listener), stopped)
+        self._tasks[lane] = task
+        self._start_thread(run)
         if lane == MAIN:
             self.progressed.emit("Starting", 0.0)
         self.busy_changed.emit()
 
-    def post(self, progress: Progress, callback: Callable[[], Any]) -> None:
+    def _start_thread(self, run: Callable[[], None]) -> None:
+        self._threads = [thread for thread in self._threads if thread.is_alive()]
+        thread = threading.Thread(target=run, name="evensheet-task")
+        self._threads.append(thread)
+        thread.start()
+
+    def post(self, progress: Progress, callback: Callable[[], object]) -> None:
         """From a task: has the main thread run the callback, unless the task is over by then."""
+
+        def call_if_running() -> None:
+            if any(task.progress is progress for task in self._tasks.values()):
+                callback()
+
         if not progress.cancelled:
-            self._posted.emit(
-                lambda: any(task.progress is progress for task in self._tasks.values()) and callback()
-            )
+            self._posted.emit(call_if_running)
 
     def on_main_thread(self, progress: Progress, work: Callable[[], Result]) -> Result:
         """From a task: waits for something that needs widgets, such as drawing a chart."""
@@ -120,7 +144,7 @@ class TaskRunner(QObject):
                 future.set_exception(error)
 
         self.post(progress, call)
-        while not wait([future], 0.05).done:
+        while not wait([future], timeout=_SECONDS_BETWEEN_CANCEL_CHECKS).done:
             progress.check()
         return future.result()
 
@@ -146,23 +170,23 @@ class TaskRunner(QObject):
 
 
 def keep_window_responsive(app: QObject) -> None:
-    # Each call from Qt into Python waits this long for a busy worker, and one repaint makes hundreds.
-    sys.setswitchinterval(0.0002)
+    sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
     # Collecting on a worker could destroy widgets there, so the main thread collects, a little at a time.
     gc.disable()
-
-    modules = 0
+    frozen_modules = 0
 
     def collect() -> None:
-        nonlocal modules
-        young, older, _ = gc.get_count()
-        if len(sys.modules) > modules + 20:
-            modules = len(sys.modules)
-            gc.freeze()  # What a library makes on loading stays, and going through it takes a tenth of a second.
-        elif young > 700:
-            gc.collect(2 if older > 10 else 0)
+        nonlocal frozen_modules
+        young_objects, young_collections, _ = gc.get_count()
+        if len(sys.modules) > frozen_modules + _MODULES_IN_A_LIBRARY:
+            # What a library makes on loading stays, and going through it takes a tenth of a second.
+            gc.freeze()
+            frozen_modules = len(sys.modules)
+        elif young_objects > _YOUNG_OBJECTS_LIMIT:
+            generation = 2 if young_collections > _YOUNG_COLLECTIONS_LIMIT else 0
+            gc.collect(generation)
 
     timer = QTimer(app)
-    timer.setInterval(500)
+    timer.setInterval(_COLLECT_INTERVAL_MS)
     timer.timeout.connect(collect)
     timer.start()

@@ -9,20 +9,52 @@ from PySide6.QtWidgets import QApplication
 
 from engine import RESOURCES
 
-# fmt: off
 LIGHT = {
-    "window": "#f3f5f8", "base": "#ffffff", "text": "#1c2530", "muted": "#566372", "faint": "#9aa5b1",
-    "line": "#d0d8e0", "accent": "#0b5c94", "link": "#0b5c94", "tint": "#e0eef9", "good": "#00694c",
-    "bad": "#a63c00", "warning": "#fdf3d7", "problem": "#fde3d9", "new_row": "#e1f4ec",
-    "common": "#0072b2", "rare": "#e69f00", "made": "#009e73", "removed": "#b9c1c9", "before": "#9aa5b1",
-    "after": "#0072b2", "guide": "#7b8794",
+    "window": "#f3f5f8",
+    "base": "#ffffff",
+    "text": "#1c2530",
+    "muted": "#566372",
+    "faint": "#9aa5b1",
+    "line": "#d0d8e0",
+    "accent": "#0b5c94",
+    "link": "#0b5c94",
+    "tint": "#e0eef9",
+    "good": "#00694c",
+    "bad": "#a63c00",
+    "warning": "#fdf3d7",
+    "problem": "#fde3d9",
+    "new_row": "#e1f4ec",
+    # The inks of charts.
+    "common": "#0072b2",
+    "rare": "#e69f00",
+    "made": "#009e73",
+    "removed": "#b9c1c9",
+    "before": "#9aa5b1",
+    "after": "#0072b2",
+    "guide": "#7b8794",
 }
 DARK = LIGHT | {
-    "window": "#1d2228", "base": "#262d35", "text": "#e8ecf0", "muted": "#a9b4c0", "faint": "#6b7784",
-    "line": "#414b56", "accent": "#1f78b8", "link": "#6cbcf0", "tint": "#223c52", "good": "#5fd3ab",
-    "bad": "#ff9e6e", "warning": "#4a3f1c", "problem": "#55291d", "new_row": "#1f4238",
-    "common": "#56b4e9", "after": "#56b4e9", "removed": "#5b6672", "before": "#7b8794",
+    "window": "#1d2228",
+    "base": "#262d35",
+    "text": "#e8ecf0",
+    "muted": "#a9b4c0",
+    "faint": "#6b7784",
+    "line": "#414b56",
+    "accent": "#1f78b8",
+    "link": "#6cbcf0",
+    "tint": "#223c52",
+    "good": "#5fd3ab",
+    "bad": "#ff9e6e",
+    "warning": "#4a3f1c",
+    "problem": "#55291d",
+    "new_row": "#1f4238",
+    # The inks of charts.
+    "common": "#56b4e9",
+    "after": "#56b4e9",
+    "removed": "#5b6672",
+    "before": "#7b8794",
 }
+# SVG paths, on a square of 24.
 _GLYPHS = {
     "open": "M3 6h6l2 2h10v11H3z",
     "import": "M4 7h9M17 7h3M4 17h3M11 17h9M15 4v6M9 14v6",
@@ -32,11 +64,14 @@ _GLYPHS = {
     "export": "M12 4v11M8 11l4 4 4-4M4 16v4h16v-4",
     "help": "M12 3a9 9 0 1 0 .01 0M9.5 9.500a2.5 2.5 0 1 1 2.5 2.500v2M12 17v.1",
 }
-# fmt: on
+_GLYPH_PEN = 'fill="none" stroke="#2f8ccb" stroke-width="1.8" stroke-linecap="round" stroke-linejoin="round"'
+_GLYPH_PIXELS = 72
+_MID_LIGHTNESS = 128  # Of 255. A window that is darker has the dark theme.
 
 
 def colours() -> dict[str, str]:
-    return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
+    lightness = QGuiApplication.palette().window().color().lightness()
+    return DARK if lightness < _MID_LIGHTNESS else LIGHT
 
 
 def follow_system(app: QApplication) -> None:
@@ -48,9 +83,10 @@ def follow_system(app: QApplication) -> None:
 
 
 def apply(app: QApplication, dark: bool) -> None:
-    chosen, role = DARK if dark else LIGHT, QPalette.ColorRole
+    chosen = DARK if dark else LIGHT
+    role = QPalette.ColorRole
     palette = QPalette(QColor(chosen["base"]), QColor(chosen["window"]))
-    column_roles = {
+    roles_of_colour = {
         "text": (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
         "base": (role.Base, role.ToolTipBase),
         "window": (role.AlternateBase,),
@@ -58,17 +94,18 @@ def apply(app: QApplication, dark: bool) -> None:
         "link": (role.Link,),
         "muted": (role.PlaceholderText,),
     }
-    for name, roles in column_roles.items():
-        for part in roles:
-            palette.setColor(part, QColor(chosen[name]))
-    for part in column_roles["text"]:
-        palette.setColor(QPalette.ColorGroup.Disabled, part, QColor(chosen["faint"]))
+    for name, roles in roles_of_colour.items():
+        for palette_role in roles:
+            palette.setColor(palette_role, QColor(chosen[name]))
+    for palette_role in roles_of_colour["text"]:
+        palette.setColor(QPalette.ColorGroup.Disabled, palette_role, QColor(chosen["faint"]))
     palette.setColor(role.HighlightedText, QColor("white"))
     app.setPalette(palette)
-    app.setStyleSheet(Template((RESOURCES / "style.qss").read_text(encoding="utf-8")).substitute(chosen))
+    style_sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
+    app.setStyleSheet(style_sheet.substitute(chosen))
 
 
-def _drawn(svg: bytes, size: int) -> QPixmap:
+def _render_svg(svg: bytes, size: int) -> QPixmap:
     picture = QPixmap(size, size)
     picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as painter:
@@ -77,13 +114,11 @@ def _drawn(svg: bytes, size: int) -> QPixmap:
 
 
 def app_picture(size: int) -> QPixmap:
-    return _drawn((RESOURCES / "icon.svg").read_bytes(), size)
+    return _render_svg((RESOURCES / "icon.svg").read_bytes(), size)
 
 
 def icon(name: str) -> QIcon:
     """In a blue that shows on light and dark alike."""
-    pen = 'fill="none" stroke="#2f8ccb" stroke-width="1.8" stroke-linecap="round" stroke-linejoin="round"'
-    path = f'<path d="{_GLYPHS[name]}" {pen}/>'
-    return QIcon(
-        _drawn(f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24">{path}</svg>'.encode(), 72)
-    )
+    path = f'<path d="{_GLYPHS[name]}" {_GLYPH_PEN}/>'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24">{path}</svg>'
+    return QIcon(_render_svg(svg.encode(), _GLYPH_PIXELS))

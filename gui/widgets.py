@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
     QToolButton,
     QVBoxLayout,
     QWidget,
-)  # fmt: skip
+)
 
 from engine import words
 
@@ -29,16 +29,28 @@ Box = TypeVar("Box", bound=QBoxLayout)
 Item = QWidget | QLayout | None
 """None is stretchy space."""
 Action = tuple[str, Callable[[], object]]
+"""A button's title, and what it does."""
+
+REPAINT_PAUSE_MS = 10
+"""Left between two slow steps on the main thread, so that the window can repaint."""
+
+# In characters: a Choice is as wide as its longest title, up to a limit.
+_MAX_CHOICE_WIDTH = 30
+_EMPTY_CHOICE_WIDTH = 12
+_CHOICE_TITLE_LENGTH = 80
+# A Number that goes no higher than this steps by a fraction, and any other by one.
+_SMALL_RANGE = 5
+_SMALL_STEP = 0.05
 
 
 def label(text: str = "", tone: str = "plain", wrap: bool = True) -> QLabel:
-    made = QLabel()
-    made.setTextFormat(Qt.TextFormat.PlainText)
-    made.setWordWrap(wrap)
-    made.setText(text)
-    made.setProperty("tone", tone)
-    made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    return made
+    widget = QLabel()
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setWordWrap(wrap)
+    widget.setText(text)
+    widget.setProperty("tone", tone)
+    widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return widget
 
 
 def say(target: QLabel, text: str) -> None:
@@ -58,21 +70,22 @@ def tooltip(text: str) -> str:
 
 
 def no_mnemonic(text: str) -> str:
+    """In a button or a menu, Qt takes a single & for the mark of a shortcut key."""
     return text.replace("&", "&&")
 
 
 def button(text: str, clicked: Callable[[], object], primary: bool = False) -> QPushButton:
-    made = QPushButton(text)
-    made.setAutoDefault(False)
-    made.setProperty("primary", primary)
-    made.clicked.connect(lambda: clicked())
-    return made
+    widget = QPushButton(text)
+    widget.setAutoDefault(False)
+    widget.setProperty("primary", primary)
+    widget.clicked.connect(lambda: clicked())
+    return widget
 
 
 def tick_box(text: str, chosen: Callable[[bool], object]) -> QCheckBox:
-    made = QCheckBox(text)
-    made.clicked.connect(lambda: chosen(made.isChecked()))
-    return made
+    box = QCheckBox(text)
+    box.clicked.connect(lambda: chosen(box.isChecked()))
+    return box
 
 
 class Choice(QComboBox):
@@ -85,10 +98,12 @@ class Choice(QComboBox):
         self._values: list[Any] = []
         self.setAccessibleName(name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(min(30, max(map(len, options.values()))) if options else 12)
+        options = options or {}
+        longest_title = max(map(len, options.values()), default=_EMPTY_CHOICE_WIDTH)
+        self.setMinimumContentsLength(min(longest_title, _MAX_CHOICE_WIDTH))
         self.setMaxVisibleItems(20)
-        self.offer(options or {})
-        self.activated.connect(lambda place: chosen(self._values[place]))
+        self.offer(options)
+        self.activated.connect(lambda index: chosen(self._values[index]))
 
     @property
     def value(self) -> Any:
@@ -97,7 +112,7 @@ class Choice(QComboBox):
     def offer(self, options: Mapping[Any, str]) -> None:
         self._values = list(options)
         self.clear()
-        self.addItems([words.shorten(title, 80) for title in options.values()])
+        self.addItems([words.shorten(title, _CHOICE_TITLE_LENGTH) for title in options.values()])
 
     def select(self, value: Any) -> None:
         self.setCurrentIndex(self._values.index(value) if value in self._values else -1)
@@ -116,7 +131,7 @@ class Number(QDoubleSpinBox):
         self.setKeyboardTracking(False)
         self.setAccessibleName(name)
         self.setGroupSeparatorShown(True)
-        self.setSingleStep(1 if high > 5 else 0.05)
+        self.setSingleStep(1 if high > _SMALL_RANGE else _SMALL_STEP)
         self.setMaximumWidth(150)
         self.valueChanged.connect(lambda value: changed(value if decimals else round(value)))
 
@@ -127,15 +142,17 @@ class Number(QDoubleSpinBox):
 
 
 def _filled(box: Box, items: Iterable[Item], margin: int, stretch: Item) -> Box:
+    """`stretch` is the one of the items that takes any spare room."""
     box.setContentsMargins(margin, margin, margin, margin)
     box.setSpacing(8)
     for item in items:
+        stretch_factor = 1 if item is stretch else 0
         if item is None:
             box.addStretch(1)
         elif isinstance(item, QLayout):
-            box.addLayout(item, int(item is stretch))
+            box.addLayout(item, stretch_factor)
         else:
-            box.addWidget(item, int(item is stretch))
+            box.addWidget(item, stretch_factor)
     return box
 
 
@@ -148,17 +165,18 @@ def row(*items: Item, margin: int = 0, stretch: Item = None) -> QHBoxLayout:
 
 
 def form(fields: Mapping[str, QWidget | QLayout]) -> QFormLayout:
-    made = QFormLayout()
+    layout = QFormLayout()
     for title, field in fields.items():
-        made.addRow(title, field)
-    return made
+        layout.addRow(title, field)
+    return layout
 
 
 def panel(layout: QLayout, name: str = "") -> QFrame:
-    made = QFrame()
-    made.setObjectName(name)
-    made.setLayout(layout)
-    return made
+    """The style sheet picks the background by `name`."""
+    frame = QFrame()
+    frame.setObjectName(name)
+    frame.setLayout(layout)
+    return frame
 
 
 def scrolling(content: QWidget) -> QScrollArea:
@@ -181,9 +199,9 @@ def folded(title: str, content: QWidget) -> QWidget:
     toggle.toggled.connect(
         lambda shown: toggle.setArrowType(Qt.ArrowType.DownArrow if shown else Qt.ArrowType.RightArrow)
     )
-    made = panel(column(toggle, content))
+    section = panel(column(toggle, content))
     content.hide()
-    return made
+    return section
 
 
 def clear(layout: QLayout) -> None:
@@ -196,13 +214,14 @@ def clear(layout: QLayout) -> None:
 
 
 def bullets(sentences: Iterable[str]) -> QVBoxLayout:
-    lines = []
+    items = []
     for sentence in sentences:
-        dot, text = label("•", "aside", wrap=False), label(sentence)
+        dot = label("•", "aside", wrap=False)
         dot.setAlignment(Qt.AlignmentFlag.AlignTop)
+        text = label(sentence)
         text.setAlignment(Qt.AlignmentFlag.AlignTop)
-        lines.append(row(dot, text, stretch=text))
-    return column(*lines)
+        items.append(row(dot, text, stretch=text))
+    return column(*items)
 
 
 def confirm(parent: QWidget, question: str, details: str, yes: str) -> bool:
@@ -221,14 +240,18 @@ class Banner(QFrame):
 
     def __init__(self, closable: bool = True) -> None:
         super().__init__()
-        self.text, self._buttons, self._closable = label(), row(), closable
+        self._closable = closable
+        self.text = label()
+        self._buttons = row()
         self.setLayout(row(self.text, self._buttons, margin=8, stretch=self.text))
         self.hide()
 
     def tell(self, text: str, tone: str = "plain", actions: Iterable[Action] = ()) -> None:
         clear(self._buttons)
-        for title, action in [*actions, *([("Dismiss", self.hide)] if self._closable else [])]:
+        for title, action in actions:
             self._buttons.addWidget(button(title, action))
+        if self._closable:
+            self._buttons.addWidget(button("Dismiss", self.hide))
         self.text.setText(text)
         self.setProperty("tone", tone)
         restyle(self)

@@ -26,6 +26,8 @@ from PySide6.QtWidgets import (
     QMessageBox,
     QProgressBar,
     QStackedWidget,
+    QToolBar,
+    QWidget,
 )
 
 from engine import SAMPLE, VERSION
@@ -45,12 +47,19 @@ if TYPE_CHECKING:
     from gui.workspace import Workspace
 
 _ABOUT = (
-    f"EvenSheet {VERSION}\n\nRebalances a spreadsheet that has a rare class, and says whether that helped. "
-    "It uses no network.\n\n"
+    f"EvenSheet {VERSION}\n\n"
+    "Rebalances a spreadsheet that has a rare class, and says whether that helped. It uses no network.\n\n"
     "Built with Qt and PySide6 (under the LGPL), scikit-learn, imbalanced-learn, pandas, NumPy, SciPy, "
-    "Apache Arrow, calamine, openpyxl and pyqtgraph. The installers hold their licences, in "
-    "THIRD-PARTY-NOTICES.txt."
+    "Apache Arrow, calamine, openpyxl and pyqtgraph. "
+    "The installers hold their licences, in THIRD-PARTY-NOTICES.txt."
 )
+_SLOW_MODULES = ("gui.workspace", "gui.wizards.importing", "pandas", "openpyxl", "engine.models.classifiers")
+_FIRST_SIZE = QSize(1280, 760)  # Until the user has resized the window.
+_PROGRESS_STEPS = 1000
+
+
+def _dropped_files(event: QDropEvent) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
 
 
 class MainWindow(QMainWindow):
@@ -58,90 +67,84 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setWindowTitle("EvenSheet")
         self.setAcceptDrops(True)
-        self.runner, self.banner, self.pages = TaskRunner(self), Banner(), QStackedWidget()
+        self.runner = TaskRunner(self)
         self.workspace: Workspace | None = None
+        self.banner = Banner()
+        self.pages = QStackedWidget()
         self.start = StartPage(self.browse, self.paste, self.open)
         self.pages.addWidget(self.start)
-        self.step, self.bar = (label(wrap=False), QProgressBar())
-        self.bar.setTextVisible(False)
-        self.bar.setMaximum(1000)
-        self.step.setMinimumWidth(300)
-        self.bar.setAccessibleName("Progress")
-        self.cancel_button = button("Cancel", self.runner.cancel)
-        self.cancel_button.setShortcut(QKeySequence("Esc"))
-        self.strip = panel(row(self.step, self.bar, self.cancel_button, margin=8, stretch=self.bar))
-        self.setCentralWidget(
-            panel(column(self.banner, self.pages, self.strip, margin=4, stretch=self.pages))
-        )
+        self.strip = self._build_progress_strip()
+        layout = column(self.banner, self.pages, self.strip, margin=4, stretch=self.pages)
+        self.setCentralWidget(panel(layout))
 
         self.commands: dict[str, QAction] = {}
-        self._conditions: dict[QAction, Callable[[Workspace], object]] = {}
         self._add_menus()
+        self.tools = self._add_toolbar()
+
         self.runner.progressed.connect(self._show_progress)
         self.runner.busy_changed.connect(self._follow_runner)
         self.runner.failed.connect(self.show_error)
         self._follow_runner()
-        self.resize(QSize(1280, 760).boundedTo(self.screen().availableSize()))
+        self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize()))
         if geometry := QSettings().value("geometry"):
             self.restoreGeometry(geometry)
 
+    def _build_progress_strip(self) -> QWidget:
+        self.step = label(wrap=False)
+        self.step.setMinimumWidth(300)
+        self.bar = QProgressBar()
+        self.bar.setTextVisible(False)
+        self.bar.setMaximum(_PROGRESS_STEPS)
+        self.bar.setAccessibleName("Progress")
+        self.cancel_button = button("Cancel", self.runner.cancel)
+        self.cancel_button.setShortcut(QKeySequence("Esc"))
+        return panel(row(self.step, self.bar, self.cancel_button, margin=8, stretch=self.bar))
+
     def _add_menus(self) -> None:
-        self.tools = self.addToolBar("Tools")
-        self.tools.setMovable(False)
-        self.tools.toggleViewAction().setVisible(False)
-        self.tools.setIconSize(QSize(20, 20))
-        self.tools.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        def add(menu: QMenu, name: str, title: str, keys: str, slot: Callable[[], object]) -> None:
+            self.commands[name] = menu.addAction(title, QKeySequence(keys), slot)
 
-        def add(
-            menu: QMenu, name: str, title: str, keys: str, slot: Callable[[], object], tool: bool = False
-        ) -> QAction:
-            action = self.commands[name] = menu.addAction(title, QKeySequence(keys), slot)
-            if tool:
-                action.setIcon(theme.icon(name))
-                self.tools.addAction(action)
-            return action
+        def add_job(menu: QMenu, name: str, title: str, keys: str) -> None:
+            """The command calls the workspace's method of the same name."""
+            add(menu, name, title, keys, lambda: getattr(self.workspace, name)())
 
-        def add_job(
-            menu: QMenu,
-            name: str,
-            title: str,
-            keys: str,
-            when: Callable[["Workspace"], object],
-            tool: bool = False,
-        ) -> None:
-            self._conditions[add(menu, name, title, keys, lambda: getattr(self.workspace, name)(), tool)] = (
-                when
-            )
-
-        file, jobs, help_menu = (self.menuBar().addMenu(title) for title in ("&File", "&Balance", "&Help"))
-        add(file, "open", "&Open…", "Ctrl+O", self.browse, tool=True)
-        self._recent = file.addMenu("Open &recent")
+        file_menu = self.menuBar().addMenu("&File")
+        add(file_menu, "open", "&Open…", "Ctrl+O", self.browse)
+        self._recent = file_menu.addMenu("Open &recent")
         self._recent.aboutToShow.connect(self._list_recent)
-        add(file, "sample", "Open the sa&mple", "", partial(self.open, SAMPLE))
-        add(file, "paste", "&Paste cells", "Ctrl+V", self.paste)
-        self._conditions[add(file, "import", "&Import options…", "Ctrl+I", self.reimport)] = lambda _: (
-            not self.runner.busy
-        )
-        file.addSeparator()
-        add_job(jobs, "rebalance", "&Rebalance…", "Ctrl+R", lambda work: work.can_start, tool=True)
-        add_job(jobs, "compare", "&Find the best for me…", "Ctrl+B", lambda work: work.can_start, tool=True)
-        add_job(jobs, "score", "&Score new rows…", "Ctrl+N", lambda work: work.can_start, tool=True)
-        add_job(file, "export", "&Export…", "Ctrl+E", lambda work: work.can_export, tool=True)
-        add_job(
-            file, "save_report", "Save report as P&DF…", "Ctrl+P", lambda work: work.can_start and work.result
-        )
-        add_job(file, "save_recipe", "&Save recipe…", "Ctrl+S", lambda work: work.can_start)
-        add_job(file, "apply_recipe", "&Apply a recipe…", "Ctrl+L", lambda _: not self.runner.busy)
-        file.addSeparator()
-        add(file, "quit", "&Quit", "Ctrl+Q", self.close)
-        add(help_menu, "help", "&Manual", "F1", lambda: Manual(self).show(), tool=True)
-        add(
-            help_menu,
-            "about",
-            "&About EvenSheet",
-            "",
-            lambda: QMessageBox.about(self, "About EvenSheet", _ABOUT),
-        )
+        add(file_menu, "sample", "Open the sa&mple", "", partial(self.open, SAMPLE))
+        add(file_menu, "paste", "&Paste cells", "Ctrl+V", self.paste)
+        add(file_menu, "import", "&Import options…", "Ctrl+I", self.reimport)
+        file_menu.addSeparator()
+        add_job(file_menu, "export", "&Export…", "Ctrl+E")
+        add_job(file_menu, "save_report", "Save report as P&DF…", "Ctrl+P")
+        add_job(file_menu, "save_recipe", "&Save recipe…", "Ctrl+S")
+        add_job(file_menu, "apply_recipe", "&Apply a recipe…", "Ctrl+L")
+        file_menu.addSeparator()
+        add(file_menu, "quit", "&Quit", "Ctrl+Q", self.close)
+
+        balance_menu = self.menuBar().addMenu("&Balance")
+        add_job(balance_menu, "rebalance", "&Rebalance…", "Ctrl+R")
+        add_job(balance_menu, "compare", "&Find the best for me…", "Ctrl+B")
+        add_job(balance_menu, "score", "&Score new rows…", "Ctrl+N")
+
+        help_menu = self.menuBar().addMenu("&Help")
+        add(help_menu, "help", "&Manual", "F1", lambda: Manual(self).show())
+        add(help_menu, "about", "&About EvenSheet", "", self._show_about)
+
+    def _add_toolbar(self) -> QToolBar:
+        toolbar = self.addToolBar("Tools")
+        toolbar.setMovable(False)
+        toolbar.toggleViewAction().setVisible(False)
+        toolbar.setIconSize(QSize(20, 20))
+        toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        for name in ("open", "rebalance", "compare", "score", "export", "help"):
+            self.commands[name].setIcon(theme.icon(name))
+            toolbar.addAction(self.commands[name])
+        return toolbar
+
+    def _show_about(self) -> None:
+        QMessageBox.about(self, "About EvenSheet", _ABOUT)
 
     def _list_recent(self) -> None:
         self._recent.clear()
@@ -151,17 +154,37 @@ class MainWindow(QMainWindow):
     def _follow_runner(self) -> None:
         self.strip.setVisible(self.runner.busy)
         self.tools.setVisible(self.workspace is not None)
-        for action, when in self._conditions.items():
-            action.setEnabled(bool(self.workspace and when(self.workspace)))
+        self._enable_commands()
+
+    def _enable_commands(self) -> None:
+        workspace = self.workspace
+        can_reread = workspace is not None and not self.runner.busy
+        can_start = workspace is not None and workspace.can_start
+        has_result = workspace is not None and workspace.result is not None
+        enabled = {
+            "import": can_reread,
+            "apply_recipe": can_reread,
+            "rebalance": can_start,
+            "compare": can_start,
+            "score": can_start,
+            "save_recipe": can_start,
+            "save_report": can_start and has_result,
+            "export": workspace is not None and workspace.can_export,
+        }
+        for name, is_enabled in enabled.items():
+            self.commands[name].setEnabled(is_enabled)
 
     def _show_progress(self, step: str, share_done: float) -> None:
         self.step.setText(f"{step}…")
-        self.bar.setMaximum(1000 if share_done else 0)
-        self.bar.setValue(round(1000 * share_done))
+        # With a maximum of 0, the bar shows only that something is going on.
+        self.bar.setMaximum(_PROGRESS_STEPS if share_done else 0)
+        self.bar.setValue(round(_PROGRESS_STEPS * share_done))
 
     def show_error(self, error: BaseException) -> None:
-        if isinstance(error, UserError | MemoryError):
-            self.banner.tell(str(error) if isinstance(error, UserError) else OUT_OF_MEMORY, "problem")
+        if isinstance(error, UserError):
+            self.banner.tell(str(error), "problem")
+        elif isinstance(error, MemoryError):
+            self.banner.tell(OUT_OF_MEMORY, "problem")
         elif isinstance(error, KeyboardInterrupt):
             self.close()
         elif not self.findChildren(FaultDialog):
@@ -171,13 +194,7 @@ class MainWindow(QMainWindow):
         """Loads the libraries while the user is choosing a file."""
 
         def load(progress: Progress) -> None:
-            for module in (
-                "gui.workspace",
-                "gui.wizards.importing",
-                "pandas",
-                "openpyxl",
-                "engine.models.classifiers",
-            ):
+            for module in _SLOW_MODULES:
                 progress.check()
                 importlib.import_module(module)
 
@@ -198,7 +215,8 @@ class MainWindow(QMainWindow):
             self.open(path)
 
     def paste(self) -> None:
-        if "\n" in (text := QApplication.clipboard().text()).strip():
+        text = QApplication.clipboard().text()
+        if "\n" in text.strip():
             self.open(text)
         else:
             self.banner.tell(
@@ -209,28 +227,33 @@ class MainWindow(QMainWindow):
     def open(self, origin: Path | str) -> None:
         """Opens a file, or pasted text."""
         if self._may_discard():
-            self._load(origin, Recipe(), None)
+            self._load(origin, Recipe(), table=None)
 
     def _load(self, origin: Path | str, recipe: Recipe, table: "Table | None") -> None:
+        """Reads `origin`, unless the import dialog has already read it into `table`."""
+
         def work(progress: Progress) -> "State":
             progress.step("Getting ready")
             importlib.import_module("gui.workspace")
             from engine import jobs
             from gui.draft import State
 
-            return State.of(table or jobs.open_table(origin, recipe.reading, progress), recipe, progress)
+            opened = table or jobs.open_table(origin, recipe.reading, progress)
+            return State.of(opened, recipe, progress)
 
         def failed(error: Exception) -> None:
             self.show_error(error)
             if isinstance(error, NeedsImportOptions):
-                self.banner.tell(
-                    str(error), "problem", [("Import options…", lambda: self._ask_how(origin, recipe, None))]
-                )
+                ask = partial(self._ask_import_options, origin, recipe, None)
+                self.banner.tell(str(error), "problem", [("Import options…", ask)])
+
+        def done(state: "State") -> None:
+            self._show_file(origin, state, ask_about_doubts=table is None)
 
         self.banner.hide()
-        self.runner.start(work, partial(self._show_file, origin, table is None), failed=failed)
+        self.runner.start(work, done, failed=failed)
 
-    def _show_file(self, origin: Path | str, first_look: bool, state: "State") -> None:
+    def _show_file(self, origin: Path | str, state: "State", ask_about_doubts: bool) -> None:
         from gui.workspace import Workspace
 
         if self.workspace:
@@ -242,38 +265,36 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{state.table.source.name} – EvenSheet")
         if isinstance(origin, Path) and origin != SAMPLE:
             dialogs.add_recent(origin.resolve())
-        if first_look and state.table.doubts:
+        if ask_about_doubts and state.table.doubts:
             self.reimport()
         self.warm_up()
 
     def reimport(self) -> None:
         if self.workspace:
-            self._ask_how(
-                self.workspace.origin, self.workspace.draft.recipe, self.workspace.draft.state.table
-            )
+            draft = self.workspace.draft
+            self._ask_import_options(self.workspace.origin, draft.recipe, draft.state.table)
 
-    def _ask_how(self, origin: Path | str, recipe: Recipe, table: "Table | None") -> None:
+    def _ask_import_options(self, origin: Path | str, recipe: Recipe, table: "Table | None") -> None:
         from gui.wizards.importing import ImportDialog
 
         def reopen(chosen: "Table", reading: Reading) -> None:
-            if chosen is not table and self._may_discard():
-                same_columns = recipe.seen_columns == tuple(found.name for found in chosen.columns)
-                self._load(
-                    origin,
-                    replace(recipe, reading=reading) if same_columns else Recipe(reading=reading),
-                    chosen,
-                )
+            if chosen is table or not self._may_discard():
+                return
+            # The user's choices so far hold only for the columns that they were made for.
+            names = tuple(table_column.name for table_column in chosen.columns)
+            base = recipe if names == recipe.seen_columns else Recipe()
+            self._load(origin, replace(base, reading=reading), chosen)
 
         dialog = ImportDialog(self, self.runner, origin, recipe.reading, table)
         dialog.chosen.connect(reopen)
         dialog.open()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        if _dropped_files(event):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.open(Path(next(url for url in event.mimeData().urls() if url.isLocalFile()).toLocalFile()))
+        self.open(_dropped_files(event)[0])
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent):
