@@ -1,6 +1,7 @@
 """A chart in the window: drawn in its own turn of the event loop, and ready to be copied or saved."""
 
 import time
+from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QShowEvent
@@ -10,19 +11,41 @@ from engine.export.browsing import as_clipboard_text
 from engine.report.blocks import Bars, Chart, Plot
 from gui import dialogs
 from gui.plotting import Canvas, picture
-from gui.widgets import column
+from gui.widgets import REPAINT_PAUSE_MS, column
 
-_SECONDS_A_TURN = 0.05
+# A chart takes tens of milliseconds, so a page of them drawn at once would stall the window.
+_SECONDS_BETWEEN_CHARTS = 0.05
+_COPIED_PICTURE_WIDTH = 700
+
+
+def _number_text(value: float) -> str:
+    return f"{value:.10g}"
+
+
+def _bars_as_table(chart: Bars) -> list[list[str]]:
+    table = [["", *(series.name for series in chart.series)]]
+    for index, category in enumerate(chart.categories):
+        table.append([category, *(_number_text(series.values[index]) for series in chart.series)])
+    return table
+
+
+def _plot_as_table(chart: Plot) -> list[list[str]]:
+    table = [["", chart.x_label, chart.y_label]]
+    for line in chart.lines:
+        table += [[line.name, _number_text(x), _number_text(y)] for x, y in zip(line.x, line.y, strict=True)]
+    return table
 
 
 class ChartView(QWidget):
     _next_turn = 0.0
+    """Shared by all views: the earliest time at which another chart may be drawn."""
 
     def __init__(self, chart: Chart | None = None) -> None:
         super().__init__()
         self.chart: Chart | None = None
         self.canvas: Canvas | None = None
-        self._box, self._stale = column(), False
+        self._stale = False
+        self._box = column()
         self.setLayout(self._box)
         self.setMinimumSize(220, 110)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -34,7 +57,8 @@ class ChartView(QWidget):
             self.show_chart(chart)
 
     def show_chart(self, chart: Chart) -> None:
-        self.chart, self._stale = chart, True
+        self.chart = chart
+        self._stale = True
         self.setAccessibleName(chart.title)
         self._draw_soon()
 
@@ -44,14 +68,13 @@ class ChartView(QWidget):
             self.canvas.move_last_line(chart)
 
     def _draw_soon(self) -> None:
-        """A chart takes tens of milliseconds, so a page of them drawn at once would stall the window."""
-        if self._stale and self.isVisible() and not self._timer.isActive():
-            now = time.monotonic()
-            turn, ChartView._next_turn = (
-                max(now, ChartView._next_turn),
-                max(now, ChartView._next_turn) + _SECONDS_A_TURN,
-            )
-            self._timer.start(10 + round(1000 * (turn - now)))
+        if not self._stale or not self.isVisible() or self._timer.isActive():
+            return
+        now = time.monotonic()
+        turn = max(now, ChartView._next_turn)
+        ChartView._next_turn = turn + _SECONDS_BETWEEN_CHARTS
+        wait_ms = round(1000 * (turn - now))
+        self._timer.start(REPAINT_PAUSE_MS + wait_ms)
 
     def _draw(self) -> None:
         if self.canvas is None:
@@ -71,27 +94,19 @@ class ChartView(QWidget):
 
     def as_text(self) -> str:
         if isinstance(self.chart, Bars):
-            columns = [
-                self.chart.categories,
-                *([f"{value:.10g}" for value in series.values] for series in self.chart.series),
-            ]
-            return as_clipboard_text(
-                [["", *(series.name for series in self.chart.series)], *zip(*columns, strict=True)]
-            )
-        if self.chart is None:
-            return ""
-        points = (
-            [line.name, f"{x:.10g}", f"{y:.10g}"]
-            for line in self.chart.lines
-            for x, y in zip(line.x, line.y, strict=True)
-        )
-        return as_clipboard_text([["", self.chart.x_label, self.chart.y_label], *points])
+            return as_clipboard_text(_bars_as_table(self.chart))
+        if isinstance(self.chart, Plot):
+            return as_clipboard_text(_plot_as_table(self.chart))
+        return ""
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        if chart := self.chart:
-            menu, clipboard = QMenu(self), QApplication.clipboard()
-            menu.addAction("Copy picture", lambda: clipboard.setImage(picture(chart, 700)))
-            menu.addAction("Copy values", lambda: clipboard.setText(self.as_text()))
-            menu.addAction("Save picture…", lambda: dialogs.save_picture(self, picture(chart, 700)))
-            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            menu.popup(event.globalPos())
+        if self.chart is None:
+            return
+        draw = partial(picture, self.chart, _COPIED_PICTURE_WIDTH)
+        clipboard = QApplication.clipboard()
+        menu = QMenu(self)
+        menu.addAction("Copy picture", lambda: clipboard.setImage(draw()))
+        menu.addAction("Copy values", lambda: clipboard.setText(self.as_text()))
+        menu.addAction("Save picture…", lambda: dialogs.save_picture(self, draw()))
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.popup(event.globalPos())

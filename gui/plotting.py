@@ -1,7 +1,7 @@
 """Draws every chart, on screen and for the report."""
 
 import html
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
@@ -19,49 +19,122 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QToolTip
 
 from engine import words
-from engine.report.blocks import Bars, Chart, Plot
+from engine.report.blocks import Bars, Chart, Line, Plot
 from gui import theme
 from gui.widgets import tooltip
 
 PICTURE_WIDTH = 470
-_SHARPNESS = 2
+_PICTURE_PIXEL_RATIO = 2  # So that a picture prints sharply.
+
+# Sizes in pixels.
 _PLOT_HEIGHT = 300
+_TITLE_HEIGHT = 46
 _LEGEND_HEIGHT = 24
-_DOTS = {"removed": ("s", "■"), "common": ("o", "●"), "made": ("t1", "▲"), "rare": ("d", "◆")}
+_BAR_HEIGHT = 18
+_CATEGORY_GAP = 8
+_TEXT_PADDING = 12
+_Y_AXIS_WIDTH = 54
+_DOT_SIZE = 6
+_MARK_SIZE = 7
+_LONE_MARK_SIZE = 11
+
+_CATEGORY_FILL = 0.76  # The share of a category's height that its bars take together.
+_BAR_FILL = 0.92  # Leaves a thin gap between the bars of one category.
+_MIN_BAR_AREA = 0.2  # The share of the width that the bars keep, however long their labels.
+_MIN_LABEL_ROOM = 0.85  # In lines of text. With less for each bar, the labels would overlap.
+_CATEGORY_NAME_LENGTH = 22
+_DOT_ALPHA = 170  # Of 255, so that dots show through each other.
+
+
+class _Symbol(NamedTuple):
+    code: str
+    """Its name in pyqtgraph."""
+    legend_sign: str
+
+
+# Dots differ in shape as well as in colour.
+_DOT_SYMBOLS = {
+    "removed": _Symbol("s", "■"),
+    "common": _Symbol("o", "●"),
+    "made": _Symbol("t1", "▲"),
+    "rare": _Symbol("d", "◆"),
+}
 
 
 def natural_height(chart: Chart) -> int:
     if isinstance(chart, Plot):
         return _PLOT_HEIGHT
-    return (
-        46 + _LEGEND_HEIGHT * (len(chart.series) > 1) + len(chart.categories) * (8 + 18 * len(chart.series))
-    )
+    legend_height = _LEGEND_HEIGHT if _legend_entries(chart) else 0
+    category_height = _CATEGORY_GAP + _BAR_HEIGHT * len(chart.series)
+    return _TITLE_HEIGHT + legend_height + len(chart.categories) * category_height
 
 
-def _keys(chart: Chart) -> list[tuple[str, str, str]]:
-    """The legend: each name with its sign and colour."""
-    if isinstance(chart, Bars):
-        return [(series.name, "■", series.ink) for series in chart.series if len(chart.series) > 1]
-    return [
-        (
-            line.name,
-            _DOTS[line.ink][1] if line.style == "dots" else "- - -" if line.style == "dashed" else "▬",
-            line.ink,
-        )
-        for line in chart.lines
-        if line.style == "dots" or len(line.x) > 1
-    ]
+def _legend_sign(line: Line) -> str:
+    if line.style == "dots":
+        return _DOT_SYMBOLS[line.ink].legend_sign
+    return "- - -" if line.style == "dashed" else "▬"
+
+
+def _legend_entries(chart: Chart) -> list[tuple[str, str, str]]:
+    """Each name with its sign and ink. A lone series of bars needs none, and nor does a lone mark."""
+    if isinstance(chart, Plot):
+        listed = [line for line in chart.lines if line.style == "dots" or len(line.x) > 1]
+        return [(line.name, _legend_sign(line), line.ink) for line in listed]
+    if len(chart.series) > 1:
+        return [(series.name, "■", series.ink) for series in chart.series]
+    return []
+
+
+def _line_options(line: Line, colour: QColor, pixel_ratio: float) -> dict[str, object]:
+    """The line's style, as pyqtgraph's keywords."""
+    if line.style == "dots":
+        colour.setAlpha(_DOT_ALPHA)
+        return {"pen": None, **_symbol_options(_DOT_SYMBOLS[line.ink].code, _DOT_SIZE, colour)}
+    if line.style == "dashed":
+        return {"pen": pg.mkPen(colour, width=pixel_ratio, style=Qt.PenStyle.DashLine)}
+    pen = pg.mkPen(colour, width=2 * pixel_ratio, style=Qt.PenStyle.SolidLine)
+    if line.style == "marked":
+        size = _MARK_SIZE if len(line.x) > 1 else _LONE_MARK_SIZE
+        return {"pen": pen, **_symbol_options("o", size, colour)}
+    return {"pen": pen}
+
+
+def _symbol_options(code: str, size: int, colour: QColor) -> dict[str, object]:
+    return {"symbol": code, "symbolSize": size, "symbolPen": None, "symbolBrush": colour}
+
+
+def _describe_category(chart: Bars, point: QPointF) -> str:
+    index = round(-point.y())
+    if not 0 <= index < len(chart.categories):
+        return ""
+    figures = [f"{series.name}: {series.labels[index]}" for series in chart.series]
+    return "\n".join([chart.categories[index], *figures])
+
+
+def _describe_nearest_point(chart: Plot, point: QPointF, pixel_width: float, pixel_height: float) -> str:
+    """Nearest on screen. A pixel's width and height are given in the units of the axes."""
+
+    def squared_distance(candidate: tuple[str, float, float]) -> float:
+        _, x, y = candidate
+        return ((x - point.x()) / pixel_width) ** 2 + ((y - point.y()) / pixel_height) ** 2
+
+    candidates = [(line.name, x, y) for line in chart.lines for x, y in zip(line.x, line.y, strict=True)]
+    name, x, y = min(candidates, key=squared_distance)
+    if chart.bare:
+        return name
+    x_text = dict(chart.x_ticks).get(x, f"{x:,.4g}")
+    return f"{name}\n{chart.x_label or 'Value'}: {x_text}\n{chart.y_label}: {y:,.3f}"
 
 
 class Canvas(pg.PlotWidget):
     def __init__(self, for_picture: bool = False) -> None:
         self.chart: Chart | None = None
         super().__init__(enableMenu=False)
-        self._colours = theme.LIGHT if for_picture else None
+        self._for_picture = for_picture
         # Pens do not grow with a picture's or a screen's sharpness by themselves.
-        self._pen = _SHARPNESS if for_picture else self.devicePixelRatio()
-        self._lines: list[Any] = []
-        self._values: list[Any] = []
+        self._pixel_ratio = _PICTURE_PIXEL_RATIO if for_picture else self.devicePixelRatio()
+        self._lines: list[pg.PlotDataItem] = []
+        self._bar_labels: list[pg.TextItem] = []
         self.setMouseEnabled(False, False)
         self.hideButtons()
         self.setAntialiasing(True)
@@ -70,123 +143,131 @@ class Canvas(pg.PlotWidget):
         plot = self.getPlotItem()
         plot.layout.setContentsMargins(4, 2, 14, 4)
         self._legend = pg.LabelItem(size="8pt")
-        plot.layout.addItem(self._legend, 4, 0, 1, 3)
+        plot.layout.addItem(self._legend, 4, 0, 1, 3)  # In a row below the bottom axis, across all columns.
         plot.getViewBox().sigResized.connect(self._fit_bar_labels)
-        self.setBackground((self._colours or theme.colours())["base"])
+        self.setBackground(self._colours()["base"])
+
+    def _colours(self) -> dict[str, str]:
+        return theme.LIGHT if self._for_picture else theme.colours()
 
     def show_chart(self, chart: Chart) -> None:
-        colours, plot = self._colours or theme.colours(), self.getPlotItem()
         self.chart = chart
+        colours = self._colours()
         self.setBackground(colours["base"])
+        plot = self.getPlotItem()
         plot.clear()
-        self._values = []
+        self._bar_labels = []
         plot.setTitle(html.escape(chart.title), color=colours["text"], size="9pt", bold=True)
         plot.titleLabel.setMinimumWidth(0)
+        tick_colour = colours["text"] if isinstance(chart, Bars) else colours["muted"]
         for side in ("left", "bottom"):
             axis = plot.getAxis(side)
             axis.setPen(colours["line"])
-            axis.setTextPen(colours["text" if isinstance(chart, Bars) else "muted"])
+            axis.setTextPen(tick_colour)
             axis.enableAutoSIPrefix(False)
             axis.setTicks(None)
             axis.setLabel(None)
         if isinstance(chart, Bars):
             self._draw_bars(chart, colours)
+            self._set_category_axis(chart)
+            self._fit_bar_labels()
         else:
-            self._draw_plot(chart, colours)
-        keys = (
+            self._draw_lines(chart, colours)
+            self._set_plot_axes(chart, colours)
+        self._draw_legend(chart, colours)
+
+    def _draw_legend(self, chart: Chart, colours: dict[str, str]) -> None:
+        entries = [
             f'<span style="color:{colours[ink]}">{sign}</span>&nbsp;{html.escape(name)}'
-            for name, sign, ink in _keys(chart)
-        )
-        self._legend.setText(" &nbsp; &nbsp; ".join(keys), color=colours["text"])
+            for name, sign, ink in _legend_entries(chart)
+        ]
+        self._legend.setText(" &nbsp; &nbsp; ".join(entries), color=colours["text"])
         self._legend.setMinimumSize(0, 0)
-        self._legend.setMaximumHeight(_LEGEND_HEIGHT if _keys(chart) else 0)
+        self._legend.setMaximumHeight(_LEGEND_HEIGHT if entries else 0)
 
     def _draw_bars(self, chart: Bars, colours: dict[str, str]) -> None:
-        plot, places, thickness = (
-            self.getPlotItem(),
-            np.arange(len(chart.categories)),
-            0.76 / len(chart.series),
-        )
-        for number, series in enumerate(chart.series):
-            middles = -places + 0.38 - thickness * (number + 0.5)
-            brushes = [colours["rare" if place == chart.highlight else series.ink] for place in places]
-            plot.addItem(
-                pg.BarGraphItem(
-                    x0=0,
-                    width=series.values,
-                    y=middles,
-                    height=0.92 * thickness,
-                    brushes=brushes,
-                    pen=pg.mkPen(None),
-                )
+        """The categories run downwards: the one with index i is centred on y = -i."""
+        plot = self.getPlotItem()
+        indices = np.arange(len(chart.categories))
+        tops = -indices + _CATEGORY_FILL / 2
+        thickness = _CATEGORY_FILL / len(chart.series)
+        for series_index, series in enumerate(chart.series):
+            centres = tops - thickness * (series_index + 0.5)
+            inks = ["rare" if index == chart.highlight else series.ink for index in indices]
+            bars = pg.BarGraphItem(
+                x0=0,
+                width=series.values,
+                y=centres,
+                height=_BAR_FILL * thickness,
+                brushes=[colours[ink] for ink in inks],
+                pen=pg.mkPen(None),
             )
-            for value, middle, text in zip(series.values, middles, series.labels, strict=True):
-                item = pg.TextItem(text, colours["text"], anchor=(0, 0.5))
-                item.setPos(value, middle)
-                plot.addItem(item, ignoreBounds=True)
-                self._values.append(item)
+            plot.addItem(bars)
+            for value, centre, text in zip(series.values, centres, series.labels, strict=True):
+                bar_label = pg.TextItem(text, colours["text"], anchor=(0, 0.5))
+                bar_label.setPos(value, centre)
+                plot.addItem(bar_label, ignoreBounds=True)
+                self._bar_labels.append(bar_label)
 
-        names = [words.shorten(name, 22) for name in chart.categories]
-        left = plot.getAxis("left")
-        left.setTicks([list(zip((-places).tolist(), names, strict=True))])
-        left.setStyle(tickLength=0, hideOverlappingLabels=False, textFillLimits=[(0, 9)])
-        left.setWidth(
-            12 + max((QFontMetrics(self.font()).horizontalAdvance(name) for name in names), default=0)
-        )
-        plot.showAxes((True, False, False, False), showValues=(True, False, False, False))
-        plot.showGrid(False, False)
-        plot.setYRange(0.5 - len(places), 0.5, padding=0)
-        self._fit_bar_labels()
+    def _text_width(self, texts: list[str]) -> int:
+        """The room that the widest of the texts needs."""
+        metrics = QFontMetrics(self.font())
+        return _TEXT_PADDING + max((metrics.horizontalAdvance(text) for text in texts), default=0)
+
+    def _set_category_axis(self, chart: Bars) -> None:
+        plot = self.getPlotItem()
+        names = [words.shorten(name, _CATEGORY_NAME_LENGTH) for name in chart.categories]
+        axis = plot.getAxis("left")
+        axis.setTicks([[(-index, name) for index, name in enumerate(names)]])
+        # The limit is out of reach, so that no name is dropped however crowded the axis.
+        axis.setStyle(tickLength=0, hideOverlappingLabels=False, textFillLimits=[(0, 9)])
+        axis.setWidth(self._text_width(names))
+        left_only = (True, False, False, False)
+        plot.showAxes(left_only, showValues=left_only)
+        plot.showGrid(x=False, y=False)
+        plot.setYRange(0.5 - len(names), 0.5, padding=0)
 
     def _fit_bar_labels(self) -> None:
-        if isinstance(self.chart, Bars) and self.chart.categories:
-            metrics, box = QFontMetrics(self.font()), self.getPlotItem().getViewBox()
-            longest = max(
-                metrics.horizontalAdvance(text) for series in self.chart.series for text in series.labels
-            )
-            # Where figures would overlap, they are left to the hover text.
-            for item in self._values:
-                item.setVisible(box.height() / len(self._values) >= 0.85 * metrics.height())
-            top = max(max(series.values) for series in self.chart.series) or 1
-            box.setXRange(0, top / max(0.2, 1 - (longest + 12) / max(box.width(), 1)), padding=0)
+        chart = self.chart
+        if not isinstance(chart, Bars) or not chart.categories:
+            return
+        view_box = self.getPlotItem().getViewBox()
+        # Where figures would overlap, they are left to the hover text.
+        needed_height = len(self._bar_labels) * _MIN_LABEL_ROOM * QFontMetrics(self.font()).height()
+        for bar_label in self._bar_labels:
+            bar_label.setVisible(view_box.height() >= needed_height)
 
-    def _draw_plot(self, chart: Plot, colours: dict[str, str]) -> None:
-        plot, self._lines = self.getPlotItem(), []
+        # The axis runs past the longest bar, to leave room for its label.
+        label_width = self._text_width([text for series in chart.series for text in series.labels])
+        bar_area = max(_MIN_BAR_AREA, 1 - label_width / max(view_box.width(), 1))
+        longest_bar = max(max(series.values) for series in chart.series) or 1
+        view_box.setXRange(0, longest_bar / bar_area, padding=0)
+
+    def _draw_lines(self, chart: Plot, colours: dict[str, str]) -> None:
+        plot = self.getPlotItem()
+        self._lines = []
         for line in chart.lines:
-            ink = QColor(colours[line.ink])
-            dashes = Qt.PenStyle.DashLine if line.style == "dashed" else Qt.PenStyle.SolidLine
-            look: dict[str, Any] = {
-                "pen": pg.mkPen(ink, width=self._pen * (1 if line.style == "dashed" else 2), style=dashes)
-            }
-            if line.style == "dots":
-                ink.setAlpha(170)
-                look = {
-                    "pen": None,
-                    "symbol": _DOTS[line.ink][0],
-                    "symbolSize": 6,
-                    "symbolPen": None,
-                    "symbolBrush": ink,
-                }
-            elif line.style == "marked":
-                look |= {
-                    "symbol": "o",
-                    "symbolSize": 7 if len(line.x) > 1 else 11,
-                    "symbolPen": None,
-                    "symbolBrush": ink,
-                }
-            self._lines.append(plot.plot(np.array(line.x), np.array(line.y), antialias=True, **look))
-        plot.showAxes((not chart.bare, False, False, not chart.bare), showValues=(True, False, False, True))
-        plot.showGrid(not chart.bare, not chart.bare, 0.25)
-        for side, title in (("left", chart.y_label), ("bottom", chart.x_label)):
-            plot.getAxis(side).setStyle(maxTickLevel=0, tickLength=0)
-            plot.getAxis(side).setTickDensity(1.6 if side == "left" else 1.2)
+            options = _line_options(line, QColor(colours[line.ink]), self._pixel_ratio)
+            self._lines.append(plot.plot(np.array(line.x), np.array(line.y), antialias=True, **options))
+
+    def _set_plot_axes(self, chart: Plot, colours: dict[str, str]) -> None:
+        plot = self.getPlotItem()
+        has_axes = not chart.bare
+        left_and_bottom = (True, False, False, True)
+        plot.showAxes(left_and_bottom if has_axes else False, showValues=left_and_bottom)
+        plot.showGrid(x=has_axes, y=has_axes, alpha=0.25)
+        for side, title, tick_density in (("left", chart.y_label, 1.6), ("bottom", chart.x_label, 1.2)):
+            axis = plot.getAxis(side)
+            axis.setStyle(maxTickLevel=0, tickLength=0)
+            axis.setTickDensity(tick_density)
             if title:
-                plot.getAxis(side).setLabel(html.escape(title), color=colours["muted"])
-        plot.getAxis("left").setWidth(None if chart.bare else 54)
+                axis.setLabel(html.escape(title), color=colours["muted"])
+        plot.getAxis("left").setWidth(_Y_AXIS_WIDTH if has_axes else None)
         if chart.x_ticks:
             plot.getAxis("bottom").setTicks([list(chart.x_ticks)])
+        # Ticks with their own labels need more room at the ends.
         plot.getViewBox().autoRange(padding=0.08 if chart.x_ticks else 0.03)
-        if not chart.bare:
+        if has_axes:
             # From zero, or a small difference would look like a large one.
             heights = [0, *(y for line in chart.lines for y in line.y)]
             plot.setYRange(min(heights), max(heights) or 1, padding=0.05)
@@ -194,30 +275,18 @@ class Canvas(pg.PlotWidget):
     def move_last_line(self, chart: Plot) -> None:
         """Shows a chart that differs from the present one only in its last line, without redrawing all."""
         self.chart = chart
-        self._lines[-1].setData(np.array(chart.lines[-1].x), np.array(chart.lines[-1].y))
+        line = chart.lines[-1]
+        self._lines[-1].setData(np.array(line.x), np.array(line.y))
 
     def value_at(self, position: QPointF) -> str:
-        point = self.getPlotItem().getViewBox().mapSceneToView(position)
-        if isinstance(self.chart, Bars) and 0 <= (place := round(-point.y())) < len(self.chart.categories):
-            return "\n".join(
-                [
-                    self.chart.categories[place],
-                    *(f"{series.name}: {series.labels[place]}" for series in self.chart.series),
-                ]
-            )
-        if not isinstance(self.chart, Plot):
-            return ""
-        wide, high = self.getPlotItem().getViewBox().viewPixelSize()
-        points = [(line.name, x, y) for line in self.chart.lines for x, y in zip(line.x, line.y, strict=True)]
-        name, x, y = min(
-            points, key=lambda at: ((at[1] - point.x()) / wide) ** 2 + ((at[2] - point.y()) / high) ** 2
-        )
-        across = dict(self.chart.x_ticks).get(x, f"{x:,.4g}")
-        return (
-            name
-            if self.chart.bare
-            else f"{name}\n{self.chart.x_label or 'Value'}: {across}\n{self.chart.y_label}: {y:,.3f}"
-        )
+        """The hover text for a position in the scene."""
+        view_box = self.getPlotItem().getViewBox()
+        point = view_box.mapSceneToView(position)
+        if isinstance(self.chart, Bars):
+            return _describe_category(self.chart, point)
+        if isinstance(self.chart, Plot):
+            return _describe_nearest_point(self.chart, point, *view_box.viewPixelSize())
+        return ""
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
@@ -231,16 +300,16 @@ class Canvas(pg.PlotWidget):
 
 
 def picture(chart: Chart, width: int = PICTURE_WIDTH) -> QImage:
-    """The chart on white, at twice the size so that it prints sharply."""
+    """The chart on white, whatever the theme."""
     view = Canvas(for_picture=True)
-    view.setFont(QFont(view.font().family(), 9))
+    view.setFont(QFont(view.font().family(), pointSize=9))
     view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     view.resize(width, natural_height(chart))
     view.show_chart(chart)
     view.show()
     view.getPlotItem().layout.activate()
-    image = QImage(view.size() * _SHARPNESS, QImage.Format.Format_RGB32)
-    image.setDevicePixelRatio(_SHARPNESS)
+    image = QImage(view.size() * _PICTURE_PIXEL_RATIO, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(_PICTURE_PIXEL_RATIO)
     image.fill(Qt.GlobalColor.white)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

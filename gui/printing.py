@@ -8,7 +8,9 @@ from engine.report.html import Pictures
 from gui.dialogs import png
 from gui.plotting import picture
 
-_DOTS_AN_INCH = 96
+_DOTS_AN_INCH = 96  # As in CSS, so that the template's pixel sizes hold on paper.
+_MARGIN_MM = 16
+_LOWEST_HEADING = 0.85  # A heading further down the page than this share starts the next page.
 
 
 def pictures(report: Report) -> Pictures:
@@ -16,15 +18,15 @@ def pictures(report: Report) -> Pictures:
 
 
 def _keep_headings_with_their_text(document: QTextDocument) -> None:
-    height, block = document.pageSize().height(), document.begin()
+    page_height = document.pageSize().height()
+    block = document.begin()
     while block.isValid():
-        look = block.blockFormat()
-        if (
-            look.headingLevel()
-            and document.documentLayout().blockBoundingRect(block).top() % height > 0.85 * height
-        ):
-            look.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
-            QTextCursor(block).setBlockFormat(look)
+        block_format = block.blockFormat()
+        if block_format.headingLevel():
+            top = document.documentLayout().blockBoundingRect(block).top() % page_height
+            if top > _LOWEST_HEADING * page_height:
+                block_format.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
+                QTextCursor(block).setBlockFormat(block_format)
         block = block.next()
 
 
@@ -35,7 +37,8 @@ def pdf(html: str) -> bytes:
     writer.setCreator("EvenSheet")
     writer.setResolution(_DOTS_AN_INCH)
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    writer.setPageMargins(QMarginsF(16, 16, 16, 16), QPageLayout.Unit.Millimeter)
+    margins = QMarginsF(_MARGIN_MM, _MARGIN_MM, _MARGIN_MM, _MARGIN_MM)
+    writer.setPageMargins(margins, QPageLayout.Unit.Millimeter)
     document = QTextDocument()
     document.documentLayout().setPaintDevice(writer)
     document.setHtml(html)
