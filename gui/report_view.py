@@ -2,20 +2,27 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, Qt, QTimer
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QFrame, QHeaderView, QScrollArea, QTableView, QVBoxLayout, QWidget
 
 from engine.export.browsing import as_clipboard_text
 from engine.report.blocks import Block, Bullets, Chart, Listing, Section, Text, TextTable
 from gui.chart_view import ChartView
+from gui.item_models import ALIGNMENT, DISPLAY, HORIZONTAL, LEFT, RIGHT, ROOT, TOOLTIP, Index
 from gui.plotting import natural_height
-from gui.row_table import ALIGNMENT, DISPLAY, HORIZONTAL, LEFT, RIGHT, ROOT, TOOLTIP, Index
 from gui.widgets import bullets, button, column, label, panel, row, tooltip
 
-_WIDEST = 1_040
+# Sizes in pixels.
+_MAX_PAGE_WIDTH = 1_040
+_MAX_CHART_WIDTH = _MAX_PAGE_WIDTH * 2 // 3
+_MIN_SQUEEZED_WIDTH = 110
+_COLUMN_PADDING = 26
+_ROW_PADDING = 9
+_FRAME_HEIGHT = 4
+
+_MAX_LENGTH_WITHOUT_TOOLTIP = 24  # A longer text may be cut short by its column.
 
 
 class GridModel(QAbstractTableModel):
@@ -27,16 +34,22 @@ class GridModel(QAbstractTableModel):
     def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.grid.header)
 
-    def _about(self, text: str, place: int, role: int) -> Any:
+    def _cell_data(self, text: str, column_index: int, role: int) -> object:
+        if role == DISPLAY:
+            return text
         if role == ALIGNMENT:
-            return LEFT if place < self.grid.text_columns else RIGHT
-        return text if role == DISPLAY else tooltip(text) if role == TOOLTIP and len(text) > 24 else None
+            return LEFT if column_index < self.grid.text_columns else RIGHT
+        if role == TOOLTIP and len(text) > _MAX_LENGTH_WITHOUT_TOOLTIP:
+            return tooltip(text)
+        return None
 
-    def data(self, index: Index, role: int = DISPLAY) -> Any:
-        return self._about(self.grid.rows[index.row()][index.column()], index.column(), role)
+    def data(self, index: Index, role: int = DISPLAY) -> object:
+        return self._cell_data(self.grid.rows[index.row()][index.column()], index.column(), role)
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
-        return self._about(self.grid.header[section], section, role) if orientation == HORIZONTAL else None
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> object:
+        if orientation != HORIZONTAL:
+            return None
+        return self._cell_data(self.grid.header[section], section, role)
 
 
 class GridView(QTableView):
@@ -48,7 +61,8 @@ class GridView(QTableView):
         self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
-        self._whole, self._model = whole, GridModel(self)
+        self._whole = whole
+        self._model = GridModel(self)
         self.setAccessibleName(name)
         self.setModel(self._model)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -68,31 +82,42 @@ class GridView(QTableView):
         self._model.beginResetModel()
         self._model.grid = grid
         self._model.endResetModel()
-        lines = 1 + any("\n" in cell for cells in grid.rows for cell in cells)
+        has_line_break = any("\n" in cell for cells in grid.rows for cell in cells)
+        lines_a_row = 2 if has_line_break else 1
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().height() + 9)
+        self.verticalHeader().setDefaultSectionSize(lines_a_row * self.fontMetrics().height() + _ROW_PADDING)
         self._fit()
 
     def _fit(self) -> None:
-        """Figures get the room that they need, and words share what is left."""
-        grid, metrics = self.grid, self.fontMetrics()
-        texts = zip(grid.header, *grid.rows, strict=True)
-        needs = [
-            26 + metrics.horizontalAdvance(max("\n".join(cells).split("\n"), key=len)) for cells in texts
-        ]
-        spare, widest = (
-            self.viewport().width() - sum(needs),
-            max(range(grid.text_columns), key=needs.__getitem__, default=0) if needs else 0,
-        )
-        for place, need in enumerate(needs):
-            extra = spare // len(needs) if spare > 0 else max(spare, min(0, 110 - need)) * (place == widest)
-            self.setColumnWidth(place, need + extra)
+        for column_index, width in enumerate(self._column_widths()):
+            self.setColumnWidth(column_index, width)
         if self._whole:
-            overflows = self.horizontalHeader().length() > self.viewport().width()
-            rows = self.verticalHeader().length() + self.horizontalHeader().sizeHint().height()
-            self.setFixedHeight(rows + 4 + overflows * self.horizontalScrollBar().sizeHint().height())
+            self.setFixedHeight(self._full_height())
 
-    def resizeEvent(self, event: Any) -> None:
+    def _natural_width(self, cells: Sequence[str]) -> int:
+        longest_line = max((line for cell in cells for line in cell.split("\n")), key=len)
+        return self.fontMetrics().horizontalAdvance(longest_line) + _COLUMN_PADDING
+
+    def _column_widths(self) -> list[int]:
+        """Spare room is shared evenly. When room is short, only the widest column of words gives way."""
+        widths = [self._natural_width(cells) for cells in zip(self.grid.header, *self.grid.rows, strict=True)]
+        if not widths:
+            return []
+        spare = self.viewport().width() - sum(widths)
+        if spare > 0:
+            return [width + spare // len(widths) for width in widths]
+        widest = max(range(self.grid.text_columns), key=lambda index: widths[index], default=0)
+        narrowest_allowed = min(widths[widest], _MIN_SQUEEZED_WIDTH)
+        widths[widest] = max(widths[widest] + spare, narrowest_allowed)
+        return widths
+
+    def _full_height(self) -> int:
+        height = self.horizontalHeader().sizeHint().height() + self.verticalHeader().length() + _FRAME_HEIGHT
+        if self.horizontalHeader().length() > self.viewport().width():
+            height += self.horizontalScrollBar().sizeHint().height()
+        return height
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit()
 
@@ -113,7 +138,7 @@ def _widget(block: Block) -> QWidget:
         return panel(column(label(block.title, "strong"), view)) if block.title else view
     chart = ChartView(block)
     chart.setFixedHeight(natural_height(block))
-    chart.setMaximumWidth(_WIDEST * 2 // 3)
+    chart.setMaximumWidth(_MAX_CHART_WIDTH)
     return chart
 
 
@@ -137,40 +162,44 @@ class ReportView(QScrollArea):
     def show_sections(self, sections: Sequence[Section]) -> None:
         page = column(margin=16)
         content = panel(page)
-        content.setMaximumWidth(_WIDEST)
+        content.setMaximumWidth(_MAX_PAGE_WIDTH)
         self.setWidget(panel(column(row(content), None), "paper"))
-        self._build(
-            self._add(
-                page,
-                [section for section in sections if not section.detail],
-                [s for s in sections if s.detail],
-            )
-        )
+        main = [section for section in sections if not section.detail]
+        details = [section for section in sections if section.detail]
+        self._build(self._add_sections(page, main, details))
 
     def _build(self, steps: Iterator[None]) -> None:
         self._steps = steps
         self._timer.start()
 
     def _step(self) -> None:
-        if next(self._steps, "done") == "done":
+        try:
+            next(self._steps)
+        except StopIteration:
             self._timer.stop()
 
-    def _add(self, page: QVBoxLayout, sections: list[Section], details: list[Section]) -> Iterator[None]:
+    def _add_sections(
+        self, page: QVBoxLayout, sections: list[Section], details: list[Section]
+    ) -> Iterator[None]:
+        """Yields after each block. The details get only a button that adds them."""
         for section in sections:
-            if page.count():
+            if page.count():  # The first section has no heading.
                 page.addSpacing(12)
                 page.addWidget(label(section.title, "heading"))
             for are_charts, blocks in groupby(section.blocks, lambda block: isinstance(block, Chart)):
-                line = row() if are_charts else column()
-                page.addLayout(line)
+                layout = row() if are_charts else column()
+                page.addLayout(layout)
                 for block in blocks:
-                    line.addWidget(_widget(block))
+                    layout.addWidget(_widget(block))
                     yield
         if details:
+            self._add_details_button(page, details)
 
-            def unfold() -> None:
-                more.hide()
-                self._build(self._add(page, details, []))
+    def _add_details_button(self, page: QVBoxLayout, details: list[Section]) -> None:
+        def unfold() -> None:
+            details_button.hide()
+            self._build(self._add_sections(page, details, []))
 
-            more = button(f"Show details: {', '.join(section.title.lower() for section in details)}", unfold)
-            page.addLayout(row(more, None))
+        titles = ", ".join(section.title.lower() for section in details)
+        details_button = button(f"Show details: {titles}", unfold)
+        page.addLayout(row(details_button, None))

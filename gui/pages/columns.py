@@ -1,20 +1,31 @@
 """The column list, in which kinds and roles are changed, and the choice of target."""
 
-from typing import Any
-
 from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, QModelIndex, Qt, QTimer
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QTableView, QWidget
+from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
 from engine import words
 from engine.arrays import subsample_by_class
+from engine.progress import Progress
 from engine.recipe import KINDS
+from engine.report.blocks import Chart
 from engine.report.charts import column_by_class
 from engine.table.roles import ColumnRole
 from gui import theme
 from gui.chart_view import ChartView
 from gui.draft import Draft
-from gui.row_table import ALIGNMENT, DISPLAY, HORIZONTAL, LEFT, RIGHT, ROOT, TOOLTIP, Index
+from gui.item_models import (
+    ALIGNMENT,
+    DISPLAY,
+    EDIT,
+    FOREGROUND,
+    HORIZONTAL,
+    LEFT,
+    RIGHT,
+    ROOT,
+    TOOLTIP,
+    Index,
+)
 from gui.widgets import Choice, button, column, label, panel, row, say, tooltip
 from gui.wizards.classes import ClassesDialog
 
@@ -33,11 +44,54 @@ _MEANINGS = {
     "target": "The column of classes.",
 }
 _HEADER = ("Column", "Kind", "Role", "Blanks", "Distinct", "Why")
-KIND, ROLE = 1, 2
+NAME, KIND, ROLE, BLANKS, DISTINCT, WHY = range(len(_HEADER))
+_WIDTHS_IN_LETTERS = {NAME: 22, KIND: 14, ROLE: 17, BLANKS: 10, DISTINCT: 10}
 _OPTIONS: dict[int, dict[str, str]] = {KIND: {kind: kind.capitalize() for kind in KINDS}, ROLE: ROLES}
+_MAX_CHART_ROWS = 20_000  # A sample, so that the chart keeps up with the selection.
+
+
+def _is_editable(column_role: ColumnRole, field: int) -> bool:
+    """The target loses its role only when another column is given it."""
+    return field == KIND or (field == ROLE and column_role.role != "target")
+
+
+def _explanation(column_role: ColumnRole) -> str:
+    return column_role.suspicion or column_role.reason
+
+
+def _field_text(column_role: ColumnRole, field: int) -> str:
+    texts = {
+        NAME: column_role.name,
+        KIND: column_role.column.kind.capitalize(),
+        ROLE: ROLES[column_role.choice],
+        BLANKS: f"{column_role.column.blanks:,}",
+        DISTINCT: f"{column_role.column.distinct:,}",
+        WHY: _explanation(column_role),
+    }
+    return texts[field]
+
+
+def _alignment(field: int) -> Qt.AlignmentFlag:
+    return RIGHT if field in (BLANKS, DISTINCT) else LEFT
+
+
+def _colour_name(column_role: ColumnRole) -> str:
+    if column_role.suspicion:
+        return "bad"
+    if column_role.role == "target":
+        return "link"
+    return "text" if column_role.role == "predictor" else "muted"
+
+
+def _description(column_role: ColumnRole) -> str:
+    sentences = [_explanation(column_role), _MEANINGS[column_role.choice]]
+    paragraph = " ".join(filter(None, sentences))
+    return f"{words.shorten(column_role.name)}\n\n{paragraph}"
 
 
 class ColumnModel(QAbstractTableModel):
+    """A row for each column of the file. The model's own columns are called fields here."""
+
     def __init__(self, parent: QWidget, draft: Draft) -> None:
         super().__init__(parent)
         self.draft = draft
@@ -59,53 +113,42 @@ class ColumnModel(QAbstractTableModel):
     def columnCount(self, parent: Index = ROOT) -> int:
         return len(_HEADER)
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
-        if orientation == HORIZONTAL and role in (DISPLAY, ALIGNMENT):
-            return _HEADER[section] if role == DISPLAY else RIGHT if section in (3, 4) else LEFT
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> object:
+        if orientation == HORIZONTAL and role == DISPLAY:
+            return _HEADER[section]
+        if orientation == HORIZONTAL and role == ALIGNMENT:
+            return _alignment(section)
         return None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        editable = index.column() == KIND or (
-            index.column() == ROLE and self.column_roles[index.row()].role != "target"
-        )
-        return super().flags(index) | (Qt.ItemFlag.ItemIsEditable if editable else Qt.ItemFlag.NoItemFlags)
+        flags = super().flags(index)
+        if index.isValid() and _is_editable(self.column_roles[index.row()], index.column()):
+            flags |= Qt.ItemFlag.ItemIsEditable
+        return flags
 
-    def data(self, index: Index, role: int = DISPLAY) -> Any:
-        column_role, place = self.column_roles[index.row()], index.column()
-        if role in (DISPLAY, TOOLTIP):
-            texts = (
-                column_role.name,
-                f"{column_role.column.kind.capitalize()}  ▾",
-                ROLES[column_role.choice] + "  ▾" * (column_role.role != "target"),
-                f"{column_role.column.blanks:,}",
-                f"{column_role.column.distinct:,}",
-                column_role.suspicion or column_role.reason,
+    def data(self, index: Index, role: int = DISPLAY) -> object:
+        column_role = self.column_roles[index.row()]
+        field = index.column()
+        if role == DISPLAY:
+            text = _field_text(column_role, field)
+            return f"{text}  ▾" if _is_editable(column_role, field) else text
+        if role == TOOLTIP:
+            return tooltip(
+                _MEANINGS[column_role.choice] if field == ROLE else _field_text(column_role, field)
             )
-            return (
-                texts[place]
-                if role == DISPLAY
-                else tooltip(_MEANINGS[column_role.choice] if place == ROLE else texts[place].rstrip(" ▾"))
-            )
-        if role == Qt.ItemDataRole.EditRole:
-            return column_role.column.kind if place == KIND else column_role.choice
-        if role == Qt.ItemDataRole.ForegroundRole:
-            return QColor(
-                theme.colours()[
-                    "bad"
-                    if column_role.suspicion
-                    else "link"
-                    if column_role.role == "target"
-                    else "text"
-                    if column_role.role == "predictor"
-                    else "muted"
-                ]
-            )
-        return self.headerData(place, HORIZONTAL, role) if role == ALIGNMENT else None
+        if role == EDIT:
+            return column_role.column.kind if field == KIND else column_role.choice
+        if role == FOREGROUND:
+            return QColor(theme.colours()[_colour_name(column_role)])
+        if role == ALIGNMENT:
+            return _alignment(field)
+        return None
 
-    def setData(self, index: Index, value: Any, role: int = DISPLAY) -> bool:
-        name, recipe = self.column_roles[index.row()].name, self.draft.recipe
-        if value == self.data(index, Qt.ItemDataRole.EditRole):
+    def setData(self, index: Index, value: object, role: int = DISPLAY) -> bool:
+        if value == self.data(index, EDIT):
             return False
+        name = self.column_roles[index.row()].name
+        recipe = self.draft.recipe
         if index.column() == KIND:
             self.draft.edit(kinds=recipe.kinds | {name: value})
         elif value == "target":
@@ -116,7 +159,9 @@ class ColumnModel(QAbstractTableModel):
 
 
 class _ChoiceDelegate(QStyledItemDelegate):
-    def createEditor(self, parent: QWidget, option: Any, index: Index) -> QWidget:
+    """Edits a cell with a list that opens at once, and applies the pick at once."""
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         def chosen(_: str) -> None:
             self.commitData.emit(editor)
             self.closeEditor.emit(editor)
@@ -128,7 +173,7 @@ class _ChoiceDelegate(QStyledItemDelegate):
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
         if isinstance(editor, Choice):
-            editor.select(index.data(Qt.ItemDataRole.EditRole))
+            editor.select(index.data(EDIT))
 
     def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
         if isinstance(editor, Choice):
@@ -138,26 +183,11 @@ class _ChoiceDelegate(QStyledItemDelegate):
 class ColumnList(QWidget):
     def __init__(self, draft: Draft) -> None:
         super().__init__()
-        self.draft, self.model = draft, ColumnModel(self, draft)
-        self.view = QTableView()
-        self.view.setShowGrid(False)
-        self.view.setAlternatingRowColors(True)
-        self.view.setWordWrap(False)
-        self.view.setTabKeyNavigation(False)
-        self.view.setAccessibleName("Columns")
-        self.view.setModel(self.model)
-        self.view.setItemDelegate(_ChoiceDelegate(self))
-        self.view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.view.verticalHeader().hide()
-        self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 11)
-        self.view.horizontalHeader().setStretchLastSection(True)
-        self.view.horizontalHeader().setHighlightSections(False)
-        for place, letters in enumerate((22, 14, 17, 10, 10)):
-            self.view.setColumnWidth(place, letters * self.fontMetrics().horizontalAdvance("n"))
-        self.view.clicked.connect(self._edit)
-        self.view.selectionModel().currentRowChanged.connect(self._describe)
-        self.chart, self.about = ChartView(), label()
+        self.draft = draft
+        self.model = ColumnModel(self, draft)
+        self.view = self._build_view()
+        self.chart = ChartView()
+        self.about = label()
         self.about.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.about.setFixedWidth(240)
         detail = panel(row(self.about, self.chart, margin=8, stretch=self.chart), "card")
@@ -166,21 +196,38 @@ class ColumnList(QWidget):
         draft.changed.connect(self.refresh)
         self.refresh()
 
+    def _build_view(self) -> QTableView:
+        view = QTableView()
+        view.setShowGrid(False)
+        view.setAlternatingRowColors(True)
+        view.setWordWrap(False)
+        view.setTabKeyNavigation(False)
+        view.setAccessibleName("Columns")
+        view.setModel(self.model)
+        view.setItemDelegate(_ChoiceDelegate(self))
+        view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        view.verticalHeader().hide()
+        view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 11)
+        view.horizontalHeader().setStretchLastSection(True)
+        view.horizontalHeader().setHighlightSections(False)
+        letter_width = self.fontMetrics().horizontalAdvance("n")
+        for field, letters in _WIDTHS_IN_LETTERS.items():
+            view.setColumnWidth(field, letters * letter_width)
+        view.clicked.connect(self._edit)
+        view.selectionModel().currentRowChanged.connect(self._describe)
+        return view
+
     def refresh(self) -> None:
-        if self.model.column_roles is not self.draft.state.column_roles:
-            self.model.refresh()
-            if not self.view.currentIndex().isValid():
-                first = next(
-                    (
-                        place
-                        for place, column_role in enumerate(self.model.column_roles)
-                        if column_role.role == "predictor"
-                    ),
-                    0,
-                )
-                self.view.setCurrentIndex(self.model.index(first, 0))
-            else:
-                self._describe(self.view.currentIndex())
+        if self.model.column_roles is self.draft.state.column_roles:
+            return
+        self.model.refresh()
+        if self.view.currentIndex().isValid():
+            self._describe(self.view.currentIndex())
+        else:
+            roles = [column_role.role for column_role in self.model.column_roles]
+            first_predictor = roles.index("predictor") if "predictor" in roles else 0
+            self.view.setCurrentIndex(self.model.index(first_predictor, NAME))
 
     def _edit(self, index: QModelIndex) -> None:
         if index.flags() & Qt.ItemFlag.ItemIsEditable and not self.view.findChildren(QComboBox):
@@ -189,27 +236,21 @@ class ColumnList(QWidget):
     def _describe(self, index: QModelIndex) -> None:
         if not index.isValid():
             return
-        column_role, dataset = self.model.column_roles[index.row()], self.draft.dataset
-        self.about.setText(
-            f"{words.shorten(column_role.name)}\n\n"
-            f"{column_role.suspicion or column_role.reason} {_MEANINGS[column_role.choice]}".replace(
-                "\n ", "\n"
-            )
-        )
+        column_role = self.model.column_roles[index.row()]
+        self.about.setText(_description(column_role))
         self.chart.hide()
-        if dataset and column_role.column.kind != "text" and column_role.role != "identifier":
-            classes = dataset.classes
-            self.draft.runner.start(
-                lambda _: column_by_class(
-                    column_role.column,
-                    classes,
-                    classes.rows[subsample_by_class(classes.of_row[classes.rows], 20_000)],
-                ),
-                self._draw,
-                lane=self,
-            )
+        dataset = self.draft.dataset
+        if dataset is None or column_role.column.kind == "text" or column_role.role == "identifier":
+            return
+        classes = dataset.classes
 
-    def _draw(self, chart: Any) -> None:
+        def work(_: Progress) -> Chart:
+            sample = subsample_by_class(classes.of_row[classes.rows], _MAX_CHART_ROWS)
+            return column_by_class(column_role.column, classes, classes.rows[sample])
+
+        self.draft.runner.start(work, self._draw, lane=self)
+
+    def _draw(self, chart: Chart) -> None:
         self.chart.show_chart(chart)
         self.chart.show()
 
@@ -217,23 +258,16 @@ class ColumnList(QWidget):
 class TargetPicker(QWidget):
     def __init__(self, draft: Draft) -> None:
         super().__init__()
-        self.draft, self.problem = draft, label(tone="problem")
+        self.draft = draft
+        self.problem = label(tone="problem")
         self.choice = Choice("Target column", lambda name: draft.edit(target=name))
         self.classes_button = button("Classes…", lambda: ClassesDialog(self, draft).open())
         self.classes_button.setToolTip("Choose the class of interest, merge classes, or leave one out")
-        self.setLayout(
-            column(
-                row(
-                    label("Target", "strong", wrap=False),
-                    self.choice,
-                    self.classes_button,
-                    stretch=self.choice,
-                ),
-                self.problem,
-            )
-        )
+        title = label("Target", "strong", wrap=False)
+        picker = row(title, self.choice, self.classes_button, stretch=self.choice)
+        self.setLayout(column(picker, self.problem))
         self.setToolTip("The target is the column that holds the classes, such as fraud or not")
-        self._uses: tuple[ColumnRole, ...] = ()
+        self._offered_roles: tuple[ColumnRole, ...] = ()
         draft.changed.connect(self.refresh)
         draft.refused.connect(self._refuse)
         self.refresh()
@@ -243,9 +277,9 @@ class TargetPicker(QWidget):
             say(self.problem, reason)
 
     def refresh(self) -> None:
-        if self._uses is not self.draft.state.column_roles:
-            self._uses = self.draft.state.column_roles
-            self.choice.offer({column_role.name: column_role.name for column_role in self._uses})
+        if self._offered_roles is not self.draft.state.column_roles:
+            self._offered_roles = self.draft.state.column_roles
+            self.choice.offer({column_role.name: column_role.name for column_role in self._offered_roles})
         self.choice.select(self.draft.recipe.target)
         self.classes_button.setEnabled(self.draft.dataset is not None)
         say(self.problem, "" if self.draft.dataset else self.draft.problem)

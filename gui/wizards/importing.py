@@ -16,7 +16,7 @@ from engine.files.delimited import SEPARATORS
 from engine.recipe import NO_HEADER, Reading
 from engine.table.table import Table, readings_of
 from gui.pages.data import what_was_read
-from gui.row_table import RowView
+from gui.row_view import RowView
 from gui.tasks import TaskRunner
 from gui.widgets import Choice, button, column, form, label, panel, row, say
 
@@ -37,17 +37,33 @@ _ENCODINGS = {
     "cp949": "Korean",
     "mac_roman": "Old Macintosh",
 }
-_OPTIONS: dict[str, tuple[str, dict[Any, str]]] = {
-    "sheet": ("Sheet", {}),
-    "header_row": (
-        "Header",
-        {NO_HEADER: "No header"} | {number: f"Row {number}" for number in range(1, 101)},
-    ),
-    "separator": ("Separator", {mark: name.capitalize() for mark, name in SEPARATORS.items()}),
-    "encoding": ("Encoding", _ENCODINGS),
-    "decimal": ("Decimal mark", {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}),
-    "day_first": ("Dates", {True: "Day first: 31/12", False: "Month first: 12/31"}),
+_LAST_HEADER_ROW = 100
+_HEADER_ROWS = {NO_HEADER: "No header"} | {
+    number: f"Row {number}" for number in range(1, _LAST_HEADER_ROW + 1)
 }
+
+# Both are keyed by the fields of Reading. The sheets on offer depend on the file.
+_TITLES = {
+    "sheet": "Sheet",
+    "header_row": "Header",
+    "separator": "Separator",
+    "encoding": "Encoding",
+    "decimal": "Decimal mark",
+    "day_first": "Dates",
+}
+_OPTIONS: dict[str, dict[Any, str]] = {
+    "header_row": _HEADER_ROWS,
+    "separator": {mark: name.capitalize() for mark, name in SEPARATORS.items()},
+    "encoding": _ENCODINGS,
+    "decimal": {".": "Point: 1,234.5", ",": "Comma: 1.234,5"},
+    "day_first": {True: "Day first: 31/12", False: "Month first: 12/31"},
+}
+
+_PREVIEW_LANE = "preview"
+_PREVIEW_ROWS = 1_000
+# What fits under the options.
+_NOTES_SHOWN = 3
+_NOTE_LENGTH = 160
 
 
 class ImportDialog(QDialog):
@@ -60,59 +76,57 @@ class ImportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Import options")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._runner, self._origin, self.reading, self.table = runner, origin, reading, table
-        self.choices = {
-            name: Choice(title, partial(self._edit, name)) for name, (title, _) in _OPTIONS.items()
-        }
-        self.message, self.summary, self.examples, self.preview = (
-            label(tone="warning"),
-            label(tone="aside"),
-            label(),
-            RowView("Preview"),
-        )
+        self._runner = runner
+        self._origin = origin
+        self.reading = reading
+        self.table = table
+
+        self.choices = {field: Choice(title, partial(self._edit, field)) for field, title in _TITLES.items()}
+        self.message = label(tone="warning")
+        self.summary = label(tone="aside")
+        self.examples = label()
+        self.preview = RowView("Preview")
         self.use_button = button("Use these settings", self.accept, primary=True)
-        side = panel(
-            column(
-                form({title: self.choices[name] for name, (title, _) in _OPTIONS.items()}),
-                self.examples,
-                None,
-            )
-        )
+
+        fields = form({title: self.choices[field] for field, title in _TITLES.items()})
+        side = panel(column(fields, self.examples, None))
         side.setFixedWidth(330)
         middle = row(side, self.preview, stretch=self.preview)
         buttons = row(self.summary, button("Cancel", self.reject), self.use_button, stretch=self.summary)
         self.setLayout(column(self.message, middle, buttons, margin=16, stretch=middle))
         self.resize(1060, 580)
-        self.finished.connect(lambda: runner.cancel("preview"))
+
+        self.finished.connect(lambda: runner.cancel(_PREVIEW_LANE))
         self._offer(table)
         if table:
             self._show(table)
         else:
-            self._edit("sheet", reading.sheet)
+            self._read()
 
     def _offer(self, table: Table | None) -> None:
-        for name, (_, options) in _OPTIONS.items():
-            options = (
-                {sheet: sheet for sheet in table.source.sheets} if table and name == "sheet" else options
-            )
-            used, asked = getattr(table.source.reading, name) if table else None, getattr(self.reading, name)
-            automatic = "Automatic" + (
-                f": {options.get(used, used)}" if used is not None and asked is None else ""
-            )
-            self.choices[name].offer({None: automatic} | options)
-            self.choices[name].select(asked)
-            self.choices[name].setEnabled(bool(options) and (table is None or used is not None))
+        sheets = table.source.sheets if table else ()
+        options_of_field = _OPTIONS | {"sheet": {sheet: sheet for sheet in sheets}}
+        for field, choice in self.choices.items():
+            options: dict[Any, str] = options_of_field[field]
+            asked = getattr(self.reading, field)
+            used = getattr(table.source.reading, field) if table else None
+            was_guessed = asked is None and used is not None
+            automatic = f"Automatic: {options.get(used, used)}" if was_guessed else "Automatic"
+            choice.offer({None: automatic} | options)
+            choice.select(asked)
+            # A file that was read without an option, as a workbook is without a separator, has no use for it.
+            applies = table is None or used is not None
+            choice.setEnabled(bool(options) and applies)
 
-    def _edit(self, name: str, value: Any) -> None:
-        reading = self.reading = replace(self.reading, **{name: value})
+    def _edit(self, field: str, value: Any) -> None:
+        self.reading = replace(self.reading, **{field: value})
+        self._read()
+
+    def _read(self) -> None:
         self.use_button.setEnabled(False)
         self.summary.setText("Reading…")
-        self._runner.start(
-            lambda progress: jobs.open_table(self._origin, reading, progress),
-            self._show,
-            "preview",
-            self._fail,
-        )
+        work = partial(jobs.open_table, self._origin, self.reading)
+        self._runner.start(work, self._show, lane=_PREVIEW_LANE, failed=self._fail)
 
     def _fail(self, error: Exception) -> None:
         self.summary.clear()
@@ -124,12 +138,12 @@ class ImportDialog(QDialog):
     def _show(self, table: Table) -> None:
         self.table = table
         self._offer(table)
-        shown = np.arange(min(len(table), 1_000))
+        shown = np.arange(min(len(table), _PREVIEW_ROWS))
         self.preview.show_rows(Browsable(RealRows(shown), table.columns, table.row_numbers), shown)
-        say(self.message, " ".join(table.doubts) and f"{' '.join(table.doubts)} Is that right?")
-        self.examples.setText(
-            "\n\n".join([*readings_of(table), *(words.shorten(note, 160) for note in table.notes[:3])])
-        )
+        doubts = " ".join(table.doubts)
+        say(self.message, f"{doubts} Is that right?" if doubts else "")
+        notes = [words.shorten(note, _NOTE_LENGTH) for note in table.notes[:_NOTES_SHOWN]]
+        self.examples.setText("\n\n".join([*readings_of(table), *notes]))
         self.summary.setText(what_was_read(table))
         self.use_button.setEnabled(True)
 

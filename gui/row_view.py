@@ -1,0 +1,212 @@
+"""A view of rows, real or balanced, that stays quick at millions of them."""
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
+
+from engine import words
+from engine.arrays import NO_ROWS, Ints
+from engine.export.browsing import Browsable
+from engine.export.rows import COPY, MADE, REAL, ExportRows
+from gui import theme
+from gui.item_models import ALIGNMENT, BACKGROUND, DISPLAY, HORIZONTAL, LEFT, RIGHT, ROOT, TOOLTIP, Index
+from gui.widgets import tooltip
+
+_SELECTED = QStyle.StateFlag.State_Selected
+_ELIDE = Qt.TextElideMode.ElideRight
+_ORIGIN_HEADERS = {COPY: "copy", MADE: "new"}
+
+_ROWS_A_PAGE = 128
+_MAX_CACHED_PAGES = 400
+_MAX_CELL_LENGTH = 200  # Any more characters are never shown.
+
+# Widths are measured on a corner of the table, so that a large one opens at once.
+_ROWS_MEASURED = 20
+_COLUMNS_MEASURED = 60
+_CHARACTERS_MEASURED = 40
+_SORT_ARROW_ROOM = "xx"
+_MIN_ROW_NUMBER_MEASURED = 9999  # Leaves room for the word "copy".
+
+# Sizes in pixels.
+_MAX_COLUMN_WIDTH = 260
+_COLUMN_PADDING = 30
+_ROW_HEADER_PADDING = 22
+_ROW_PADDING = 9
+_CELL_MARGIN = 8
+
+
+class RowModel(QAbstractTableModel):
+    """Fetches a page of a column at a time, and only when it is looked at."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.table: Browsable | None = None
+        self.shown: Ints = NO_ROWS
+        """For each position in the view, its row in the table."""
+        self.export_rows: ExportRows | None = None
+        self.tint = QColor()
+        self._pages: dict[tuple[int, int], list[str]] = {}
+        self._alignments: list[Qt.AlignmentFlag] = []
+
+    def show(self, table: Browsable, shown: Ints) -> None:
+        self.beginResetModel()
+        self.table = table
+        self.shown = shown
+        self.export_rows = table.rows if isinstance(table.rows, ExportRows) else None
+        self._pages = {}
+        self._alignments = [RIGHT if column.kind == "number" else LEFT for column in table.columns]
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.shown)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self._alignments)
+
+    def text(self, index: Index) -> str:
+        page, offset = divmod(index.row(), _ROWS_A_PAGE)
+        column_index = index.column()
+        if (page, column_index) not in self._pages and self.table:
+            if len(self._pages) > _MAX_CACHED_PAGES:
+                self._pages.clear()
+            rows = self.shown[page * _ROWS_A_PAGE : (page + 1) * _ROWS_A_PAGE]
+            cells = self.table.rows.cells(self.table.columns[column_index], rows)
+            self._pages[page, column_index] = [text[:_MAX_CELL_LENGTH] for text in cells.by_row().to_pylist()]
+        return self._pages[page, column_index][offset]
+
+    def alignment(self, index: Index) -> Qt.AlignmentFlag:
+        return self._alignments[index.column()]
+
+    def background(self, index: Index) -> QColor | None:
+        if self.export_rows and self._origin(index.row()) != REAL:
+            return self.tint
+        return None
+
+    def _origin(self, position: int) -> int:
+        return int(self.export_rows.origins[self.shown[position]]) if self.export_rows else REAL
+
+    def _describe_origin(self, position: int) -> str | None:
+        origin = self._origin(position)
+        if origin == REAL or self.export_rows is None or self.table is None:
+            return None
+        parent_rows = self.export_rows.parents(self.shown[position])
+        parents = words.row_list(self.table.row_numbers[parent_rows].tolist())
+        return f"A copy of {parents}" if origin == COPY else f"A new row, made from {parents}"
+
+    def data(self, index: Index, role: int = DISPLAY) -> object:
+        if role == DISPLAY:
+            return self.text(index)
+        if role == ALIGNMENT:
+            return self.alignment(index)
+        if role == BACKGROUND:
+            return self.background(index)
+        if role == TOOLTIP:
+            return self._describe_origin(index.row())
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> object:
+        if self.table is None or role not in (DISPLAY, TOOLTIP, ALIGNMENT):
+            return None
+        if orientation == HORIZONTAL:
+            return self._column_header(self.table, section, role)
+        return self._row_header(self.table, section, role)
+
+    def _column_header(self, table: Browsable, column_index: int, role: int) -> object:
+        if role == ALIGNMENT:
+            return self._alignments[column_index]
+        name = table.columns[column_index].name
+        return tooltip(name) if role == TOOLTIP else words.shorten(name)
+
+    def _row_header(self, table: Browsable, position: int, role: int) -> object:
+        if role == ALIGNMENT:
+            return RIGHT
+        if role == TOOLTIP:
+            return "The row's number in the file"
+        origin = self._origin(position)
+        if origin != REAL:
+            return _ORIGIN_HEADERS[origin]
+        source_row = table.rows.sources[self.shown[position]]
+        return str(table.row_numbers[source_row])
+
+
+class _CellPainter(QStyledItemDelegate):
+    """Qt's own painter calls into Python seven times a cell, and waits for a busy worker each time."""
+
+    def __init__(self, view: "RowView") -> None:
+        super().__init__(view)
+        self._rows = view.rows
+        self.follow_theme()
+
+    def follow_theme(self) -> None:
+        colours = theme.colours()
+        self._text_colour = QColor(colours["text"])
+        self._selected_fill = QColor(colours["accent"])
+        self._selected_text_colour = QColor("white")
+        self._rows.tint = QColor(colours["new_row"])
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        cell = option.rect
+        selected = bool(option.state & _SELECTED)
+        fill = self._selected_fill if selected else self._rows.background(index)
+        if fill:
+            painter.fillRect(cell, fill)
+        painter.setPen(self._selected_text_colour if selected else self._text_colour)
+        text_area = cell.adjusted(_CELL_MARGIN, 0, -_CELL_MARGIN, 0)
+        one_line = self._rows.text(index).replace("\n", " ")
+        text = option.fontMetrics.elidedText(one_line, _ELIDE, text_area.width())
+        painter.drawText(text_area, self._rows.alignment(index), text)
+
+
+def _column_names(table: Browsable) -> list[str]:
+    return [column.name for column in table.columns]
+
+
+class RowView(QTableView):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setAccessibleName(name)
+        self.rows = RowModel(self)
+        self.setModel(self.rows)
+        self._painter = _CellPainter(self)
+        self.setItemDelegate(self._painter)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.horizontalHeader().setTextElideMode(_ELIDE)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + _ROW_PADDING)
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            # A header that knows the selection checks every selected cell on each repaint.
+            header.setSelectionModel(QItemSelectionModel(self.rows, self))
+
+    def show_rows(self, table: Browsable, shown: Ints) -> None:
+        """While the columns stay the same, they keep their widths."""
+        previous = self.rows.table
+        self.rows.show(table, shown)
+        highest_number = table.row_numbers.max(initial=_MIN_ROW_NUMBER_MEASURED)
+        number_width = self.fontMetrics().horizontalAdvance(str(highest_number))
+        self.verticalHeader().setFixedWidth(number_width + _ROW_HEADER_PADDING)
+        if previous is None or _column_names(previous) != _column_names(table):
+            self._fit_columns(table)
+
+    def _fit_columns(self, table: Browsable) -> None:
+        metrics = self.fontMetrics()
+        for column_index, column in enumerate(table.columns):
+            texts = [column.name + _SORT_ARROW_ROOM]
+            if column_index < _COLUMNS_MEASURED:
+                texts += column.cells.at(np.arange(min(_ROWS_MEASURED, len(column.cells))))
+            longest = max(texts, key=len)[:_CHARACTERS_MEASURED]
+            width = metrics.horizontalAdvance(longest) + _COLUMN_PADDING
+            self.setColumnWidth(column_index, min(width, _MAX_COLUMN_WIDTH))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._painter.follow_theme()
+        super().paintEvent(event)
