@@ -1,6 +1,6 @@
 """The open file: its rows, its columns, its class balance and our advice."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtCore import QTimer
@@ -11,6 +11,7 @@ from engine.export.browsing import Browsable, RealRows
 from engine.files.delimited import SEPARATORS
 from engine.report.charts import class_balance
 from engine.sampling.advice import advise
+from engine.table.dataset import Dataset
 from engine.table.roles import ColumnRole
 from engine.table.table import Table
 from gui.chart_view import ChartView
@@ -18,7 +19,10 @@ from gui.draft import Draft
 from gui.pages.columns import ColumnList, TargetPicker
 from gui.plotting import natural_height
 from gui.row_table import RowTable
-from gui.widgets import bullets, button, clear, column, label, panel, row, scrolling
+from gui.widgets import REPAINT_PAUSE_MS, bullets, button, clear, column, label, panel, row, scrolling
+
+_ROWS_TAB, _COLUMNS_TAB, _NOTES_TAB = range(3)
+_MAX_NOTES_SHOWN = 200
 
 
 def what_was_read(table: Table) -> str:
@@ -28,7 +32,8 @@ def what_was_read(table: Table) -> str:
         parts.append(f"sheet {words.quoted(reading.sheet)}")
     parts.append(f"header in row {reading.header_row}" if reading.header_row else "no header")
     if reading.separator:
-        parts += [f"{SEPARATORS.get(reading.separator, reading.separator)}-separated", str(reading.encoding)]
+        separator_name = SEPARATORS.get(reading.separator, reading.separator)
+        parts += [f"{separator_name}-separated", str(reading.encoding)]
     return " · ".join(parts)
 
 
@@ -41,70 +46,82 @@ class DataPage(QWidget):
         reimport: Callable[[], None],
     ) -> None:
         super().__init__()
-        self.draft, self.target = draft, TargetPicker(draft)
-        self.chart, self.severity, self._advice = ChartView(), label(tone="strong"), column()
+        self.draft = draft
+        self._shown_roles: tuple[ColumnRole, ...] = ()
+        self.columns: ColumnList | None = None
+        """Built when its tab is first opened."""
+
+        side = self._build_side(rebalance, compare)
+        self.tabs = self._build_tabs()
+        self.summary = label(tone="aside")
+        footer = row(self.summary, button("Import options…", reimport), stretch=self.summary)
+        main = column(self.tabs, footer, stretch=self.tabs)
+        self.setLayout(row(side, main, margin=10, stretch=main))
+
+        draft.changed.connect(self.refresh)
+        # Building and filling the page at once would stall the window.
+        QTimer.singleShot(REPAINT_PAUSE_MS, self, self.refresh)
+
+    def _build_side(self, rebalance: Callable[[], None], compare: Callable[[], None]) -> QWidget:
+        self.target = TargetPicker(self.draft)
+        self.severity = label(tone="strong")
+        self.chart = ChartView()
+        self._advice = column()
         self.rebalance_button = button("Rebalance…", rebalance, primary=True)
         self.compare_button = button("Find the best for me…", compare)
-        self._balance = scrolling(panel(column(self.severity, self.chart, self._advice, None), "paper"))
+        balance = scrolling(panel(column(self.severity, self.chart, self._advice, None), "paper"))
         buttons = row(self.rebalance_button, self.compare_button, stretch=self.rebalance_button)
-        side = panel(column(self.target, self._balance, buttons, margin=12, stretch=self._balance), "card")
+        side = panel(column(self.target, balance, buttons, margin=12, stretch=balance), "card")
         side.setFixedWidth(400)
+        return side
 
-        self.rows, self.summary, self._notes = (
-            RowTable(draft.runner, "rows of the file"),
-            label(tone="aside"),
-            column(margin=12),
-        )
+    def _build_tabs(self) -> QTabWidget:
+        self.rows = RowTable(self.draft.runner, "rows of the file")
         self._columns = column(margin=8)
-        self.columns: ColumnList | None = None
-        self.tabs = QTabWidget()
-        self.tabs.addTab(panel(column(self.rows, margin=8)), "Rows")
-        self.tabs.addTab(panel(self._columns), "Columns")
-        self.tabs.addTab(scrolling(panel(column(self._notes, None), "paper")), "Notes")
-        self.tabs.currentChanged.connect(self._fill_tab)
-        main = column(
-            self.tabs,
-            row(self.summary, button("Import options…", reimport), stretch=self.summary),
-            stretch=self.tabs,
-        )
-        self.setLayout(row(side, main, margin=10, stretch=main))
-        self._uses: tuple[ColumnRole, ...] = ()
-        draft.changed.connect(self.refresh)
-        QTimer.singleShot(
-            10, self, self.refresh
-        )  # Building and filling the page at once would stall the window.
+        self._notes = column(margin=12)
+        tabs = QTabWidget()
+        tabs.insertTab(_ROWS_TAB, panel(column(self.rows, margin=8)), "Rows")
+        tabs.insertTab(_COLUMNS_TAB, panel(self._columns), "Columns")
+        tabs.insertTab(_NOTES_TAB, scrolling(panel(column(self._notes, None), "paper")), "Notes")
+        tabs.currentChanged.connect(self._fill_tab)
+        return tabs
 
-    def _fill_tab(self, place: int) -> None:
-        if place == 1 and self.columns is None:
+    def _fill_tab(self, tab: int) -> None:
+        if tab == _COLUMNS_TAB and self.columns is None:
             self.columns = ColumnList(self.draft)
             self._columns.addWidget(self.columns)
 
     def refresh(self) -> None:
-        state, dataset = self.draft.state, self.draft.dataset
-        if state.column_roles is self._uses:
+        state = self.draft.state
+        if state.column_roles is self._shown_roles:
             return
-        self._uses, table = state.column_roles, state.table
-        rows = RealRows(np.arange(len(table)))
-        self.rows.show_table(
-            Browsable(
-                rows,
-                [column_role.column for column_role in state.column_roles],
-                table.row_numbers,
-                dataset.classes if dataset else None,
-            )
-        )
+        self._shown_roles = state.column_roles
+        table, dataset = state.table, state.dataset
+
+        all_rows = RealRows(np.arange(len(table)))
+        columns = [column_role.column for column_role in state.column_roles]
+        classes = dataset.classes if dataset else None
+        self.rows.show_table(Browsable(all_rows, columns, table.row_numbers, classes))
         self.summary.setText(what_was_read(table))
-        notes = dataset.notes if dataset else (*table.doubts, *table.notes)
+        self.tabs.setTabText(_COLUMNS_TAB, f"Columns ({len(columns):,})")
+        self._show_notes(dataset.notes if dataset else (*table.doubts, *table.notes))
+        self._show_balance(dataset)
+
+    def _show_notes(self, notes: Sequence[str]) -> None:
+        self.tabs.setTabText(_NOTES_TAB, f"Notes ({len(notes):,})")
+        shown = notes[:_MAX_NOTES_SHOWN] or ["The file was read with nothing to remark on."]
         clear(self._notes)
-        self._notes.addLayout(bullets(notes[:200] or ["The file was read with nothing to remark on."]))
-        self.tabs.setTabText(1, f"Columns ({len(state.column_roles):,})")
-        self.tabs.setTabText(2, f"Notes ({len(notes):,})")
+        self._notes.addLayout(bullets(shown))
+
+    def _show_balance(self, dataset: Dataset | None) -> None:
         clear(self._advice)
         self.chart.setVisible(dataset is not None)
         self.severity.clear()
-        if dataset:
-            advice, chart = advise(dataset), class_balance(dataset.classes)
-            self.chart.show_chart(chart)
-            self.chart.setFixedHeight(natural_height(chart) + 14)
-            self.severity.setText(advice.severity)
-            self._advice.addLayout(bullets(advice.reasons))
+        if dataset is None:
+            return
+        chart = class_balance(dataset.classes)
+        self.chart.show_chart(chart)
+        self.chart.setFixedHeight(natural_height(chart) + 14)
+        advice = advise(dataset)
+        self.severity.setText(advice.severity)
+        self._advice.addLayout(bullets(advice.reasons))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTabWidget, QWidget
@@ -21,10 +20,12 @@ from gui.pages.threshold import threshold_page
 from gui.report_view import GridView, ReportView
 from gui.row_table import RowTable
 from gui.tasks import TaskRunner
-from gui.widgets import Banner, Choice, button, clear, column, label, panel, row
+from gui.widgets import REPAINT_PAUSE_MS, Banner, Choice, button, clear, column, label, panel, row
 
 REPORT, ROWS, TEST, NEW, THRESHOLD, RUNS = range(6)
 _TABS = ("Report", "Balanced rows", "Test rows", "Real against new", "Threshold", "All runs")
+_ROW_TABS = (ROWS, TEST)
+"""The tabs that new scores leave as they are."""
 
 
 @dataclass(eq=False)
@@ -39,9 +40,13 @@ class Result:
     @staticmethod
     def of(run: Run, export_rows: ExportRows | None = None) -> "Result":
         run.after  # noqa: B018  # Counted here, rather than on the main thread.
-        return Result(
-            run, export_rows or ExportRows.of(run), jobs.build_report(run) if run.evaluation else None
-        )
+        export_rows = export_rows or ExportRows.of(run)
+        report = jobs.build_report(run) if run.evaluation else None
+        return Result(run, export_rows, report)
+
+
+def _browsable(run: Run, rows: RealRows | ExportRows) -> Browsable:
+    return Browsable(rows, data_columns(run), run.dataset.table.row_numbers, run.dataset.classes)
 
 
 class ResultsPage(QWidget):
@@ -53,31 +58,30 @@ class ResultsPage(QWidget):
         retune: Callable[[Recipe], None],
     ) -> None:
         super().__init__()
-        self.runner, self._evaluate, self._retune = runner, evaluate, retune
+        self.runner = runner
+        self._evaluate = evaluate
+        self._retune = retune
         self.results: list[Result] = []
         self.place = -1
-        self.choice, self.summary = Choice("Run", self.select), label(tone="aside")
-        self.choice.setMinimumContentsLength(30)
-        self.export_button, self.status = button("Export…", export, primary=True), Banner(closable=False)
-        self.tabs, self._slots = (
-            QTabWidget(),
-            [column(margin=0 if tab == REPORT else 8) for tab in range(len(_TABS))],
-        )
-        for title, slot in zip(_TABS, self._slots, strict=True):
-            self.tabs.addTab(panel(slot), title)
+        """The index of the result on screen."""
         self.pages: dict[int, QWidget] = {}
-        self._browsed = False
+        """The content of each tab, built when the tab is first shown."""
+        self._user_chose_tab = False
+
+        self.choice = Choice("Run", self.select)
+        self.choice.setMinimumContentsLength(30)
+        self.summary = label(tone="aside")
+        self.export_button = button("Export…", export, primary=True)
+        self.status = Banner(closable=False)
+        self.tabs = QTabWidget()
+        self._tab_layouts = [column(margin=0 if tab == REPORT else 8) for tab in range(len(_TABS))]
+        for title, layout in zip(_TABS, self._tab_layouts, strict=True):
+            self.tabs.addTab(panel(layout), title)
+        header = row(self.choice, self.summary, self.export_button, stretch=self.summary)
+        self.setLayout(column(header, self.status, self.tabs, margin=10, stretch=self.tabs))
+
         self.tabs.currentChanged.connect(self._fill_tab)
-        self.tabs.tabBarClicked.connect(lambda: setattr(self, "_browsed", True))
-        self.setLayout(
-            column(
-                row(self.choice, self.summary, self.export_button, stretch=self.summary),
-                self.status,
-                self.tabs,
-                margin=10,
-                stretch=self.tabs,
-            )
-        )
+        self.tabs.tabBarClicked.connect(self._note_tab_click)
         runner.busy_changed.connect(self._show_status)
 
     @property
@@ -86,45 +90,58 @@ class ResultsPage(QWidget):
 
     def add(self, result: Result) -> None:
         self.results.append(result)
-        self._browsed = False
+        self._user_chose_tab = False
         self.select(len(self.results) - 1, REPORT if result.report else ROWS)
 
     def update_result(self, old: Result, new: Result) -> None:
         """The same rows with new scores. A user who is looking at the rows is left to it."""
-        place = self.results.index(old)
-        self.results[place] = new
-        if place == self.place:
-            browsing = self._browsed and self.tabs.currentIndex() in (ROWS, TEST)
-            self.select(place, self.tabs.currentIndex() if browsing else REPORT, same_rows=True)
+        index = self.results.index(old)
+        self.results[index] = new
+        if index == self.place:
+            tab = self.tabs.currentIndex()
+            browsing = self._user_chose_tab and tab in _ROW_TABS
+            self.select(index, tab if browsing else REPORT, same_rows=True)
 
-    def select(self, place: int, tab: int | None = None, same_rows: bool = False) -> None:
-        self.place, result = place, self.results[place]
-        run = result.run
-        self.choice.offer(
-            {number: f"Run {number + 1}: {run_title(known.run)}" for number, known in enumerate(self.results)}
-        )
-        self.choice.select(place)
-        self.summary.setText(reconciliation(run))
-        for built in [built for built in self.pages if not (same_rows and built in (ROWS, TEST))]:
-            clear(self._slots[built])
-            del self.pages[built]
-        changed = bool(len(run.resampled.made)) or not run.resampled.kept_mask.all()
-        usable = (
-            result.report,
-            True,
-            len(run.plan.split.test),
-            run.quality and changed and run.dataset.predictors,
-            run.scored,
-            len(self.results) > 1,
-        )
-        tab = self.tabs.currentIndex() if tab is None else tab
-        self.tabs.blockSignals(True)
-        for number, enabled in enumerate(usable):
-            self.tabs.setTabEnabled(number, bool(enabled))
-        self.tabs.setCurrentIndex(tab if usable[tab] else ROWS)
-        self.tabs.blockSignals(False)
+    def _note_tab_click(self) -> None:
+        self._user_chose_tab = True
+
+    def select(self, index: int, tab: int | None = None, same_rows: bool = False) -> None:
+        """Shows one of the results. With no `tab`, the present one stays open if it can."""
+        self.place = index
+        titles = [f"Run {number}: {run_title(result.run)}" for number, result in enumerate(self.results, 1)]
+        self.choice.offer(dict(enumerate(titles)))
+        self.choice.select(index)
+        self.summary.setText(reconciliation(self.current.run))
+        self._discard_pages(keep=_ROW_TABS if same_rows else ())
+        self._open_tab(self.tabs.currentIndex() if tab is None else tab)
         self._show_status()
-        QTimer.singleShot(10, self, lambda: self._fill_tab(self.tabs.currentIndex()))
+        QTimer.singleShot(REPAINT_PAUSE_MS, self, lambda: self._fill_tab(self.tabs.currentIndex()))
+
+    def _discard_pages(self, keep: tuple[int, ...]) -> None:
+        for tab in list(self.pages):
+            if tab not in keep:
+                clear(self._tab_layouts[tab])
+                del self.pages[tab]
+
+    def _usable_tabs(self) -> dict[int, bool]:
+        run = self.current.run
+        rows_changed = len(run.resampled.made) > 0 or not run.resampled.kept_mask.all()
+        return {
+            REPORT: self.current.report is not None,
+            ROWS: True,
+            TEST: len(run.plan.split.test) > 0,
+            NEW: bool(run.quality and rows_changed and run.dataset.predictors),
+            THRESHOLD: run.scored is not None,
+            RUNS: len(self.results) > 1,
+        }
+
+    def _open_tab(self, wanted: int) -> None:
+        usable = self._usable_tabs()
+        self.tabs.blockSignals(True)  # Or the tab would be filled at once.
+        for tab, is_usable in usable.items():
+            self.tabs.setTabEnabled(tab, is_usable)
+        self.tabs.setCurrentIndex(wanted if usable[wanted] else ROWS)
+        self.tabs.blockSignals(False)
 
     def _show_status(self) -> None:
         if not self.results or self.current.report:
@@ -140,36 +157,34 @@ class ResultsPage(QWidget):
 
     def _fill_tab(self, tab: int) -> None:
         if tab not in self.pages and self.results:
-            self.pages[tab] = self._page(tab, self.current)
-            self._slots[tab].addWidget(self.pages[tab])
+            self.pages[tab] = self._build_page(tab, self.current)
+            self._tab_layouts[tab].addWidget(self.pages[tab])
 
-    def _page(self, tab: int, result: Result) -> QWidget:
+    def _build_page(self, tab: int, result: Result) -> QWidget:
         run = result.run
-        browsable = partial(
-            Browsable,
-            columns=data_columns(run),
-            row_numbers=run.dataset.table.row_numbers,
-            classes=run.dataset.classes,
-        )
         if tab == REPORT and result.report:
             report = ReportView()
             report.show_sections(result.report.sections)
             return report
         if tab == TEST:
             table = RowTable(self.runner, "test rows")
-            table.show_table(browsable(RealRows(run.plan.split.test)))
+            table.show_table(_browsable(run, RealRows(run.plan.split.test)))
             return table
         if tab == NEW and run.quality:
             return NewRows(run, run.quality)
         if tab == THRESHOLD and run.scored:
             return threshold_page(run, run.scored, self.runner, self._retune)
         if tab == RUNS:
-            grid = GridView("All runs", whole=False)
-            grid.show_grid(runs_side_by_side([known.run for known in self.results]))
-            grid.activated.connect(lambda index: self.select(index.row(), REPORT))
-            caution = (
-                "Double-click a run to return to it. Picking among many runs by these test scores flatters "
-                "the winner; “Find the best for me” picks fairly."
-            )
-            return panel(column(grid, label(caution, "aside")))
-        return BalancedRows(self.runner, browsable(result.export_rows), result.export_rows)
+            return self._build_runs_page()
+        return BalancedRows(self.runner, _browsable(run, result.export_rows), result.export_rows)
+
+    def _build_runs_page(self) -> QWidget:
+        grid = GridView("All runs", whole=False)
+        grid.show_grid(runs_side_by_side([result.run for result in self.results]))
+        grid.activated.connect(lambda index: self.select(index.row(), REPORT))
+        caution = (
+            "Double-click a run to return to it. "
+            "Picking among many runs by these test scores flatters the winner; "
+            "“Find the best for me” picks fairly."
+        )
+        return panel(column(grid, label(caution, "aside")))

@@ -1,7 +1,9 @@
 """Looking at the rows that a run made: one by one beside their parents, and all together."""
 
+from collections.abc import Sequence
+
 import numpy as np
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from engine import words
 from engine.export.browsing import Browsable
@@ -11,25 +13,29 @@ from engine.report.blocks import TextTable
 from engine.report.sections import NOT_ANONYMOUS
 from engine.runs import Run
 from engine.synthesis.quality import Quality
+from engine.table.column import Column
 from gui.chart_view import ChartView
 from gui.report_view import GridView
 from gui.row_table import RowTable
 from gui.tasks import TaskRunner
 from gui.widgets import Choice, column, label, panel, row
 
-_PARENTS_SHOWN = 2
-_COLUMNS_SHOWN = 200
+# What fits in the panel beside the rows.
+_MAX_PARENTS_SHOWN = 2
+_MAX_COLUMNS_SHOWN = 200
+_CELL_LENGTH = 15
+
+_FEW_DISTINCT_VALUES = 8  # The first column to be compared is one with more than this.
 
 
 class BalancedRows(QWidget):
     def __init__(self, runner: TaskRunner, table: Browsable, export_rows: ExportRows) -> None:
         super().__init__()
-        self._table, self._lineup = table, export_rows
-        self.rows, self.parents, self._title = (
-            RowTable(runner, "balanced rows"),
-            GridView("Parents", whole=False),
-            label(tone="strong"),
-        )
+        self._table = table
+        self._export_rows = export_rows
+        self.rows = RowTable(runner, "balanced rows")
+        self.parents = GridView("Parents", whole=False)
+        self._title = label(tone="strong")
         self.side = panel(column(self._title, self.parents, margin=8, stretch=self.parents), "card")
         self.side.setFixedWidth(520)
         self.setLayout(row(self.rows, self.side, stretch=self.rows))
@@ -37,56 +43,57 @@ class BalancedRows(QWidget):
         self.rows.show_table(table)
         self.rows.row_chosen.connect(self._show_parents)
 
-    def _show_parents(self, line: int) -> None:
-        self.side.setVisible(bool(self._lineup.origins[line] == MADE))
-        if self._lineup.origins[line] == MADE:
-            parents = self._lineup.parents(line)
-            numbers, shown = self._table.row_numbers[parents].tolist(), parents[:_PARENTS_SHOWN]
-            self._title.setText(f"This row was made from {words.row_list(numbers)}.")
-            lines = [
-                [
-                    words.shorten(text, 15)
-                    for text in (
-                        found.name,
-                        *self._lineup.cells(found, np.array([line])).at([0]),
-                        *found.cells.at(shown),
-                    )
-                ]
-                for found in self._table.columns[:_COLUMNS_SHOWN]
-            ]
-            self.parents.show_grid(
-                TextTable(
-                    ["Column", "New row", *(f"Row {number}" for number in numbers[:_PARENTS_SHOWN])], lines
-                )
-            )
+    def _show_parents(self, export_row: int) -> None:
+        is_made = bool(self._export_rows.origins[export_row] == MADE)
+        self.side.setVisible(is_made)
+        if not is_made:
+            return
+        parents = self._export_rows.parents(export_row)
+        row_numbers = self._table.row_numbers[parents].tolist()
+        self._title.setText(f"This row was made from {words.row_list(row_numbers)}.")
+
+        header = ["Column", "New row", *(f"Row {number}" for number in row_numbers[:_MAX_PARENTS_SHOWN])]
+        grid_rows = []
+        for table_column in self._table.columns[:_MAX_COLUMNS_SHOWN]:
+            own_cell = self._export_rows.cells(table_column, np.array([export_row])).at([0])[0]
+            parent_cells = table_column.cells.at(parents[:_MAX_PARENTS_SHOWN])
+            texts = [table_column.name, own_cell, *parent_cells]
+            grid_rows.append([words.shorten(text, _CELL_LENGTH) for text in texts])
+        self.parents.show_grid(TextTable(header, grid_rows))
+
+
+def _first_to_compare(predictors: Sequence[Column]) -> int:
+    for index, predictor in enumerate(predictors):
+        if predictor.measured and predictor.distinct > _FEW_DISTINCT_VALUES:
+            return index
+    return 0
 
 
 class NewRows(QWidget):
+    """The map of rows; and if any were made, one column of them beside the real ones."""
+
     def __init__(self, run: Run, quality: Quality) -> None:
         super().__init__()
-        self.map, self.chart = ChartView(charts.row_map(quality, run.dataset.classes)), ChartView()
-        self.setLayout(pair := row(self.map))
-        if not len(run.resampled.made):
-            self.chart.deleteLater()
-            return
+        self._quality = quality
+        self.map = ChartView(charts.row_map(quality, run.dataset.classes))
+        halves = row(self.map)
+        self.setLayout(halves)
+        if len(run.resampled.made):
+            halves.addLayout(self._build_comparison(run.dataset.predictors), stretch=1)
+            halves.setStretchFactor(self.map, 1)
 
-        def compare(place: int) -> None:
-            self.chart.show_chart(charts.real_against_new(quality, place))
+    def _build_comparison(self, predictors: Sequence[Column]) -> QLayout:
+        self.chart = ChartView()
+        names = {index: predictor.name for index, predictor in enumerate(predictors)}
+        self.choice = Choice("Column to compare", self._compare, names)
+        first = _first_to_compare(predictors)
+        self.choice.select(first)
+        self._compare(first)
 
-        predictors = run.dataset.predictors
-        self.choice = Choice(
-            "Column to compare", compare, {place: found.name for place, found in enumerate(predictors)}
-        )
-        self.choice.select(
-            first := next(
-                (place for place, found in enumerate(predictors) if found.measured and found.distinct > 8), 0
-            )
-        )
-        compare(first)
-        equal = (
-            f"{words.percent(quality.share_equal_to_real)} of the new rows equal a real row on every "
-            f"predictor. {NOT_ANONYMOUS}"
-        )
+        share = words.percent(self._quality.share_equal_to_real)
+        note = f"{share} of the new rows equal a real row on every predictor. {NOT_ANONYMOUS}"
         picker = row(label("Real against new, for", wrap=False), self.choice, stretch=self.choice)
-        pair.addLayout(column(picker, self.chart, label(equal, "aside"), stretch=self.chart), 1)
-        pair.setStretch(0, 1)
+        return column(picker, self.chart, label(note, "aside"), stretch=self.chart)
+
+    def _compare(self, column_index: int) -> None:
+        self.chart.show_chart(charts.real_against_new(self._quality, column_index))

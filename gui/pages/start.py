@@ -5,17 +5,48 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QLabel, QLayout, QWidget
 
 from engine import SAMPLE, words
 from gui import dialogs, theme
 from gui.widgets import button, column, label, no_mnemonic, panel, row, tooltip
 
+_RECENT_FILES_SHOWN = 3
+_FILE_NAME_LENGTH = 28
+
+_PURPOSE = (
+    "Rebalance a spreadsheet that has a rare class, such as fraud, churn or illness, "
+    "and see whether it helped."
+)
+_ABOUT_FILES = "Excel, CSV, OpenDocument or Parquet. It never leaves this computer, and is never changed."
+_ABOUT_SAMPLE = "The sample is 3,000 invented insurance claims, a few of them fraud."
+
 
 def _centred(text: str, tone: str = "plain") -> QLabel:
-    made = label(text, tone)
-    made.setAlignment(Qt.AlignmentFlag.AlignCenter)
-    return made
+    widget = label(text, tone)
+    widget.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return widget
+
+
+def _logo() -> QLabel:
+    picture = theme.app_picture(128)
+    picture.setDevicePixelRatio(2)
+    logo = QLabel()
+    logo.setPixmap(picture)
+    return logo
+
+
+def _recent_files(open_file: Callable[[Path], None]) -> QLayout:
+    paths = dialogs.recent_files()[:_RECENT_FILES_SHOWN]
+    widgets: list[QWidget] = []
+    if paths:
+        widgets.append(label("Recent:", "aside", wrap=False))
+    for path in paths:
+        title = no_mnemonic(words.shorten(path.name, _FILE_NAME_LENGTH))
+        file_button = button(title, partial(open_file, path))
+        file_button.setToolTip(tooltip(str(path)))
+        widgets.append(file_button)
+    return row(None, *widgets, None)
 
 
 class StartPage(QWidget):
@@ -23,43 +54,27 @@ class StartPage(QWidget):
         self, browse: Callable[[], None], paste: Callable[[], None], open_file: Callable[[Path], None]
     ) -> None:
         super().__init__()
-        logo, picture = QLabel(), theme.app_picture(128)
-        picture.setDevicePixelRatio(2)
-        logo.setPixmap(picture)
         self.open_button = button("Open…", browse, primary=True)
         self.sample_button = button("Try the sample", partial(open_file, SAMPLE))
-        drop = panel(
-            column(
-                _centred("Drop a spreadsheet here", "lead"),
-                _centred(
-                    "Excel, CSV, OpenDocument or Parquet. It never leaves this computer, and is never "
-                    "changed.",
-                    "aside",
-                ),
-                row(
-                    None, self.open_button, button("Paste cells", paste), self.sample_button, None, margin=12
-                ),
-                _centred("The sample is 3,000 invented insurance claims, a few of them fraud.", "aside"),
-                margin=36,
-            ),
-            "drop",
+        buttons = row(
+            None, self.open_button, button("Paste cells", paste), self.sample_button, None, margin=12
         )
-        drop.setFixedWidth(680)
-        recent = []
-        for path in dialogs.recent_files()[:3]:
-            recent.append(button(no_mnemonic(words.shorten(path.name, 28)), partial(open_file, path)))
-            recent[-1].setToolTip(tooltip(str(path)))
-        self.setLayout(
-            column(
-                None,
-                row(None, logo, label("EvenSheet", "title", wrap=False), None),
-                _centred(
-                    "Rebalance a spreadsheet that has a rare class, such as fraud, churn or illness, and "
-                    "see whether it helped."
-                ),
-                row(None, drop, None, margin=20),
-                row(None, *([label("Recent:", "aside", wrap=False)] if recent else []), *recent, None),
-                None,
-                margin=16,
-            )
+        invitation = column(
+            _centred("Drop a spreadsheet here", "lead"),
+            _centred(_ABOUT_FILES, "aside"),
+            buttons,
+            _centred(_ABOUT_SAMPLE, "aside"),
+            margin=36,
         )
+        drop_area = panel(invitation, "drop")
+        drop_area.setFixedWidth(680)
+        page = column(
+            None,
+            row(None, _logo(), label("EvenSheet", "title", wrap=False), None),
+            _centred(_PURPOSE),
+            row(None, drop_area, None, margin=20),
+            _recent_files(open_file),
+            None,
+            margin=16,
+        )
+        self.setLayout(page)

@@ -9,26 +9,27 @@ from gui.pages.columns import ColumnList, TargetPicker
 from gui.tasks import TaskRunner
 from gui.widgets import column, label, restyle
 
+_ADVICE_SENTENCES = 2  # The strategy page gives the rest.
+
 
 class DraftPage(QWizardPage):
     """Is built when it is first shown, and redraws whenever the draft changes while it is shown."""
 
-    TITLE = PURPOSE = ""
+    TITLE = ""
+    PURPOSE = ""
 
     def __init__(self, draft: Draft) -> None:
         super().__init__()
-        self.draft, self.heading, self.purpose = (
-            draft,
-            label(self.TITLE, "lead"),
-            label(self.PURPOSE, "aside"),
-        )
+        self.draft = draft
+        self.heading = label(self.TITLE, "lead")
+        self.purpose = label(self.PURPOSE, "aside")
         self.setAccessibleName(self.TITLE)
-        draft.changed.connect(self._follow)
+        draft.changed.connect(self._follow_draft)
 
     def build(self, draft: Draft) -> QLayout:
         raise NotImplementedError
 
-    def _follow(self) -> None:
+    def _follow_draft(self) -> None:
         if self.wizard() and self.wizard().currentPage() is self:
             self.initializePage()
 
@@ -40,7 +41,7 @@ class DraftPage(QWizardPage):
         self.completeChanged.emit()
 
     def refresh(self) -> None:
-        pass
+        """Shows the draft as it is now."""
 
     def isComplete(self) -> bool:
         return self.draft.settled and self.draft.dataset is not None
@@ -54,13 +55,15 @@ class ColumnsPage(DraftPage):
     )
 
     def build(self, draft: Draft) -> QLayout:
-        self.target, self.columns = TargetPicker(draft), ColumnList(draft)
+        self.target = TargetPicker(draft)
+        self.columns = ColumnList(draft)
         self.advice = label()
         return column(self.target, self.advice, self.columns, stretch=self.columns)
 
     def refresh(self) -> None:
         dataset = self.draft.dataset
-        self.advice.setText(" ".join(advise(dataset).sentences[:2]) if dataset else "")
+        sentences = advise(dataset).sentences[:_ADVICE_SENTENCES] if dataset else []
+        self.advice.setText(" ".join(sentences))
 
 
 class DraftWizard(QWizard):
@@ -75,10 +78,11 @@ class DraftWizard(QWizard):
         for which in (QWizard.WizardButton.NextButton, QWizard.WizardButton.FinishButton):
             self.button(which).setProperty("primary", True)
             restyle(self.button(which))
-        self.currentIdChanged.connect(self._arrive)
+        self.currentIdChanged.connect(self._refresh_current_page)
         self.resize(960, 650)
 
-    def _arrive(self) -> None:
+    def _refresh_current_page(self) -> None:
         """Going back also shows the draft as it is now."""
-        if isinstance(page := self.currentPage(), DraftPage):
+        page = self.currentPage()
+        if isinstance(page, DraftPage):
             page.initializePage()

@@ -1,5 +1,7 @@
 """Choosing the class of interest, merging classes and leaving some out."""
 
+from collections.abc import Iterable
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 
@@ -8,6 +10,12 @@ from gui.draft import Draft
 from gui.widgets import Choice, button, column, form, label, panel, row, scrolling, tick_box
 
 _LEAVE_OUT = None
+_CLASS_NAME_LENGTH = 36
+
+# In pixels: the dialog grows with each class, up to a limit.
+_BASE_HEIGHT = 220
+_HEIGHT_A_CLASS = 34
+_MAX_HEIGHT = 620
 
 
 class ClassesDialog(QDialog):
@@ -15,67 +23,74 @@ class ClassesDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Classes")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.draft, recipe = draft, draft.recipe
-        found = draft.dataset.classes.found if draft.dataset else {}
-        grid = QGridLayout()
+        self.draft = draft
+        recipe = draft.recipe
+        class_counts = draft.dataset.classes.found if draft.dataset else {}
         self.fates: dict[str, Choice] = {}
-        for line, (name, rows) in enumerate(found.items()):
-            others = dict.fromkeys([*found, *recipe.merge.values()])
-            options = {name: "Keep as its own class", _LEAVE_OUT: "Leave out"} | {
-                other: f"Count as {other}" for other in others if other != name
-            }
-            self.fates[name] = Choice(f"What to do with {name}", lambda _: self._offer_positives(), options)
-            self.fates[name].select(_LEAVE_OUT if name in recipe.leave_out else recipe.merge.get(name, name))
-            for place, cell in enumerate(
-                (
-                    label(words.shorten(name, 36), wrap=False),
-                    label(words.count(rows), "aside", wrap=False),
-                    self.fates[name],
-                )
-            ):
-                grid.addWidget(cell, line, place)
+        """For each class in the file, the class that it is to count as."""
+
+        grid = QGridLayout()
+        for grid_row, (name, count) in enumerate(class_counts.items()):
+            self.fates[name] = self._build_fate_choice(name, class_counts)
+            grid.addWidget(label(words.shorten(name, _CLASS_NAME_LENGTH), wrap=False), grid_row, 0)
+            grid.addWidget(label(words.count(count), "aside", wrap=False), grid_row, 1)
+            grid.addWidget(self.fates[name], grid_row, 2)
+
         self.positive = Choice("Class of interest", lambda _: None)
+        self._offer_positives(recipe.positive)
         self.against_rest = tick_box("Set it against all the others, as two classes", lambda _: None)
         self.against_rest.setChecked(recipe.against_rest)
-        self.against_rest.setEnabled(len(found) > 2)
-        self._offer_positives(recipe.positive)
-        table = scrolling(panel(column(grid, None)))
-        self.setLayout(
-            column(
-                table,
-                form({"Class of interest": self.positive}),
-                label(("The one that you want to catch. The report counts its cases."), "aside"),
-                self.against_rest,
-                row(None, button("Cancel", self.reject), button("Apply", self.accept, primary=True)),
-                margin=16,
-                stretch=table,
-            )
-        )
-        self.resize(640, min(620, 220 + 34 * len(found)))
+        self.against_rest.setEnabled(len(class_counts) > 2)
 
-    def _final(self, name: str) -> str | None:
-        """Follows "count as" to its end. A circle ends at the largest class in it."""
-        seen: list[str] = []
-        into: str | None = name
-        while into in self.fates and into not in seen:
-            seen.append(into)
-            into = self.fates[into].value
-        return (
-            next(known for known in self.fates if known in seen[seen.index(into) :]) if into in seen else into
+        table = scrolling(panel(column(grid, None)))
+        layout = column(
+            table,
+            form({"Class of interest": self.positive}),
+            label("The one that you want to catch. The report counts its cases.", "aside"),
+            self.against_rest,
+            row(None, button("Cancel", self.reject), button("Apply", self.accept, primary=True)),
+            margin=16,
+            stretch=table,
         )
+        self.setLayout(layout)
+        self.resize(640, min(_MAX_HEIGHT, _BASE_HEIGHT + _HEIGHT_A_CLASS * len(class_counts)))
+
+    def _build_fate_choice(self, name: str, all_names: Iterable[str]) -> Choice:
+        recipe = self.draft.recipe
+        options = {name: "Keep as its own class", _LEAVE_OUT: "Leave out"}
+        for other in (*all_names, *recipe.merge.values()):
+            options.setdefault(other, f"Count as {other}")
+        choice = Choice(f"What to do with {name}", lambda _: self._offer_positives(), options)
+        choice.select(_LEAVE_OUT if name in recipe.leave_out else recipe.merge.get(name, name))
+        return choice
+
+    def _final_class(self, name: str) -> str | None:
+        """Follows "count as" to its end. A circle ends at the largest class in it."""
+        path: list[str] = []
+        current: str | None = name
+        while current in self.fates:
+            if current in path:
+                circle = path[path.index(current) :]
+                return next(member for member in self.fates if member in circle)  # Listed largest first.
+            path.append(current)
+            current = self.fates[current].value
+        return current
+
+    def _final_classes(self) -> dict[str, str | None]:
+        return {name: self._final_class(name) for name in self.fates}
 
     def _offer_positives(self, chosen: str | None = None) -> None:
         chosen = chosen or self.positive.value
-        kept = {into: into for name in self.fates if (into := self._final(name)) is not None}
-        self.positive.offer({None: "The rarest", **kept})
-        self.positive.select(chosen if chosen in kept else None)
+        remaining = {final: final for final in self._final_classes().values() if final is not _LEAVE_OUT}
+        self.positive.offer({None: "The rarest", **remaining})
+        self.positive.select(chosen if chosen in remaining else None)
 
     def accept(self) -> None:
-        fates = {name: self._final(name) for name in self.fates}
+        finals = self._final_classes()
         self.draft.edit(
             positive=self.positive.value,
             against_rest=self.against_rest.isChecked(),
-            merge={name: into for name, into in fates.items() if into is not None and into != name},
-            leave_out=tuple(name for name, into in fates.items() if into is _LEAVE_OUT),
+            merge={name: final for name, final in finals.items() if final not in (name, _LEAVE_OUT)},
+            leave_out=tuple(name for name, final in finals.items() if final is _LEAVE_OUT),
         )
         super().accept()

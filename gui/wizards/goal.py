@@ -18,47 +18,57 @@ _GOALS = {
     "precision": "The fewest false alarms, with enough cases caught",
     "cost": "The lowest cost of misses and false alarms",
 }
+# What follows the required share, for the goals that have one.
+_REQUIREMENTS = {
+    "recall": "of flags must be right (precision)",
+    "precision": "of cases must be caught (recall)",
+}
+_MIN_COST = 0.01
+_MAX_COST = 1e9
+
+
+def _cost_field(name: str, changed: Callable[[float], None]) -> Number:
+    return Number(name, _MIN_COST, _MAX_COST, decimals=2, changed=changed)
 
 
 class GoalEditor(QWidget):
     def __init__(self, changed: Callable[[Goal], None], ranking: bool = True) -> None:
+        """Without `ranking`, the goal that no threshold can change is not offered."""
         super().__init__()
-        self.goal, self._changed = Goal(), changed
+        self.goal = Goal()
+        self._changed = changed
         self._options = {metric: title for metric, title in _GOALS.items() if ranking or metric != "pr_auc"}
         self.choice = Choice("What matters", lambda metric: self._edit(metric=metric), self._options)
-        self.required = Number("Required share", 1, 100, 0, lambda share: self._edit(required=share / 100))
+
+        self.required = Number(
+            "Required share", 1, 100, decimals=0, changed=lambda percent: self._edit(required=percent / 100)
+        )
         self.required.setSuffix("%")
-        self.miss_cost = Number("Cost of a miss", 0.01, 1e9, 2, lambda cost: self._edit(miss_cost=cost))
-        self.alarm_cost = Number(
-            "Cost of a false alarm", 0.01, 1e9, 2, lambda cost: self._edit(alarm_cost=cost)
+        self._requirement = label(wrap=False)
+        self._required_panel = panel(
+            row(label("At least", wrap=False), self.required, self._requirement, None)
         )
-        self._demand = label(wrap=False)
-        self._required = panel(row(label("At least", wrap=False), self.required, self._demand, None))
-        self._costs = panel(
-            row(
-                label("A miss costs", wrap=False),
-                self.miss_cost,
-                label("an alarm", wrap=False),
-                self.alarm_cost,
-                None,
-            )
-        )
-        self.setLayout(column(self.choice, self._required, self._costs))
+
+        self.miss_cost = _cost_field("Cost of a miss", lambda cost: self._edit(miss_cost=cost))
+        self.alarm_cost = _cost_field("Cost of a false alarm", lambda cost: self._edit(alarm_cost=cost))
+        miss_title = label("A miss costs", wrap=False)
+        alarm_title = label("an alarm", wrap=False)
+        self._costs_panel = panel(row(miss_title, self.miss_cost, alarm_title, self.alarm_cost, None))
+
+        self.setLayout(column(self.choice, self._required_panel, self._costs_panel))
 
     def _edit(self, **changes: Any) -> None:
         self.show_goal(replace(self.goal, **changes))
         self._changed(self.goal)
 
     def show_goal(self, goal: Goal) -> None:
-        self.goal = goal = goal if goal.metric in self._options else replace(goal, metric="f1")
+        if goal.metric not in self._options:
+            goal = replace(goal, metric="f1")
+        self.goal = goal
         self.choice.select(goal.metric)
         self.required.show_value(100 * goal.required)
         self.miss_cost.show_value(goal.miss_cost)
         self.alarm_cost.show_value(goal.alarm_cost)
-        self._demand.setText(
-            "of flags must be right (precision)"
-            if goal.metric == "recall"
-            else "of cases must be caught (recall)"
-        )
-        self._required.setVisible(goal.metric in ("recall", "precision"))
-        self._costs.setVisible(goal.metric == "cost")
+        self._requirement.setText(_REQUIREMENTS.get(goal.metric, ""))
+        self._required_panel.setVisible(goal.metric in _REQUIREMENTS)
+        self._costs_panel.setVisible(goal.metric == "cost")

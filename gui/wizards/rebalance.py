@@ -20,6 +20,7 @@ class RebalanceWizard(DraftWizard):
             self.addPage(page(self.draft))
 
     def nextId(self) -> int:
+        """A strategy that aims at no ratio skips that page."""
         if self.currentId() == STRATEGY and STRATEGIES[self.draft.recipe.strategy].aim == "nothing":
             return REVIEW
         return super().nextId()

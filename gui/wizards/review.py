@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QListWidget, QListWidgetItem, QRadioButton
+from PySide6.QtWidgets import QLayout, QListWidget, QListWidgetItem, QRadioButton, QWidget
 
 from engine import jobs, limits, words
 from engine.evaluation.split import Split
@@ -31,148 +31,190 @@ from gui.wizards.base import DraftPage
 from gui.wizards.goal import GoalEditor
 from gui.wizards.testing import ModelEditor, SplitChoice, SuspectBanner
 
-_KEY = Qt.ItemDataRole.UserRole
+_RULE_KEY = Qt.ItemDataRole.UserRole
+_MAX_TEST_PERCENT = 90
+_MAX_SEED = 2**31 - 1  # The largest signed 32-bit integer.
+# Longer lists are cut short.
+_MAX_MOVABLE_COLUMNS_SHOWN = 20
+_MAX_RULES_SHOWN = 1_000
+
+
+def _warnings(plan: RunPlan) -> str:
+    warnings = cautions(plan.dataset, plan.strategy, plan.before, plan.wanted)
+    if slow := slowness(plan.dataset, plan.strategy, plan.before, plan.wanted):
+        warnings.append(slow)
+    if plan.lineage_rows > limits.SHEET_ROWS:
+        warnings.append("That is more rows than an Excel sheet holds, so the export will be CSV or Parquet.")
+    return " ".join(warnings)
+
+
+def _with_membership(items: tuple[str, ...], item: str, included: bool) -> tuple[str, ...]:
+    others = tuple(other for other in items if other != item)
+    return (*others, item) if included else others
 
 
 class ReviewPage(DraftPage):
     TITLE = "Test rows and review"
     PURPOSE = (
-        "Test rows are real rows that are set aside first and never touched. They show whether "
-        "rebalancing helped."
+        "Test rows are real rows that are set aside first and never touched. "
+        "They show whether rebalancing helped."
     )
 
     def build(self, draft: Draft) -> QLayout:
-        self._share = draft.recipe.test_share or Recipe.test_share
-        self.hold_out, self.use_all = QRadioButton(), QRadioButton()
-        self.hold_out.clicked.connect(lambda: draft.edit(test_share=self._share))
+        # Kept while the recipe's own share is 0, for a user who goes back to holding rows out.
+        self._test_percent = draft.recipe.test_share or Recipe.test_share
+        self.hold_out = QRadioButton()
+        self.hold_out.clicked.connect(lambda: draft.edit(test_share=self._test_percent))
+        self.use_all = QRadioButton()
         self.use_all.clicked.connect(lambda: draft.edit(test_share=0))
         self.goal = GoalEditor(lambda goal: draft.edit(goal=goal))
-        self.suspects, self.message = SuspectBanner(draft), label(tone="warning")
-        self._summary, self._moved = column(), column()
+        self.suspects = SuspectBanner(draft)
+        self.message = label(tone="warning")
+        self._summary = column()
+        self._movable_columns = column()
+        self._rules_panel = self._build_rules_panel()
 
+        questions = column(
+            self.hold_out,
+            self.use_all,
+            label("What matters most to you?", "strong"),
+            self.goal,
+            label("What will happen", "strong"),
+            self._summary,
+            self._movable_columns,
+            folded("More options", self._build_more_options(draft)),
+            None,
+            margin=12,
+        )
+        page = scrolling(panel(questions, "paper"))
+        middle = row(page, self._rules_panel, stretch=page)
+        return column(self.suspects, middle, self.message, stretch=middle)
+
+    def _build_rules_panel(self) -> QWidget:
+        self._split_of_rules: Split | None = None
+        self._may_have_rules = True
+        self._rules_title = label(tone="strong")
         self.rules = QListWidget()
         self.rules.setWordWrap(True)
         self.rules.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.rules.setSpacing(2)
         self.rules.setAccessibleName("Rules that new rows keep")
         self.rules.itemChanged.connect(self._switch_rule)
-        self._rules_title = label(tone="strong")
-        self._rules_panel = panel(column(self._rules_title, self.rules))
-        self._rules_panel.setFixedWidth(320)
-        self._rules_for: Split | None = None
-        self._has_rules = True
+        rules_panel = panel(column(self._rules_title, self.rules))
+        rules_panel.setFixedWidth(320)
+        return rules_panel
 
-        self.share = Number("Share of test rows", 1, 90, 0, self._set_share)
+    def _build_more_options(self, draft: Draft) -> QWidget:
+        self.share = Number(
+            "Share of test rows", 1, _MAX_TEST_PERCENT, decimals=0, changed=self._set_test_percent
+        )
         self.share.setSuffix("%")
-        self.split, self.model = SplitChoice(draft), ModelEditor(draft, "Choose for me")
-        self.seed = Number("Seed", 0, 2**31 - 1, 0, lambda seed: draft.edit(seed=seed))
+        self.split = SplitChoice(draft)
+        self.model = ModelEditor(draft, "Choose for me")
+        self.seed = Number("Seed", 0, _MAX_SEED, decimals=0, changed=lambda seed: draft.edit(seed=seed))
         self.shuffle = tick_box("Shuffle the balanced rows", lambda on: draft.edit(shuffle=on))
         self.guard = tick_box(
             "In CSV, keep text like =A1 from running as a formula", lambda on: draft.edit(guard_formulas=on)
         )
-        seed = row(self.seed, label("The same seed gives the same rows.", "aside", wrap=False), None)
-        fields = form(
-            {
-                "Test rows": row(self.share, self.split, stretch=self.split),
-                "Model to test with": self.model,
-                "Seed": seed,
-            }
-        )
-        more = folded("More options", panel(column(fields, self.shuffle, self.guard)))
-        left = column(
-            self.hold_out, self.use_all, label("What matters most to you?", "strong"), self.goal,
-            label("What will happen", "strong"), self._summary, self._moved, more, None, margin=12,
-        )  # fmt: skip
-        middle = row(page := scrolling(panel(left, "paper")), self._rules_panel, stretch=page)
-        return column(self.suspects, middle, self.message, stretch=middle)
+        fields: dict[str, QWidget | QLayout] = {
+            "Test rows": row(self.share, self.split, stretch=self.split),
+            "Model to test with": self.model,
+            "Seed": row(self.seed, label("The same seed gives the same rows.", "aside", wrap=False), None),
+        }
+        return panel(column(form(fields), self.shuffle, self.guard))
 
     def isComplete(self) -> bool:
         return self.draft.settled and self.draft.plan is not None
 
-    def _set_share(self, share: float) -> None:
-        self._share = share
-        self.draft.edit(test_share=share)
+    def _set_test_percent(self, percent: float) -> None:
+        self._test_percent = percent
+        self.draft.edit(test_share=percent)
 
     def refresh(self) -> None:
-        draft, recipe, split = self.draft, self.draft.recipe, self.draft.state.split
+        draft = self.draft
         if draft.dataset is None:
             return
-        rows = len(draft.dataset.classes.rows)
-        held = len(split.test) if split and len(split.test) else round(rows * self._share / 100)
+        self._show_test_choice(len(draft.dataset.classes.rows))
+        self._show_options(draft.recipe)
+        self.suspects.refresh(draft.dataset)
+        if not draft.settled:
+            return
+        clear(self._summary)
+        clear(self._movable_columns)
+        if plan := draft.plan:
+            self._summary.addLayout(bullets([*forecast(plan), *plan.split.notes]))
+            self._show_movable_columns(plan)
+            self._show_rules(plan)
+            say(self.message, _warnings(plan))
+        else:
+            say(self.message, draft.problem)
+
+    def _show_test_choice(self, row_count: int) -> None:
+        split = self.draft.state.split
+        actual_count = len(split.test) if split else 0
+        # While no rows are held out, the button says how many would be.
+        test_count = actual_count or round(row_count * self._test_percent / 100)
         self.hold_out.setText(
-            f"Keep {self._share:g}% aside (recommended): {rows - held:,} rows to balance, {held:,} to test on"
+            f"Keep {self._test_percent:g}% aside (recommended): "
+            f"{row_count - test_count:,} rows to balance, {test_count:,} to test on"
         )
-        self.use_all.setText(f"Balance all {rows:,} rows, and estimate the scores by cross-validation")
-        (self.hold_out if recipe.test_share else self.use_all).setChecked(True)
+        self.use_all.setText(f"Balance all {row_count:,} rows, and estimate the scores by cross-validation")
+        chosen = self.hold_out if self.draft.recipe.test_share else self.use_all
+        chosen.setChecked(True)
+
+    def _show_options(self, recipe: Recipe) -> None:
         self.goal.show_goal(recipe.goal)
-        self.share.show_value(self._share)
+        self.share.show_value(self._test_percent)
         self.seed.show_value(recipe.seed)
         self.shuffle.setChecked(recipe.shuffle)
         self.guard.setChecked(recipe.guard_formulas)
         self.split.refresh()
         self.model.refresh()
-        self.suspects.refresh(draft.dataset)
-        if draft.settled:
-            clear(self._summary)
-            clear(self._moved)
-            say(self.message, self._show(draft.plan) if draft.plan else draft.problem)
 
-    def _show(self, plan: RunPlan) -> str:
-        dataset, strategy = plan.dataset, plan.strategy
-        self._summary.addLayout(bullets([*forecast(plan), *plan.split.notes]))
-        if movable := dataset.moved((), strategy.makes_rows):
-            self._moved.addWidget(
-                label(
-                    "These columns could give the class away, so they move to the lineage, which records "
-                    "where each row came from. Tick one to keep it in the data."
-                )
-            )
-        for column_role in movable[:20]:
-            box = tick_box(
-                no_mnemonic(f"Keep {words.quoted(column_role.name)}"), partial(self._keep, column_role.name)
-            )
-            box.setChecked(column_role not in dataset.moved(plan.recipe.keep, strategy.makes_rows))
-            self._moved.addWidget(box)
-        self._rules_panel.setVisible(
-            strategy.makes_rows and (plan.split is not self._rules_for or self._has_rules)
+    def _show_movable_columns(self, plan: RunPlan) -> None:
+        movable = plan.dataset.moved((), plan.strategy.makes_rows)
+        if not movable:
+            return
+        explanation = (
+            "These columns could give the class away, so they move to the lineage, "
+            "which records where each row came from. Tick one to keep it in the data."
         )
-        if strategy.makes_rows and plan.split is not self._rules_for:
-            self._rules_for, self._has_rules = plan.split, True
-            self._rules_title.setText("Looking for rules between columns…")
-            self.draft.runner.start(
-                partial(jobs.find_rules, dataset, plan.split), self._list_rules, lane=self
-            )
-        warnings = [
-            *cautions(dataset, strategy, plan.before, plan.wanted),
-            slowness(dataset, strategy, plan.before, plan.wanted),
-        ]
-        if plan.lineage_rows > limits.SHEET_ROWS:
-            warnings.append(
-                "That is more rows than an Excel sheet holds, so the export will be CSV or Parquet."
-            )
-        return " ".join(filter(None, warnings))
+        self._movable_columns.addWidget(label(explanation))
+        moved = plan.dataset.moved(plan.recipe.keep, plan.strategy.makes_rows)
+        for column_role in movable[:_MAX_MOVABLE_COLUMNS_SHOWN]:
+            title = no_mnemonic(f"Keep {words.quoted(column_role.name)}")
+            box = tick_box(title, partial(self._keep_column, column_role.name))
+            box.setChecked(column_role not in moved)
+            self._movable_columns.addWidget(box)
 
-    def _keep(self, name: str, kept: bool) -> None:
-        others = tuple(known for known in self.draft.recipe.keep if known != name)
-        self.draft.edit(keep=(*others, name) if kept else others)
+    def _keep_column(self, name: str, kept: bool) -> None:
+        self.draft.edit(keep=_with_membership(self.draft.recipe.keep, name, kept))
+
+    def _show_rules(self, plan: RunPlan) -> None:
+        """Rules are learned from the training rows, so each new split needs a new search."""
+        makes_rows = plan.strategy.makes_rows
+        if makes_rows and plan.split is not self._split_of_rules:
+            self._split_of_rules = plan.split
+            self._may_have_rules = True
+            self._rules_title.setText("Looking for rules between columns…")
+            work = partial(jobs.find_rules, plan.dataset, plan.split)
+            self.draft.runner.start(work, self._list_rules, lane=self)
+        self._rules_panel.setVisible(makes_rows and self._may_have_rules)
 
     def _list_rules(self, rules: dict[str, str]) -> None:
         self._rules_title.setText(
             "New rows keep these rules of your sheet. Untick any that is only a coincidence."
         )
         self.rules.clear()
-        self._has_rules = bool(rules)
+        self._may_have_rules = bool(rules)
         self.refresh()
-        for key, sentence in list(rules.items())[:1_000]:
+        for key, sentence in list(rules.items())[:_MAX_RULES_SHOWN]:
+            is_off = key in self.draft.recipe.rules_off
             item = QListWidgetItem(sentence)
-            item.setData(_KEY, key)
-            item.setCheckState(
-                Qt.CheckState.Unchecked if key in self.draft.recipe.rules_off else Qt.CheckState.Checked
-            )
+            item.setData(_RULE_KEY, key)
+            item.setCheckState(Qt.CheckState.Unchecked if is_off else Qt.CheckState.Checked)
             self.rules.addItem(item)
 
     def _switch_rule(self, item: QListWidgetItem) -> None:
-        others = tuple(key for key in self.draft.recipe.rules_off if key != item.data(_KEY))
-        self.draft.edit(
-            rules_off=others if item.checkState() == Qt.CheckState.Checked else (*others, item.data(_KEY))
-        )
+        is_off = item.checkState() != Qt.CheckState.Checked
+        self.draft.edit(rules_off=_with_membership(self.draft.recipe.rules_off, item.data(_RULE_KEY), is_off))

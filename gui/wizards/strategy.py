@@ -18,47 +18,54 @@ class StrategyPage(DraftPage):
 
     def build(self, draft: Draft) -> QLayout:
         self.options: dict[str, QRadioButton] = {}
-        self._group, self._list, self._settings = QButtonGroup(self), column(margin=12), column()
+        self._group = QButtonGroup(self)
+        self._list = column(margin=12)
         self._offered_for: Dataset | None = None
+        self._settings = column()
         self._settings_for = ""
-        self.slow, self.advanced = label(tone="warning"), folded("Advanced", panel(self._settings))
+        self.slow = label(tone="warning")
+        self.advanced = folded("Advanced", panel(self._settings))
         listing = scrolling(panel(column(self._list, None), "paper"))
         return column(listing, self.slow, self.advanced, stretch=listing)
 
-    def _option(self, strategy: Strategy) -> QWidget:
-        choice = self.options[strategy.name] = QRadioButton(strategy.title)
+    def _build_option(self, strategy: Strategy) -> QWidget:
+        choice = QRadioButton(strategy.title)
+        self.options[strategy.name] = choice
         choice.setStyleSheet("font-weight: 600")
         choice.setChecked(strategy.name == self.draft.recipe.strategy)
         choice.clicked.connect(lambda: self.draft.edit(strategy=strategy.name))
         self._group.addButton(choice)
-        fit = f"Suits when {strategy.suits}. The cost: {strategy.costs}."
-        choice.setAccessibleDescription(f"{strategy.does} {fit}")
+        trade_off = f"Suits when {strategy.suits}. The cost: {strategy.costs}."
+        choice.setAccessibleDescription(f"{strategy.does} {trade_off}")
         choice.setFixedWidth(240)
-        about = column(label(strategy.does), label(fit, "aside"))
+        about = column(label(strategy.does), label(trade_off, "aside"))
         about.setSpacing(0)
         return panel(row(choice, about, margin=4, stretch=about))
 
     def _offer(self, dataset: Dataset) -> None:
+        """Lists the advised strategies and the chosen one. The others wait behind a button."""
         clear(self._list)
         self.options.clear()
         advice = advise(dataset)
-        self.purpose.setText(" ".join(advice.reasons[1:]))
+        self.purpose.setText(" ".join(advice.reasons[1:]))  # The first page gave the first reason.
         for name in dict.fromkeys([*advice.strategies, self.draft.recipe.strategy]):
-            self._list.addWidget(self._option(STRATEGIES[name]))
-        self.more_button = button("More strategies", partial(self._show_more, rest := column()))
+            self._list.addWidget(self._build_option(STRATEGIES[name]))
+        more = column()
+        self.more_button = button("More strategies", partial(self._show_more, more))
         self._list.addLayout(row(self.more_button, None))
-        self._list.addLayout(rest)
+        self._list.addLayout(more)
 
-    def _show_more(self, rest: QVBoxLayout) -> None:
+    def _show_more(self, layout: QVBoxLayout) -> None:
         self.more_button.hide()
         others = [strategy for strategy in STRATEGIES.values() if strategy.name not in self.options]
         for family, members in groupby(others, lambda strategy: strategy.family):
-            rest.addWidget(label(family, "heading"))
+            layout.addWidget(label(family, "heading"))
             for strategy in members:
-                rest.addWidget(self._option(strategy))
+                layout.addWidget(self._build_option(strategy))
 
     def refresh(self) -> None:
-        draft, strategy = self.draft, STRATEGIES[self.draft.recipe.strategy]
+        draft = self.draft
+        strategy = STRATEGIES[draft.recipe.strategy]
         if draft.dataset and draft.dataset is not self._offered_for:
             self._offered_for = draft.dataset
             self._offer(draft.dataset)
@@ -67,19 +74,19 @@ class StrategyPage(DraftPage):
         self.advanced.setVisible(bool(strategy.settings))
         if strategy.name != self._settings_for:
             self._settings_for = strategy.name
-            clear(self._settings)
-            fields = {}
-            for setting in strategy.settings:
-                number = Number(
-                    setting.title,
-                    setting.low,
-                    setting.high,
-                    0 if setting.whole else 2,
-                    partial(self._set, setting.name),
-                )
-                number.show_value(draft.recipe.settings.get(setting.name, setting.default))
-                fields[setting.title] = row(number, about := label(setting.help, "aside"), stretch=about)
-            self._settings.addLayout(form(fields))
+            self._build_settings(strategy)
 
-    def _set(self, name: str, value: float) -> None:
+    def _build_settings(self, strategy: Strategy) -> None:
+        clear(self._settings)
+        fields = {}
+        for setting in strategy.settings:
+            decimals = 0 if setting.whole else 2
+            changed = partial(self._change_setting, setting.name)
+            number = Number(setting.title, setting.low, setting.high, decimals, changed)
+            number.show_value(self.draft.recipe.settings.get(setting.name, setting.default))
+            about = label(setting.help, "aside")
+            fields[setting.title] = row(number, about, stretch=about)
+        self._settings.addLayout(form(fields))
+
+    def _change_setting(self, name: str, value: float) -> None:
         self.draft.edit(settings=self.draft.recipe.settings | {name: value})
