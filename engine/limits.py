@@ -9,6 +9,10 @@ CLASSES = 100
 SHEET_ROWS = 1_048_575
 """What Excel holds under a header row."""
 SHEET_CELL_CHARACTERS = 32_767
+SHEET_DIGITS = 15
+"""Excel keeps this many digits of a number."""
+MEMORY_PER_FILE_BYTE = 3
+"""About what opening a file takes, for each of its unpacked bytes."""
 
 
 def check_size(rows: int, columns: int) -> None:

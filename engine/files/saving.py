@@ -14,29 +14,35 @@ from ..progress import Progress
 
 Writer = Callable[[BinaryIO], object]
 
+_NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
 
 def check_targets(targets: Iterable[Path], inputs: Iterable[Path | None], overwrite: bool) -> None:
     """Raises whatever can be known before any work is done."""
     protected = [path for path in inputs if path and path.exists()]
     existing = []
     for target in targets:
-        name = words.quoted(target.name)
         try:
-            if not target.parent.is_dir():
-                raise UserError(f"The folder {target.parent} does not exist. Create it, or choose another.")
-            if target.is_dir():
-                raise UserError(f"{name} is a folder. Choose another name.")
-            if target.exists() and any(target.samefile(path) for path in protected):
-                raise UserError(f"{name} is an input, and inputs are never replaced. Choose another name.")
+            _check_target(target, protected)
         except OSError as error:
-            raise _failure(target, error) from None
+            raise _write_error(target, error) from None
         if os.path.lexists(target):
             existing.append(target.name)
-    if existing and not overwrite:
-        raise UserError(
-            f"{words.names(existing)} already {'exists' if len(existing) == 1 else 'exist'}. "
-            "Choose another name, or add --overwrite."
-        )
+    if overwrite or not existing:
+        return
+    if len(existing) == 1:
+        raise UserError(f"{words.names(existing)} already exists. Choose another name, or add --overwrite.")
+    raise UserError(f"{words.names(existing)} already exist. Choose another name, or add --overwrite.")
+
+
+def _check_target(target: Path, protected: list[Path]) -> None:
+    name = words.quoted(target.name)
+    if not target.parent.is_dir():
+        raise UserError(f"The folder {target.parent} does not exist. Create it, or choose another.")
+    if target.is_dir():
+        raise UserError(f"{name} is a folder. Choose another name.")
+    if target.exists() and any(target.samefile(path) for path in protected):
+        raise UserError(f"{name} is an input, and inputs are never replaced. Choose another name.")
 
 
 def save_all(
@@ -44,18 +50,16 @@ def save_all(
 ) -> None:
     inputs = list(inputs)
     check_targets(writers, inputs, overwrite)
-    drafts = {target: _beside(target) for target in writers}
+    drafts = {target: _temporary_beside(target) for target in writers}
     try:
         for target, write in writers.items():
             progress.step(f"Writing {target.name}")
             try:
-                with drafts[target].open("xb") as stream:
-                    write(stream)
-                    stream.flush()
-                    os.fsync(stream.fileno())
+                _write_draft(drafts[target], write)
             except OSError as error:
-                raise _failure(target, error) from None
+                raise _write_error(target, error) from None
         progress.check()
+        # Writing takes time, in which another program may have made one of the files.
         check_targets(writers, inputs, overwrite)
         _swap_in(drafts)
     finally:
@@ -64,40 +68,49 @@ def save_all(
                 draft.unlink()
 
 
-def _beside(target: Path) -> Path:
+def _write_draft(draft: Path, write: Writer) -> None:
+    with draft.open("xb") as stream:
+        write(stream)
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def _temporary_beside(target: Path) -> Path:
     return target.with_name(f".evensheet-{secrets.token_hex(6)}.tmp")
 
 
 def _swap_in(drafts: dict[Path, Path]) -> None:
     """Moves old files aside first, so that one that is locked leaves every other as it was."""
-    aside: dict[Path, Path] = {}
+    backups: dict[Path, Path] = {}
     placed: list[Path] = []
     try:
         for target in drafts:
             if os.path.lexists(target):
-                aside[target] = target.replace(_beside(target))
+                backups[target] = target.replace(_temporary_beside(target))
         for target, draft in drafts.items():
             placed.append(draft.replace(target))
     except BaseException as error:
         for new in placed:
             new.unlink()
-        for original, old in aside.items():
-            old.replace(original)
+        for original, backup in backups.items():
+            backup.replace(original)
         if isinstance(error, OSError):
-            raise _failure(target, error) from None
+            raise _write_error(target, error) from None
         raise
-    for old in aside.values():
+    for backup in backups.values():
         with suppress(OSError):
-            old.unlink()
+            backup.unlink()
 
 
-def _failure(target: Path, error: OSError) -> UserError:
-    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        cause = "the disk is full. Free some space, or choose another folder"
+def _write_error(target: Path, error: OSError) -> UserError:
+    name = words.quoted(target.name)
+    if error.errno in _NO_SPACE:
+        problem = f"{name} could not be written: the disk is full."
+        remedy = "Free some space, or choose another folder."
     elif isinstance(error, PermissionError):
-        cause = (
-            "it is open in another program, or the folder is read-only. Close it, or choose another folder"
-        )
+        problem = f"{name} could not be written: it is open in another program, or the folder is read-only."
+        remedy = "Close it, or choose another folder."
     else:
-        cause = f"{error.strerror or error}. Choose another name or folder"
-    return UserError(f"{words.quoted(target.name)} could not be written: {cause}. No file was changed.")
+        problem = f"{name} could not be written: {error.strerror or error}."
+        remedy = "Choose another name or folder."
+    return UserError(f"{problem} {remedy} No file was changed.")

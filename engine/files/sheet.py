@@ -1,4 +1,4 @@
-"""Rows to be written. Writers ask for them a piece at a time, so no whole copy is ever held."""
+"""Rows to be written. Writers ask for them a batch at a time, so no whole copy is ever held."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,8 +9,10 @@ from ..errors import UserError
 from ..progress import Progress, in_parallel
 from ..table.cells import Cells, Texts, raw_bytes
 
-_CELLS_A_PIECE = 500_000
-_MOST_CELLS_A_PIECE = 8_000_000
+_CELLS_A_BATCH = 500_000
+_COLUMNS_A_STEP = 125
+"""Each column of a batch has a fixed cost, so a batch grows by _CELLS_A_BATCH for every so many columns."""
+_MAX_CELLS_A_BATCH = 8_000_000
 
 
 @dataclass(frozen=True)
@@ -28,25 +30,34 @@ class Sheet:
     fields: list[OutputColumn]
     rows: int
 
-    def lines(
-        self, encode: Callable[[int, Cells], Texts], finish: Callable[[slice, list[Texts]], Texts],
-        typed: bool, progress: Progress,
-    ) -> Iterator[memoryview]:  # fmt: skip
-        """The bytes of all rows: `encode` spells a column's levels, and `finish` joins a row's cells."""
+    def encoded_rows(
+        self,
+        encode_levels: Callable[[int, Cells], Texts],
+        join_cells: Callable[[slice, list[Texts]], Texts],
+        typed: bool,
+        progress: Progress,
+    ) -> Iterator[memoryview]:
+        """The bytes of all rows, a batch at a time.
 
-        def spelled(place: int, rows: slice) -> Texts:
+        `encode_levels` gets a column's index and cells, and spells each level. `join_cells` gets a batch's
+        rows and its spelled columns, and makes one text a row.
+        """
+
+        def encode_column(index: int, rows: slice) -> Texts:
             progress.check()
-            cells = self.fields[place].cells(rows, typed)
-            return encode(place, cells).take(cells.codes)
+            cells = self.fields[index].cells(rows, typed)
+            return encode_levels(index, cells).take(cells.codes)
 
-        def piece(rows: slice) -> memoryview:
-            return raw_bytes(finish(rows, [spelled(place, rows) for place in range(len(self.fields))]))
+        def encode_batch(rows: slice) -> memoryview:
+            columns = [encode_column(index, rows) for index in range(len(self.fields))]
+            return raw_bytes(join_cells(rows, columns))
 
-        # Each column of a piece has a fixed cost, so a wide table takes larger pieces.
-        size = _CELLS_A_PIECE * (1 + len(self.fields) // 125) // len(self.fields)
-        return in_parallel(
-            piece, batches(self.rows, min(size, _MOST_CELLS_A_PIECE // len(self.fields))), progress
-        )
+        return in_parallel(encode_batch, batches(self.rows, self._rows_a_batch()), progress)
+
+    def _rows_a_batch(self) -> int:
+        width = len(self.fields)
+        cells = _CELLS_A_BATCH * (1 + width // _COLUMNS_A_STEP)
+        return min(cells, _MAX_CELLS_A_BATCH) // width
 
 
 @dataclass(frozen=True)
@@ -60,6 +71,7 @@ class PageLine:
 def check_fits_a_sheet(rows: int, columns: int = 0) -> None:
     if rows > limits.SHEET_ROWS or columns > limits.COLUMNS:
         raise UserError(
-            f"The export needs a sheet of {words.count(rows)}, and Excel holds {limits.SHEET_ROWS:,} rows of "
-            f"{limits.COLUMNS:,} columns. Export as CSV or Parquet, which have no such limit."
+            f"The export needs a sheet of {words.count(rows)}, "
+            f"and Excel holds {limits.SHEET_ROWS:,} rows of {limits.COLUMNS:,} columns. "
+            "Export as CSV or Parquet, which have no such limit."
         )

@@ -8,40 +8,51 @@ write error cells and every digit of a number.
 import io
 import re
 import zipfile
-from typing import Any, BinaryIO
+from functools import cache
+from typing import IO, BinaryIO
 
 import numpy as np
 import openpyxl
 import pyarrow as pa
 import pyarrow.compute as pc
+from openpyxl.cell import Cell
 from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.styles.numbers import is_date_format, is_timedelta_format
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.properties import PageSetupProperties
+from openpyxl.worksheet.worksheet import Worksheet
 
-from .. import limits, words
-from ..errors import UserError
+from .. import limits
 from ..progress import Progress
-from ..table.cells import (
-    Cells,
-    Tag,
-    Texts,
-    containing,
-    flags,
-    join,
-    matches,
-    number_texts,
-    replace_where,
-)
-from .sheet import PageLine, Sheet, check_fits_a_sheet
+from ..table.cells import Cells, Texts, join
+from .cell_xml import Styles, ValueKind, cell_xml, escape_unwritable
+from .sheet import OutputColumn, PageLine, Sheet, check_fits_a_sheet
 
-_EPOCH = 25_569
-"""Excel's number for 1970-01-01."""
-_FIRST_SOUND_DAY = 61
-"""Excel believes in 1900-02-29, so its numbers before this one are a day off."""
-_CONTROLS = "".join(chr(code) for code in range(32) if chr(code) not in "\t\n")
-_UNWRITABLE = re.compile(f"[{_CONTROLS}\ufffe\uffff]|_(?=x[0-9A-Fa-f]{{4}}_)")
-_LOOKS = {"date": "yyyy-mm-dd", "moment": "yyyy-mm-dd hh:mm:ss", "time": "hh:mm:ss", "duration": "[h]:mm:ss"}
-_HEADING = Font(bold=True), PatternFill("solid", fgColor="E6EEF5")
-_PAGE_WIDTHS = (34, *[16] * 8)
+_DEFAULT_FORMATS: dict[ValueKind, str] = {
+    "number": "General",
+    "date": "yyyy-mm-dd",
+    "moment": "yyyy-mm-dd hh:mm:ss",
+    "time": "hh:mm:ss",
+    "duration": "[h]:mm:ss",
+}
+_HEADING_FONT = Font(bold=True)
+_HEADING_FILL = PatternFill("solid", fgColor="E6EEF5")
+_ZIP64_CELLS = 15_000_000
+"""A larger sheet may outgrow an ordinary zip entry, which must be said before it is written."""
+
+# The width of a column of data, in characters.
+_ROWS_MEASURED = 50
+_PADDING = 3
+_FORMATTED_PADDING = 6
+"""A number format can add marks and signs to the text that was measured."""
+_MIN_WIDTH = 9
+_MAX_WIDTH = 45
+
+# Sheets that are meant for reading. Widths are in characters, and heights in points.
+_PAGE_WIDTHS = (34, 16, 16, 16, 16, 16, 16, 16, 16)
+_LINE_HEIGHT = 15
+_MAX_ROW_HEIGHT = 400
+_MAX_PAGE_TEXT = limits.SHEET_CELL_CHARACTERS // 2
 
 
 def write_xlsx(
@@ -50,154 +61,121 @@ def write_xlsx(
     book = openpyxl.Workbook()
     book.remove(book.active)
     book.properties.creator = "EvenSheet"
-    styles = [_start_sheet(book, sheet) for sheet in sheets]
+    data_parts: dict[str, tuple[Sheet, list[Styles]]] = {}
+    for number, sheet in enumerate(sheets, 1):
+        data_parts[f"xl/worksheets/sheet{number}.xml"] = sheet, _start_sheet(book, sheet)
     for name, lines in pages.items():
         _write_page(book.create_sheet(name), lines)
-    book.save(skeleton := io.BytesIO())
+    without_rows = io.BytesIO()
+    book.save(without_rows)
 
-    data_parts = {f"xl/worksheets/sheet{place + 1}.xml": place for place in range(len(sheets))}
     with (
-        zipfile.ZipFile(skeleton) as parts,
+        zipfile.ZipFile(without_rows) as skeleton,
         zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        for part in parts.namelist():
+        for part in skeleton.namelist():
             if part not in data_parts:
-                archive.writestr(part, parts.read(part))
+                archive.writestr(part, skeleton.read(part))
                 continue
-            sheet = sheets[data_parts[part]]
-            opening, end, closing = parts.read(part).partition(b"</sheetData>")
-            extent = f'<dimension ref="A1:{get_column_letter(len(sheet.fields))}{sheet.rows + 1}"'
-            with archive.open(part, "w", force_zip64=sheet.rows * len(sheet.fields) > 15_000_000) as target:
-                target.write(re.sub(rb'<dimension ref="[^"]*"', extent.encode(), opening))
-                _write_rows(target, sheet, styles[data_parts[part]], progress)
-                target.write(end + closing)
+            sheet, styles = data_parts[part]
+            is_huge = sheet.rows * len(sheet.fields) > _ZIP64_CELLS
+            with archive.open(part, "w", force_zip64=is_huge) as target:
+                _splice_rows(target, skeleton.read(part), sheet, styles, progress)
 
 
-def _escaped(text: str) -> str:
-    return _UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
-
-
-def _put_text(page: Any, row: int, column: int, text: str) -> Any:
-    cell = page.cell(row, column, _escaped(text))
+def _put_text(worksheet: Worksheet, row: int, column: int, text: str, heading: bool) -> Cell:
+    cell = worksheet.cell(row, column, escape_unwritable(text))
     cell.data_type = "s"  # Or openpyxl would make a formula of "=…".
+    if heading:
+        cell.font = _HEADING_FONT
+        cell.fill = _HEADING_FILL
     return cell
 
 
-def _start_sheet(book: Any, sheet: Sheet) -> list[dict[str, int]]:
-    """Writes the header, and returns each column's style for each sort of cell."""
+def _start_sheet(book: openpyxl.Workbook, sheet: Sheet) -> list[Styles]:
+    """Writes the header, and returns each column's styles."""
     check_fits_a_sheet(sheet.rows, len(sheet.fields))
-    page = book.create_sheet(sheet.name)
-    page.freeze_panes = "A2"
-    known: dict[str, int] = {}
+    worksheet = book.create_sheet(sheet.name)
+    worksheet.freeze_panes = "A2"
 
-    def style(look: str) -> int:
-        if look not in known:
-            cell = openpyxl.cell.Cell(page)
-            cell.number_format = look
-            known[look] = cell.style_id
-        return known[look]
+    @cache
+    def style_of(number_format: str) -> int:
+        cell = Cell(worksheet)
+        cell.number_format = number_format
+        return cell.style_id
 
     styles = []
-    for place, field in enumerate(sheet.fields, 1):
-        cell = _put_text(page, 1, place, field.name)
-        cell.font, cell.fill = _HEADING
-        shown = field.cells(slice(0, min(sheet.rows, 50)), False).by_row().to_pylist()
-        width = max(len(text) for text in [field.name, *shown]) + (6 if field.sheet_format else 3)
-        page.column_dimensions[get_column_letter(place)].width = min(max(width, 9), 45)
-        looks = {"number": "General", **_LOOKS}
-        if look := field.sheet_format:
-            if not openpyxl.styles.numbers.is_date_format(look):
-                looks["number"] = look
-            elif openpyxl.styles.numbers.is_timedelta_format(look):
-                looks["duration"] = look
-            else:
-                looks |= dict.fromkeys(
-                    ("date", "moment") if re.search("[dy]", look.lower()) else ("time",), look
-                )
-        styles.append({sort: style(look) for sort, look in looks.items()})
+    for number, field in enumerate(sheet.fields, 1):
+        _put_text(worksheet, 1, number, field.name, heading=True)
+        worksheet.column_dimensions[get_column_letter(number)].width = _column_width(field, sheet.rows)
+        formats = _number_formats(field.sheet_format)
+        styles.append({kind: style_of(number_format) for kind, number_format in formats.items()})
     return styles
 
 
-def _write_rows(target: Any, sheet: Sheet, styles: list[dict[str, int]], progress: Progress) -> None:
-    def encode(place: int, cells: Cells) -> Texts:
-        return _cell_xml(cells, styles[place], sheet.fields[place].name)
-
-    def finish(rows: slice, columns: list[Texts]) -> Texts:
-        numbers = pc.cast(pa.array(np.arange(rows.start, rows.stop) + 2), pa.string())
-        return join('<row r="', numbers, '">', *columns, "</row>")
-
-    for lines in sheet.lines(encode, finish, True, progress):
-        target.write(lines)
+def _column_width(field: OutputColumn, rows: int) -> int:
+    first_rows = slice(0, min(rows, _ROWS_MEASURED))
+    texts = field.cells(first_rows, False).by_row().to_pylist()
+    longest = max(len(text) for text in [field.name, *texts])
+    padding = _FORMATTED_PADDING if field.sheet_format else _PADDING
+    return min(max(longest + padding, _MIN_WIDTH), _MAX_WIDTH)
 
 
-def _cell_xml(cells: Cells, styles: dict[str, int], name: str) -> Texts:
-    xml = pa.repeat("<c/>", len(cells.texts))
-    as_text = cells.tags == Tag.TEXT
-    for tag in set(np.unique(cells.tags).tolist()) - {Tag.TEXT, Tag.EMPTY}:
-        mine = np.flatnonzero(cells.tags == tag)
-        opening, values, sound = _values(Tag(tag), cells.texts.take(mine), styles)
-        as_text[mine[~sound]] = True
-        xml = replace_where(xml, cells.tags == tag, join(opening, values, "</v></c>"))
-    as_text &= flags(pc.not_equal(cells.texts, ""))
-    texts = cells.texts.filter(as_text)
-    if (pc.max(pc.utf8_length(texts)).as_py() or 0) > limits.SHEET_CELL_CHARACTERS:
-        raise UserError(
-            f"A cell in {words.quoted(name)} is longer than the {limits.SHEET_CELL_CHARACTERS:,} characters "
-            "that Excel holds. Export as CSV or Parquet."
-        )
-    if containing(texts, "&<>").any():
-        for plain, entity in (("&", "&amp;"), ("<", "&lt;"), (">", "&gt;")):
-            texts = pc.replace_substring(texts, plain, entity)
-    odd = matches(texts, r"[\x00-\x08\x0b-\x1f\x{fffe}\x{ffff}]|_x[0-9A-Fa-f]{4}_")
-    spelled = [_escaped(text.replace("\r", "&#13;")) for text in texts.filter(odd).to_pylist()]
-    opening = pc.if_else(
-        matches(texts, r"^\s|\s$|\n"),
-        '<c t="inlineStr"><is><t xml:space="preserve">',
-        '<c t="inlineStr"><is><t>',
-    )
-    return replace_where(xml, as_text, join(opening, replace_where(texts, odd, spelled), "</t></is></c>"))
+def _number_formats(own_format: str | None) -> dict[ValueKind, str]:
+    """The column's own format for the kind of value that it suits, and the defaults for the others."""
+    formats = dict(_DEFAULT_FORMATS)
+    if not own_format:
+        return formats
+    if not is_date_format(own_format):
+        formats["number"] = own_format
+    elif is_timedelta_format(own_format):
+        formats["duration"] = own_format
+    elif re.search("[dy]", own_format.lower()):
+        formats["date"] = formats["moment"] = own_format
+    else:
+        formats["time"] = own_format
+    return formats
 
 
-def _values(tag: Tag, texts: Texts, styles: dict[str, int]) -> tuple[Texts | str, Texts, Any]:
-    """The opening XML and stored value of typed cells, and which of them Excel can hold as such."""
+def _splice_rows(
+    target: IO[bytes], header_only: bytes, sheet: Sheet, styles: list[Styles], progress: Progress
+) -> None:
+    """Writes the sheet's XML as openpyxl made it, with the rows put in after the header."""
 
-    def styled(sort: str) -> str:
-        return f'<c s="{styles[sort]}"><v>' if styles[sort] else "<c><v>"
+    def encode_levels(index: int, cells: Cells) -> Texts:
+        return cell_xml(cells, styles[index], sheet.fields[index].name)
 
-    every = np.ones(len(texts), dtype=bool)
-    if tag == Tag.BOOLEAN:
-        return '<c t="b"><v>', pc.if_else(pc.equal(texts, "TRUE"), "1", "0"), every
-    if tag == Tag.ERROR:
-        return '<c t="e"><v>', texts, matches(texts, r"^#[A-Z/0_]+[!?]?$")
-    if tag == Tag.NUMBER:
-        long = np.flatnonzero(pc.binary_length(texts).to_numpy() > 15)
-        whole = long[matches(texts.take(long), r"^-?\d+$")]
-        every[whole] = [int(float(text)) == int(text) for text in texts.take(whole).to_pylist()]
-        return styled("number"), texts, every & ~containing(texts, "n")
-    if tag == Tag.DATE:
-        to_microseconds = pc.utf8_slice_codeunits(texts, 0, 26)
-        days = pc.cast(to_microseconds, pa.timestamp("us")).to_numpy().astype(np.int64) / 86_400e6 + _EPOCH
-        opening = pc.if_else(days % 1 == 0, styled("date"), styled("moment"))
-        return opening, number_texts(days - (days < _FIRST_SOUND_DAY)), days >= 2
-    clocks = [[abs(float(part)) for part in text.split(":")] for text in texts.to_pylist()]
-    days = np.array(clocks) @ [1 / 24, 1 / 1440, 1 / 86_400] * np.where(matches(texts, "^-"), -1, 1)
-    return styled("time" if tag == Tag.TIME else "duration"), number_texts(days), every
+    def join_cells(rows: slice, columns: list[Texts]) -> Texts:
+        row_numbers = np.arange(rows.start, rows.stop) + 2  # The header is row 1.
+        return join('<row r="', pc.cast(pa.array(row_numbers), pa.string()), '">', *columns, "</row>")
+
+    before_rows, end_of_rows, after_rows = header_only.partition(b"</sheetData>")
+    dimension = f'<dimension ref="A1:{get_column_letter(len(sheet.fields))}{sheet.rows + 1}"'
+    target.write(re.sub(rb'<dimension ref="[^"]*"', dimension.encode(), before_rows))
+    for batch in sheet.encoded_rows(encode_levels, join_cells, typed=True, progress=progress):
+        target.write(batch)
+    target.write(end_of_rows + after_rows)
 
 
-def _write_page(page: Any, lines: list[PageLine]) -> None:
-    page.sheet_view.showGridLines = False
-    page.page_setup.orientation, page.page_setup.fitToHeight = "landscape", 0
-    page.sheet_properties.pageSetUpPr = openpyxl.worksheet.properties.PageSetupProperties(fitToPage=True)
-    for place, width in enumerate(_PAGE_WIDTHS, 1):
-        page.column_dimensions[get_column_letter(place)].width = width
+def _write_page(worksheet: Worksheet, lines: list[PageLine]) -> None:
+    worksheet.sheet_view.showGridLines = False
+    # Printed one page wide, and as long as it takes.
+    worksheet.page_setup.orientation = "landscape"
+    worksheet.page_setup.fitToHeight = 0
+    worksheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+    for number, width in enumerate(_PAGE_WIDTHS, 1):
+        worksheet.column_dimensions[get_column_letter(number)].width = width
     wrapped = Alignment(wrap_text=True, vertical="top")
     for row, line in enumerate(lines, 1):
         for column, text in enumerate(line.cells, 1):
-            cell = _put_text(page, row, column, text[: limits.SHEET_CELL_CHARACTERS // 2])
+            cell = _put_text(worksheet, row, column, text[:_MAX_PAGE_TEXT], heading=line.bold)
             cell.alignment = wrapped
-            if line.bold:
-                cell.font, cell.fill = _HEADING
         if len(line.cells) == 1:
-            # Excel does not fit a row's height to merged cells.
-            page.merge_cells(start_row=row, end_row=row, start_column=1, end_column=len(_PAGE_WIDTHS))
-            page.row_dimensions[row].height = min(400, 15 * (1 + len(line.cells[0]) // sum(_PAGE_WIDTHS)))
+            _spread_paragraph(worksheet, row, line.cells[0])
+
+
+def _spread_paragraph(worksheet: Worksheet, row: int, text: str) -> None:
+    worksheet.merge_cells(start_row=row, end_row=row, start_column=1, end_column=len(_PAGE_WIDTHS))
+    # Excel does not fit a row's height to merged cells.
+    line_count = 1 + len(text) // sum(_PAGE_WIDTHS)
+    worksheet.row_dimensions[row].height = min(_MAX_ROW_HEIGHT, _LINE_HEIGHT * line_count)

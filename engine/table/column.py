@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .. import limits
 from ..arrays import Floats, Ints, Mask, count_distinct
 from ..caching import cached_property
 from ..recipe import Kind
@@ -14,8 +15,6 @@ from .cells import Cells, Tag, Texts, matches, number_texts, replace_where
 from .dates import DateSpelling
 from .numbers import NumberSpelling
 
-_SHEET_DIGITS = 15
-"""Excel keeps this many digits of a number."""
 _INVISIBLE = "\x00\u200b\ufeff"
 
 
@@ -115,10 +114,10 @@ class Column:
 
     def _convertible(self, texts: Texts, values: Floats) -> Mask:
         """The levels that Excel can hold as values without losing a digit."""
-        small_enough = np.abs(values) < 10.0**_SHEET_DIGITS
+        small_enough = np.abs(values) < 10.0**limits.SHEET_DIGITS
         if self.kind != "number":
             return small_enough
-        few_digits = ~np.isnan(values) & (pc.utf8_length(texts).to_numpy() <= _SHEET_DIGITS)
+        few_digits = ~np.isnan(values) & (pc.utf8_length(texts).to_numpy() <= limits.SHEET_DIGITS)
         leading_zero = matches(texts, r"^\s*0\d")
         return (small_enough | few_digits) & ~leading_zero
 

@@ -1,0 +1,125 @@
+"""Cells as the XML of an xlsx sheet."""
+
+import re
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .. import limits, words
+from ..arrays import Mask
+from ..errors import UserError
+from ..table.cells import Cells, Tag, Texts, containing, flags, join, matches, number_texts, replace_where
+from ..table.dates import SECONDS_A_DAY
+
+ValueKind = Literal["number", "date", "moment", "time", "duration"]
+Styles = dict[ValueKind, int]
+"""The workbook's style for each kind of value in one column."""
+
+_EPOCH = 25_569
+"""Excel's number for 1970-01-01."""
+_FIRST_SOUND_DAY = 61
+"""Excel believes in 1900-02-29, so its numbers before this one are a day off."""
+_FIRST_DAY = 2
+"""1900-01-01, before that correction. Excel has no earlier dates."""
+_MICROSECOND_LENGTH = len("2024-01-31 08:05:00.000000")
+_DAYS_IN_CLOCK_UNITS = (3600 / SECONDS_A_DAY, 60 / SECONDS_A_DAY, 1 / SECONDS_A_DAY)
+_ERROR_VALUE = r"^#[A-Z/0_]+[!?]?$"
+
+# Characters that XML cannot hold are written like _x0001_, so a text that looks like that is escaped too.
+_CONTROLS = r"\x00-\x08\x0b-\x1f"
+_UNWRITABLE = re.compile(rf"[{_CONTROLS}\ufffe\uffff]|_(?=x[0-9A-Fa-f]{{4}}_)")
+_UNWRITABLE_FOR_ARROW = rf"[{_CONTROLS}\x{{fffe}}\x{{ffff}}]|_x[0-9A-Fa-f]{{4}}_"
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+
+
+class TypedValues(NamedTuple):
+    opening: Texts | str
+    """The XML before the value, for each cell or for all."""
+    values: Texts
+    storable: Mask
+    """Which of them Excel can hold as such. The others are written as text."""
+
+
+def escape_unwritable(text: str) -> str:
+    return _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+
+
+def cell_xml(cells: Cells, styles: Styles, column_name: str) -> Texts:
+    """A <c> element for each level."""
+    xml = pa.repeat("<c/>", len(cells.texts))
+    as_text = cells.tags == Tag.TEXT
+    for tag in set(np.unique(cells.tags).tolist()) - {Tag.TEXT, Tag.EMPTY}:
+        has_tag = cells.tags == tag
+        typed = _typed_values(Tag(tag), cells.texts.filter(has_tag), styles)
+        as_text[has_tag] = ~typed.storable
+        xml = replace_where(xml, has_tag, join(typed.opening, typed.values, "</v></c>"))
+    as_text &= flags(pc.not_equal(cells.texts, ""))
+    return replace_where(xml, as_text, _text_xml(cells.texts.filter(as_text), column_name))
+
+
+def _text_xml(texts: Texts, column_name: str) -> Texts:
+    longest = pc.max(pc.utf8_length(texts)).as_py() or 0
+    if longest > limits.SHEET_CELL_CHARACTERS:
+        name = words.quoted(column_name)
+        raise UserError(
+            f"A cell in {name} is longer than the {limits.SHEET_CELL_CHARACTERS:,} characters that Excel holds. "
+            "Export as CSV or Parquet."
+        )
+    if containing(texts, "".join(_ENTITIES)).any():
+        for character, entity in _ENTITIES.items():
+            texts = pc.replace_substring(texts, character, entity)
+    unwritable = matches(texts, _UNWRITABLE_FOR_ARROW)
+    escaped = [
+        escape_unwritable(text.replace("\r", "&#13;")) for text in texts.filter(unwritable).to_pylist()
+    ]
+    opening = pc.if_else(
+        matches(texts, r"^\s|\s$|\n"),
+        '<c t="inlineStr"><is><t xml:space="preserve">',
+        '<c t="inlineStr"><is><t>',
+    )
+    return join(opening, replace_where(texts, unwritable, escaped), "</t></is></c>")
+
+
+def _typed_values(tag: Tag, texts: Texts, styles: Styles) -> TypedValues:
+    all_storable = np.ones(len(texts), dtype=bool)
+    if tag == Tag.BOOLEAN:
+        return TypedValues('<c t="b"><v>', pc.if_else(pc.equal(texts, "TRUE"), "1", "0"), all_storable)
+    if tag == Tag.ERROR:
+        return TypedValues('<c t="e"><v>', texts, matches(texts, _ERROR_VALUE))
+    if tag == Tag.NUMBER:
+        return TypedValues(_opening(styles["number"]), texts, _storable_numbers(texts))
+    if tag == Tag.DATE:
+        return _date_values(texts, styles)
+    style = styles["time"] if tag == Tag.TIME else styles["duration"]
+    return TypedValues(_opening(style), _clock_values(texts), all_storable)
+
+
+def _opening(style: int) -> str:
+    return f'<c s="{style}"><v>' if style else "<c><v>"
+
+
+def _storable_numbers(texts: Texts) -> Mask:
+    """Those that are finite, and lose no digit as floats."""
+    long = np.flatnonzero(pc.binary_length(texts).to_numpy() > limits.SHEET_DIGITS)
+    long_whole = long[matches(texts.take(long), r"^-?\d+$")]
+    exact = np.ones(len(texts), dtype=bool)
+    exact[long_whole] = [int(float(text)) == int(text) for text in texts.take(long_whole).to_pylist()]
+    inf_or_nan = containing(texts, "n")
+    return exact & ~inf_or_nan
+
+
+def _date_values(texts: Texts, styles: Styles) -> TypedValues:
+    moments = pc.cast(pc.utf8_slice_codeunits(texts, 0, _MICROSECOND_LENGTH), pa.timestamp("us"))
+    days = moments.to_numpy().astype(np.int64) / (SECONDS_A_DAY * 1e6) + _EPOCH
+    opening = pc.if_else(days % 1 == 0, _opening(styles["date"]), _opening(styles["moment"]))
+    excel_days = np.where(days < _FIRST_SOUND_DAY, days - 1, days)
+    return TypedValues(opening, number_texts(excel_days), days >= _FIRST_DAY)
+
+
+def _clock_values(texts: Texts) -> Texts:
+    """Times and durations like -26:05:00, as Excel holds them: in days."""
+    clocks = np.array([[abs(float(part)) for part in text.split(":")] for text in texts.to_pylist()])
+    days = clocks @ _DAYS_IN_CLOCK_UNITS
+    return number_texts(np.where(matches(texts, "^-"), -days, days))
