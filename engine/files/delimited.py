@@ -1,204 +1,245 @@
-"""CSV, TSV and other delimited text, to a grid."""
+"""CSV, TSV and other delimited text, to a raw sheet."""
 
-import codecs
 import csv
 import io
-import locale
 import re
-import sys
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import NamedTuple
 
-import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from .. import limits, words
-from ..arrays import batches
-from ..errors import NeedsImportOptions, UserError
+from ..errors import UserError
 from ..progress import Progress, in_parallel
 from ..recipe import Reading
-from ..table.cells import Cells, containing
+from ..table.cells import Cells, Texts, containing
+from .decoding import as_utf8
 from .raw_sheet import RawSheet
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "spaces"}
-_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-_CODE_PAGE = locale.getencoding() if sys.platform == "win32" else "cp1252"
-_HEAD_BYTES = 1 << 18
-_HEAD_LINES = 300
-_PIECE_BYTES = 1 << 21
+"""Where several fit a file, the first wins."""
+_MARKUP = re.compile(r"\s*<(\?xml|!doctype|html|table)", re.IGNORECASE)
+_SEP_LINE = re.compile(r'"?sep=(?P<separator>.)"?[ \t,;]*[\r\n]', re.IGNORECASE)
+"""A first line by which a file tells Excel its separator."""
+
+# The head of the file, from which the separator and the width are guessed.
+_HEAD_BYTES = 256 * 2**10
+_HEAD_GROWTH = 4
+_MIN_HEAD_LINES = 40
+_RECORDS_JUDGED = 300
+
+# Guessing the separator.
+_ONE_FIELD_WEIGHT = 0.25
+"""Titles and notes have one field, so such lines count for less."""
+_MIN_STEADINESS_OF_SPACES = 0.9
+_MAX_STEADINESS_BESIDE_SPACES = 0.3
+_STEADINESS_MARGIN = 0.1
+_MIN_WIDTH_SHARE = 0.5
+"""Of the width that the widest of the steady separators gives."""
+_MIN_PADDED_SHARE = 0.9
+"""When more of the separators are followed by a space, the spaces are not part of the cells."""
+
+# Parsing.
+_RECORDS_A_BATCH = 2000
+_MIN_BLOCK_BYTES = 4 * 2**20
+_BLOCK_BYTES_A_COLUMN = 8 * 2**10
+"""A row must fit in one of Arrow's blocks, so a wide table takes larger ones."""
+_NARROW_WIDTH = 4
+_MIN_SWALLOWED_NARROW_ROWS = 3
+"""In a narrow table, a line of prose can have as many separators as a row, so one proves nothing."""
 
 csv.field_size_limit(limits.FILE_BYTES)
 
 
+class Shape(NamedTuple):
+    """What a separator makes of the head of a file."""
+
+    width: int
+    """The commonest number of fields."""
+    steadiness: float
+    """The share of records that have it."""
+
+
 def read_delimited(data: bytes, asked: Reading, progress: Progress) -> tuple[RawSheet, Reading]:
-    data, encoding = _as_utf8(data, asked.encoding)
+    """The cells, and the settings that they were read with."""
+    data, encoding = as_utf8(data, asked.encoding)
     head = _head(data)
-    if re.match(r"\s*<(\?xml|!doctype|html|table)", head, re.IGNORECASE):
+    if _MARKUP.match(head):
         raise UserError("It is a web page or XML under another name. Open it in Excel and save it as .xlsx.")
-    declared = re.match(r'"?sep=(.)"?[ \t,;]*[\r\n]', head, re.IGNORECASE)
-    if declared:
-        data, head = data[len(declared[0].encode()) - 1 :], head[declared.end() :]
-    separator = asked.separator or (declared[1] if declared else _guess_separator(head))
+    declared_separator = None
+    if sep_line := _SEP_LINE.match(head):
+        declared_separator = sep_line["separator"]
+        head = head[sep_line.end() :]
+        # Its line end stays, so that the rows keep their numbers.
+        data = data[len(sep_line[0].encode()) - 1 :]
+    separator = asked.separator or declared_separator or _guess_separator(head)
     if len(separator.encode()) != 1 or separator in '"\r\n':
         raise UserError(
             f"{words.quoted(separator)} cannot be a separator. Use one plain character, such as ;"
         )
-    width = _usual_width(head, separator)[0]
+    width = _shape(head, separator).width
     limits.check_size(0, width)
-    padded = separator == " " or head.count(separator + " ") > 0.9 * head.count(separator) > 0
-    grid = _parse(_without_padding(data, separator, progress) if padded else data, separator, width, progress)
-    return grid, replace(asked, separator=separator, encoding=encoding)
-
-
-def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    # In pieces, since decoding holds the GIL. Only a piece beyond ASCII says anything about the encoding.
-    parts = batches(len(data), _PIECE_BYTES)
-    telling = next((part for part in parts if not data[part].isascii()), None)
-    encoding = (
-        encoding
-        or chardet.detect(
-            data,
-            max_bytes=(telling or parts[0]).stop + _PIECE_BYTES,
-            include_encodings=[*_UNICODE, _CODE_PAGE],
-            compat_names=False,
-        )["encoding"]
-    )
-    if encoding is None:
-        raise UserError("It is neither a workbook nor text. Save the table as .xlsx or .csv, and open that.")
-    try:
-        if telling is None and encoding in ("utf-8", _CODE_PAGE):
-            return data, "utf-8"
-        texts = codecs.iterdecode((data[part] for part in parts), encoding)
-        return b"".join([next(texts, "").removeprefix("\ufeff").encode(), *map(str.encode, texts)]), encoding
-    except (LookupError, UnicodeError, TypeError):
-        raise NeedsImportOptions(
-            f"It cannot be read as {encoding} text. Choose its encoding in the import options (--encoding)."
-        ) from None
+    if _is_padded(head, separator):
+        data = _without_padding(data, separator, progress)
+    return _parse(data, separator, width, progress), replace(asked, separator=separator, encoding=encoding)
 
 
 def _head(data: bytes) -> str:
     """Enough whole lines to judge the file by, however wide it is."""
     size = _HEAD_BYTES
-    while size < len(data) and max(data.count(end, 0, size) for end in (b"\n", b"\r")) < 40:
-        size *= 4
-    head = data[:size].decode(errors="ignore")
-    return head if size >= len(data) else head[: max(head.rfind("\n"), head.rfind("\r"))]
+    while size < len(data):
+        line_count = max(data.count(b"\n", 0, size), data.count(b"\r", 0, size))
+        if line_count >= _MIN_HEAD_LINES:
+            head = data[:size].decode(errors="ignore")
+            last_line_end = max(head.rfind("\n"), head.rfind("\r"))
+            return head[:last_line_end]
+        size *= _HEAD_GROWTH
+    return data.decode(errors="ignore")
 
 
-def _records(text: str, separator: str) -> Any:
-    lines: Any = io.StringIO(text, newline="")
+def _records(text: str, separator: str) -> Iterator[list[str]]:
+    lines: Iterable[str] = io.StringIO(text, newline="")
     if separator == " ":
         lines = (line.strip() + "\n" for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def _usual_width(head: str, separator: str) -> tuple[int, float]:
-    """The commonest number of fields, and the share of lines that have it."""
-    widths = [
-        len(fields) for fields in islice(_records(head, separator), _HEAD_LINES) if "".join(fields).strip()
-    ]
-    if not widths:
-        return 1, 0.0
-    tally = Counter(widths)
-    width = max(tally, key=lambda width: (tally[width] * (1 if width > 1 else 0.25), width))
-    return width, tally[width] / len(widths)
+def _shape(head: str, separator: str) -> Shape:
+    records = islice(_records(head, separator), _RECORDS_JUDGED)
+    width_counts = Counter(len(fields) for fields in records if "".join(fields).strip())
+    if not width_counts:
+        return Shape(width=1, steadiness=0.0)
+
+    def support(width: int) -> float:
+        return width_counts[width] * _ONE_FIELD_WEIGHT if width == 1 else width_counts[width]
+
+    usual_width = max(width_counts, key=lambda width: (support(width), width))
+    return Shape(usual_width, width_counts[usual_width] / width_counts.total())
 
 
 def _guess_separator(head: str) -> str:
-    shapes = {separator: _usual_width(head, separator) for separator in SEPARATORS if separator in head}
-    steady = {separator: shape for separator, shape in shapes.items() if shape[0] > 1}
-    if " " in steady and (len(steady) > 1 or steady[" "][1] < 0.9):
-        spaces = steady.pop(" ")
-        if spaces[1] >= 0.9 and all(share < 0.3 for _, share in steady.values()):
-            return " "
-    if not steady:
+    shapes = {separator: _shape(head, separator) for separator in SEPARATORS if separator in head}
+    candidates = {separator: shape for separator, shape in shapes.items() if shape.width > 1}
+    # Any prose has spaces, so they win only where nothing else comes near.
+    spaces = candidates.pop(" ", None)
+    others_fail = all(shape.steadiness < _MAX_STEADINESS_BESIDE_SPACES for shape in candidates.values())
+    if spaces and spaces.steadiness >= _MIN_STEADINESS_OF_SPACES and others_fail:
+        return " "
+    if not candidates:
         return ","
     # Decimal commas can be as regular as the true separator, so a comma must be clearly steadier to win.
-    best = max(share for _, share in steady.values())
-    close = [separator for separator, (_, share) in steady.items() if share >= best - 0.1]
-    widest = max(steady[separator][0] for separator in close)
-    return next(separator for separator in close if 2 * steady[separator][0] >= widest)
+    min_steadiness = max(shape.steadiness for shape in candidates.values()) - _STEADINESS_MARGIN
+    steady = {
+        separator: shape for separator, shape in candidates.items() if shape.steadiness >= min_steadiness
+    }
+    min_width = _MIN_WIDTH_SHARE * max(shape.width for shape in steady.values())
+    return next(separator for separator, shape in steady.items() if shape.width >= min_width)
+
+
+def _is_padded(head: str, separator: str) -> bool:
+    return separator == " " or head.count(separator + " ") > _MIN_PADDED_SHARE * head.count(separator)
 
 
 def _without_padding(data: bytes, separator: str, progress: Progress) -> bytes:
     """Arrow's parser cannot skip the spaces after a separator; Python's can."""
-    tidy = io.StringIO(newline="")
-    writer, records = csv.writer(tidy, delimiter=separator), _records(data.decode(), separator)
-    while batch := list(islice(records, 2000)):
+    unpadded = io.StringIO(newline="")
+    writer = csv.writer(unpadded, delimiter=separator)
+    records = _records(data.decode(), separator)
+    while batch := list(islice(records, _RECORDS_A_BATCH)):
         progress.check()
         writer.writerows(batch)
-    return tidy.getvalue().encode()
+    return unpadded.getvalue().encode()
 
 
 def _parse(data: bytes, separator: str, width: int, progress: Progress) -> RawSheet:
-    ragged: dict[int, list[str]] = {}
-
-    def set_aside(row: Any) -> str:
-        ragged[row.number - 1] = next(csv.reader(io.StringIO(row.text, newline=""), delimiter=separator), [])
-        return "skip"
-
-    names = [str(place) for place in range(width)]
-    block = max(1 << 22, width << 13)
-    batches, rows = [], 0
-    try:
-        for batch in arrow_csv.open_csv(
-            pa.BufferReader(data if data.endswith((b"\n", b"\r")) else data + b"\n"),
-            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=block),
-            arrow_csv.ParseOptions(
-                delimiter=separator,
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
-            ),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-        ):
-            batches.append(batch.columns)
-            rows += batch.num_rows
-            limits.check_size(rows, width)
-            progress.advance(min(1.0, len(batches) * block / len(data)))
-    except pa.ArrowInvalid:
-        raise _open_quote(rows + len(ragged) + 1, "or soon after it") from None
-
-    height = rows + len(ragged)
+    chunks_by_column, ragged = _split_fields(data, separator, width, progress)
+    regular_count = sum(map(len, chunks_by_column[0]))
+    height = regular_count + len(ragged)
     full_width = max([width, *map(len, ragged.values())])
     limits.check_size(height, full_width)
-    regular = np.ones(height, dtype=bool)
-    regular[list(ragged)] = False
-    order = np.argsort(np.r_[np.flatnonzero(regular), np.flatnonzero(~regular)], kind="stable")
 
-    def column(place: int) -> Cells:
-        chunks = [batch[place] for batch in batches] if place < width else [pa.repeat("", rows)]
-        for batch in batches if place < width else []:
-            batch[place] = None  # Frees the text as soon as it is encoded.
-        extra = [fields[place] if place < len(fields) else "" for fields in ragged.values()]
-        cells = Cells.of(pa.chunked_array([*chunks, pa.array(extra, pa.string())], pa.string()))
-        cells = replace(cells, codes=cells.codes[order]) if ragged else cells
+    # Each column is built with the ragged rows last, and then put back in the file's order.
+    is_ragged = np.zeros(height, dtype=bool)
+    is_ragged[list(ragged)] = True
+    built_order = np.r_[np.flatnonzero(~is_ragged), np.flatnonzero(is_ragged)]
+    file_order = np.argsort(built_order, kind="stable")
+
+    def build_column(index: int) -> Cells:
+        # Popping frees the text as soon as it is encoded.
+        chunks = chunks_by_column.pop(index) if index < width else [pa.repeat("", regular_count)]
+        ragged_texts = [fields[index] if index < len(fields) else "" for fields in ragged.values()]
+        cells = Cells.of(pa.chunked_array([*chunks, pa.array(ragged_texts, pa.string())], pa.string()))
+        if ragged:
+            cells = replace(cells, codes=cells.codes[file_order])
         _check_quotes(cells, separator, width)
         return cells
 
-    columns = list(in_parallel(column, range(full_width), progress.quiet()))
+    columns = list(in_parallel(build_column, range(full_width), progress.quiet()))
     return RawSheet(columns, ragged_rows=list(ragged))
+
+
+def _split_fields(
+    data: bytes, separator: str, width: int, progress: Progress
+) -> tuple[dict[int, list[Texts]], dict[int, list[str]]]:
+    """The rows that have `width` fields, as chunks of each column, and the fields of each other row."""
+    chunks_by_column: dict[int, list[Texts]] = {index: [] for index in range(width)}
+    ragged: dict[int, list[str]] = {}
+
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
+        records = csv.reader(io.StringIO(row.text, newline=""), delimiter=separator)
+        ragged[row.number - 1] = next(records, [])
+        return "skip"
+
+    names = [str(index) for index in range(width)]
+    block_bytes = max(_MIN_BLOCK_BYTES, _BLOCK_BYTES_A_COLUMN * width)
+    read_options = arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=block_bytes)
+    parse_options = arrow_csv.ParseOptions(
+        delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+    )
+    all_as_text = arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False)
+    if not data.endswith((b"\n", b"\r")):
+        data += b"\n"
+    rows_read = 0
+    try:
+        blocks = arrow_csv.open_csv(pa.BufferReader(data), read_options, parse_options, all_as_text)
+        for blocks_read, block in enumerate(blocks, 1):
+            for index, chunk in enumerate(block.columns):
+                chunks_by_column[index].append(chunk)
+            rows_read += block.num_rows
+            limits.check_size(rows_read, width)
+            progress.advance(min(1.0, blocks_read * block_bytes / len(data)))
+    except pa.ArrowInvalid:
+        row_number = rows_read + len(ragged) + 1
+        raise UserError(
+            f'A quotation mark (") in row {row_number:,} or soon after it is never closed, '
+            "so the rows after it run together. Close or remove it, and open the file again."
+        ) from None
+    return chunks_by_column, ragged
 
 
 def _check_quotes(cells: Cells, separator: str, width: int) -> None:
     """A quote that is never closed swallows the rows after it, which would lose them silently."""
-    broken = np.flatnonzero(containing(cells.texts, "\r\n"))
-    broken = broken[pc.count_substring(cells.texts.take(broken), separator).to_numpy() >= max(width - 1, 1)]
-    for level, text in zip(broken, cells.texts.take(broken).to_pylist(), strict=True):
-        later = text.splitlines()[1:]
-        whole_rows = sum(line.count(separator) == width - 1 for line in later)
-        if whole_rows >= (1 if width > 4 else 3) and 2 * whole_rows >= len(later):
-            raise _open_quote(int(np.argmax(cells.codes == level)) + 1)
+    multiline = np.flatnonzero(containing(cells.texts, "\r\n"))
+    separator_counts = pc.count_substring(cells.texts.take(multiline), separator).to_numpy()
+    suspects = multiline[separator_counts >= max(width - 1, 1)]
+    for level, text in zip(suspects, cells.texts.take(suspects).to_pylist(), strict=True):
+        if _holds_whole_rows(text, separator, width):
+            row_number = int(np.argmax(cells.codes == level)) + 1
+            raise UserError(
+                f'A quotation mark (") in row {row_number:,} is never closed, '
+                "so the rows after it run together. Close or remove it, and open the file again."
+            )
 
 
-def _open_quote(row: int, roughly: str = "") -> UserError:
-    place = f"row {row:,} {roughly}".strip()
-    return UserError(
-        f'A quotation mark (") in {place} is never closed, so the rows after it run together. '
-        "Close or remove it, and open the file again."
-    )
+def _holds_whole_rows(text: str, separator: str, width: int) -> bool:
+    """Whether at least half of the cell's later lines have the fields of a row."""
+    later_lines = text.splitlines()[1:]
+    whole_rows = [line for line in later_lines if line.count(separator) == width - 1]
+    min_rows = _MIN_SWALLOWED_NARROW_ROWS if width <= _NARROW_WIDTH else 1
+    return len(whole_rows) >= max(min_rows, len(later_lines) / 2)
