@@ -1,260 +1,189 @@
-"""Finds the table in a grid: its header, its rows, and what merely stands around it."""
+"""Finds the table in a raw sheet: its header, its rows, and what merely stands around it."""
 
-import re
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass
 
 import numpy as np
 
 from .. import words
-from ..arrays import Ints, subsample
+from ..arrays import NO_ROWS, Ints
 from ..errors import UserError
 from ..recipe import NO_HEADER
-from ..table import dates, kinds, numbers
-from ..table.cells import Cells, Tag
 from .raw_sheet import RawSheet
+from .row_judge import RowJudge
 
 _ROWS_SEARCHED = 100
-_COLUMNS_JUDGED = 60
-_UNIT_LENGTH = 14
-_TOTAL = re.compile(
-    r"((grand|sub) ?)?(totals?|totale|totaal|sum|summe|gesamt|average|mean|count)\b[^\d]{0,20}", re.IGNORECASE
-)
+"""For the header from the top, and for notes and totals from the bottom."""
+_NARROW_WIDTH = 3
+"""In a table no wider, a line like "Rows:, 500" can pass for data."""
+_ROWS_LOOKED_AHEAD = 6
+_MIN_NAMES_BESIDE_BLANK_CORNER = 3
+_MIN_HEADER_SHARE = 0.5
+"""Of the usual width. A row with fewer filled cells is a title."""
+_MIN_GROUP_NAMES = 2
+"""One cell alone above the header is a title."""
+_MIN_ROWS_UNDER_HEADER = 4
+"""With fewer, the first is never taken for units."""
+_ROWS_QUOTED = 5
 
 
 @dataclass(frozen=True)
 class Layout:
+    """Rows count from 0 here, and from 1 in recipes and sentences."""
+
     header: int | None
     header_band: list[int]
     """The header and the rows above or below it that belong to it."""
     rows: Ints
-    notes: list[str] = field(default_factory=list)
+    notes: list[str]
 
 
-@dataclass(frozen=True)
-class RowLook:
-    texts: list[str]
-    labels: set[str]
-    """Words that could be column names."""
-    fitting: int
-    """Cells that are like the rest of their column."""
-    categories: int
-    """Those of them that are a usual word of their column."""
-    odd: int
-    odd_in_numbers: int
-
-
-def _is_value(text: str) -> bool:
-    return numbers.looks_numeric(text) or dates.pattern_of(text, True) is not None
-
-
-class _Judge:
-    """Compares single rows with what the body of the grid is like."""
-
-    def __init__(self, grid: RawSheet) -> None:
-        self.grid = grid
-        self.filled = np.zeros(grid.height, dtype=np.int32)
-        weights = []
-        for cells in grid.columns:
-            present = ~cells.empty[cells.codes] if cells.empty.any() else np.ones(grid.height, dtype=bool)
-            self.filled += present
-            weights.append(present.sum())
-        live = self.filled > 0
-        for (top, _), (bottom, _) in grid.merges:
-            live[top : bottom + 1] |= live[top : top + 1].any()
-        self.live = np.flatnonzero(live)
-        used = np.flatnonzero(weights)
-        # The last columns are judged too, since that is where the classes usually are.
-        self.places = np.unique(np.r_[used[: _COLUMNS_JUDGED - 10], used[-10:]]).tolist()
-        self.usual = (
-            float(np.median(self.filled[self.live[len(self.live) // 4 :]])) if len(self.live) else 0.0
-        )
-        body = self.live[self.filled[self.live] >= 0.75 * self.usual][1:]
-        body = body[subsample(len(body), 40)]
-        self.holds_values = [self._holds_values(grid.columns[place], body) for place in self.places]
-        self.counts = [grid.columns[place].counts() for place in self.places]
-        self.repeats = [len(body) >= 8 and len(counts) <= len(self.live) / 3 for counts in self.counts]
-        self.look = cache(self._look)
-
-    @staticmethod
-    def _holds_values(cells: Cells, body: Ints) -> bool:
-        texts = [text for text in cells.at(body) if text.strip().lower() not in kinds.BLANK_WORDS]
-        return bool(texts) and sum(map(_is_value, texts)) >= 0.7 * len(texts)
-
-    def _look(self, row: int) -> RowLook:
-        texts, labels, fitting, categories, odd, odd_in_numbers = [], set(), 0, 0, 0, 0
-        for judged, place in enumerate(self.places):
-            cells = self.grid.columns[place]
-            level = cells.codes[row]
-            text = cells.texts[level].as_py().strip()
-            if not text:
-                continue
-            texts.append(text)
-            word = cells.tags[level] == Tag.TEXT and not _is_value(text)
-            if self.holds_values[judged]:
-                fitting += not word
-                if word and text.lower() not in kinds.BLANK_WORDS:
-                    labels.add(text)
-                    odd += 1
-                    odd_in_numbers += 1
-            elif self.repeats[judged] and self.counts[judged][level] > max(2, len(self.live) // 50):
-                fitting += 1
-                categories += 1
-            elif word:
-                labels.add(text)
-                odd += bool(self.repeats[judged] and self.counts[judged][level] == 1)
-        return RowLook(texts, labels, fitting, categories, odd, odd_in_numbers)
-
-    def is_numbered_header(self, row: int) -> bool:
-        """Whether the row's numbers are names: 0, 1, 2… or a run of years."""
-        look = self.look(row)
-        found = [text for text in look.texts if text not in look.labels]
-        if len(found) < 3 or not all(text.isdecimal() for text in found):
-            return False
-        first = int(found[0])
-        run = [int(text) for text in found[: _COLUMNS_JUDGED // 2]]
-        starts_well = first == 0 or 1900 < first < 2100 or (first == 1 and (look.odd > 0 or len(run) > 5))
-        return starts_well and run == list(range(first, first + len(run)))
-
-    def is_data(self, row: int) -> bool:
-        look = self.look(row)
-        full = self.filled[row] >= 0.75 * self.usual
-        # Names can be numbers, as wavelengths are. Then the odd word over the classes gives the header away.
-        fits = look.fitting > look.odd and (look.categories > 0 or not look.odd)
-        return full and (fits or not look.labels) and not self.is_numbered_header(row)
-
-    def name_count(self, row: int) -> int:
-        look = self.look(row)
-        return len(look.texts) if self.is_numbered_header(row) else len(look.labels)
-
-    def is_under_header(self, row: int) -> bool:
-        """A row of units, or the lower half of a two-row header."""
-        look = self.look(row)
-        short = all(len(text) <= _UNIT_LENGTH for text in look.texts)
-        return look.fitting == 0 and look.odd_in_numbers > 0 and (short or look.odd_in_numbers > 2)
-
-    def is_footer(self, row: int, body: Ints) -> bool:
-        look = self.look(row)
-        if self.filled[row] <= self.usual / 2 and look.labels and look.odd >= look.fitting:
-            return True
-        if (
-            look.texts
-            and look.texts[0] in look.labels
-            and not look.categories
-            and _TOTAL.fullmatch(look.texts[0])
-        ):
-            return look.odd > 0 or self.filled[row] < self.usual or len(look.texts[0].split()) == 1
-        return len(body) > 3 and self.filled[row] < self.usual and not look.labels and self._sums(row, body)
-
-    def _sums(self, row: int, body: Ints) -> bool:
-        """Whether every number in the row is the sum of its column."""
-        summed = 0
-        for place in self.places:
-            cells = self.grid.columns[place]
-            if not cells.empty[cells.codes[row]]:
-                profile = kinds.profile_column(cells)
-                values = numbers.read_numbers(
-                    cells, numbers.find_spelling(profile.written, profile.decimal("."))
-                )
-                above = values[cells.codes[body]]
-                if not np.isclose(values[cells.codes[row]], np.nansum(above), rtol=1e-4):
-                    return False
-                summed += int(np.count_nonzero(np.nan_to_num(above)) > 1)
-        return summed > 0
-
-
-def find_layout(grid: RawSheet, asked_header: int | None) -> Layout:
-    judge = _Judge(grid)
-    if not len(judge.live):
+def find_layout(sheet: RawSheet, asked_header: int | None) -> Layout:
+    judge = RowJudge(sheet)
+    used_rows = judge.used_rows
+    if not len(used_rows):
         raise UserError("It is empty. Choose a file with a table in it.")
-    if asked_header and asked_header - 1 not in judge.live:
-        raise UserError(f"Row {asked_header:,} is empty, so it cannot be the header. Choose another row.")
-    header = None if asked_header == NO_HEADER else asked_header - 1 if asked_header else _find_header(judge)
+    header = _find_header(judge) if asked_header is None else _chosen_header(judge, asked_header)
     if header is None:
-        band, start = [], _first_unheaded_row(judge)
+        band = []
+        under_header = []
+        table_top = body_top = _first_unheaded_row(judge)
     else:
         band = _header_band(judge, header)
-        start = band[-1] + 1
-    above = judge.live[judge.live < (start if header is None else header)].tolist()
-    rows = judge.live[judge.live >= start]
+        under_header = [row for row in band if row > header]
+        table_top = header
+        body_top = band[-1] + 1
+    above = used_rows[used_rows < table_top].tolist()
+    body, footer = _split_off_footer(judge, used_rows[used_rows >= body_top])
+    repeated_headers = NO_ROWS if header is None else _repeated_headers(judge, header, body)
 
-    end = len(rows)
-    while end > max(1, len(rows) - _ROWS_SEARCHED) and judge.is_footer(int(rows[end - 1]), rows[: end - 1]):
-        end -= 1
-    rows, below = rows[:end], rows[end:].tolist()
-    repeats = rows if header is not None and len(judge.places) > 1 and judge.look(header).odd else rows[:0]
-    for place in judge.places:
-        codes = grid.columns[place].codes
-        repeats = repeats[codes[repeats] == codes[header or 0]]
-
-    passed_over = {
-        "above the table": above,
-        "under the header, as units or part of the names": [row for row in band if row > (header or 0)],
-        "where the header is repeated": repeats.tolist(),
-        "under the table, as notes or totals": below,
-    }
-    notes = [
-        f"Passed over {words.row_list(row + 1 for row in found)} {where}: "
-        f"{words.quoted(', '.join(text for row in found[:5] for text in judge.look(row).texts))}."
-        for where, found in passed_over.items()
-        if found
-    ]
-    if len(rows) and (gaps := rows[-1] - rows[0] + 1 - len(rows)):
-        notes.append(f"Passed over {words.count(gaps, 'empty row')} within the table.")
+    notes = _passed_over_notes(judge, above, under_header, repeated_headers.tolist(), footer)
+    empty_rows = body[-1] - body[0] + 1 - len(body) if len(body) else 0
+    if empty_rows:
+        notes.append(f"Passed over {words.count(empty_rows, 'empty row')} within the table.")
     if header is None and asked_header is None:
         notes.append("No header row was found, so the columns are called Column 1, Column 2 and so on.")
-    return Layout(
-        header, band, np.setdiff1d(rows, repeats, assume_unique=True) if len(repeats) else rows, notes
-    )
+    if len(repeated_headers):
+        body = np.setdiff1d(body, repeated_headers, assume_unique=True)
+    return Layout(header, band, body, notes)
 
 
-def _find_header(judge: _Judge) -> int | None:
-    top = []
-    for row in judge.live[:_ROWS_SEARCHED].tolist():
-        # One line like "Rows:, 500" can pass for data in a narrow table; the header still follows it.
-        if judge.is_data(row) and (judge.usual > 3 or not _header_follows(judge, row)):
-            break
-        top.append(row)
-    saw_data = len(top) < min(len(judge.live), _ROWS_SEARCHED)
-    if len(top) == len(judge.live) and (len(top) > 1 or len(judge.look(top[0]).labels) < judge.usual):
-        top.pop()  # Something must be left for the header to stand over.
-    most = max((judge.name_count(row) for row in top), default=0)
-    if not most:
+def _chosen_header(judge: RowJudge, row_number: int) -> int | None:
+    if row_number == NO_HEADER:
         return None
-    # A table's first column often has no name.
-    first = judge.grid.columns[judge.places[0]]
-    nameless = {row for row in top if most > 2 and first.empty[first.codes[row]]}
-    best = [row for row in top if judge.name_count(row) + (row in nameless) >= most]
-    after_gap = [row for row in best if saw_data and row and not judge.filled[row - 1]]
-    header = after_gap[-1] if after_gap else best[0]
-    merged_down = any(first <= header <= last and first < last for (first, _), (last, _) in judge.grid.merges)
-    return header if 2 * judge.filled[header] >= judge.usual or merged_down else None
+    if row_number - 1 not in judge.used_rows:
+        raise UserError(f"Row {row_number:,} is empty, so it cannot be the header. Choose another row.")
+    return row_number - 1
 
 
-def _header_follows(judge: _Judge, row: int) -> bool:
-    later = judge.live[judge.live > row][:6].tolist()
+def _find_header(judge: RowJudge) -> int | None:
+    candidates, data_follows = _rows_before_data(judge)
+    best = _rows_with_most_names(judge, candidates)
+    if not best:
+        return None
+    # An empty row tends to part the notes above a table from its header.
+    after_gap = [row for row in best if judge.follows_empty_row(row)]
+    header = after_gap[-1] if data_follows and after_gap else best[0]
+    wide_enough = judge.filled_counts[header] >= _MIN_HEADER_SHARE * judge.usual_width
+    # Where names are merged across rows, no one row holds them all.
+    merged_down = any(merge.covers_row(header) and merge.top < merge.bottom for merge in judge.sheet.merges)
+    return header if wide_enough or merged_down else None
+
+
+def _rows_before_data(judge: RowJudge) -> tuple[list[int], bool]:
+    """The rows that could be the header, and whether a row that is clearly data ends them."""
+    is_narrow = judge.usual_width <= _NARROW_WIDTH
+    rows: list[int] = []
+    for row in judge.used_rows[:_ROWS_SEARCHED].tolist():
+        if judge.is_data(row) and not (is_narrow and _header_follows(judge, row)):
+            return rows, True
+        rows.append(row)
+    if len(rows) == len(judge.used_rows):
+        only_a_header = len(rows) == 1 and len(judge.profile(rows[0]).possible_names) >= judge.usual_width
+        if not only_a_header:
+            rows.pop()  # Something must be left for the header to stand over.
+    return rows, False
+
+
+def _header_follows(judge: RowJudge, row: int) -> bool:
+    next_rows = judge.used_rows[judge.used_rows > row][:_ROWS_LOOKED_AHEAD].tolist()
     return any(
-        not judge.filled[other - 1] and judge.look(other).odd and judge.name_count(other) >= judge.usual
-        for other in later
+        judge.follows_empty_row(later)
+        and judge.profile(later).atypical > 0
+        and judge.name_count(later) >= judge.usual_width
+        for later in next_rows
     )
 
 
-def _first_unheaded_row(judge: _Judge) -> int:
-    for row in judge.live[:_ROWS_SEARCHED].tolist():
-        look = judge.look(row)
-        if look.fitting or not look.labels or judge.filled[row] > judge.usual / 2:
+def _rows_with_most_names(judge: RowJudge, rows: list[int]) -> list[int]:
+    name_counts = {row: judge.name_count(row) for row in rows}
+    highest = max(name_counts.values(), default=0)
+    if not highest:
+        return []
+    if highest >= _MIN_NAMES_BESIDE_BLANK_CORNER:
+        # A table's first column often has no name, so a blank there counts as one.
+        first_column = judge.columns[0].cells
+        for row in rows:
+            if first_column.empty[first_column.codes[row]]:
+                name_counts[row] += 1
+    return [row for row in rows if name_counts[row] >= highest]
+
+
+def _first_unheaded_row(judge: RowJudge) -> int:
+    """Where a table with no header starts."""
+    for row in judge.used_rows[:_ROWS_SEARCHED].tolist():
+        profile = judge.profile(row)
+        is_title = judge.is_sparse(row) and profile.possible_names and not profile.typical
+        if not is_title:
             return row
-    return int(judge.live[0])
+    return int(judge.used_rows[0])
 
 
-def _header_band(judge: _Judge, header: int) -> list[int]:
-    top = bottom = header
-    for (first, _), (last, _) in judge.grid.merges:
-        if first <= header <= last:
-            top, bottom = min(top, first), max(bottom, last)
-    if top and judge.filled[top - 1] >= 2:
+def _header_band(judge: RowJudge, header: int) -> list[int]:
+    """The header with the rows merged into it, a row of group names above, and a row of units below."""
+    merges = [merge for merge in judge.sheet.merges if merge.covers_row(header)]
+    top = min((merge.top for merge in merges), default=header)
+    bottom = max((merge.bottom for merge in merges), default=header)
+    if top > 0 and judge.filled_counts[top - 1] >= _MIN_GROUP_NAMES:
         top -= 1
-    has_body = np.count_nonzero(judge.live > bottom) > 3
-    if has_body and bottom + 1 in judge.live and judge.is_under_header(bottom + 1):
+    has_body = np.count_nonzero(judge.used_rows > bottom) >= _MIN_ROWS_UNDER_HEADER
+    if has_body and bottom + 1 in judge.used_rows and judge.is_under_header(bottom + 1):
         bottom += 1
-    return list(range(top, min(bottom, judge.grid.height - 1) + 1))
+    return list(range(top, min(bottom + 1, judge.sheet.height)))
+
+
+def _split_off_footer(judge: RowJudge, rows: Ints) -> tuple[Ints, list[int]]:
+    """The rows of data, and the notes and totals under them."""
+    earliest_end = max(1, len(rows) - _ROWS_SEARCHED)
+    end = len(rows)
+    while end > earliest_end and judge.is_footer(int(rows[end - 1]), rows[: end - 1]):
+        end -= 1
+    return rows[:end], rows[end:].tolist()
+
+
+def _repeated_headers(judge: RowJudge, header: int, body: Ints) -> Ints:
+    """The rows that equal the header, unless data could do so by chance."""
+    if len(judge.columns) < 2 or not judge.profile(header).atypical:
+        return NO_ROWS
+    matching = body
+    for column in judge.columns:
+        codes = column.cells.codes
+        matching = matching[codes[matching] == codes[header]]
+    return matching
+
+
+def _passed_over_notes(
+    judge: RowJudge, above: list[int], under_header: list[int], repeated_headers: list[int], footer: list[int]
+) -> list[str]:
+    sentences = [
+        (above, "Passed over {rows} above the table: {cells}."),
+        (under_header, "Passed over {rows} under the header, as units or part of the names: {cells}."),
+        (repeated_headers, "Passed over {rows} where the header is repeated: {cells}."),
+        (footer, "Passed over {rows} under the table, as notes or totals: {cells}."),
+    ]
+    notes = []
+    for rows, sentence in sentences:
+        if rows:
+            row_numbers = words.row_list(row + 1 for row in rows)
+            texts = [text for row in rows[:_ROWS_QUOTED] for text in judge.profile(row).texts]
+            notes.append(sentence.format(rows=row_numbers, cells=words.quoted(", ".join(texts))))
+    return notes

@@ -1,15 +1,16 @@
-"""xlsx, xlsm, xlsb, xls and ods, to a grid."""
+"""xlsx, xlsm, xlsb, xls and ods, to a raw sheet."""
 
 import datetime
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import python_calamine as calamine
+from numpy.typing import NDArray
 
 from .. import limits, words
 from ..arrays import Ints
@@ -17,28 +18,43 @@ from ..errors import UserError
 from ..progress import Progress, in_parallel
 from ..table import naming
 from ..table.cells import Cells, Tag, Texts, number_texts
-from . import workbook_parts
-from .raw_sheet import RawSheet
+from . import workbook_checks, workbook_parts
+from .raw_sheet import Merge, RawSheet
 
 _ABOUT_THE_DATA = re.compile(
     r"read ?me|note|descri|dictionar|cover|about|info|legend|codebook|glossar|instruction|summary|pivot|lookup",
     re.IGNORECASE,
 )
-_CELLS_A_PIECE = 50_000
+_SHEETS_LISTED = 12
+
+# Choosing the sheet that holds the data.
+_ROWS_JUDGED = 50
+_SHORT_SHEET_ROWS = 30
+_PROSE_SHARE = 0.5
+"""A sheet is prose when its different texts number more than this share of its filled cells."""
+_MARKDOWN = 0.1
+"""What a sheet's size is multiplied by, for each sign that it is only about the data."""
+_DWARFING_RATIO = 20
+
+# Reading it.
+_CELLS_A_BATCH = 50_000
 _SPARSE_AREA = 5_000_000
+_MIN_FILLED_SHARE = 0.01
+"""A sheet that is emptier than this after _SPARSE_AREA cells owes its size to a stray cell."""
 
 
-def _duration(span: datetime.timedelta) -> str:
+def _duration_text(span: datetime.timedelta) -> str:
     minutes, seconds = divmod(abs(span.total_seconds()), 60)
-    clock = f"{int(minutes // 60)}:{int(minutes % 60):02}:{seconds:09.6f}".removesuffix(".000000")
+    hours, minutes = divmod(int(minutes), 60)
+    clock = f"{hours}:{minutes:02}:{seconds:09.6f}".removesuffix(".000000")
     return "-" + clock if span.days < 0 else clock
 
 
-def _each(spell: Callable[[Any], str]) -> Callable[[Any], Texts]:
+def _each(spell: Callable[[Any], str]) -> Callable[[NDArray[np.object_]], Texts]:
     return lambda values: pa.array(list(map(spell, values)), pa.string())
 
 
-_CELL_TYPES: dict[type, tuple[Tag, Callable[[Any], Texts]]] = {
+_CELL_TYPES: dict[type, tuple[Tag, Callable[[NDArray[np.object_]], Texts]]] = {
     str: (Tag.TEXT, lambda values: pa.array(values, pa.string())),
     type(None): (Tag.EMPTY, lambda values: pa.repeat("", len(values))),
     float: (Tag.NUMBER, lambda values: number_texts(values.astype(float))),
@@ -47,119 +63,152 @@ _CELL_TYPES: dict[type, tuple[Tag, Callable[[Any], Texts]]] = {
     datetime.date: (Tag.DATE, _each(str)),
     datetime.datetime: (Tag.DATE, _each(str)),
     datetime.time: (Tag.TIME, _each(str)),
-    datetime.timedelta: (Tag.DURATION, _each(_duration)),
+    datetime.timedelta: (Tag.DURATION, _each(_duration_text)),
     calamine.CellError: (Tag.ERROR, _each(lambda error: error.value)),
 }
+"""For each type that calamine gives: its tag, and how an array of such values becomes text."""
 _TYPE_NUMBERS = {cell_type: number for number, cell_type in enumerate(_CELL_TYPES)}
 _TAGS = np.array([tag for tag, _ in _CELL_TYPES.values()], dtype=np.uint8)
 
 
 def read_workbook(
-    data: bytes, asked: str | None, progress: Progress
+    data: bytes, asked_sheet: str | None, progress: Progress
 ) -> tuple[RawSheet, str, tuple[str, ...]]:
-    """The grid of the sheet that holds the data, that sheet's name, and the names of all."""
+    """The cells of the sheet that holds the data, that sheet's name, and the names of all."""
     try:
-        workbook_parts.check_unpacked_size(data)
-        workbook_parts.check_extent(data)
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-        worksheets = [
-            sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet
-        ]
-        names = tuple(sheet.name for sheet in worksheets)
-        visible = [sheet.name for sheet in worksheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
-        sheets = []
-        for name in [_named(asked, names)] if asked else visible or names:
-            progress.check()
-            workbook_parts.check_extent(data, name)
-            sheets.append(book.get_sheet_by_name(name, load_merged_cells=not workbook_parts.is_ods(data)))
-    except calamine.PasswordError:
-        raise _locked() from None
-    except (calamine.CalamineError, *workbook_parts.DAMAGE) as error:
-        if workbook_parts.is_encrypted(data):
-            raise _locked() from None
-        if "limit exceeded" in str(error).lower():
-            raise workbook_parts.stray_cell() from None
-        raise UserError(
-            "It is damaged, cut short or not a workbook. Get a fresh copy, or open it in Excel and save it "
-            "again."
-        ) from None
-    if not sheets:
+        candidates, names = _load_candidates(data, asked_sheet, progress)
+    except (calamine.PasswordError, calamine.CalamineError, *workbook_parts.DAMAGE) as error:
+        raise _explain_failure(data, error) from None
+    if not candidates:
         raise UserError("It has no worksheet. Choose a workbook with a table in it.")
-    sheet = _data_sheet(sheets)
-    grid = _grid(sheet, progress)
-    if others := [other.name for other in sheets if other is not sheet and other.height]:
-        grid.notes.append(
-            f"Read the sheet {words.quoted(sheet.name)}, and passed over {words.names(others)}."
+    chosen = _data_sheet(candidates)
+    sheet = _raw_sheet(chosen, progress)
+    if others := [other.name for other in candidates if other is not chosen and other.height]:
+        sheet.notes.append(
+            f"Read the sheet {words.quoted(chosen.name)}, and passed over {words.names(others)}."
         )
-    return grid, sheet.name, names
+    return sheet, chosen.name, names
 
 
-def _locked() -> UserError:
+def _load_candidates(
+    data: bytes, asked_sheet: str | None, progress: Progress
+) -> tuple[list[calamine.CalamineSheet], tuple[str, ...]]:
+    """The sheets that may hold the data, and the names of all."""
+    workbook_checks.check_unpacked_size(data)
+    workbook_checks.check_ods_extent(data)
+    book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+    worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
+    names = tuple(sheet.name for sheet in worksheets)
+    visible = tuple(sheet.name for sheet in worksheets if sheet.visible == calamine.SheetVisibleEnum.Visible)
+    wanted = (_match_sheet(asked_sheet, names),) if asked_sheet else (visible or names)
+    is_ods = workbook_parts.ods_content(data) is not None
+    candidates = []
+    for name in wanted:
+        progress.check()
+        workbook_checks.check_xlsx_extent(data, name)
+        candidates.append(book.get_sheet_by_name(name, load_merged_cells=not is_ods))
+    return candidates, names
+
+
+def _explain_failure(data: bytes, error: Exception) -> UserError:
+    if isinstance(error, calamine.PasswordError) or workbook_checks.is_encrypted(data):
+        return UserError(
+            "It is password-protected. Open it in Excel, save a copy without the password, and use that."
+        )
+    if "limit exceeded" in str(error).lower():
+        return workbook_checks.stray_cell_error()
     return UserError(
-        "It is password-protected. Open it in Excel, save a copy without the password, and use that."
+        "It is damaged, cut short or not a workbook. Get a fresh copy, or open it in Excel and save it again."
     )
 
 
-def _named(asked: str, names: tuple[str, ...]) -> str:
+def _match_sheet(asked_sheet: str, names: tuple[str, ...]) -> str:
     for name in names:
-        if naming.key_of(name) == naming.key_of(asked):
+        if naming.key_of(name) == naming.key_of(asked_sheet):
             return name
-    raise UserError(f"It has no sheet {words.quoted(asked)}. Its sheets are {words.names(names, 12)}.")
+    listed = words.names(names, _SHEETS_LISTED)
+    raise UserError(f"It has no sheet {words.quoted(asked_sheet)}. Its sheets are {listed}.")
 
 
 def _data_sheet(sheets: list[calamine.CalamineSheet]) -> calamine.CalamineSheet:
     """The first sheet that is not dwarfed by another, once covers and dictionaries are marked down."""
-
-    def weight(sheet: calamine.CalamineSheet) -> float:
-        cells = list(chain.from_iterable(sheet.to_python(nrows=50))) if sheet.height else []
-        filled = [cell for cell in cells if cell != ""]
-        size = sheet.height * sheet.width * len(filled) / max(len(cells), 1)
-        prose = len({cell for cell in filled if isinstance(cell, str)}) > 0.5 * len(filled)
-        signs = (sheet.height < 30, prose, bool(_ABOUT_THE_DATA.search(sheet.name)))
-        return size * 0.1 ** sum(signs)
-
-    weights = [weight(sheet) for sheet in sheets]
-    return next(sheet for sheet, mine in zip(sheets, weights, strict=True) if 20 * mine >= max(weights))
+    weights = [_weight(sheet) for sheet in sheets]
+    heaviest = max(weights)
+    weighed = zip(sheets, weights, strict=True)
+    return next(sheet for sheet, weight in weighed if _DWARFING_RATIO * weight >= heaviest)
 
 
-def _grid(sheet: calamine.CalamineSheet, progress: Progress) -> RawSheet:
+def _weight(sheet: calamine.CalamineSheet) -> float:
+    """About how many filled cells the sheet has, marked down if it seems to be only about the data."""
+    if not sheet.height:
+        return 0.0
+    cells = list(chain.from_iterable(sheet.to_python(nrows=_ROWS_JUDGED)))
+    filled = [cell for cell in cells if cell != ""]
+    size = sheet.height * sheet.width * len(filled) / max(len(cells), 1)
+    different_texts = {cell for cell in filled if isinstance(cell, str)}
+    is_short = sheet.height < _SHORT_SHEET_ROWS
+    is_prose = len(different_texts) > _PROSE_SHARE * len(filled)
+    named_as_notes = _ABOUT_THE_DATA.search(sheet.name) is not None
+    signs = [is_short, is_prose, named_as_notes].count(True)
+    return size * _MARKDOWN**signs
+
+
+def _raw_sheet(sheet: calamine.CalamineSheet, progress: Progress) -> RawSheet:
     if sheet.start is None or sheet.end is None:
         return RawSheet([])
-    width, height, left = sheet.width, sheet.end[0] + 1, sheet.start[1]
+    # calamine gives the empty rows above the first cell, but not the empty columns before it.
+    _, first_column = sheet.start
+    last_row, _ = sheet.end
+    height, width = last_row + 1, sheet.width
     limits.check_size(height, width)
+    texts, tags = _all_cells(sheet, height, progress)
+
+    def build_column(index: int) -> Cells:
+        positions = np.arange(index, len(tags), width)
+        return Cells.of(texts.take(positions).cast(pa.string()), tags[positions])
+
+    columns = list(in_parallel(build_column, range(width), progress.quiet()))
+    return RawSheet(columns, first_column, _merges(sheet, first_column))
+
+
+def _all_cells(sheet: calamine.CalamineSheet, height: int, progress: Progress) -> tuple[Texts, Ints]:
+    """The text and the tag of every cell, row after row."""
     rows = sheet.iter_rows(preserve_errors=True, empty_as_none=True)
-    texts, tags, filled = [], [], 0
-    while piece := list(chain.from_iterable(islice(rows, 1 + _CELLS_A_PIECE // width))):
-        piece_texts, piece_tags = _convert(piece)
-        texts.append(piece_texts.cast(pa.large_string()))
-        tags.append(piece_tags)
-        filled += int(np.count_nonzero(piece_tags != Tag.EMPTY))
-        seen = len(tags) * len(tags[0])
-        if seen > _SPARSE_AREA and filled < seen / 100:
-            raise workbook_parts.stray_cell()
-        progress.advance(min(1.0, seen / (height * width)))
-    every_text, every_tag = pa.concat_arrays(texts), np.concatenate(tags)
-    del texts
-
-    def column(place: int) -> Cells:
-        places = np.arange(place, len(every_tag), width)
-        return Cells.of(every_text.take(places).cast(pa.string()), every_tag[places])
-
-    try:
-        merges = [
-            ((top, first - left), (bottom, last - left))
-            for (top, first), (bottom, last) in sheet.merged_cell_ranges
-        ]
-    except calamine.MergedCellsNotSupported:
-        merges = []
-    return RawSheet(list(in_parallel(column, range(width), progress.quiet())), left, merges)
+    rows_a_batch = 1 + _CELLS_A_BATCH // sheet.width
+    text_batches: list[Texts] = []
+    tag_batches: list[Ints] = []
+    cells_filled = 0
+    while batch := list(chain.from_iterable(islice(rows, rows_a_batch))):
+        texts, tags = _convert(batch)
+        # Together they can pass the 2 GB that an ordinary array of strings holds.
+        text_batches.append(texts.cast(pa.large_string()))
+        tag_batches.append(tags)
+        cells_seen = len(tag_batches) * len(tag_batches[0])
+        cells_filled += int(np.count_nonzero(tags != Tag.EMPTY))
+        if cells_seen > _SPARSE_AREA and cells_filled < _MIN_FILLED_SHARE * cells_seen:
+            raise workbook_checks.stray_cell_error()
+        progress.advance(min(1.0, cells_seen / (height * sheet.width)))
+    return pa.concat_arrays(text_batches), np.concatenate(tag_batches)
 
 
-def _convert(cells: list[Any]) -> tuple[Texts, Ints]:
+def _convert(cells: Sequence[object]) -> tuple[Texts, Ints]:
     """Converts each type of cell in one go, which is several times faster than cell by cell."""
-    types = np.frombuffer(bytes(map(_TYPE_NUMBERS.__getitem__, map(type, cells))), dtype=np.uint8)
+    type_numbers = np.frombuffer(bytes(map(_TYPE_NUMBERS.__getitem__, map(type, cells))), dtype=np.uint8)
     values = np.fromiter(cells, dtype=object, count=len(cells))
-    by_type = [spell(values[types == number]) for number, (_, spell) in enumerate(_CELL_TYPES.values())]
-    places = np.empty(len(cells), dtype=np.int64)
-    places[np.argsort(types, kind="stable")] = np.arange(len(cells))
-    return pa.concat_arrays(by_type).take(places), _TAGS[types]
+    texts_by_type = [
+        to_texts(values[type_numbers == number]) for number, (_, to_texts) in enumerate(_CELL_TYPES.values())
+    ]
+    original_order = np.empty(len(cells), dtype=np.int64)
+    original_order[np.argsort(type_numbers, kind="stable")] = np.arange(len(cells))
+    return pa.concat_arrays(texts_by_type).take(original_order), _TAGS[type_numbers]
+
+
+def _merges(sheet: calamine.CalamineSheet, first_column: int) -> list[Merge]:
+    try:
+        ranges = sheet.merged_cell_ranges
+    except calamine.MergedCellsNotSupported:
+        return []
+    return [
+        Merge(top, bottom, left - first_column, right - first_column)
+        for (top, left), (bottom, right) in ranges
+    ]

@@ -1,0 +1,233 @@
+"""Tells what one row of a raw sheet is (data, names, units or a footer) by comparing it with the rest."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..arrays import Ints, subsample
+from ..table import dates, kinds, numbers
+from ..table.cells import Cells, Tag
+from .raw_sheet import RawSheet
+
+# A wide sheet is judged by its first columns, and by its last, since the classes usually stand there.
+_FIRST_COLUMNS_JUDGED = 50
+_LAST_COLUMNS_JUDGED = 10
+_TOP_SHARE = 0.25
+"""The share of rows that says nothing of the table's width, since titles and notes may stand there."""
+_FULL_ROW_SHARE = 0.75
+_SPARSE_ROW_SHARE = 0.5
+"""Both are shares of the usual width."""
+
+# What a column holds.
+_BODY_ROWS_SAMPLED = 40
+_MIN_VALUE_SHARE = 0.7
+_MIN_BODY_ROWS_FOR_CATEGORIES = 8
+_MIN_ROWS_PER_CATEGORY = 3
+_RARE_WORD_ROWS = 2
+_RARE_WORD_ONE_IN = 50
+"""A usual word of a column stands in more rows than either of these allows."""
+
+# A header of consecutive numbers.
+_MIN_NUMBERED_NAMES = 3
+_MIN_NAMES_FROM_ONE = 6
+"""A shorter 1, 2, 3 may well be data."""
+_NUMBERED_NAMES_CHECKED = 30
+_YEARS = range(1901, 2100)
+
+# A row under the header.
+_MAX_UNIT_LENGTH = 14
+_MIN_LONG_SUBHEADINGS = 3
+
+# A row of totals.
+_TOTAL = re.compile(
+    r"((grand|sub) ?)?(totals?|totale|totaal|sum|summe|gesamt|average|mean|count)\b[^\d]{0,20}", re.IGNORECASE
+)
+_MIN_ROWS_SUMMED = 4
+_SUM_TOLERANCE = 1e-4
+
+
+@dataclass
+class RowProfile:
+    """How the filled cells of one row compare with their columns."""
+
+    texts: list[str] = field(default_factory=list)
+    possible_names: set[str] = field(default_factory=set)
+    typical: int = 0
+    """Cells that are like the rest of their column."""
+    usual_words: int = 0
+    """Those of them that are a frequent category."""
+    atypical: int = 0
+    """Words that stand out: among numbers or dates, or as the only one of their kind among categories."""
+    words_among_values: int = 0
+    """Those of them that stand among numbers or dates."""
+
+
+@dataclass(frozen=True, eq=False)
+class JudgedColumn:
+    cells: Cells
+    level_counts: Ints
+    holds_values: bool
+    """Numbers or dates, as opposed to words."""
+    holds_categories: bool
+
+
+class RowJudge:
+    def __init__(self, sheet: RawSheet) -> None:
+        self.sheet = sheet
+        self.filled_counts, used_columns = _count_filled(sheet)
+        self.used_rows = _used_rows(sheet, self.filled_counts)
+        lower_rows = self.used_rows[int(_TOP_SHARE * len(self.used_rows)) :]
+        self.usual_width = float(np.median(self.filled_counts[lower_rows])) if len(lower_rows) else 0.0
+
+        full_rows = self.used_rows[self.filled_counts[self.used_rows] >= _FULL_ROW_SHARE * self.usual_width]
+        body = full_rows[1:]  # The first may be the header.
+        body_sample = body[subsample(len(body), _BODY_ROWS_SAMPLED)]
+        judged = {*used_columns[:_FIRST_COLUMNS_JUDGED], *used_columns[-_LAST_COLUMNS_JUDGED:]}
+        self.columns = [self._judge_column(sheet.columns[index], body_sample) for index in sorted(judged)]
+        self._profiles: dict[int, RowProfile] = {}
+
+    def _judge_column(self, cells: Cells, body_sample: Ints) -> JudgedColumn:
+        texts = [text for text in cells.at(body_sample) if not kinds.means_blank(text)]
+        values = [text for text in texts if _is_value(text)]
+        holds_values = bool(texts) and len(values) >= _MIN_VALUE_SHARE * len(texts)
+        repeats = len(cells.texts) * _MIN_ROWS_PER_CATEGORY <= len(self.used_rows)
+        holds_categories = repeats and len(body_sample) >= _MIN_BODY_ROWS_FOR_CATEGORIES
+        return JudgedColumn(cells, cells.counts(), holds_values, holds_categories)
+
+    def profile(self, row: int) -> RowProfile:
+        if row not in self._profiles:
+            self._profiles[row] = RowProfile()
+            for column in self.columns:
+                self._add_cell(self._profiles[row], column, int(column.cells.codes[row]))
+        return self._profiles[row]
+
+    def _add_cell(self, profile: RowProfile, column: JudgedColumn, level: int) -> None:
+        text = column.cells.texts[level].as_py().strip()
+        if not text:
+            return
+        profile.texts.append(text)
+        is_word = column.cells.tags[level] == Tag.TEXT and not _is_value(text)
+        occurrences = column.level_counts[level]
+        is_frequent = occurrences > max(_RARE_WORD_ROWS, len(self.used_rows) // _RARE_WORD_ONE_IN)
+        if column.holds_values:
+            if not is_word:
+                profile.typical += 1
+            elif not kinds.means_blank(text):
+                profile.possible_names.add(text)
+                profile.atypical += 1
+                profile.words_among_values += 1
+        elif column.holds_categories and is_frequent:
+            profile.typical += 1
+            profile.usual_words += 1
+        elif is_word:
+            profile.possible_names.add(text)
+            if column.holds_categories and occurrences == 1:
+                profile.atypical += 1
+
+    def is_sparse(self, row: int) -> bool:
+        return bool(self.filled_counts[row] <= _SPARSE_ROW_SHARE * self.usual_width)
+
+    def follows_empty_row(self, row: int) -> bool:
+        return row > 0 and not self.filled_counts[row - 1]
+
+    def is_numbered_header(self, row: int) -> bool:
+        """Whether the row's numbers are names: 0, 1, 2… or a run of years."""
+        profile = self.profile(row)
+        others = [text for text in profile.texts if text not in profile.possible_names]
+        if len(others) < _MIN_NUMBERED_NAMES or not all(text.isdecimal() for text in others):
+            return False
+        run = [int(text) for text in others[:_NUMBERED_NAMES_CHECKED]]
+        first = run[0]
+        if run != list(range(first, first + len(run))):
+            return False
+        if first == 1:
+            return profile.atypical > 0 or len(run) >= _MIN_NAMES_FROM_ONE
+        return first == 0 or first in _YEARS
+
+    def is_data(self, row: int) -> bool:
+        if self.filled_counts[row] < _FULL_ROW_SHARE * self.usual_width or self.is_numbered_header(row):
+            return False
+        profile = self.profile(row)
+        if not profile.possible_names:
+            return True
+        # Names can be numbers, as wavelengths are. Then the odd word over the classes gives the header away.
+        return profile.typical > profile.atypical and (profile.usual_words > 0 or not profile.atypical)
+
+    def name_count(self, row: int) -> int:
+        """How many columns the row would name, were it the header."""
+        profile = self.profile(row)
+        return len(profile.texts) if self.is_numbered_header(row) else len(profile.possible_names)
+
+    def is_under_header(self, row: int) -> bool:
+        """A row of units, or the lower half of a two-row header."""
+        profile = self.profile(row)
+        if profile.typical or not profile.words_among_values:
+            return False
+        all_short = all(len(text) <= _MAX_UNIT_LENGTH for text in profile.texts)
+        return all_short or profile.words_among_values >= _MIN_LONG_SUBHEADINGS
+
+    def is_footer(self, row: int, rows_above: Ints) -> bool:
+        return self._is_note(row) or self._is_labelled_total(row) or self._is_bare_total(row, rows_above)
+
+    def _has_gaps(self, row: int) -> bool:
+        return bool(self.filled_counts[row] < self.usual_width)
+
+    def _is_note(self, row: int) -> bool:
+        profile = self.profile(row)
+        return self.is_sparse(row) and bool(profile.possible_names) and profile.atypical >= profile.typical
+
+    def _is_labelled_total(self, row: int) -> bool:
+        profile = self.profile(row)
+        if not profile.texts or profile.usual_words:
+            return False
+        label = profile.texts[0]
+        if label not in profile.possible_names or not _TOTAL.fullmatch(label):
+            return False
+        # "Total Foods" may be a customer, so a longer label needs a second sign.
+        return len(label.split()) == 1 or profile.atypical > 0 or self._has_gaps(row)
+
+    def _is_bare_total(self, row: int, rows_above: Ints) -> bool:
+        """Whether the row holds only numbers, and each is the sum of its column."""
+        if len(rows_above) < _MIN_ROWS_SUMMED or not self._has_gaps(row) or self.profile(row).possible_names:
+            return False
+        sums_several_numbers = False
+        for column in self.columns:
+            cells = column.cells
+            level = cells.codes[row]
+            if cells.empty[level]:
+                continue
+            column_profile = kinds.profile_column(cells)
+            spelling = numbers.find_spelling(column_profile.written, column_profile.decimal("."))
+            by_level = numbers.read_numbers(cells, spelling)
+            above = by_level[cells.codes[rows_above]]
+            if not np.isclose(by_level[level], np.nansum(above), rtol=_SUM_TOLERANCE):
+                return False
+            if np.count_nonzero(np.nan_to_num(above)) > 1:
+                sums_several_numbers = True
+        return sums_several_numbers
+
+
+def _is_value(text: str) -> bool:
+    return numbers.looks_numeric(text) or dates.pattern_of(text, day_first=True) is not None
+
+
+def _count_filled(sheet: RawSheet) -> tuple[Ints, list[int]]:
+    """The number of filled cells in each row, and the columns that have any."""
+    filled_counts = np.zeros(sheet.height, dtype=np.int32)
+    used_columns = []
+    for index, cells in enumerate(sheet.columns):
+        filled = ~cells.empty[cells.codes] if cells.empty.any() else np.ones(sheet.height, dtype=bool)
+        filled_counts += filled
+        if filled.any():
+            used_columns.append(index)
+    return filled_counts, used_columns
+
+
+def _used_rows(sheet: RawSheet, filled_counts: Ints) -> Ints:
+    """The rows with a filled cell, and those that are merged with such a row above."""
+    used = filled_counts > 0
+    for merge in sheet.merges:
+        if merge.top < sheet.height and used[merge.top]:
+            used[merge.top : merge.bottom + 1] = True
+    return np.flatnonzero(used)
