@@ -9,11 +9,14 @@ from tests.tables import mixed, numeric, opened
 
 RANDOM = np.random.default_rng(1)
 FRAME = mixed(no=900, yes=100)
-ROWS, RARE = len(FRAME), FRAME["class"] == "yes"
+ROWS = len(FRAME)
+RARE = FRAME["class"] == "yes"
 
 
-def use_of(name, values, **settings):
-    return opened(FRAME.assign(**{name: values}), **settings)[0].column_roles[-1]
+def role_of(name, values, **settings):
+    """The role that these values get as one more column of the table."""
+    dataset, _ = opened(FRAME.assign(**{name: values}), **settings)
+    return dataset.column_roles[-1]
 
 
 @pytest.mark.parametrize(
@@ -44,14 +47,14 @@ def use_of(name, values, **settings):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_kinds_and_roles_are_guessed(name, values, kind, role):
-    column_role = use_of(name, values)
+    column_role = role_of(name, values)
     assert (column_role.column.kind, column_role.role) == (kind, role)
 
 
 def test_a_postcode_links_no_rows_but_a_customer_does():
     values = RANDOM.integers(10_000, 10_300, ROWS)
-    assert not use_of("customer postcode", values).links_rows
-    assert use_of("customer number", values).links_rows
+    assert not role_of("customer postcode", values).links_rows
+    assert role_of("customer number", values).links_rows
 
 
 @pytest.mark.parametrize(
@@ -64,7 +67,7 @@ def test_a_postcode_links_no_rows_but_a_customer_does():
     ],
 )
 def test_a_column_that_restates_the_target_is_set_aside(values):
-    column_role = use_of("v", values)
+    column_role = role_of("v", values)
     assert (column_role.role, column_role.moves) == ("ignored", "always")
     assert "restates the target" in column_role.reason
 
@@ -73,14 +76,14 @@ def test_a_column_that_restates_the_target_is_set_aside(values):
     "values", [3 * RARE + RANDOM.standard_normal(ROWS), (RARE & (RANDOM.random(ROWS) < 0.3)).astype(int)]
 )
 def test_a_suspicious_column_is_flagged_but_used(values):
-    column_role = use_of("v", values)
+    column_role = role_of("v", values)
     assert column_role.role == "predictor"
     assert column_role.suspicion
 
 
 def test_the_user_has_the_last_word():
-    assert use_of("v", RARE.astype(int), roles={" V": "predictor"}).role == "predictor"
-    assert use_of("v", RANDOM.integers(1, 5, ROWS), kinds={"v": "category"}).column.kind == "category"
+    assert role_of("v", RARE.astype(int), roles={" V": "predictor"}).role == "predictor"
+    assert role_of("v", RANDOM.integers(1, 5, ROWS), kinds={"v": "category"}).column.kind == "category"
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,7 @@ def test_with_no_header_the_first_row_is_data():
     assert (len(table), table.columns[0].name) == (60, "Column 1")
 
 
-def test_a_header_of_years_or_places_is_a_header():
+def test_a_header_of_years_or_indices_is_a_header():
     for header in ("0,1,2,3", "2020,2021,2022,2023"):
         assert len(read(f"{header}\n" + "5,7,2.5,1\n8,3,1.5,0\n" * 9)) == 18
 
@@ -231,8 +231,8 @@ def test_formulas_with_no_saved_value_are_reported(folder):
     assert "2 formulas had no saved value and read as blank (B2 and B3)" in table.notes[0]
     with xlsxwriter.Workbook(folder / "zeros.xlsx") as book:
         sheet = book.add_worksheet()
-        for place, row in enumerate([["a", "b"], [1, "=A2*2"], [2, "=A3*2"]]):
-            sheet.write_row(place, 0, row)
+        for index, row in enumerate([["a", "b"], [1, "=A2*2"], [2, "=A3*2"]]):
+            sheet.write_row(index, 0, row)
     assert "never have been calculated" in read(folder / "zeros.xlsx").notes[0]
 
 
@@ -279,17 +279,18 @@ def test_an_ods_sheet_of_endless_repeats_is_refused(folder):
 
 
 @pytest.mark.parametrize(
-    ("cell", "place"), [("XFD1048576", "row 1,048,576 and column 16,384"), ("CA1000000", "column 79")]
+    ("cell", "position"), [("XFD1048576", "row 1,048,576 and column 16,384"), ("CA1000000", "column 79")]
 )
-def test_a_stray_cell_is_refused_by_its_place(folder, cell, place):
+def test_a_stray_cell_is_refused_by_its_position(folder, cell, position):
     book, path = workbook(folder, S=[["a"], [1]])
     book["S"][cell] = "x"
-    with pytest.raises(UserError, match=place):
+    with pytest.raises(UserError, match=position):
         read_book(book, path)
 
 
 def test_a_small_workbook_that_unpacks_to_a_huge_one_is_refused(folder):
-    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("xl/worksheets/sheet1.xml", bytes(210_000_000))
     with pytest.raises(UserError, match="unpacks"):
         read(save(folder, packed.getvalue(), "bomb.xlsx"))
