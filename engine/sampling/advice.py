@@ -9,11 +9,45 @@ from ..arrays import Ints
 from ..progress import CORES
 from ..table.dataset import Dataset
 from ..table.distances import distance_width
-from .registry import STRATEGIES, Strategy
+from .registry import STRATEGIES
+from .strategy import Strategy
 
-_FEW_RARE = 50
-_MANY_COLUMNS = 50
+# Each word for an imbalance applies from this share of the smallest class beside the largest.
+_EVEN_SHARE = 0.4
+_MILD_SHARE = 0.2
+_MODERATE_SHARE = 0.1
+_STRONG_SHARE = 0.01
+_DECIMAL_BELOW = 10
+"""In "one for every 3.5", a smaller number than this has a decimal."""
+
+_SMALL_TABLE_ROWS = 10_000
+"""Up to here, shrinking would throw away too much."""
+_LARGE_TABLE_ROWS = 100_000
+_PLENTY_OF_RARE_ROWS = 1_000
+"""Beyond both, shrinking loses little."""
+_FEW_RARE_ROWS = 50
+"""Below this, more real data would help more than any strategy."""
+_MANY_PREDICTORS = 50
+"""Beyond this, nearest neighbours are not really alike."""
+
+_STRETCH_FACTOR = 10
+"""Growing a class of few rows more than this many times earns a caution."""
+_FEW_ROWS_LEFT = 500
+_SHRINK_FACTOR = 5
+"""So does shrinking a table to fewer rows than that, and more than this many times."""
+
 _SLOW_SECONDS = 20
+"""A strategy that would take longer says so beforehand."""
+_SECONDS_PER_PAIR = 0.3e-9
+_SECONDS_PER_PAIR_AND_AXIS = 0.02e-9
+"""On one core, to compare two rows in a neighbour search."""
+_SEARCHES = {"repeated-enn": 8, "all-knn": 2}
+"""The time of these strategies, in searches of the whole table."""
+_EDITING_PAIRS_PER_RARE_ROW = 4
+"""Editing costs about as much as comparing each row with this many times the rare rows."""
+_PAIR_SHARE_FOR_EDITING = 0.5
+_PAIR_SHARE_FOR_TOMEK = 0.1
+"""After SMOTE, each cleaner costs about as much as this share of all pairs of rows."""
 
 
 @dataclass(frozen=True)
@@ -29,101 +63,132 @@ class Advice:
 
 
 def advise(dataset: Dataset) -> Advice:
-    counts, labels = dataset.classes.counts, dataset.classes.labels
-    rows, rare, columns = int(counts.sum()), int(counts[-1]), len(dataset.predictors)
+    counts = dataset.classes.counts
+    rare_count = int(counts[-1])
+    predictor_count = len(dataset.predictors)
     # Six even classes are a sixth each, and none is rare. So compare with the largest.
-    share = rare / (rare + counts[0])
-    if share >= 0.4:
-        judgement = "The classes are about even, and need no rebalancing."
-    elif share >= 0.2:
-        judgement = "That is a mild imbalance, which seldom needs rebalancing."
-    elif share >= 0.1:
-        judgement = "That is a moderate imbalance, which most models cope with."
-    elif share >= 0.01:
-        judgement = "That is a strong imbalance: under 10% is where trouble starts."
-    else:
-        judgement = "That is a severe imbalance: under 1% is a likely case for rebalancing."
-    severity = (
-        f"{words.quoted(labels[-1])} is {words.percent(rare / rows)} of the rows: one for every "
-        f"{counts[0] / rare:,.{int(counts[0] < 10 * rare)}f} of {words.quoted(labels[0])}. {judgement}"
-    )
+    share = rare_count / (rare_count + counts[0])
 
+    suited, size_reason = _suited_to_size(int(counts.sum()), rare_count)
     reasons = [
-        "Try the data as it is first: moving a model's decision threshold often does as much as rebalancing."
+        "Try the data as it is first: moving a model's decision threshold often does as much as rebalancing.",
+        size_reason,
     ]
-    measured = any(column.measured and column.distinct > 2 for column in dataset.predictors)
-    if rows > 100_000 and rare >= 1_000:
-        suited = ["random-under", "class-weights", "smote-under", "smote"]
+    if rare_count < _FEW_RARE_ROWS:
+        rare_name = words.quoted(dataset.classes.labels[-1])
         reasons.append(
-            "A table this large can shrink to tens of thousands of rows with little loss, and trains faster."
-        )
-    elif rows > 10_000:
-        suited = ["smote", "smote-under", "class-weights", "random-under"]
-        reasons.append(
-            "At this size, growing the rare class and shrinking the common one both work, alone or together."
-        )
-    else:
-        suited = ["smote", "random-over", "class-weights", "smote-under"]
-        reasons.append(
-            "With up to about 10,000 rows, grow the rare class: shrinking would throw away too much."
-        )
-    if rare < _FEW_RARE:
-        reasons.append(
-            f"With only {words.count(rare)} of {words.quoted(labels[-1])}, more real data would help most. "
+            f"With only {words.count(rare_count)} of {rare_name}, more real data would help most. "
             "New rows add no new information."
         )
-        suited = ["smote", "noisy-over" if measured else "random-under", "random-over", "class-weights"]
-    if columns > _MANY_COLUMNS:
+        can_add_noise = any(column.measured and column.distinct > 2 for column in dataset.predictors)
+        suited = ["smote", "noisy-over" if can_add_noise else "random-under", "random-over", "class-weights"]
+    if predictor_count > _MANY_PREDICTORS:
         reasons.append(
-            f"With {columns:,} predictors no rows are really alike, which weakens SMOTE. Weights or copies "
-            "are safer."
+            f"With {predictor_count:,} predictors no rows are really alike, which weakens SMOTE. "
+            "Weights or copies are safer."
         )
         suited.sort(key=lambda name: "smote" in name)
     reasons.append(
         "If you will use the probabilities themselves, prefer a threshold: rebalancing inflates them."
     )
-    return Advice(severity, tuple(reasons), ("none", *suited) if share >= 0.2 else (*suited, "none"))
+
+    strategies = ("none", *suited) if share >= _MILD_SHARE else (*suited, "none")
+    return Advice(f"{_describe_imbalance(dataset)} {_judge_imbalance(share)}", tuple(reasons), strategies)
+
+
+def _describe_imbalance(dataset: Dataset) -> str:
+    counts, names = dataset.classes.counts, dataset.classes.labels
+    rare_name, common_name = words.quoted(names[-1]), words.quoted(names[0])
+    percent = words.percent(counts[-1] / counts.sum())
+    ratio = counts[0] / counts[-1]
+    shown_ratio = f"{ratio:,.1f}" if ratio < _DECIMAL_BELOW else f"{ratio:,.0f}"
+    return f"{rare_name} is {percent} of the rows: one for every {shown_ratio} of {common_name}."
+
+
+def _judge_imbalance(share: float) -> str:
+    if share >= _EVEN_SHARE:
+        return "The classes are about even, and need no rebalancing."
+    if share >= _MILD_SHARE:
+        return "That is a mild imbalance, which seldom needs rebalancing."
+    if share >= _MODERATE_SHARE:
+        return "That is a moderate imbalance, which most models cope with."
+    if share >= _STRONG_SHARE:
+        return "That is a strong imbalance: under 10% is where trouble starts."
+    return "That is a severe imbalance: under 1% is a likely case for rebalancing."
+
+
+def _suited_to_size(row_count: int, rare_count: int) -> tuple[list[str], str]:
+    """Strategies, best first, and the reason for them."""
+    if row_count > _LARGE_TABLE_ROWS and rare_count >= _PLENTY_OF_RARE_ROWS:
+        return (
+            ["random-under", "class-weights", "smote-under", "smote"],
+            "A table this large can shrink to tens of thousands of rows with little loss, and trains faster.",
+        )
+    if row_count > _SMALL_TABLE_ROWS:
+        return (
+            ["smote", "smote-under", "class-weights", "random-under"],
+            "At this size, growing the rare class and shrinking the common one both work, alone or together.",
+        )
+    return (
+        ["smote", "random-over", "class-weights", "smote-under"],
+        "With up to about 10,000 rows, grow the rare class: shrinking would throw away too much.",
+    )
 
 
 def cautions(dataset: Dataset, strategy: Strategy, counts: Ints, wanted: Ints) -> list[str]:
-    found = []
-    stretched = np.flatnonzero((counts < _FEW_RARE) & (wanted > 10 * counts) & (strategy.aim != "weigh"))
+    """Warnings about going from `counts` rows of each class to `wanted`."""
+    if strategy.aim == "weigh":
+        return []
+    warnings = []
+    stretched = np.flatnonzero((counts < _FEW_RARE_ROWS) & (wanted > _STRETCH_FACTOR * counts))
     if len(stretched):
         worst = stretched[np.argmin(counts[stretched])]
-        others = f" The same goes for {words.count(len(stretched) - 1, 'other class', 'other classes')}."
-        found.append(
-            f"{words.count(wanted[worst] - counts[worst])} of {words.quoted(dataset.classes.labels[worst])} "
-            "would come "
-            f"from only {counts[worst]:,}. They add no new information, and a model may learn those few by "
-            "heart." + others * (len(stretched) > 1)
+        added = words.count(wanted[worst] - counts[worst])
+        name = words.quoted(dataset.classes.labels[worst])
+        sentences = [
+            f"{added} of {name} would come from only {counts[worst]:,}.",
+            "They add no new information, and a model may learn those few by heart.",
+        ]
+        if len(stretched) > 1:
+            others = words.count(len(stretched) - 1, "other class", "other classes")
+            sentences.append(f"The same goes for {others}.")
+        warnings.append(" ".join(sentences))
+    if strategy.aim == "shrink" and wanted.sum() < min(_FEW_ROWS_LEFT, counts.sum() / _SHRINK_FACTOR):
+        warnings.append(
+            f"Only {wanted.sum():,} of {words.count(counts.sum())} would be left. "
+            "Growing the rare class keeps them all."
         )
-    if strategy.aim == "shrink" and wanted.sum() < min(500, counts.sum() / 5):
-        found.append(
-            f"Only {wanted.sum():,} of {words.count(counts.sum())} would be left. Growing the rare class "
-            "keeps them all."
-        )
-    return found
+    return warnings
 
 
 def slowness(dataset: Dataset, strategy: Strategy, counts: Ints, wanted: Ints) -> str:
     """A sentence on the time that the strategy needs, if it is long, with a faster choice."""
-    rows, rare = float(counts.sum()), counts[1:].astype(float)
-    grown = float(np.maximum(wanted, counts).sum())
-    pairs = {
-        "none": 0,
-        "within rare": (rare**2).sum(),
-        "rare to all": rare.sum() * rows,
-        "made to all": grown**2 * (0.5 if strategy.name == "smote-enn" else 0.1),
-        "all to all": rows
-        * min(rows, 4 * rare.sum())
-        * {"repeated-enn": 8, "all-knn": 2}.get(strategy.name, 1),
-    }[strategy.search]
-    axes = distance_width(dataset.predictors)
-    seconds = pairs * (0.3 + 0.02 * axes) * 1e-9 / CORES
+    seconds_per_pair = _SECONDS_PER_PAIR + _SECONDS_PER_PAIR_AND_AXIS * distance_width(dataset.predictors)
+    seconds = _pairs_compared(strategy, counts, wanted) * seconds_per_pair / CORES
     if seconds < _SLOW_SECONDS:
         return ""
     faster = STRATEGIES["noisy-over" if strategy.aim == "grow" else "random-under"]
     return (
-        f"{strategy.title} may take about {words.duration(seconds)} on this table. {faster.title} would "
-        "take seconds."
+        f"{strategy.title} may take about {words.duration(seconds)} on this table. "
+        f"{faster.title} would take seconds."
     )
+
+
+def _pairs_compared(strategy: Strategy, counts: Ints, wanted: Ints) -> float:
+    """About how many pairs of rows the strategy's neighbour search compares."""
+    row_count = float(counts.sum())
+    rare_counts = counts[1:].astype(float)
+    match strategy.search:
+        case "none":
+            return 0.0
+        case "within rare":
+            return (rare_counts**2).sum()
+        case "rare to all":
+            return rare_counts.sum() * row_count
+        case "made to all":
+            grown_count = float(np.maximum(wanted, counts).sum())
+            share = _PAIR_SHARE_FOR_EDITING if strategy.name == "smote-enn" else _PAIR_SHARE_FOR_TOMEK
+            return grown_count**2 * share
+        case "all to all":
+            pairs_per_row = min(row_count, _EDITING_PAIRS_PER_RARE_ROW * rare_counts.sum())
+            return row_count * pairs_per_row * _SEARCHES.get(strategy.name, 1)

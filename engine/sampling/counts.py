@@ -8,69 +8,89 @@ from ..errors import UserError
 from ..recipe import Recipe, ratio_text
 from ..table.classes import Classes
 from .registry import strategy_named
+from .strategy import Strategy
+
+_HALF_TOLERANCE = 1e-9
+"""A count that falls short of a half only by floating-point error still rounds up."""
 
 
 def present_ratio(counts: Ints) -> float:
+    """The smallest class over the largest."""
     return float(counts[counts > 0].min() / counts.max())
 
 
 def weighs_by_cost(recipe: Recipe) -> bool:
-    return (
-        strategy_named(recipe.strategy).aim == "weigh" and recipe.goal.metric == "cost" and not recipe.counts
-    )
+    weighs = strategy_named(recipe.strategy).aim == "weigh"
+    return weighs and recipe.goal.metric == "cost" and not recipe.counts
 
 
 def wanted_counts(counts: Ints, classes: Classes, recipe: Recipe) -> Ints:
-    """For class weights, these are what the weighted classes add up to."""
+    """For class weights, these are what the weighted classes add up to: by cost, not whole numbers."""
     strategy = strategy_named(recipe.strategy)
-    largest, smallest = counts.max(), counts[counts > 0].min()
     if strategy.aim == "nothing":
         return counts
     if weighs_by_cost(recipe):
-        missed = (
-            np.arange(len(counts)) == classes.positive if len(counts) == 2 else np.arange(len(counts)) > 0
-        )
-        return counts * np.where(missed, recipe.goal.miss_cost, recipe.goal.alarm_cost)
-    if strategy.aim == "shrink":
-        ceiling, floor = _nearest(smallest / recipe.ratio), 0
-    else:
-        ceiling = largest
-        if strategy.aim == "meet":
-            middle = np.sqrt(largest * min(largest, smallest / recipe.ratio))
-            ceiling = min(largest, _nearest(strategy.settings_from(recipe.settings)["size"] or middle))
-        floor = max(1, _nearest(ceiling * recipe.ratio))
-    wanted = np.where(counts > 0, np.clip(counts, floor, ceiling), 0)
+        labels = np.arange(len(counts))
+        # With several classes, a miss is a row of any class but the largest.
+        can_be_missed = labels == classes.positive if len(counts) == 2 else labels > 0
+        return counts * np.where(can_be_missed, recipe.goal.miss_cost, recipe.goal.alarm_cost)
 
-    for label, rows in recipe.counts.items():
-        place = classes.index(label)
-        if (
-            (rows > counts[place])
-            if strategy.aim == "shrink"
-            else (rows < counts[place] and strategy.aim == "grow")
-        ):
-            verb = "removes" if strategy.aim == "shrink" else "adds"
-            raise UserError(
-                f"{strategy.title} only {verb} rows, so {words.quoted(label)} cannot go from "
-                f"{counts[place]:,} "
-                f"training rows to {rows:,}. Change the count, or use SMOTE and undersampling (smote-under)."
-            )
-        wanted[place] = rows if counts[place] else 0
+    floor, ceiling = _size_limits(counts, strategy, recipe)
+    wanted = np.where(counts > 0, np.clip(counts, floor, ceiling), 0)
+    for name, chosen in recipe.counts.items():
+        label = classes.index(name)
+        _check_direction(strategy, name, counts[label], chosen)
+        wanted[label] = chosen if counts[label] else 0
     if not recipe.counts and (wanted == counts).all():
-        remedy = (
-            "It needs no rebalancing" if smallest == largest else "Ask for a more even ratio, such as 50:50"
-        )
-        raise UserError(
-            f"The training rows are already at {ratio_text(present_ratio(counts))}, which meets "
-            f"{ratio_text(recipe.ratio)}. {remedy}, or choose the strategy “none”."
-        )
+        raise UserError(_already_met(counts, recipe.ratio))
     return wanted
 
 
+def _size_limits(counts: Ints, strategy: Strategy, recipe: Recipe) -> tuple[int, int]:
+    """The fewest and the most rows that a class may have, for the ratio to be met."""
+    largest = int(counts.max())
+    smallest = int(counts[counts > 0].min())
+    largest_if_shrunk = smallest / recipe.ratio
+    if strategy.aim == "shrink":
+        return 0, _round_half_up(largest_if_shrunk)
+    ceiling = largest
+    if strategy.aim == "meet":
+        geometric_middle = np.sqrt(largest * min(largest, largest_if_shrunk))
+        chosen_size = strategy.settings_from(recipe.settings)["size"]
+        ceiling = min(largest, _round_half_up(chosen_size or geometric_middle))
+    return max(1, _round_half_up(ceiling * recipe.ratio)), ceiling
+
+
+def _check_direction(strategy: Strategy, class_name: str, before: int, after: int) -> None:
+    title, name = strategy.title, words.quoted(class_name)
+    if strategy.aim == "shrink" and after > before:
+        problem = (
+            f"{title} only removes rows, so {name} cannot go from {before:,} training rows to {after:,}."
+        )
+    elif strategy.aim == "grow" and after < before:
+        problem = f"{title} only adds rows, so {name} cannot go from {before:,} training rows to {after:,}."
+    else:
+        return
+    raise UserError(f"{problem} Change the count, or use SMOTE and undersampling (smote-under).")
+
+
+def _already_met(counts: Ints, ratio: float) -> str:
+    present = present_ratio(counts)
+    problem = f"The training rows are already at {ratio_text(present)}, which meets {ratio_text(ratio)}."
+    if present == 1:
+        return f"{problem} It needs no rebalancing, or choose the strategy “none”."
+    return f"{problem} Ask for a more even ratio, such as 50:50, or choose the strategy “none”."
+
+
 def scaled_counts(wanted: Ints, counts: Ints, part: Ints) -> Ints:
-    """The same change for a part of the rows, such as a fold."""
+    """The same change for a part of the rows, such as a fold. No class in the part is scaled to nothing."""
     scaled = wanted * part / np.maximum(counts, 1)
-    return scaled if wanted.dtype.kind == "f" else np.maximum(np.round(scaled), part > 0).astype(np.int64)
+    weighted_by_cost = wanted.dtype.kind == "f"
+    if weighted_by_cost:
+        return scaled
+    at_least = np.minimum(part, 1)
+    return np.maximum(np.round(scaled), at_least).astype(np.int64)
 
 
-def _nearest(number: float) -> int:
-    return int(number + 0.5 + 1e-9)
+def _round_half_up(number: float) -> int:
+    return int(number + 0.5 + _HALF_TOLERANCE)

@@ -1,218 +1,319 @@
 """Every strategy, with its abilities as data. The wizard, --help and the contract test all read this."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal
-
-import numpy as np
-
 from .. import words
 from ..errors import UserError
-from . import cleaning, over_sampling, under_sampling
-from .task import SamplingTask
+from . import cleaning, over_sampling, settings, under_sampling, weighting
+from .settings import SETTINGS, SIZE
+from .strategy import Strategy
 
-Aim = Literal["nothing", "grow", "shrink", "meet", "weigh"]
-"""How a strategy reaches the ratio. Cleaners aim at nothing."""
+__all__ = ["SETTINGS", "SIZE", "STRATEGIES", "Strategy", "strategy_named"]
 
-Search = Literal["none", "within rare", "rare to all", "made to all", "all to all"]
-"""The neighbour search that takes most of its time."""
+LEAVE = "Leave the rows as they are"
+GROW = "Grow the rare class"
+SHRINK = "Shrink the common class"
+CLEAN = "Clean up the overlap"
+COMBINE = "Combine"
 
-
-@dataclass(frozen=True)
-class Setting:
-    name: str
-    title: str
-    help: str
-    default: float
-    low: float
-    high: float
-
-    @property
-    def whole(self) -> bool:
-        return isinstance(self.default, int)
-
-
-@dataclass(frozen=True)
-class Strategy:
-    name: str
-    title: str
-    family: str
-    does: str
-    suits: str
-    costs: str
-    aim: Aim = "nothing"
-    steps: tuple[Callable[[SamplingTask], None], ...] = ()
-    cleaner: cleaning.Cleaner | None = None
-    """Runs last, on real and made rows together."""
-    makes_rows: bool = False
-    settings: tuple[Setting, ...] = ()
-    search: Search = "none"
-
-    def settings_from(self, chosen: dict[str, float]) -> dict[str, float]:
-        """Its own settings, with defaults. Those of other strategies are passed over."""
-        if unknown := set(chosen) - set(SETTINGS):
-            raise UserError(
-                f"There is no setting {words.names(unknown)}. The settings are {words.listing(SETTINGS, 9)}."
-            )
-        values = {setting.name: chosen.get(setting.name, setting.default) for setting in self.settings}
-        for setting in self.settings:
-            value = values[setting.name]
-            if not setting.low <= value <= setting.high or (setting.whole and value % 1):
-                sort = "a whole number" if setting.whole else "a number"
-                raise UserError(
-                    f"The setting {setting.name} must be {sort} from {setting.low:,} to {setting.high:,}."
-                )
-        return values
-
-
-def _weigh(task: SamplingTask) -> None:
-    counts = np.maximum(task.ground.counts, 1)
-    weights = task.wanted / counts
-    task.plan.class_weights = weights * counts.sum() / (weights @ counts)
-
-
-NEIGHBOURS = Setting("neighbours", "Neighbours", "How many similar rows a row may be blended with.", 5, 1, 50)
-RARE_NEIGHBOURS = Setting(
-    "neighbours", "Neighbours", "How many rare rows each distance is measured to.", 3, 1, 50
-)
-BORDER = Setting(
-    "border_neighbours",
-    "Border neighbours",
-    "How many nearby rows show whether a row is on the border.",
-    10,
-    2,
-    50,
-)
-EDIT = Setting(
-    "edit_neighbours", "Judging neighbours", "How many nearby rows must share a row's class.", 3, 1, 50
-)
-NOISE = Setting(
-    "noise", "Noise", "How far copies move, as a share of the class's own spread.", 0.25, 0.01, 2.0
-)
-CLUSTERS = Setting("clusters", "Clusters", "How many regions the rows are divided into.", 30, 1, 500)
-SHORTLIST = Setting("shortlist", "Shortlist", "How many common rows each rare row puts forward.", 3, 1, 50)
-SIZE = Setting(
-    "size",
-    "Rows to meet at",
-    "The size of the largest class afterwards. 0 picks the middle.",
-    0,
-    0,
-    100_000_000,
-)
-
-LEAVE, GROW, SHRINK, CLEAN, COMBINE = (
-    "Leave the rows as they are", "Grow the rare class", "Shrink the common class", "Clean up the overlap", "Combine",
-)  # fmt: skip
-
-# fmt: off
 _ALL = (
-    Strategy("none", "No rebalancing", LEAVE,
-             "Keeps every row as it is, and finds the best decision threshold.",
-             "you can move your model's threshold, or need true probabilities", "the export is not balanced"),
-    Strategy("class-weights", "Class weights", LEAVE,
-             "Keeps every row, and adds a weight column that makes rare rows count for more.",
-             "your modelling tool accepts row weights", "tools that ignore the column see no change",
-             "weigh", (_weigh,)),
-    Strategy("smote", "SMOTE", GROW,
-             "Makes new rare rows in between similar real ones.",
-             "you have a few dozen rare rows or more", "the new rows are invented",
-             "grow", (over_sampling.smote,), None, True, (NEIGHBOURS,), "within rare"),
-    Strategy("random-over", "Random oversampling", GROW,
-             "Repeats real rare rows.",
-             "every row must be real, or most columns are categories", "a model may memorise the repeats",
-             "grow", (over_sampling.random_over,)),
-    Strategy("noisy-over", "Noisy copies", GROW,
-             "Repeats rare rows, each with a little noise in its numbers and dates.",
-             "rare rows are too few or too far apart to blend", "the noise blurs sharp limits",
-             "grow", (over_sampling.noisy_over,), None, True, (NOISE,)),
-    Strategy("borderline-smote", "Borderline-SMOTE", GROW,
-             "Makes new rare rows only near the border with other classes.",
-             "the classes touch along a clear border", "mislabelled rows get multiplied",
-             "grow", (over_sampling.borderline_smote,), None, True, (NEIGHBOURS, BORDER), "rare to all"),
-    Strategy("svm-smote", "SVM-SMOTE", GROW,
-             "Makes new rare rows along a border found by a support vector machine.",
-             "the border is smooth and the columns are mostly numbers", "some new rows lie beyond their parents",
-             "grow", (over_sampling.svm_smote,), None, True, (NEIGHBOURS, BORDER), "rare to all"),
-    Strategy("kmeans-smote", "K-means SMOTE", GROW,
-             "Finds regions where the rare class gathers, and makes new rows inside them.",
-             "rare rows come in several distinct groups", "scattered rare rows get no new ones",
-             "grow", (over_sampling.kmeans_smote,), None, True, (NEIGHBOURS, CLUSTERS)),
-    Strategy("adasyn", "ADASYN", GROW,
-             "Makes the most new rows around the rare rows that are hardest to recognise.",
-             "hard cases matter most and the labels are reliable", "outliers get multiplied",
-             "grow", (over_sampling.adasyn,), None, True, (NEIGHBOURS,), "rare to all"),
-    Strategy("random-under", "Random undersampling", SHRINK,
-             "Keeps a random part of the common rows.",
-             "the table is large, with a thousand rare rows or more", "real rows are thrown away",
-             "shrink", (under_sampling.random_under,)),
-    Strategy("nearmiss-1", "NearMiss-1", SHRINK,
-             "Keeps the common rows nearest to rare ones.",
-             "only the border between classes matters", "what is kept is untypical, and often scores worse",
-             "shrink", (under_sampling.nearmiss_1,), None, False, (RARE_NEIGHBOURS,), "rare to all"),
-    Strategy("nearmiss-2", "NearMiss-2", SHRINK,
-             "Keeps the common rows nearest to even the farthest rare ones.",
-             "the rare class forms one compact group", "what is kept is untypical, and often scores worse",
-             "shrink", (under_sampling.nearmiss_2,), None, False, (RARE_NEIGHBOURS,), "rare to all"),
-    Strategy("nearmiss-3", "NearMiss-3", SHRINK,
-             "Keeps a few common rows around every rare row.",
-             "each rare row should have common ones to contrast with", "regions far from rare rows are lost",
-             "shrink", (under_sampling.nearmiss_3,), None, False, (RARE_NEIGHBOURS, SHORTLIST), "rare to all"),
-    Strategy("pair-average", "Pair averaging", SHRINK,
-             "Replaces pairs of similar common rows by their average, again and again.",
-             "every common row should still count for something", "averages are smoother than real rows",
-             "shrink", (under_sampling.pair_average,), None, True),
-    Strategy("cluster-centroids", "Cluster centres", SHRINK,
-             "Groups the common rows, and keeps one average row for each group.",
-             "the common class has many near repeats", "averages are smoother than real rows",
-             "shrink", (under_sampling.cluster_centroids,), None, True),
-    Strategy("instance-hardness", "Instance hardness", SHRINK,
-             "Keeps the common rows that a model recognises most surely.",
-             "catching rare rows matters far more than false alarms", "the classes look further apart than they are",
-             "shrink", (under_sampling.instance_hardness,)),
-    Strategy("tomek", "Tomek links", CLEAN,
-             "Removes each common row that forms a closest pair with a rare row.",
-             "you want the lightest touch", "the balance hardly changes",
-             cleaner=cleaning.tomek, search="rare to all"),
-    Strategy("enn", "Edited nearest neighbours", CLEAN,
-             "Removes common rows that have another class among their nearest rows.",
-             "labels are noisy or the classes overlap", "the balance changes only a little",
-             cleaner=cleaning.enn, settings=(EDIT,), search="all to all"),
-    Strategy("repeated-enn", "Repeated editing", CLEAN,
-             "Edits by nearest neighbours again and again, until nothing changes.",
-             "one round of editing is not enough", "it is slow on large tables",
-             cleaner=cleaning.repeated_enn, settings=(EDIT,), search="all to all"),
-    Strategy("all-knn", "All-kNN", CLEAN,
-             "Edits by one neighbour, then two, then three.",
-             "you want a little more than one round of editing", "it takes three searches",
-             cleaner=cleaning.all_knn, settings=(EDIT,), search="all to all"),
-    Strategy("condensed-nn", "Condensed nearest neighbours", CLEAN,
-             "Keeps only the common rows needed to mark the border.",
-             "you want a small table that keeps the border", "noisy rows are the ones kept",
-             cleaner=cleaning.condensed_nn, search="rare to all"),
-    Strategy("one-sided", "One-sided selection", CLEAN,
-             "Drops common rows that are plainly redundant, then Tomek links.",
-             "you want to trim both the safe middle and the border", "how much goes depends on the seed",
-             cleaner=cleaning.one_sided, search="rare to all"),
-    Strategy("neighbourhood-cleaning", "Neighbourhood cleaning", CLEAN,
-             "Removes common rows that are outvoted by their neighbours, or that outvote a rare row.",
-             "rare rows are crowded by common ones", "the balance changes only a little",
-             cleaner=cleaning.neighbourhood_cleaning, settings=(EDIT,), search="all to all"),
-    Strategy("smote-under", "SMOTE and undersampling", COMBINE,
-             "Grows the rare class and shrinks the common one, to meet in between.",
-             "the imbalance is too great for either alone", "some rows are invented and others thrown away",
-             "meet", (over_sampling.smote, under_sampling.random_under), None, True, (SIZE, NEIGHBOURS), "within rare"),
-    Strategy("smote-tomek", "SMOTE and Tomek links", COMBINE,
-             "Runs SMOTE, then removes closest pairs of different classes.",
-             "SMOTE blurs the border a little", "the final counts fall slightly short",
-             "grow", (over_sampling.smote,), cleaning.tomek, True, (NEIGHBOURS,), "made to all"),
-    Strategy("smote-enn", "SMOTE and editing", COMBINE,
-             "Runs SMOTE, then removes rows that have another class among their nearest.",
-             "the classes overlap a lot", "many real rows can go, and the final counts differ",
-             "grow", (over_sampling.smote,), cleaning.enn, True, (NEIGHBOURS, EDIT), "made to all"),
+    Strategy(
+        name="none",
+        title="No rebalancing",
+        family=LEAVE,
+        does="Keeps every row as it is, and finds the best decision threshold.",
+        suits="you can move your model's threshold, or need true probabilities",
+        costs="the export is not balanced",
+    ),
+    Strategy(
+        name="class-weights",
+        title="Class weights",
+        family=LEAVE,
+        does="Keeps every row, and adds a weight column that makes rare rows count for more.",
+        suits="your modelling tool accepts row weights",
+        costs="tools that ignore the column see no change",
+        aim="weigh",
+        steps=(weighting.class_weights,),
+    ),
+    Strategy(
+        name="smote",
+        title="SMOTE",
+        family=GROW,
+        does="Makes new rare rows in between similar real ones.",
+        suits="you have a few dozen rare rows or more",
+        costs="the new rows are invented",
+        aim="grow",
+        steps=(over_sampling.smote,),
+        makes_rows=True,
+        settings=(settings.NEIGHBOURS,),
+        search="within rare",
+    ),
+    Strategy(
+        name="random-over",
+        title="Random oversampling",
+        family=GROW,
+        does="Repeats real rare rows.",
+        suits="every row must be real, or most columns are categories",
+        costs="a model may memorise the repeats",
+        aim="grow",
+        steps=(over_sampling.random_over,),
+    ),
+    Strategy(
+        name="noisy-over",
+        title="Noisy copies",
+        family=GROW,
+        does="Repeats rare rows, each with a little noise in its numbers and dates.",
+        suits="rare rows are too few or too far apart to blend",
+        costs="the noise blurs sharp limits",
+        aim="grow",
+        steps=(over_sampling.noisy_over,),
+        makes_rows=True,
+        settings=(settings.NOISE,),
+    ),
+    Strategy(
+        name="borderline-smote",
+        title="Borderline-SMOTE",
+        family=GROW,
+        does="Makes new rare rows only near the border with other classes.",
+        suits="the classes touch along a clear border",
+        costs="mislabelled rows get multiplied",
+        aim="grow",
+        steps=(over_sampling.borderline_smote,),
+        makes_rows=True,
+        settings=(settings.NEIGHBOURS, settings.BORDER_NEIGHBOURS),
+        search="rare to all",
+    ),
+    Strategy(
+        name="svm-smote",
+        title="SVM-SMOTE",
+        family=GROW,
+        does="Makes new rare rows along a border found by a support vector machine.",
+        suits="the border is smooth and the columns are mostly numbers",
+        costs="some new rows lie beyond their parents",
+        aim="grow",
+        steps=(over_sampling.svm_smote,),
+        makes_rows=True,
+        settings=(settings.NEIGHBOURS, settings.BORDER_NEIGHBOURS),
+        search="rare to all",
+    ),
+    Strategy(
+        name="kmeans-smote",
+        title="K-means SMOTE",
+        family=GROW,
+        does="Finds regions where the rare class gathers, and makes new rows inside them.",
+        suits="rare rows come in several distinct groups",
+        costs="scattered rare rows get no new ones",
+        aim="grow",
+        steps=(over_sampling.kmeans_smote,),
+        makes_rows=True,
+        settings=(settings.NEIGHBOURS, settings.CLUSTERS),
+    ),
+    Strategy(
+        name="adasyn",
+        title="ADASYN",
+        family=GROW,
+        does="Makes the most new rows around the rare rows that are hardest to recognise.",
+        suits="hard cases matter most and the labels are reliable",
+        costs="outliers get multiplied",
+        aim="grow",
+        steps=(over_sampling.adasyn,),
+        makes_rows=True,
+        settings=(settings.NEIGHBOURS,),
+        search="rare to all",
+    ),
+    Strategy(
+        name="random-under",
+        title="Random undersampling",
+        family=SHRINK,
+        does="Keeps a random part of the common rows.",
+        suits="the table is large, with a thousand rare rows or more",
+        costs="real rows are thrown away",
+        aim="shrink",
+        steps=(under_sampling.random_under,),
+    ),
+    Strategy(
+        name="nearmiss-1",
+        title="NearMiss-1",
+        family=SHRINK,
+        does="Keeps the common rows nearest to rare ones.",
+        suits="only the border between classes matters",
+        costs="what is kept is untypical, and often scores worse",
+        aim="shrink",
+        steps=(under_sampling.nearmiss_1,),
+        settings=(settings.RARE_NEIGHBOURS,),
+        search="rare to all",
+    ),
+    Strategy(
+        name="nearmiss-2",
+        title="NearMiss-2",
+        family=SHRINK,
+        does="Keeps the common rows nearest to even the farthest rare ones.",
+        suits="the rare class forms one compact group",
+        costs="what is kept is untypical, and often scores worse",
+        aim="shrink",
+        steps=(under_sampling.nearmiss_2,),
+        settings=(settings.RARE_NEIGHBOURS,),
+        search="rare to all",
+    ),
+    Strategy(
+        name="nearmiss-3",
+        title="NearMiss-3",
+        family=SHRINK,
+        does="Keeps a few common rows around every rare row.",
+        suits="each rare row should have common ones to contrast with",
+        costs="regions far from rare rows are lost",
+        aim="shrink",
+        steps=(under_sampling.nearmiss_3,),
+        settings=(settings.RARE_NEIGHBOURS, settings.SHORTLIST),
+        search="rare to all",
+    ),
+    Strategy(
+        name="pair-average",
+        title="Pair averaging",
+        family=SHRINK,
+        does="Replaces pairs of similar common rows by their average, again and again.",
+        suits="every common row should still count for something",
+        costs="averages are smoother than real rows",
+        aim="shrink",
+        steps=(under_sampling.pair_average,),
+        makes_rows=True,
+    ),
+    Strategy(
+        name="cluster-centroids",
+        title="Cluster centres",
+        family=SHRINK,
+        does="Groups the common rows, and keeps one average row for each group.",
+        suits="the common class has many near repeats",
+        costs="averages are smoother than real rows",
+        aim="shrink",
+        steps=(under_sampling.cluster_centroids,),
+        makes_rows=True,
+    ),
+    Strategy(
+        name="instance-hardness",
+        title="Instance hardness",
+        family=SHRINK,
+        does="Keeps the common rows that a model recognises most surely.",
+        suits="catching rare rows matters far more than false alarms",
+        costs="the classes look further apart than they are",
+        aim="shrink",
+        steps=(under_sampling.instance_hardness,),
+    ),
+    Strategy(
+        name="tomek",
+        title="Tomek links",
+        family=CLEAN,
+        does="Removes each common row that forms a closest pair with a rare row.",
+        suits="you want the lightest touch",
+        costs="the balance hardly changes",
+        cleaner=cleaning.tomek,
+        search="rare to all",
+    ),
+    Strategy(
+        name="enn",
+        title="Edited nearest neighbours",
+        family=CLEAN,
+        does="Removes common rows that have another class among their nearest rows.",
+        suits="labels are noisy or the classes overlap",
+        costs="the balance changes only a little",
+        cleaner=cleaning.enn,
+        settings=(settings.EDIT_NEIGHBOURS,),
+        search="all to all",
+    ),
+    Strategy(
+        name="repeated-enn",
+        title="Repeated editing",
+        family=CLEAN,
+        does="Edits by nearest neighbours again and again, until nothing changes.",
+        suits="one round of editing is not enough",
+        costs="it is slow on large tables",
+        cleaner=cleaning.repeated_enn,
+        settings=(settings.EDIT_NEIGHBOURS,),
+        search="all to all",
+    ),
+    Strategy(
+        name="all-knn",
+        title="All-kNN",
+        family=CLEAN,
+        does="Edits by one neighbour, then two, then three.",
+        suits="you want a little more than one round of editing",
+        costs="it takes three searches",
+        cleaner=cleaning.all_knn,
+        settings=(settings.EDIT_NEIGHBOURS,),
+        search="all to all",
+    ),
+    Strategy(
+        name="condensed-nn",
+        title="Condensed nearest neighbours",
+        family=CLEAN,
+        does="Keeps only the common rows needed to mark the border.",
+        suits="you want a small table that keeps the border",
+        costs="noisy rows are the ones kept",
+        cleaner=cleaning.condensed_nn,
+        search="rare to all",
+    ),
+    Strategy(
+        name="one-sided",
+        title="One-sided selection",
+        family=CLEAN,
+        does="Drops common rows that are plainly redundant, then Tomek links.",
+        suits="you want to trim both the safe middle and the border",
+        costs="how much goes depends on the seed",
+        cleaner=cleaning.one_sided,
+        search="rare to all",
+    ),
+    Strategy(
+        name="neighbourhood-cleaning",
+        title="Neighbourhood cleaning",
+        family=CLEAN,
+        does="Removes common rows that are outvoted by their neighbours, or that outvote a rare row.",
+        suits="rare rows are crowded by common ones",
+        costs="the balance changes only a little",
+        cleaner=cleaning.neighbourhood_cleaning,
+        settings=(settings.EDIT_NEIGHBOURS,),
+        search="all to all",
+    ),
+    Strategy(
+        name="smote-under",
+        title="SMOTE and undersampling",
+        family=COMBINE,
+        does="Grows the rare class and shrinks the common one, to meet in between.",
+        suits="the imbalance is too great for either alone",
+        costs="some rows are invented and others thrown away",
+        aim="meet",
+        steps=(over_sampling.smote, under_sampling.random_under),
+        makes_rows=True,
+        settings=(settings.SIZE, settings.NEIGHBOURS),
+        search="within rare",
+    ),
+    Strategy(
+        name="smote-tomek",
+        title="SMOTE and Tomek links",
+        family=COMBINE,
+        does="Runs SMOTE, then removes closest pairs of different classes.",
+        suits="SMOTE blurs the border a little",
+        costs="the final counts fall slightly short",
+        aim="grow",
+        steps=(over_sampling.smote,),
+        cleaner=cleaning.tomek,
+        makes_rows=True,
+        settings=(settings.NEIGHBOURS,),
+        search="made to all",
+    ),
+    Strategy(
+        name="smote-enn",
+        title="SMOTE and editing",
+        family=COMBINE,
+        does="Runs SMOTE, then removes rows that have another class among their nearest.",
+        suits="the classes overlap a lot",
+        costs="many real rows can go, and the final counts differ",
+        aim="grow",
+        steps=(over_sampling.smote,),
+        cleaner=cleaning.enn,
+        makes_rows=True,
+        settings=(settings.NEIGHBOURS, settings.EDIT_NEIGHBOURS),
+        search="made to all",
+    ),
 )
-# fmt: on
 STRATEGIES = {strategy.name: strategy for strategy in _ALL}
-SETTINGS = sorted({setting.name for strategy in _ALL for setting in strategy.settings})
 
 
 def strategy_named(name: str) -> Strategy:

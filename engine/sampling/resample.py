@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import NO_ROWS, Ints
+from ..arrays import NO_ROWS, Numbers
 from ..progress import Progress
 from ..recipe import Recipe
 from ..synthesis.builder import SyntheticRows, build
@@ -15,53 +15,68 @@ from .registry import strategy_named
 from .task import NeighbourCache, SamplingTask, smallest_class
 
 
-def resample(ground: NeighbourCache, wanted: Ints, recipe: Recipe, progress: Progress) -> ResampledRows:
-    strategy, rows = strategy_named(recipe.strategy), ground.rows
-    task = SamplingTask(
-        ground, wanted, strategy.settings_from(recipe.settings), np.random.default_rng(recipe.seed), progress
-    )
+def resample(cache: NeighbourCache, wanted: Numbers, recipe: Recipe, progress: Progress) -> ResampledRows:
+    strategy = strategy_named(recipe.strategy)
+    settings = strategy.settings_from(recipe.settings)
+    task = SamplingTask(cache, wanted, settings, np.random.default_rng(recipe.seed), progress)
+
     progress.step(f"Planning: {strategy.title}")
     for step in strategy.steps:
         step(task)
-    plan = task.plan
-    kept_mask = np.ones(len(rows), dtype=bool)
-    kept_mask[np.concatenate([NO_ROWS, *plan.removed])] = False
-
-    parentage = Parentage.joined(plan.parentage, len(rows))
-    made, rules = SyntheticRows(parentage, np.zeros((len(rows.columns), 0))), []
-    if len(parentage):
-        progress.step("Finding the rules between columns")
-        patterns = ground.patterns(progress).without(recipe.rules_off)
-        progress.step("Making new rows")
-        made, rules = build(rows, parentage, patterns, task.random, progress), patterns.rules
-    balanced = ResampledRows(
-        rows, kept_mask, np.concatenate([NO_ROWS, *plan.copies]), made, plan.class_weights, tuple(rules)
-    )
+    resampled = _carry_out_plan(task, recipe)
     if strategy.cleaner:
         progress.step("Cleaning up the overlap")
-        balanced = _cleaned(balanced, strategy.cleaner, task, after_growing=bool(strategy.steps))
-    return replace(balanced, notes=tuple(plan.notes))
+        resampled = _clean(resampled, strategy.cleaner, task, after_growing=bool(strategy.steps))
+    return replace(resampled, notes=tuple(task.plan.notes))
 
 
-def _cleaned(
-    balanced: ResampledRows, cleaner: Cleaner, task: SamplingTask, after_growing: bool
+def _carry_out_plan(task: SamplingTask, recipe: Recipe) -> ResampledRows:
+    plan, training, progress = task.plan, task.cache.rows, task.progress
+    kept_mask = np.ones(len(training), dtype=bool)
+    kept_mask[np.concatenate([NO_ROWS, *plan.removed])] = False
+    copies = np.concatenate([NO_ROWS, *plan.copies])
+    parentage = Parentage.joined(plan.parentage, len(training))
+    if not len(parentage):
+        nothing_made = SyntheticRows(parentage, np.zeros((len(training.columns), 0)))
+        return ResampledRows(training, kept_mask, copies, nothing_made, plan.class_weights)
+
+    progress.step("Finding the rules between columns")
+    patterns = task.cache.patterns(progress).without(recipe.rules_off)
+    progress.step("Making new rows")
+    made = build(training, parentage, patterns, task.random, progress)
+    return ResampledRows(training, kept_mask, copies, made, plan.class_weights, tuple(patterns.rules))
+
+
+def _clean(
+    resampled: ResampledRows, cleaner: Cleaner, task: SamplingTask, after_growing: bool
 ) -> ResampledRows:
-    ground, labels = task.ground, balanced.rows.labels
-    spared = None if after_growing else smallest_class(labels)
-    classes = [label for label, count in enumerate(ground.counts) if count and label != spared]
-    points = ground.view.points(balanced.rows) if after_growing else ground.points
+    """A cleaner on its own spares the smallest class. After growing, every class may lose rows."""
+    cache, labels = task.cache, resampled.rows.labels
+    classes = np.flatnonzero(cache.counts).tolist()
+    if after_growing:
+        points = cache.view.points(resampled.rows)
+        before_cleaning = resampled.counts(len(cache.counts))
+    else:
+        points = cache.points
+        before_cleaning = None
+        classes.remove(smallest_class(labels))
+
     removed = cleaner(CleaningSet(task, points, labels, classes))
     for label in classes:
         if removed[labels == label].all():
             removed[labels == label] = False
-            task.note(label, "Cleaning would have removed every row of {}, so that class was left as it is.")
+            name = task.quoted_name(label)
+            task.note(f"Cleaning would have removed every row of {name}, so that class was left as it is.")
     if not removed.any():
-        task.plan.notes.append("Cleaning found no row to remove.")
-    kept, copies, made = np.split(~removed, np.cumsum([len(ground.rows), len(balanced.copies)]))
+        task.note("Cleaning found no row to remove.")
+
+    # No strategy removes rows before it cleans, so the rows begin with all the training rows.
+    boundaries = np.cumsum([task.training_size, len(resampled.copies)])
+    kept_real, kept_copies, kept_made = np.split(~removed, boundaries)
     return replace(
-        balanced,
-        kept_mask=kept,
-        copies=balanced.copies[copies],
-        made=balanced.made.take(np.flatnonzero(made)),
-        before_cleaning=balanced.counts(len(ground.counts)) if after_growing else None,
+        resampled,
+        kept_mask=kept_real,
+        copies=resampled.copies[kept_copies],
+        made=resampled.made.take(np.flatnonzero(kept_made)),
+        before_cleaning=before_cleaning,
     )

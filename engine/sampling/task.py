@@ -13,7 +13,9 @@ from ..synthesis.patterns import Patterns, learn_patterns
 from ..synthesis.plan import SamplingPlan
 from ..table.distances import View, distance_view
 from ..table.rows import Rows
-from .neighbours import nearest
+from .neighbours import nearest, nearest_others
+
+_LabelAndK = tuple[int, int]
 
 
 @dataclass(eq=False)
@@ -22,8 +24,9 @@ class NeighbourCache:
 
     rows: Rows
     class_names: tuple[str, ...]
-    _neighbours: dict[tuple[int, int, bool], Ints] = field(default_factory=dict)
-    _points: dict[int, Floats] = field(default_factory=dict)
+    _neighbours_in_class: dict[_LabelAndK, Ints] = field(default_factory=dict)
+    _other_class_shares: dict[_LabelAndK, Floats] = field(default_factory=dict)
+    _points_by_class: dict[int, Floats] = field(default_factory=dict)
     _patterns: Patterns | None = None
 
     @property
@@ -32,6 +35,7 @@ class NeighbourCache:
 
     @cached_property
     def members(self) -> list[Ints]:
+        """The rows of each class."""
         return rows_by_class(self.labels, len(self.class_names))
 
     @cached_property
@@ -44,77 +48,99 @@ class NeighbourCache:
 
     @cached_property
     def points(self) -> Floats:
+        """The rows as points, between which distances are measured."""
         return self.view.points(self.rows)
 
     def points_of(self, label: int) -> Floats:
-        if label not in self._points:
-            self._points[label] = self.view.points(self.rows.take(self.members[label]))
-        return self._points[label]
+        """The points of one class, which spares SMOTE from encoding the common rows."""
+        if label not in self._points_by_class:
+            self._points_by_class[label] = self.view.points(self.rows.take(self.members[label]))
+        return self._points_by_class[label]
 
     def patterns(self, progress: Progress) -> Patterns:
-        self._patterns = self._patterns or learn_patterns(self.rows, progress)
+        if self._patterns is None:
+            self._patterns = learn_patterns(self.rows, progress)
         return self._patterns
 
-    def kin(self, label: int, k: int, progress: Progress) -> Ints:
-        """For each row of the class, the `k` nearest others of its class."""
-        if (label, k, True) not in self._neighbours:
-            points = self.points_of(label)
-            found = nearest(points, points, k, progress, np.arange(len(points)))[0]
-            self._neighbours[label, k, True] = self.members[label][found]
-        return self._neighbours[label, k, True]
+    def neighbours_in_class(self, label: int, k: int, progress: Progress) -> Ints:
+        """For each row of the class, the `k` nearest other rows of its class."""
+        if (label, k) not in self._neighbours_in_class:
+            neighbours = nearest_others(self.points_of(label), k, progress).indices
+            self._neighbours_in_class[label, k] = self.members[label][neighbours]
+        return self._neighbours_in_class[label, k]
 
-    def stranger_share(self, label: int, k: int, progress: Progress) -> Floats:
+    def other_class_share(self, label: int, k: int, progress: Progress) -> Floats:
         """For each row of the class, the share of its `k` nearest rows that are of other classes."""
-        if (label, k, False) not in self._neighbours:
+        if (label, k) not in self._other_class_shares:
             members = self.members[label]
-            self._neighbours[label, k, False] = nearest(
-                self.points, self.points[members], k, progress, members
-            )[0]
-        return (self.labels[self._neighbours[label, k, False]] != label).mean(axis=1)
+            neighbours = nearest(self.points, self.points[members], k, progress, own_indices=members).indices
+            self._other_class_shares[label, k] = (self.labels[neighbours] != label).mean(axis=1)
+        return self._other_class_shares[label, k]
 
 
 @dataclass(frozen=True, eq=False)
 class SamplingTask:
     """One strategy's job. The strategy fills in `plan`."""
 
-    ground: NeighbourCache
-    wanted: Ints
-    """Rows of each class afterwards."""
+    cache: NeighbourCache
+    wanted: Numbers
+    """Rows of each class afterwards. Only for class weights can they be fractions."""
     settings: dict[str, float]
     random: Random
     progress: Progress
     plan: SamplingPlan = field(default_factory=SamplingPlan)
 
-    def whole(self, setting: str) -> int:
-        return int(self.settings[setting])
+    @property
+    def training_size(self) -> int:
+        return len(self.cache.rows)
+
+    def int_setting(self, name: str) -> int:
+        return int(self.settings[name])
 
     def to_grow(self) -> Iterator[tuple[int, int]]:
         """Each class that needs more rows, and how many more."""
-        for label, more in enumerate(self.wanted - self.ground.counts):
-            if more > 0 and self.ground.counts[label]:
-                yield label, int(more)
+        for label, missing in enumerate(self.wanted - self.cache.counts):
+            if missing > 0 and self.cache.counts[label] > 0:
+                yield label, int(missing)
 
     def to_shrink(self) -> Iterator[tuple[int, int]]:
         """Each class that needs fewer rows, and how many it keeps."""
         for label, wanted in enumerate(self.wanted):
-            if wanted < self.ground.counts[label]:
+            if wanted < self.cache.counts[label]:
                 yield label, int(wanted)
 
-    def note(self, label: int, sentence: str) -> None:
-        """Adds a note, with the class's name in place of `{}`."""
-        self.plan.notes.append(sentence.format(words.quoted(self.ground.class_names[label])))
+    def quoted_name(self, label: int) -> str:
+        return words.quoted(self.cache.class_names[label])
+
+    def note(self, sentence: str) -> None:
+        self.plan.notes.append(sentence)
 
 
 def apportion(total: int, weights: Numbers | Mask, random: Random | None = None) -> Ints:
-    """Whole numbers in proportion to the weights, adding up to exactly `total`."""
-    order = np.arange(len(weights)) if random is None else random.permutation(len(weights))
-    running = np.cumsum(weights[order], dtype=float)
-    marks = np.floor(running / running[-1] * total + (0.5 if random is None else random.random()))
-    shares = np.empty(len(weights), dtype=np.int64)
-    shares[order] = np.diff(np.r_[0, marks])
-    return shares
+    """Whole numbers in proportion to the weights, adding up to exactly `total`.
+
+    This is systematic sampling: each is its exact share rounded up or down, by chance if `random` is given.
+    """
+    if random is None:
+        order = np.arange(len(weights))
+        offset = 0.5
+    else:
+        order = random.permutation(len(weights))
+        offset = random.random()
+    cumulative = np.cumsum(weights[order], dtype=float)
+    boundaries = np.floor(cumulative / cumulative[-1] * total + offset)
+    counts = np.empty(len(weights), dtype=np.int64)
+    counts[order] = np.diff(np.r_[0, boundaries])
+    return counts
 
 
 def smallest_class(labels: Ints) -> int:
+    """Of those that have any rows. A tie goes to the later class."""
     counts = np.bincount(labels)
-    return int(np.flatnonzero(counts == counts[counts > 0].min())[-1])
+    smallest_count = counts[counts > 0].min()
+    return int(np.flatnonzero(counts == smallest_count)[-1])
+
+
+def draw_seed(random: Random) -> int:
+    """A `random_state` for scikit-learn, which does not take numpy's generators."""
+    return int(random.integers(2**31))

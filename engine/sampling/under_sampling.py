@@ -1,36 +1,32 @@
-"""Strategies that bring the common classes down to a count."""
+"""Strategies that bring the common classes down to a count, by choosing rows or by averaging them."""
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Random
+from ..arrays import Floats, Ints, Mask, Random
 from ..progress import Progress, in_parallel
 from ..synthesis.plan import Parentage
-from .neighbours import nearest, neighbourhoods
-from .task import SamplingTask, apportion, smallest_class
+from .neighbours import closest, nearest, neighbourhoods, squared_distances
+from .task import SamplingTask, apportion, draw_seed, smallest_class
 
-_PAIRED_AMONG = 256
-_CLUSTERED_AMONG = 4_096
-_KMEANS_ROUNDS = 8
 _HARDNESS_TREES = 40
-_HARDNESS_ROWS = 20_000
+_HARDNESS_MAX_ROWS = 20_000
+"""The forest that judges hardness: its trees, and the largest bootstrap sample for one."""
 
+_PAIRING_NEIGHBOURHOOD = 256
+"""Rows are paired within groups of this size, in which all distances are measured."""
+_TIE_BREAKING_NOISE = 1e-7
+"""Added to squared distances. Tied pairs would otherwise be found one at a time."""
 
-def _keep_lowest(task: SamplingTask, label: int, wanted: int, *scores: Floats) -> None:
-    """Later scores settle ties in earlier ones."""
-    task.plan.removed.append(task.ground.members[label][np.lexsort(scores[::-1])[wanted:]])
+_CLUSTERING_NEIGHBOURHOOD = 4_096
+_CLUSTERS_PER_NEIGHBOURHOOD = 64
+"""Rows are clustered within groups of at most this size, or larger ones that hold this many clusters."""
+_KMEANS_ROUNDS = 8
 
 
 def random_under(task: SamplingTask) -> None:
     for label, wanted in task.to_shrink():
-        task.plan.removed.append(task.random.permutation(task.ground.members[label])[wanted:])
-
-
-def _distance_to_rare(task: SamplingTask, label: int, farthest: bool = False) -> Floats:
-    ground = task.ground
-    rare = ground.points_of(smallest_class(ground.labels))
-    return nearest(rare, ground.points_of(label), task.whole("neighbours"), task.progress, farthest=farthest)[
-        1
-    ].sum(axis=1)
+        shuffled = task.random.permutation(task.cache.members[label])
+        task.plan.removed.append(shuffled[wanted:])
 
 
 def nearmiss_1(task: SamplingTask) -> None:
@@ -44,137 +40,172 @@ def nearmiss_2(task: SamplingTask) -> None:
 
 
 def nearmiss_3(task: SamplingTask) -> None:
-    ground = task.ground
-    rare = ground.points_of(smallest_class(ground.labels))
+    """Each rare row shortlists its nearest common rows. Of those, the farthest from rare rows are kept."""
+    cache = task.cache
+    rare_points = cache.points_of(smallest_class(cache.labels))
     for label, wanted in task.to_shrink():
         distances = _distance_to_rare(task, label)
-        listed = np.zeros(len(distances), dtype=bool)
-        listed[nearest(ground.points_of(label), rare, task.whole("shortlist"), task.progress)[0]] = True
-        if listed.sum() < wanted:
-            task.note(label, "NearMiss-3 shortlisted too few rows of {}, so the next nearest were added.")
-        _keep_lowest(task, label, wanted, ~listed, np.where(listed, -distances, distances))
+        shortlists = nearest(
+            cache.points_of(label), rare_points, task.int_setting("shortlist"), task.progress
+        )
+        shortlisted = np.zeros(len(distances), dtype=bool)
+        shortlisted[shortlists.indices] = True
+        if shortlisted.sum() < wanted:
+            name = task.quoted_name(label)
+            task.note(f"NearMiss-3 shortlisted too few rows of {name}, so the next nearest were added.")
+        _keep_lowest(task, label, wanted, ~shortlisted, np.where(shortlisted, -distances, distances))
 
 
 def instance_hardness(task: SamplingTask) -> None:
+    """Keeps the rows whose class a random forest is surest of, out of bag."""
+    confidence = _out_of_bag_confidence(task)
+    for label, wanted in task.to_shrink():
+        members = task.cache.members[label]
+        tie_breaker = task.random.random(len(members))
+        _keep_lowest(task, label, wanted, -confidence[members], tie_breaker)
+
+
+def _keep_lowest(task: SamplingTask, label: int, wanted: int, *scores: Floats | Mask) -> None:
+    """Keeps the `wanted` rows of the class that score lowest. Later scores settle ties in earlier ones."""
+    order = np.lexsort(scores[::-1])
+    task.plan.removed.append(task.cache.members[label][order[wanted:]])
+
+
+def _distance_to_rare(task: SamplingTask, label: int, farthest: bool = False) -> Floats:
+    """For each row of the class, the summed distances to its nearest (or farthest) few rare rows."""
+    cache = task.cache
+    rare_points = cache.points_of(smallest_class(cache.labels))
+    k = task.int_setting("neighbours")
+    neighbours = nearest(rare_points, cache.points_of(label), k, task.progress, farthest=farthest)
+    return neighbours.distances.sum(axis=1)
+
+
+def _out_of_bag_confidence(task: SamplingTask) -> Floats:
+    """The mean probability of each row's true class, by the trees that did not learn from the row."""
     from sklearn.tree import DecisionTreeClassifier
 
-    points, labels = task.ground.points, task.ground.labels
+    points, labels = task.cache.points, task.cache.labels
 
-    def judge(random: Random) -> Floats:
-        """How sure one tree is of each row's true class; NaN for the rows that it learned from."""
-        seen = random.integers(len(labels), size=min(len(labels), _HARDNESS_ROWS))
-        tree = DecisionTreeClassifier(
-            max_features="sqrt", min_samples_leaf=2, random_state=int(random.integers(2**31))
-        )
-        shares = np.zeros(
-            (tree.fit(points[seen], labels[seen]).tree_.node_count, labels.max() + 1), dtype=np.float32
-        )
-        shares[:, tree.classes_] = tree.tree_.value[:, 0]
-        right = shares[tree.apply(points, check_input=False), labels]
-        right[seen] = np.nan
-        return right
+    def confidence_of_one_tree(random: Random) -> Floats:
+        bag = random.integers(len(labels), size=min(len(labels), _HARDNESS_MAX_ROWS))
+        tree = DecisionTreeClassifier(max_features="sqrt", min_samples_leaf=2, random_state=draw_seed(random))
+        tree.fit(points[bag], labels[bag])
+        # Looking up by leaf needs one number a row, where predict_proba would give one for every class.
+        node_probabilities = np.zeros((tree.tree_.node_count, labels.max() + 1), dtype=np.float32)
+        node_probabilities[:, tree.classes_] = tree.tree_.value[:, 0]
+        confidence = node_probabilities[tree.apply(points, check_input=False), labels]
+        confidence[bag] = np.nan
+        return confidence
 
-    right, votes = np.zeros(len(labels)), np.zeros(len(labels))
-    for verdicts in in_parallel(judge, task.random.spawn(_HARDNESS_TREES), task.progress):
-        right += np.nan_to_num(verdicts)
-        votes += ~np.isnan(verdicts)
-    for label, wanted in task.to_shrink():
-        members = task.ground.members[label]
-        _keep_lowest(
-            task,
-            label,
-            wanted,
-            -right[members] / np.maximum(votes[members], 1),
-            task.random.random(len(members)),
-        )
-
-
-def _replace_by_averages(task: SamplingTask, label: int, groups: Ints, weights: Floats) -> None:
-    """A row that is alone in its group stays as it is."""
-    merged = np.bincount(groups)[groups] > 1
-    members = task.ground.members[label][merged]
-    task.plan.removed.append(members)
-    task.plan.parentage.append(
-        Parentage.averages(
-            members,
-            groups[merged],
-            weights[merged],
-            task.random,
-            label=label,
-            training_size=len(task.ground.rows),
-        )
-    )
+    totals = np.zeros(len(labels))
+    votes = np.zeros(len(labels))
+    for confidence in in_parallel(confidence_of_one_tree, task.random.spawn(_HARDNESS_TREES), task.progress):
+        totals += np.nan_to_num(confidence)
+        votes += ~np.isnan(confidence)
+    return totals / np.maximum(votes, 1)
 
 
 def pair_average(task: SamplingTask) -> None:
+    """Merges the closest pairs into their midpoints, round after round, until few enough points are left."""
     for label, wanted in task.to_shrink():
-        points = task.ground.points_of(label).copy()
-        groups, weights = np.arange(len(points)), np.ones(len(points))
+        points = task.cache.points_of(label).copy()
+        # For each row of the class: the point that it is now part of, and its share of that point.
+        groups = np.arange(len(points))
+        weights = np.ones(len(points))
         while len(points) > wanted:
             left, right = _near_pairs(points, task.progress)
-            closest = np.argsort(((points[left] - points[right]) ** 2).sum(axis=1), kind="stable")[
-                : len(points) - wanted
-            ]
-            left, right = left[closest], right[closest]
+            squares = ((points[left] - points[right]) ** 2).sum(axis=1)
+            merged = np.argsort(squares, kind="stable")[: len(points) - wanted]
+            left, right = left[merged], right[merged]
             points[left] = (points[left] + points[right]) / 2
-            halved, kept_mask = np.ones(len(points)), np.ones(len(points), dtype=bool)
-            halved[np.r_[left, right]], kept_mask[right] = 0.5, False
-            renumbered = np.cumsum(kept_mask) - 1
-            renumbered[right] = renumbered[left]
-            points, weights, groups = points[kept_mask], weights * halved[groups], renumbered[groups]
+
+            factors = np.ones(len(points))
+            factors[np.r_[left, right]] = 0.5
+            weights *= factors[groups]
+
+            remains = np.ones(len(points), dtype=bool)
+            remains[right] = False
+            new_indices = np.cumsum(remains) - 1
+            new_indices[right] = new_indices[left]
+            groups = new_indices[groups]
+            points = points[remains]
         _replace_by_averages(task, label, groups, weights)
 
 
 def _near_pairs(points: Floats, progress: Progress) -> tuple[Ints, Ints]:
     """Pairs up all the points (but one), closest pairs first, within small neighbourhoods."""
-    noise = np.random.default_rng(0).random((_PAIRED_AMONG, _PAIRED_AMONG)) * 1e-7
-    noise += noise.T  # Settles ties, which would otherwise be paired one at a time.
+    noise = np.random.default_rng(0).random((_PAIRING_NEIGHBOURHOOD,) * 2) * _TIE_BREAKING_NOISE
+    noise += noise.T
     lefts, rights = [], []
-    groups = neighbourhoods(points, _PAIRED_AMONG, progress)
+    groups = neighbourhoods(points, _PAIRING_NEIGHBOURHOOD, progress)
     for done, rows in enumerate(groups):
         progress.advance(done / len(groups))
-        near = points[rows].astype(float)
-        lengths = (near**2).sum(axis=1)
-        squares = np.add.outer(lengths, lengths) - 2 * near @ near.T + noise[: len(rows), : len(rows)]
+        squares = squared_distances(points[rows]) + noise[: len(rows), : len(rows)]
+        # Exact symmetry ensures that some two points are each other's nearest.
         squares = np.maximum(squares, squares.T)
         np.fill_diagonal(squares, np.inf)
         while len(rows) > 1:
-            choice, places = squares.argmin(axis=1), np.arange(len(rows))
-            mutual = choice[choice] == places
-            lefts.append(rows[mutual & (places < choice)])
-            rights.append(rows[choice[mutual & (places < choice)]])
-            rows, squares = rows[~mutual], squares[~mutual][:, ~mutual]
+            positions = np.arange(len(rows))
+            partners = squares.argmin(axis=1)
+            mutual = partners[partners] == positions
+            is_left = mutual & (positions < partners)
+            lefts.append(rows[is_left])
+            rights.append(rows[partners[is_left]])
+            rows = rows[~mutual]
+            squares = squares[~mutual][:, ~mutual]
     return np.concatenate(lefts), np.concatenate(rights)
 
 
 def cluster_centroids(task: SamplingTask) -> None:
     for label, wanted in task.to_shrink():
-        points = task.ground.points_of(label)
-        # k-means on everything takes rows × clusters. Within neighbourhoods it grows only with the rows.
-        parts = neighbourhoods(points, max(_CLUSTERED_AMONG, 64 * len(points) // wanted), task.progress)
-        sizes = np.array([len(rows) for rows in parts])
-        shares = 1 + apportion(wanted - len(parts), sizes - 1)
-        jobs = list(zip((points[rows] for rows in parts), shares, task.random.spawn(len(parts)), strict=True))
-        found = in_parallel(lambda job: _kmeans(*job, task.progress.quiet()), jobs, task.progress)
-        groups = np.empty(len(points), dtype=np.int64)
-        for rows, first, clusters in zip(parts, np.cumsum(shares) - shares, found, strict=True):
-            groups[rows] = first + clusters
-        _replace_by_averages(task, label, groups, np.ones(len(points)))
+        points = task.cache.points_of(label)
+        clusters = _cluster_by_neighbourhood(points, wanted, task.random, task.progress)
+        _replace_by_averages(task, label, clusters, np.ones(len(points)))
+
+
+def _cluster_by_neighbourhood(points: Floats, clusters: int, random: Random, progress: Progress) -> Ints:
+    """k-means on everything takes rows × clusters. Within neighbourhoods it grows only with the rows."""
+    max_size = max(_CLUSTERING_NEIGHBOURHOOD, _CLUSTERS_PER_NEIGHBOURHOOD * len(points) // clusters)
+    parts = neighbourhoods(points, max_size, progress)
+    sizes = np.array([len(rows) for rows in parts])
+    # Each neighbourhood gets at least one cluster, and no more than it has rows.
+    cluster_counts = 1 + apportion(clusters - len(parts), sizes - 1)
+    first_clusters = np.cumsum(cluster_counts) - cluster_counts
+    randoms = random.spawn(len(parts))
+    cluster_of_point = np.empty(len(points), dtype=np.int64)
+
+    def cluster_part(part: int) -> None:
+        rows = parts[part]
+        local_clusters = _kmeans(points[rows], cluster_counts[part], randoms[part], progress.quiet())
+        cluster_of_point[rows] = first_clusters[part] + local_clusters
+
+    list(in_parallel(cluster_part, range(len(parts)), progress))
+    return cluster_of_point
 
 
 def _kmeans(points: Floats, clusters: int, random: Random, progress: Progress) -> Ints:
     """Lloyd's rounds, in which each cluster holds on to one row so that none can end up empty."""
     anchors = random.choice(len(points), clusters, replace=False)
     centres = points[anchors]
-    groups: Ints = np.zeros(len(points), dtype=np.int64)
+    cluster_of_point: Ints = np.zeros(len(points), dtype=np.int64)
     for _ in range(_KMEANS_ROUNDS):
-        found, distances = nearest(centres, points, 1, progress)
-        groups = found[:, 0]
-        groups[anchors] = np.arange(clusters)
-        order, sizes = np.lexsort((distances[:, 0], groups)), np.bincount(groups)
+        cluster_of_point, distances = closest(centres, points, progress)
+        cluster_of_point[anchors] = np.arange(clusters)
+        by_cluster_then_distance = np.lexsort((distances, cluster_of_point))
+        sizes = np.bincount(cluster_of_point)
         starts = np.cumsum(sizes) - sizes
-        anchors, centres = (
-            order[starts],
-            (np.add.reduceat(points[order], starts) / sizes[:, None]).astype(np.float32),
-        )
-    return groups
+        anchors = by_cluster_then_distance[starts]
+        sums = np.add.reduceat(points[by_cluster_then_distance], starts)
+        centres = (sums / sizes[:, None]).astype(np.float32)
+    return cluster_of_point
+
+
+def _replace_by_averages(task: SamplingTask, label: int, groups: Ints, weights: Floats) -> None:
+    """A row that is alone in its group stays as it is."""
+    merged = np.bincount(groups)[groups] > 1
+    members = task.cache.members[label][merged]
+    averages = Parentage.averages(
+        members, groups[merged], weights[merged], task.random, label=label, training_size=task.training_size
+    )
+    task.plan.removed.append(members)
+    task.plan.parentage.append(averages)

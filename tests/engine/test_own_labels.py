@@ -20,7 +20,7 @@ WEIGHTS = np.array([0.5, 4.0])
 
 def cross_the_border(task):
     """Five rare rows from common parents, and one from each rare parent."""
-    cache = task.ground
+    cache = task.cache
     for parents in (cache.members[COMMON][:5], cache.members[RARE]):
         task.plan.parentage.append(Parentage.around(parents, 0.1, label=RARE, training_size=len(cache.rows)))
     task.plan.class_weights = WEIGHTS

@@ -172,8 +172,8 @@ def test_the_same_rows_as_imbalanced_learn(name, counts):
         RANDOM.integers(0, 3, (5_000, 4)),
     ],
 )
-def test_neighbours_are_exact_even_far_from_zero_and_among_twins(monkeypatch, points, tree_from):
-    monkeypatch.setattr(neighbours, "_TREE_WORTHWHILE", tree_from)
+def test_neighbours_are_exact_even_far_from_zero_and_among_duplicates(monkeypatch, points, tree_from):
+    monkeypatch.setattr(neighbours, "_TREE_MIN_PAIRS", tree_from)
     points, own = points.astype(np.float32), np.arange(300)
     found, distances = neighbours.nearest(points, points[own], 4, Progress(), own)
     np.testing.assert_allclose(distances, np.sort(cdist(points[own], points))[:, 1:5], atol=1e-9)
