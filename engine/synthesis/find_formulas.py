@@ -1,7 +1,7 @@
 """Finds columns that are sums, differences, products or ratios of others.
 
-A product is a sum of logarithms, so one search serves both. It proposes *relations*, which are
-columns with factors that add up to a constant, and then works out which column is the result.
+A product is a sum of logarithms, so one search for linear relations serves both. Each relation is then
+solved for the column that is most likely its result, and confirmed on the whole sample.
 """
 
 from collections.abc import Iterator
@@ -9,212 +9,219 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints, fingerprint
+from ..arrays import Floats, fingerprint
 from ..progress import Progress
-from .evidence import Evidence
 from .grids import ValueGrid
-from .rules import Formula
+from .relations import Relation, propose_relations
+from .rule_sample import RuleSample
+from .rules import Formula, neutral_constant
 
-Relation = dict[int, float]
+_MAX_RELATIONS_TRIED = 400
+"""Of each sort, the shortest first."""
+_MAX_EXPONENT = 3
+_RANK_TOLERANCE = 1e-6
+"""Proposed coefficients are rounded to six decimals."""
 
-_TRIPLE_WINDOW = 40
-_TRIPLE_ROWS = 48
-_WINDOWS = (8, 30)
-_SPARE_ROWS = 50
-_NEARLY_EXPLAINED = 0.06
-_EXACT = 1e-7
-_MOST_TRIED = 400
+_ROWS_FOR_VARIETY = 1_000
+_MIN_COMBINATIONS_PER_COLUMN = 4
+"""A handful of different combinations can always be fitted by some formula, so the first rows must show more."""
+_LARGE_QUANTILE = 0.7
+"""A product's constant is estimated from the results above this quantile, which rounding disturbs least."""
+_CONSTANT_DIGITS = (1, 2, 3, 4, 6, 10)
+_DIVISOR_DIGITS = (2, 5)
+"""The estimate is tried with this many significant digits, and so is its inverse for a product."""
+_SCREENING_ROWS = 100
+_SCREENING_EXCEPTIONS = 5
+"""A constant that more of the first rows break is dropped at once."""
 
 
 def find_formulas(
-    evidence: Evidence, grids: dict[int, ValueGrid], fixed: set[int], progress: Progress
+    sample: RuleSample, grids: dict[int, ValueGrid], inherited: set[int], progress: Progress
 ) -> list[Formula]:
-    """`fixed` columns are copied from a parent, so they are taken as results only if no other fits."""
-    places = np.array([place for place, grid in grids.items() if grid.deviation > 0], dtype=int)
-    if len(places) < 2:
+    """`inherited` columns are copied from a parent, so they are taken as results only if no other fits."""
+    columns = [column for column, grid in grids.items() if grid.deviation > 0]
+    if len(columns) < 2:
         return []
-    values = evidence.values[places]
-    logarithms = np.log(np.abs(np.where(values == 0, np.nan, values)))
-    spaces = [(values, False), (logarithms, True)]
-    if np.isnan(values).any():
-        spaces.insert(1, (np.nan_to_num(values), False))
-    found: list[list[Formula]] = []
-    for space, product in spaces:
-        proposed = {frozenset(relation): relation for relation in _propose(space, progress)}
-        for relation in sorted(proposed.values(), key=len)[:_MOST_TRIED]:
+
+    # For each relation that holds, the formulas that it can be solved as, best first.
+    sums: list[list[Formula]] = []
+    products: list[list[Formula]] = []
+    for values, is_product in _search_spaces(sample.values[columns]):
+        confirmed = products if is_product else sums
+        for relation in _shortest_relations(values, columns, progress):
             progress.check()
-            relation = {int(places[member]): factor for member, factor in relation.items()}
-            if set(relation) <= fixed or _follows(
-                relation, [known for known, *_ in found if known.product == product]
+            if set(relation) <= inherited or _follows_from(
+                relation, [solutions[0] for solutions in confirmed]
             ):
                 continue
-            if readings := _readings(relation, product, evidence, grids):
-                found.append(readings)
+            if solutions := _solutions(relation, is_product, sample, grids):
+                confirmed.append(solutions)
+
     # Products choose first: a sum can be solved for any of its columns, but a quotient seldom comes out even.
     chosen: list[Formula] = []
-    for readings in sorted(found, key=lambda readings: not readings[0].product):
-        chosen.append(
-            min(readings, key=lambda formula: (formula.target in fixed, not _can_add(formula, chosen)))
+    for solutions in [*products, *sums]:
+        best = min(
+            solutions, key=lambda formula: (formula.target in inherited, not _can_add(formula, chosen))
         )
+        chosen.append(best)
     return chosen
 
 
-def working_order(formulas: list[Formula]) -> list[Formula]:
+def _search_spaces(values: Floats) -> Iterator[tuple[Floats, bool]]:
+    """Versions of the values in which a formula is linear, and whether that formula is a product."""
+    yield values, False
+    if np.isnan(values).any():
+        yield np.nan_to_num(values), False  # A spreadsheet's sum takes a blank as 0.
+    yield np.log(np.abs(np.where(values == 0, np.nan, values))), True
+
+
+def _shortest_relations(values: Floats, columns: list[int], progress: Progress) -> list[Relation]:
+    """One for each set of columns. `values` has only `columns`, and the relations use the table's indices."""
+    by_columns = {frozenset(relation): relation for relation in propose_relations(values, progress)}
+    shortest = sorted(by_columns.values(), key=len)[:_MAX_RELATIONS_TRIED]
+    return [{columns[index]: coefficient for index, coefficient in relation.items()} for relation in shortest]
+
+
+def evaluation_order(formulas: list[Formula]) -> list[Formula]:
     """Those that can be worked out, inputs first. The others can only be checked."""
     usable: list[Formula] = []
     for formula in formulas:
         if _can_add(formula, usable):
             usable.append(formula)
-    return sorted(usable, key=lambda formula: len(_inputs(formula, usable)))
+    return sorted(usable, key=lambda formula: len(_all_inputs(formula, usable)))
 
 
-def _inputs(formula: Formula, formulas: list[Formula]) -> set[int]:
+def _all_inputs(formula: Formula, formulas: list[Formula]) -> set[int]:
     """Every column that the result depends on, however indirectly."""
-    by_target = {known.target: known for known in reversed(formulas)}
-    found, waiting = set(), list(formula.terms)
-    while waiting:
-        if (place := waiting.pop()) not in found:
-            found.add(place)
-            waiting += by_target[place].terms if place in by_target else []
-    return found
+    first_by_target = {other.target: other for other in reversed(formulas)}
+    inputs = set()
+    to_visit = list(formula.terms)
+    while to_visit:
+        column = to_visit.pop()
+        if column in inputs:
+            continue
+        inputs.add(column)
+        if column in first_by_target:
+            to_visit.extend(first_by_target[column].terms)
+    return inputs
 
 
 def _can_add(formula: Formula, formulas: list[Formula]) -> bool:
-    taken = any(known.target == formula.target for known in formulas)
-    return not taken and formula.target not in _inputs(formula, formulas)
+    """Whether its result has no formula yet, and would not depend on itself."""
+    is_taken = any(other.target == formula.target for other in formulas)
+    return not is_taken and formula.target not in _all_inputs(formula, formulas)
 
 
-def _follows(relation: Relation, formulas: list[Formula]) -> bool:
-    """Whether the relation is only a combination of these formulas."""
-    relations = [{known.target: -1.0, **known.terms} for known in formulas]
-    places = sorted(set(relation).union(*relations))
-    if not relations:
+def _follows_from(relation: Relation, formulas: list[Formula]) -> bool:
+    """Whether the relation is only a linear combination of these formulas."""
+    if not formulas:
         return False
-    matrix = np.array([[line.get(place, 0.0) for place in places] for line in [*relations, relation]])
-    return bool(np.linalg.matrix_rank(matrix, 1e-6) == np.linalg.matrix_rank(matrix[:-1], 1e-6))
+    equations = [{formula.target: -1.0, **formula.terms} for formula in formulas]
+    equations.append(relation)
+    columns = sorted(set().union(*equations))
+    matrix = np.array([[equation.get(column, 0.0) for column in columns] for equation in equations])
+    rank_with = np.linalg.matrix_rank(matrix, _RANK_TOLERANCE)
+    rank_without = np.linalg.matrix_rank(matrix[:-1], _RANK_TOLERANCE)
+    return bool(rank_with == rank_without)
 
 
-def _windows(count: int, size: int) -> list[Ints]:
-    return [
-        np.arange(start, min(start + size, count)) for start in range(0, max(count - size // 2, 1), size // 2)
-    ]
-
-
-def _propose(space: Floats, progress: Progress) -> Iterator[Relation]:
-    random = np.random.default_rng(0)
-    count = len(space)
-    # Several tries at each set of columns, since one stray row or many blanks can spoil a try.
-    sets: list[Ints] = [np.arange(count)] * (2 if count > 300 else 5)
-    sets += [window for size in _WINDOWS if size < count for window in _windows(count, size) * 2]
-    for members in sets:
-        progress.check()
-        yield from _by_regression(space, members, random)
-    for window in _windows(count, _TRIPLE_WINDOW):
-        progress.check()
-        yield from _by_triples(space, window)
-
-
-def _by_triples(space: Floats, window: Ints) -> Iterator[Relation]:
-    """Every a + b = c, tried on the changes from row to row. Blanks and stray rows do not upset it."""
-    changes = np.diff(space[window, : _TRIPLE_ROWS + 1], axis=1)
-    changes[changes == 0] = np.nan
-    sizes = np.nan_to_num(np.abs(changes)).sum(axis=1) / np.maximum((~np.isnan(changes)).sum(axis=1), 1)
-    one, two = np.triu_indices(len(window), 1)
-    sums, slack = changes[one] + changes[two], np.minimum(sizes[one], sizes[two])
-    for result, change in enumerate(changes):
-        errors = np.abs(sums[:, :12] - change[:12])
-        limits = 0.2 * np.minimum(slack, sizes[result])[:, None]
-        pairs = np.flatnonzero(
-            (np.count_nonzero(errors > limits, axis=1) <= 4) & (one != result) & (two != result)
-        )
-        errors = np.abs(sums[pairs] - change)
-        hits, misses = (errors <= limits[pairs]).sum(axis=1), (errors > limits[pairs]).sum(axis=1)
-        for pair in pairs[(hits >= 5) & (hits >= 3 * misses)]:
-            yield {int(window[result]): -1.0, int(window[one[pair]]): 1.0, int(window[two[pair]]): 1.0}
-
-
-def _by_regression(space: Floats, members: Ints, random: np.random.Generator) -> Iterator[Relation]:
-    """Relations of any length: one QR factoring shows each column that those before it explain."""
-    rows = random.permutation(space.shape[1])[: 4 * len(members) + 400]
-    block = space[members][:, rows]
-    blank = np.isnan(block)
-    if blank.any():
-        order = np.argsort(blank.mean(axis=1) * random.uniform(0.3, 1, len(members)))
-        complete = np.logical_and.accumulate(~blank[order]).sum(axis=1)
-        affordable = np.sort(order[complete >= np.arange(len(members)) + 15])
-        members, block = members[affordable], block[affordable]
-    block = block[:, ~np.isnan(block).any(axis=0)][:, : len(members) + _SPARE_ROWS]
-    if block.shape[1] < len(members) + 10:
-        return
-    deviations = block.std(axis=1)
-    varied = deviations > 1e-12 * np.abs(block).max(axis=1, initial=0)
-    members, block, deviations = members[varied], block[varied], deviations[varied]
-    if len(members) < 2:
-        return
-    scaled = (block - block.mean(axis=1)[:, None]) / deviations[:, None]
-    triangle = np.asarray(np.linalg.qr(scaled.T, mode="r"))
-    leftover = np.abs(np.diag(triangle)) / np.sqrt(block.shape[1] - 1 - np.arange(len(members)))
-    basis, explained = np.flatnonzero(leftover >= _EXACT), np.flatnonzero(leftover < _NEARLY_EXPLAINED)
-    if not len(explained):
-        return
-    weights = np.linalg.solve(triangle[np.ix_(basis, basis)], np.triu(triangle, 1)[np.ix_(basis, explained)])
-    for column, weight in zip(explained, weights.T, strict=True):
-        matters = np.abs(weight) > max(1e-9, 4 * leftover[column])
-        factors = np.r_[-1, weight[matters] * deviations[column] / deviations[basis[matters]]]
-        factors /= np.abs(factors).min()
-        tidy = factors.round(6 if leftover[column] < _EXACT and len(factors) < 6 else 0)
-        if len(factors) > 1 and np.abs(factors - tidy).max() < 0.1:
-            yield dict(zip(members[np.r_[column, basis[matters]]].tolist(), tidy.tolist(), strict=True))
-
-
-def _readings(
-    relation: Relation, product: bool, evidence: Evidence, grids: dict[int, ValueGrid]
+def _solutions(
+    relation: Relation, is_product: bool, sample: RuleSample, grids: dict[int, ValueGrid]
 ) -> list[Formula]:
-    """The ways to read the relation as "this column is worked out from the rest" that hold, best first."""
-    ranked = []
-    for target, own in relation.items():
-        terms = {place: -factor / own for place, factor in relation.items() if place != target}
-        if product and any(factor % 1 or abs(factor) > 3 for factor in terms.values()):
+    """The ways to solve the relation for one of its columns that hold in the sample, best first."""
+    formulas = []
+    for target, target_coefficient in relation.items():
+        terms = {
+            column: -coefficient / target_coefficient
+            for column, coefficient in relation.items()
+            if column != target
+        }
+        if is_product and not all(
+            exponent % 1 == 0 and abs(exponent) <= _MAX_EXPONENT for exponent in terms.values()
+        ):
             continue
-        formula = _confirmed(Formula(target, terms, float(product), product, grids[target]), evidence)
-        if formula:
-            # The true result shows the most rounding, or has no grid at all. Else it is the plain total,
-            # or the widest column, which the others are least likely to push out of its range.
-            errors = np.abs(evidence.values[target] - formula.exact(evidence.values))
-            unit = formula.grid.unit
-            rounding = round(float(np.mean(errors[errors <= unit]) / unit), 2) if unit else 1.0
-            plain = all(factor > 0 for factor in terms.values())
-            ranked.append(((-rounding, 0 if product else unit, not plain, -formula.grid.deviation), formula))
-    return [formula for _, formula in sorted(ranked, key=lambda entry: entry[0])]
+        draft = Formula(target, terms, neutral_constant(is_product), is_product, grids[target])
+        if formula := _confirm(draft, sample):
+            formulas.append(formula)
+    return sorted(formulas, key=lambda formula: _preference(formula, sample.values))
 
 
-def _confirmed(bare: Formula, evidence: Evidence) -> Formula | None:
-    values = evidence.values
-    # A handful of different combinations can always be fitted by some formula.
-    if len(np.unique(fingerprint(values[list(bare.places), :1_000], min(evidence.rows, 1_000)))) < 4 * len(
-        bare.places
-    ):
+def _preference(formula: Formula, values: Floats) -> tuple[float, float, bool, float]:
+    """A sort key that puts first the formula whose target is most likely the true result.
+
+    That one shows the most rounding, or has no grid at all. Else it is a sum's finest column, or the plain
+    total, or the widest column, which the others are least likely to push out of its range.
+    """
+    unit = formula.grid.unit
+    rounding = 1.0
+    if unit:
+        errors = np.abs(values[formula.target] - formula.exact(values))
+        rounding = round(float(np.mean(errors[errors <= unit]) / unit), 2)
+    coarseness = 0 if formula.is_product else unit
+    subtracts = not all(coefficient > 0 for coefficient in formula.terms.values())
+    return -rounding, coarseness, subtracts, -formula.grid.deviation
+
+
+def _confirm(draft: Formula, sample: RuleSample) -> Formula | None:
+    """The draft with the simplest constant and the strictest rounding for which it holds, if there are any."""
+    values = sample.values
+    if not _has_enough_variety(draft, values):
         return None
-    stated, worked = values[bare.target], bare.exact(values)
-    with np.errstate(all="ignore"):
-        constants = stated / worked if bare.product else stated - worked
-    usable = np.isfinite(constants)
-    candidates = [float(bare.product)]
-    if usable.any():
-        # Large values show a factor with the least rounding.
-        usable &= np.abs(stated) >= np.quantile(np.abs(stated[usable]), 0.7 if bare.product else 0)
-        if constant := float(np.median(constants[usable])):
-            candidates += [float(f"{constant:.{digits}g}") for digits in (1, 2, 3, 4, 6, 10)]
-            candidates += [1 / float(f"{1 / constant:.{digits}g}") for digits in (2, 5) if bare.product]
-    with_blanks = not bare.product and np.isnan(worked).any()
-    for constant in dict.fromkeys(candidates):
-        for blanks_are_zero in (True, False) if with_blanks else (False,):
-            formula = replace(bare, constant=constant, blanks_are_zero=blanks_are_zero)
-            if formula.broken(values[:, :100]).sum() > 5:
+    stated = values[draft.target]
+    computed = draft.exact(values)
+    may_sum_blanks = not draft.is_product and np.isnan(computed).any()
+    blank_options = (True, False) if may_sum_blanks else (False,)
+    for constant in _candidate_constants(stated, computed, draft.is_product):
+        for blanks_are_zero in blank_options:
+            formula = replace(draft, constant=constant, blanks_are_zero=blanks_are_zero)
+            if formula.broken(values[:, :_SCREENING_ROWS]).sum() > _SCREENING_EXCEPTIONS:
                 continue
-            applies = ~np.isnan(stated) & ~np.isnan(worked := formula.exact(values))
-            by_chance = np.abs(np.roll(stated[applies], 1) - worked[applies]) > formula.grid.unit
-            for attempt in (replace(formula, rounded=False), formula):
-                if applies.any() and evidence.supports(applies, attempt.broken(values), by_chance.mean()):
-                    return attempt
+            if confirmed := _confirm_rounding(formula, sample):
+                return confirmed
+    return None
+
+
+def _has_enough_variety(formula: Formula, values: Floats) -> bool:
+    first_rows = values[list(formula.column_indices), :_ROWS_FOR_VARIETY]
+    column_count, row_count = first_rows.shape
+    combinations = len(np.unique(fingerprint(first_rows, row_count)))
+    return combinations >= _MIN_COMBINATIONS_PER_COLUMN * column_count
+
+
+def _candidate_constants(stated: Floats, computed: Floats, is_product: bool) -> list[float]:
+    """Constants that may turn `computed` into `stated`, the simplest first."""
+    candidates = [neutral_constant(is_product)]
+    with np.errstate(all="ignore"):
+        implied = stated / computed if is_product else stated - computed
+    usable = np.isfinite(implied)
+    if not usable.any():
+        return candidates
+    if is_product:
+        usable &= np.abs(stated) >= np.quantile(np.abs(stated[usable]), _LARGE_QUANTILE)
+    estimate = float(np.median(implied[usable]))
+    if estimate == 0:
+        return candidates
+    candidates += [_round_significant(estimate, digits) for digits in _CONSTANT_DIGITS]
+    if is_product:
+        candidates += [1 / _round_significant(1 / estimate, digits) for digits in _DIVISOR_DIGITS]
+    return list(dict.fromkeys(candidates))
+
+
+def _round_significant(number: float, digits: int) -> float:
+    return float(f"{number:.{digits}g}")
+
+
+def _confirm_rounding(formula: Formula, sample: RuleSample) -> Formula | None:
+    """The formula as exact if it holds so, or else as rounded."""
+    stated = sample.values[formula.target]
+    computed = formula.exact(sample.values)
+    applies = ~np.isnan(stated) & ~np.isnan(computed)
+    if not applies.any():
+        return None
+    # How often the result of another row would be wrong shows how much a match means.
+    chance = (np.abs(np.roll(stated[applies], 1) - computed[applies]) > formula.grid.unit).mean()
+    for rounded in (False, True):
+        variant = replace(formula, rounded=rounded)
+        if sample.supports(applies, variant.broken(sample.values), chance):
+            return variant
     return None

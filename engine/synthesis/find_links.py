@@ -1,6 +1,6 @@
 """Finds lookups, conditions, orders and one-of groups.
 
-Every search first tries all pairs of columns on a few rows at once, and checks only the survivors in full.
+Every search first screens all pairs of columns on a few rows at once, and checks only the survivors in full.
 """
 
 from collections.abc import Iterator
@@ -9,168 +9,264 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, equal_nan
 from ..progress import Progress
-from .evidence import Evidence
-from .rules import Case, Columns, Lookup, OneOf, Order, When
+from ..recipe import Kind
+from .rule_sample import RuleSample
+from .rules import Case, Columns, Condition, Lookup, OneOf, Order
 
-_PROBES = (24, 400)
-_VALUES_A_COLUMN = 20
-_MOST_PARTNERS = 40
+_BLANK = 0
+"""The code of a blank. A column's values have codes from 1, in order."""
+_MAX_PARTNERS = 40
 """Of one column. Each adds little, and a wide table could have thousands."""
+
+_SCREENING_ROWS = (24, 400)
+_SCREENING_EXCEPTIONS = 2
+_SCREENING_CLASH_SHARE = 0.02
+_SCREENING_DISORDER_SHARE = 0.01
+"""Each round of screening allows that many exceptions, plus a share of its rows: the last share for orders."""
+
+_LOOKUP_SURPRISE_DIVISOR = 20
+"""A lookup's target is tried if chance would make it clash this fraction of the surprise needed."""
+
+_MAX_CONDITION_VALUES = 20
+_MIN_CONDITION_ROWS = 8
+"""Conditions are sought for a column's commonest values, if they have this many rows."""
+_MAX_CODES_LIKE_A_CATEGORY = 12
+_MAX_MEASURED_CONDITION_VALUES = 3
+_MIN_MEASURED_CONDITION_SHARE = 0.03
+"""A measurement with more codes than that offers only a few values, each with this share of the rows."""
+_MOSTLY_BLANK = 0.9
+"""From this share of blanks, the condition to try is "is blank"."""
+
+_MAX_OVERLAP_SHARE = 0.25
+"""Two flags exclude each other only if they are set together in no more than this share of the rarer one's rows."""
+_CHANCE_OF_BREAKING_ONE_OF = 0.3
+"""How often unrelated flags are taken not to have exactly one set."""
+
+_MIN_ORDERED_VALUES = 3
+"""A column with fewer is a flag, for which an order is a condition."""
+_MAX_ORDERS_UNREDUCED = 10 * _MAX_PARTNERS
+"""Beyond this many, orders that follow from others are dropped."""
 
 
 class LinkFinder:
-    def __init__(self, evidence: Evidence, columns: Columns, progress: Progress) -> None:
-        self.evidence, self.columns, self.progress = evidence, columns, progress
-        self.values = evidence.values
-        # Codes by row, with 0 for blanks, so that a few rows of every column are quick to fetch.
-        self.known: list[Floats] = []
+    def __init__(self, sample: RuleSample, columns: Columns, progress: Progress) -> None:
+        self.sample = sample
+        self.columns = columns
+        self.progress = progress
+        self.values = sample.values
+        # For each column, the value that each code stands for, and the rows that have it.
+        self.levels: list[Floats] = []
         self.counts: list[Ints] = []
-        self.codes = np.zeros(self.values.shape[::-1], dtype=np.int16)
-        for place, values in enumerate(self.values):
+        # As (rows, columns), so that a few rows of every column are quick to fetch.
+        self.codes = np.zeros((len(sample), len(columns)), dtype=np.int16)
+        for column, values in enumerate(self.values):
             filled = ~np.isnan(values)
-            known, codes, counts = np.unique(values[filled], return_inverse=True, return_counts=True)
-            self.known.append(np.r_[np.nan, known])
+            distinct, codes, counts = np.unique(values[filled], return_inverse=True, return_counts=True)
+            self.levels.append(np.r_[np.nan, distinct])
             self.counts.append(np.r_[len(values) - len(codes), counts])
-            self.codes[filled, place] = codes + 1
-        self.disagreement = np.array(
-            [1 - ((counts[1:] / max(counts[1:].sum(), 1)) ** 2).sum() for counts in self.counts]
-        )
+            self.codes[filled, column] = codes + 1
+        self.impurities = np.array([_gini_impurity(counts[1:]) for counts in self.counts])
+        self.top_shares = np.array([counts.max() / len(sample) for counts in self.counts])
         self.varied = np.flatnonzero([np.count_nonzero(counts) > 1 for counts in self.counts])
 
-    def _steady_between(self, left: Ints, right: Ints, others: Ints) -> Ints:
-        """The columns among `others` in which these pairs of rows agree, blanks aside."""
-        for probes in _PROBES:
-            one, two = self.codes[left[:probes]][:, others], self.codes[right[:probes]][:, others]
-            clashes = np.count_nonzero((one != two) & (one > 0) & (two > 0), axis=0)
-            others = others[clashes <= 2 + 0.02 * len(one)]
-        return others
+    def _columns_that_agree(self, left_rows: Ints, right_rows: Ints, candidates: Ints) -> Ints:
+        """The columns among `candidates` in which these pairs of rows seem to agree, blanks aside."""
+        for size in _SCREENING_ROWS:
+            left = self.codes[left_rows[:size]][:, candidates]
+            right = self.codes[right_rows[:size]][:, candidates]
+            clashes = np.count_nonzero((left != right) & (left != _BLANK) & (right != _BLANK), axis=0)
+            candidates = candidates[clashes <= _SCREENING_EXCEPTIONS + _SCREENING_CLASH_SHARE * len(left)]
+        return candidates
 
     def lookups(self) -> Iterator[Lookup]:
         for source in self.varied.tolist():
             self.progress.check()
-            counts, codes = self.counts[source][1:], self.codes[:, source]
-            # A measurement that repeats only its zeros fixes nothing; that is a condition.
-            if len(counts) < 2 or (
-                self.columns[source].measured and len(counts) > (counts.sum() - counts.max()) / 2 + 2
-            ):
+            if not self._can_be_a_key(source):
                 continue
-            order = np.argsort(codes, kind="stable")
-            paired = np.flatnonzero((codes[order[1:]] == codes[order[:-1]]) & (codes[order[1:]] > 0))
-            paired = paired[np.argsort(order[paired])]
-            others = self.varied[
-                self.disagreement[self.varied] * len(paired) > self.evidence.surprise_needed / 20
-            ]
-            targets = self._steady_between(order[paired], order[paired + 1], others[others != source])
-            for target in _nearest_to(source, targets):
-                if rule := self._lookup(int(source), target):
+            left_rows, right_rows = self._pairs_with_equal_values(source)
+            clashes_by_chance = self.impurities[self.varied] * len(left_rows)
+            testable = clashes_by_chance > self.sample.surprise_needed / _LOOKUP_SURPRISE_DIVISOR
+            candidates = self.varied[testable & (self.varied != source)]
+            targets = self._columns_that_agree(left_rows, right_rows, candidates)
+            for target in _closest_columns(source, targets):
+                if rule := self._confirm_lookup(source, target):
                     yield rule
 
-    def _lookup(self, source: int, target: int) -> Lookup | None:
-        keys, results = self.codes[:, source].astype(np.int64), self.codes[:, target]
-        applies, width = (keys > 0) & (results > 0), len(self.known[target])
-        pairs, counts = np.unique((keys * width + results)[applies], return_counts=True)
-        pairs = pairs[np.argsort(-counts, kind="stable")]
-        found, first = np.unique(pairs // width, return_index=True)
-        if len(found) < 2:
-            return None
-        rule = Lookup(source, target, self.known[source][found], self.known[target][pairs[first] % width])
-        chance = 1 - ((np.bincount(results[applies]) / applies.sum()) ** 2).sum()
-        trials = int(applies.sum()) - len(found)
-        return rule if self.evidence.supports(applies, rule.broken(self.values), chance, trials) else None
+    def _can_be_a_key(self, column: int) -> bool:
+        counts = self.counts[column][1:]
+        if len(counts) < 2:
+            return False
+        if not self.columns[column].measured:
+            return True
+        # A measurement that repeats only its zeros fixes nothing; that is a condition. So its
+        # other values must have about two rows each.
+        rows_of_other_values = counts.sum() - counts.max()
+        return bool(len(counts) <= rows_of_other_values / 2 + 2)
 
-    def conditions(self, explained: set[tuple[int, int]]) -> Iterator[When]:
-        top_share = np.array([counts.max() / self.evidence.rows for counts in self.counts])
+    def _pairs_with_equal_values(self, column: int) -> tuple[Ints, Ints]:
+        """Each row and the next with the same value, in the sample's random order."""
+        codes = self.codes[:, column]
+        by_code = np.argsort(codes, kind="stable")
+        left, right = by_code[:-1], by_code[1:]
+        is_pair = (codes[left] == codes[right]) & (codes[left] != _BLANK)
+        left, right = left[is_pair], right[is_pair]
+        order = np.argsort(left)
+        return left[order], right[order]
+
+    def _confirm_lookup(self, source: int, target: int) -> Lookup | None:
+        source_codes = self.codes[:, source].astype(np.int64)
+        target_codes = self.codes[:, target]
+        applies = (source_codes != _BLANK) & (target_codes != _BLANK)
+
+        # Each key gets the result that it has most often. A pair of codes is packed into one number.
+        base = len(self.levels[target])
+        pairs, counts = np.unique((source_codes * base + target_codes)[applies], return_counts=True)
+        commonest_first = pairs[np.argsort(-counts, kind="stable")]
+        key_codes, first_positions = np.unique(commonest_first // base, return_index=True)
+        if len(key_codes) < 2:
+            return None
+        result_codes = commonest_first[first_positions] % base
+        rule = Lookup(source, target, self.levels[source][key_codes], self.levels[target][result_codes])
+
+        chance = _gini_impurity(np.bincount(target_codes[applies]))
+        trials = int(applies.sum()) - len(key_codes)  # The first row of each key cannot break the rule.
+        return rule if self.sample.supports(applies, rule.broken(self.values), chance, trials) else None
+
+    def conditions(self, explained: set[tuple[int, int]]) -> Iterator[Condition]:
+        """`explained` has the pairs of a source and a target that other rules cover, except for blanks."""
         for source in self.varied.tolist():
             self.progress.check()
-            counts, cases = self.counts[source], []
-            frequent = np.argsort(-counts, kind="stable")[:_VALUES_A_COLUMN]
-            if self.columns[source].measured and len(counts) > 12:
-                frequent = frequent[counts[frequent] >= 0.03 * self.evidence.rows][:3]
-            for code in frequent[counts[frequent] >= 8]:
-                rows = np.flatnonzero(self.codes[:, source] == code)
-                targets = self._steady_between(rows[:-1], rows[1:], self.varied[self.varied != source])
-                # Finding a column's usual value in these rows must be a surprise, or it proves nothing.
-                usual = self.codes[rows[: _PROBES[1]]][:, targets]
-                dull = -np.log(top_share[targets]) * len(rows) < self.evidence.surprise_needed
-                dull &= np.median(usual, axis=0) == [self.counts[target].argmax() for target in targets]
-                for target in _nearest_to(source, targets[~dull]):
-                    if (not code or (source, target) not in explained) and (
-                        case := self._case(source, code, target)
-                    ):
+            cases = []
+            for code in self._frequent_codes(source):
+                for target in _closest_columns(source, self._steady_columns(source, code)):
+                    if code != _BLANK and (source, target) in explained:
+                        continue
+                    if case := self._confirm_case(source, code, target):
                         cases.append(case)
             if cases:
-                yield When(source, tuple(cases))
+                yield Condition(source, tuple(cases))
 
-    def _case(self, source: int, code: int, target: int) -> Case | None:
-        applies, counts = self.codes[:, source] == code, self.counts[target]
-        tally = np.bincount(self.codes[applies, target], minlength=2)
-        if tally[0] >= 0.9 * tally.sum():
-            result, chance = 0, 1 - counts[0] / counts.sum()
+    def _frequent_codes(self, column: int) -> list[int]:
+        counts = self.counts[column]
+        codes = np.argsort(-counts, kind="stable")[:_MAX_CONDITION_VALUES]
+        if self.columns[column].measured and len(counts) > _MAX_CODES_LIKE_A_CATEGORY:
+            is_heaped = counts[codes] >= _MIN_MEASURED_CONDITION_SHARE * len(self.sample)
+            codes = codes[is_heaped][:_MAX_MEASURED_CONDITION_VALUES]
+        return codes[counts[codes] >= _MIN_CONDITION_ROWS].tolist()
+
+    def _steady_columns(self, source: int, code: int) -> Ints:
+        """The columns that seem to have one value wherever `source` has this code."""
+        rows = np.flatnonzero(self.codes[:, source] == code)
+        targets = self._columns_that_agree(rows[:-1], rows[1:], self.varied[self.varied != source])
+        # Finding a column's usual value in these rows must be a surprise, or it proves nothing.
+        codes_here = np.median(self.codes[rows[: _SCREENING_ROWS[-1]]][:, targets], axis=0)
+        is_usual = codes_here == [self.counts[target].argmax() for target in targets]
+        surprise = -np.log(self.top_shares[targets]) * len(rows)
+        proves_nothing = is_usual & (surprise < self.sample.surprise_needed)
+        return targets[~proves_nothing]
+
+    def _confirm_case(self, source: int, code: int, target: int) -> Case | None:
+        applies = self.codes[:, source] == code
+        counts_overall = self.counts[target]
+        counts_here = np.bincount(self.codes[applies, target], minlength=2)
+        if counts_here[_BLANK] >= _MOSTLY_BLANK * counts_here.sum():
+            result_code = _BLANK
+            chance = 1 - counts_overall[_BLANK] / counts_overall.sum()
         else:
-            result = int(tally[1:].argmax()) + 1
-            chance = 1 - counts[result] / counts[1:].sum()
-            applies = applies & (self.codes[:, target] > 0)
-        case = Case(float(self.known[source][code]), target, float(self.known[target][result]))
+            result_code = int(counts_here[1:].argmax()) + 1
+            chance = 1 - counts_overall[result_code] / counts_overall[1:].sum()
+            applies &= self.codes[:, target] != _BLANK
+        case = Case(float(self.levels[source][code]), target, float(self.levels[target][result_code]))
         broken = case.broken(self.values[source], self.values[target])
-        return case if self.evidence.supports(applies, broken, chance) else None
+        return case if self.sample.supports(applies, broken, chance) else None
 
     def one_of_groups(self) -> Iterator[OneOf]:
-        flags = [
-            place for place in self.varied.tolist()
-            if self.columns[place].kind == "number" and self.known[place][1:].tolist() == [0, 1]
-        ]  # fmt: skip
-        set_in = (self.values[flags] == 1).astype(np.float32)
-        sizes, together = set_in.sum(axis=1), set_in @ set_in.T
-        apart = together <= np.minimum(self.evidence.strays_allowed, np.minimum.outer(sizes, sizes) / 4)
-        complete = np.count_nonzero(~np.isnan(self.values[flags]), axis=1)
-        free = np.ones(len(flags), dtype=bool)
+        """From each flag in turn, gathers the following flags that exclude all so far, until every row has one."""
+        flags = [column for column in self.varied.tolist() if self._is_flag(column)]
+        is_set = (self.values[flags] == 1).astype(np.float32)
+        set_counts = is_set.sum(axis=1)
+        filled_counts = np.count_nonzero(~np.isnan(self.values[flags]), axis=1)
+        overlaps = is_set @ is_set.T
+        rarer_counts = np.minimum.outer(set_counts, set_counts)
+        excludes = overlaps <= np.minimum(self.sample.exceptions_allowed, _MAX_OVERLAP_SHARE * rarer_counts)
+
+        ungrouped = np.ones(len(flags), dtype=bool)
         for start in range(len(flags)):
             self.progress.check()
-            group, open_to = [start], free & apart[start] & free[start]
-            while open_to.any() and sizes[group].sum() < complete[start]:
-                group.append(int(np.argmax(np.roll(open_to, -start)) + start) % len(flags))
-                open_to &= apart[group[-1]]
+            if not ungrouped[start]:
+                continue
+            group = [start]
+            can_join = ungrouped & excludes[start]
+            while can_join.any() and set_counts[group].sum() < filled_counts[start]:
+                offset = int(np.argmax(np.roll(can_join, -start)))
+                group.append((start + offset) % len(flags))
+                can_join &= excludes[group[-1]]
+            if len(group) < 2:
+                continue
             rule = OneOf(tuple(flags[member] for member in group))
             applies = ~np.isnan(self.values[list(rule.members)].sum(axis=0))
-            if len(group) > 1 and self.evidence.supports(applies, rule.broken(self.values), 0.3):
-                free[group] = False
+            if self.sample.supports(applies, rule.broken(self.values), _CHANCE_OF_BREAKING_ONE_OF):
+                ungrouped[group] = False
                 yield rule
 
-    def orders(self, kind: str) -> Iterator[Order]:
-        places: Ints = np.array(
-            [p for p in self.varied.tolist() if self.columns[p].kind == kind and len(self.known[p]) > 3],
-            dtype=int,
-        )
-        values = self.values[places]
-        low, high = np.array([self.known[place][[1, -1]] for place in places]).reshape(-1, 2).T
-        below = np.zeros((len(places), len(places)), dtype=np.float32)
-        for lower, mine in enumerate(values):
-            self.progress.check()
-            uppers = np.flatnonzero((high[lower] >= low) & (np.arange(len(places)) != lower))
-            for probes in _PROBES:
-                above = np.count_nonzero(mine[:probes] > values[uppers, :probes], axis=1)
-                uppers = uppers[above <= 2 + 0.01 * probes]
-            below[lower, uppers] = 1
+    def _is_flag(self, column: int) -> bool:
+        return self.columns[column].kind == "number" and self.levels[column][1:].tolist() == [0, 1]
+
+    def orders(self, kind: Kind) -> Iterator[Order]:
+        columns = [
+            column
+            for column in self.varied.tolist()
+            if self.columns[column].kind == kind and len(self.levels[column][1:]) >= _MIN_ORDERED_VALUES
+        ]
+        seems_below = self._screen_orders(columns)
         # If a ≤ b and b ≤ c, a ≤ c need not be said; in a wide table it could not be afforded.
-        if below.sum() > 10 * _MOST_PARTNERS:
-            below[(below @ below > 0)] = 0
-        for lower in range(len(places)):
+        if seems_below.sum() > _MAX_ORDERS_UNREDUCED:
+            as_numbers = seems_below.astype(np.float32)
+            seems_below[as_numbers @ as_numbers > 0] = False
+        for lower in range(len(columns)):
             self.progress.check()
-            for upper in _nearest_to(lower, np.flatnonzero(below[lower])):
-                if rule := self._order(int(places[lower]), int(places[upper])):
+            for upper in _closest_columns(lower, np.flatnonzero(seems_below[lower])):
+                if rule := self._confirm_order(columns[lower], columns[upper]):
                     yield rule
 
-    def _order(self, lower: int, upper: int) -> Order | None:
-        left, right = self.values[lower], self.values[upper]
-        applies: Mask = ~np.isnan(left) & ~np.isnan(right)
-        broken = left > right
-        if broken.sum() > self.evidence.strays_allowed or not applies.any():
+    def _screen_orders(self, columns: list[int]) -> Mask:
+        """As (lower, upper), among `columns`. Those whose ranges do not overlap need no rule."""
+        values = self.values[columns]
+        minima = np.array([self.levels[column][1] for column in columns])
+        maxima = np.array([self.levels[column][-1] for column in columns])
+        seems_below = np.zeros((len(columns), len(columns)), dtype=bool)
+        for lower in range(len(columns)):
+            self.progress.check()
+            uppers = np.flatnonzero(minima <= maxima[lower])
+            uppers = uppers[uppers != lower]
+            for size in _SCREENING_ROWS:
+                exceptions = np.count_nonzero(values[lower, :size] > values[uppers, :size], axis=1)
+                uppers = uppers[exceptions <= _SCREENING_EXCEPTIONS + _SCREENING_DISORDER_SHARE * size]
+            seems_below[lower, uppers] = True
+        return seems_below
+
+    def _confirm_order(self, lower: int, upper: int) -> Order | None:
+        lower_values, upper_values = self.values[lower], self.values[upper]
+        applies = ~np.isnan(lower_values) & ~np.isnan(upper_values)
+        broken = lower_values > upper_values
+        if broken.sum() > self.sample.exceptions_allowed or not applies.any():
             return None
-        chance = np.searchsorted(np.sort(right[applies]), left[applies]).mean() / applies.sum()
-        if self.evidence.supports(applies, broken, chance):
-            return Order(lower, upper, strict=not equal_nan(left, right)[applies].any())
-        return None
+        # The chance that the order would be broken if the two columns were shuffled.
+        smaller_counts = np.searchsorted(np.sort(upper_values[applies]), lower_values[applies])
+        chance = smaller_counts.mean() / applies.sum()
+        if not self.sample.supports(applies, broken, chance):
+            return None
+        ever_equal = equal_nan(lower_values, upper_values)[applies].any()
+        return Order(lower, upper, strict=not ever_equal)
 
 
-def _nearest_to(place: int, others: Ints) -> list[int]:
-    return sorted(others[np.argsort(np.abs(others - place), kind="stable")[:_MOST_PARTNERS]].tolist())
+def _gini_impurity(counts: Ints) -> float:
+    """The chance that two random rows have different values."""
+    shares = counts / max(counts.sum(), 1)
+    return 1 - (shares**2).sum()
+
+
+def _closest_columns(column: int, others: Ints) -> list[int]:
+    """The partners that stand closest to the column in the sheet, in their order."""
+    by_closeness = others[np.argsort(np.abs(others - column), kind="stable")]
+    return sorted(by_closeness[:_MAX_PARTNERS].tolist())

@@ -1,21 +1,52 @@
 """The values that a number or date column can really take."""
 
-import re
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..table.dates import SECONDS_A_DAY
+from .special_values import find_heaps, find_outlying_ends
 
-_MOST_LISTED = 2_000
-_MULTIPLES = sorted(
-    {base * 10**power for base in (1, 2, 4, 5, 25) for power in range(7)} | {60, 900, 3600, 86400}
+_MAX_CLOSED_VALUES = 2_000
+_MAX_SINGLETON_SHARE = 0.005
+_MIN_ROWS_PER_CLOSED_VALUE = 5
+"""A column's values are all there are if they are this few, this seldom seen only once, and this often seen."""
+
+_MAX_DECIMALS = 15
+_WHOLE_TOLERANCE = 1e-13
+"""The relative error within which a scaled value counts as a whole number."""
+_MAX_SCALED_FRACTION = 1e11
+"""Beyond this, that tolerance would let too many values pass as whole."""
+_MAX_WHOLE_NUMBER = 1e18
+"""Steps are worked out in 64-bit integers."""
+_MIN_SHARE_ON_GRID = 0.5
+_NEGLIGIBLE_SHARE = 0.002
+"""A column has a grid if half its values lie on one. It gets no more decimals for so few values as this."""
+
+_MIN_VALUES_FOR_OFFSET = 9
+"""With fewer values, a common step between them could be chance; one that starts from zero is less so."""
+_MIN_VALUES_FOR_STEP = 3
+"""With fewer, the step is no more than 1, or one day."""
+_COARSE_MULTIPLES = sorted(
+    {base * 10**power for base in (1, 2, 4, 5, 25) for power in range(7)} - {1} | {60, 900, 3600, 86400}
 )
-_STAND_IN = re.compile(r"-1|-?9+[789]?|-?88+|-?77+")
+"""Round numbers, and the seconds in a minute, a quarter of an hour, an hour and a day."""
+_MIN_COARSE_STEPS = 6
+_MIN_COARSE_EXCESS = 0.25
+"""A coarse step fits this often in the range, and holds this much more of the rows than chance would."""
+_MAX_VOTE_DIVISOR = 20
+"""No one value may decide on a coarse step, so none counts for more than a twentieth of the rows."""
+_REDRAW_FACTOR = 4096
+"""The fraction of a uniform draw times this is as good as a second draw."""
 
 
-@dataclass(frozen=True, eq=False)
+def _no_values() -> Floats:
+    return np.zeros(0)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class ValueGrid:
     """Values are `(anchor + steps × step) / scale`, with whole numbers above the line so that they are exact."""
 
@@ -28,140 +59,157 @@ class ValueGrid:
     step: float = 1.0
     coarse_step: float = 0.0
     """The step that most values keep to, where a few are finer."""
-    known: Floats | None = None
-    """The different values, sorted."""
-    listed: bool = False
-    """Whether the known values are all there are, like terms of 12, 36 and 60 months."""
-    stand_ins: Floats | None = None
-    """Values like 999 that mean "none", and are treated as blanks."""
-    heaps: Floats | None = None
-    """True values like 0 that very many rows share. They are copied, and never blended."""
+    distinct: Floats = field(default_factory=_no_values)
+    """The ordinary values, sorted: neither sentinels nor heaps."""
+    closed: bool = False
+    """Whether those are all there are, like terms of 12, 36 and 60 months."""
+    sentinels: Floats = field(default_factory=_no_values)
+    """Values like 999 that mean "none", and are treated as blanks. Users know them as stand-ins."""
+    heaps: Floats = field(default_factory=_no_values)
+    """True values like 0 that very many rows share. They are copied, and never interpolated."""
 
     @property
     def unit(self) -> float:
+        """One step, in the column's own units."""
         return self.step / self.scale if self.scale else 0.0
 
-    def is_coarse(self, values: Floats) -> Mask:
-        return (np.round(values * self.scale) - self.anchor) % self.coarse_step == 0
-
-    def nearest(self, values: Floats) -> Floats:
+    def round_to_nearest(self, values: Floats) -> Floats:
         return self._round(values, self.step, 0.5) if self.scale else values
 
-    def _round(self, values: Floats, step: Floats | float, luck: Floats | float) -> Floats:
-        steps = np.floor((values * self.scale - self.anchor) / step + luck)
-        return (steps * step + self.anchor) / self.scale
-
-    def settle(self, values: Floats, parents: Floats, luck: Floats) -> Floats:
-        """Puts values on the grid. Each goes up with the chance of how far up it is, so means are kept."""
+    def round_at_random(self, values: Floats, parent_values: Floats, draws: Floats) -> Floats:
+        """Each value goes up with the chance of how far up it is, so means are kept. `draws` are uniform."""
         if self.scale:
-            step: Floats | float = self.step
-            if self.coarse_step and self.known is not None:
-                above = np.searchsorted(self.known, values).clip(1, len(self.known) - 1)
-                coarse = self.is_coarse(self.known)
-                step = np.where(
-                    self.is_coarse(parents) | (coarse[above] & coarse[above - 1]), self.coarse_step, step
-                )
-            values = self._round(values, step, luck)
-        if self.listed and self.known is not None:
-            # Fresh luck, or the two roundings would lean the same way.
-            return snap(values, self.known, luck * 4096 % 1)
+            values = self._round(values, self._steps_for(values, parent_values), draws)
+        if self.closed:
+            # With the same draws, the two roundings would lean the same way.
+            return snap(values, self.distinct, draws * _REDRAW_FACTOR % 1)
         return values.clip(self.low, self.high)
 
+    def _steps_for(self, values: Floats, parent_values: Floats) -> Floats | float:
+        """The coarse step where the parent keeps to it, or the real values on both sides do."""
+        if not self.coarse_step:
+            return self.step
+        above = np.searchsorted(self.distinct, values).clip(1, len(self.distinct) - 1)
+        is_coarse = self._is_coarse(self.distinct)
+        between_coarse = is_coarse[above] & is_coarse[above - 1]
+        return np.where(self._is_coarse(parent_values) | between_coarse, self.coarse_step, self.step)
 
-def snap(values: Floats, allowed: Floats, luck: Floats) -> Floats:
-    """One of the two allowed values around each value, without bias."""
+    def _is_coarse(self, values: Floats) -> Mask:
+        return (np.round(values * self.scale) - self.anchor) % self.coarse_step == 0
+
+    def _round(self, values: Floats, step: Floats | float, offset: Floats | float) -> Floats:
+        steps = np.floor((values * self.scale - self.anchor) / step + offset)
+        return (steps * step + self.anchor) / self.scale
+
+
+def snap(values: Floats, allowed: Floats, draws: Floats) -> Floats:
+    """One of the two allowed values around each value, without bias. `draws` are uniform."""
     above = np.searchsorted(allowed, values).clip(0, len(allowed) - 1)
-    lower, upper = allowed[np.maximum(above - 1, 0)], allowed[above]
-    return np.where(
-        np.isnan(values), np.nan, np.where(values - lower >= (1 - luck) * (upper - lower), upper, lower)
-    )
+    lower = allowed[np.maximum(above - 1, 0)]
+    upper = allowed[above]
+    goes_up = values - lower >= (1 - draws) * (upper - lower)
+    snapped = np.where(goes_up, upper, lower)
+    return np.where(np.isnan(values), np.nan, snapped)
 
 
 def find_grid(values: Floats, is_date: bool) -> ValueGrid:
-    known, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    if not len(known):
-        return ValueGrid(0, 0, 0)
-    apart = _set_apart(known, counts, is_date)
-    stand_ins = known[apart & (known != 0)]
-    heaped = (apart & (known == 0)) | _heaped(counts)
-    true = ~np.isin(known, stand_ins)
-    low, high = known[true][[0, -1]]
-    heaps = known[heaped & true]
-    usual = true & ~heaped if (true & ~heaped).any() else true
-    known, counts = known[usual], counts[usual]
-    deviation = float(np.repeat(known, counts).std())
-    scale = SECONDS_A_DAY if is_date else _decimal_scale(known, counts)
-    anchor, step, coarse_step = _steps(known, counts, scale) if scale else (0.0, 1.0, 0.0)
-    # The share of values seen only once is the chance that the next row brings a new one.
-    closed = len(known) <= _MOST_LISTED and np.count_nonzero(counts == 1) <= 0.005 * counts.sum()
-    gapless = bool(scale) and round((known[-1] - known[0]) * scale / step) + 1 == len(known)
-    if apart.any() and len(heaps) and not low < heaps[0] < high:
-        low, high = known[0], known[-1]  # Nothing lies between "0" and the true values.
-    listed = bool(closed and not gapless and counts.sum() >= 5 * len(known))
-    return ValueGrid(low, high, deviation, scale, anchor, step, coarse_step, known, listed, stand_ins, heaps)
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    if not len(distinct):
+        return ValueGrid(low=0, high=0, deviation=0)
+
+    # A zero that stands apart is a true value, such as nothing spent. Any other is a sentinel.
+    is_outlying = find_outlying_ends(distinct, counts, is_date)
+    is_sentinel = is_outlying & (distinct != 0)
+    is_heap = (is_outlying | find_heaps(counts)) & ~is_sentinel
+    sentinels = distinct[is_sentinel]
+    heaps = distinct[is_heap]
+    low, high = distinct[~is_sentinel][[0, -1]]
+
+    is_ordinary = ~is_sentinel & ~is_heap
+    if not is_ordinary.any():
+        is_ordinary = ~is_sentinel
+    distinct, counts = distinct[is_ordinary], counts[is_ordinary]
+    if is_outlying.any() and len(heaps) and not low < heaps[0] < high:
+        low, high = distinct[0], distinct[-1]  # Nothing lies between the zero and the ordinary values.
+
+    scale = SECONDS_A_DAY if is_date else _decimal_scale(distinct, counts)
+    anchor, step, coarse_step = _find_steps(distinct, counts, scale) if scale else (0.0, 1.0, 0.0)
+    fills_its_grid = scale > 0 and round((distinct[-1] - distinct[0]) * scale / step) + 1 == len(distinct)
+    return ValueGrid(
+        low=low,
+        high=high,
+        deviation=float(np.repeat(distinct, counts).std()),
+        scale=scale,
+        anchor=anchor,
+        step=step,
+        coarse_step=coarse_step,
+        distinct=distinct,
+        closed=_all_values_seen(counts) and not fills_its_grid,
+        sentinels=sentinels,
+        heaps=heaps,
+    )
 
 
-def _set_apart(known: Floats, counts: Ints, is_date: bool) -> Mask:
-    """Marks repeated values at either end that stand apart from all the others."""
-    apart = np.zeros(len(known), dtype=bool)
-    for side in (slice(None), slice(None, None, -1)):
-        for taken in (3, 2, 1):
-            ends, rest = known[side][:taken], known[~apart][side][taken:]
-            if len(rest) < 3 or apart[side][:taken].any():
-                continue
-            gap, span = abs(rest[0] - ends[-1]), abs(rest[-1] - rest[0])
-            familiar = not is_date and all(_STAND_IN.fullmatch(f"{end:g}") or end <= -99 for end in ends)
-            negative = familiar and (ends < 0).all() and rest.min() >= 0
-            widest = np.abs(np.diff(rest)).max()
-            repeated = counts[side][:taken].min() >= max(3, 0.005 * counts.sum())
-            expected = familiar or not ends.any()
-            far = gap > 2 * widest and (gap > 0.1 * span if expected else gap > span and len(rest) >= 10)
-            if (negative and (repeated or len(rest) > 20)) or (
-                far and (repeated or (familiar and gap > span))
-            ):
-                apart[side][:taken] = True
-                break
-    return apart
+def _all_values_seen(counts: Ints) -> bool:
+    """The share of values seen only once is the chance that the next row brings a new one (Good-Turing)."""
+    row_count = counts.sum()
+    return bool(
+        len(counts) <= _MAX_CLOSED_VALUES
+        and np.count_nonzero(counts == 1) <= _MAX_SINGLETON_SHARE * row_count
+        and row_count >= _MIN_ROWS_PER_CLOSED_VALUE * len(counts)
+    )
 
 
-def _heaped(counts: Ints) -> Mask:
-    if len(counts) < 10:
-        return np.zeros(len(counts), dtype=bool)
-    padded = np.r_[0, counts, 0]
-    return (counts >= max(5, 0.03 * counts.sum())) & (counts >= 8 * np.maximum(padded[:-2], padded[2:]))
+def _is_whole(scaled: Floats) -> Mask:
+    return np.abs(scaled - np.round(scaled)) <= _WHOLE_TOLERANCE * np.abs(scaled)
 
 
-def _whole(scaled: Floats) -> Mask:
-    return np.abs(scaled - np.round(scaled)) <= 1e-13 * np.abs(scaled)
-
-
-def _decimal_scale(known: Floats, counts: Ints) -> float:
-    size = np.abs(known).max()
-    shares = [0.0]
-    for decimals in range(16):
-        if size * 10**decimals > (1e11 if decimals else 1e18) or shares[-1] == 1:
+def _decimal_scale(distinct: Floats, counts: Ints) -> float:
+    """The power of ten that makes the values whole, or 0 if none does."""
+    magnitude = np.abs(distinct).max()
+    whole_shares = []
+    for decimals in range(_MAX_DECIMALS + 1):
+        limit = _MAX_SCALED_FRACTION if decimals else _MAX_WHOLE_NUMBER
+        if magnitude * 10**decimals > limit:
             break
-        shares.append(counts[_whole(known * 10**decimals)].sum() / counts.sum())
-    if shares[-1] < 0.5:
+        whole_shares.append(counts[_is_whole(distinct * 10**decimals)].sum() / counts.sum())
+        if whole_shares[-1] == 1:
+            break
+    if not whole_shares or whole_shares[-1] < _MIN_SHARE_ON_GRID:
         return 0.0
-    return float(10 ** (np.argmax(np.array(shares) >= shares[-1] - 0.002) - 1))
+    enough = whole_shares[-1] - _NEGLIGIBLE_SHARE
+    fewest_decimals = next(decimals for decimals, share in enumerate(whole_shares) if share >= enough)
+    return float(10**fewest_decimals)
 
 
-def _steps(known: Floats, counts: Ints, scale: float) -> tuple[float, float, float]:
-    on_grid = _whole(known * scale) | (scale == SECONDS_A_DAY)
-    ticks, counts = np.round(known[on_grid] * scale).astype(np.int64), counts[on_grid]
-    # With few values, a common step between them could be chance; one that starts from zero is less so.
-    anchor = ticks[np.argmax(counts)] if len(ticks) > 8 else 0
-    step = max(1, int(np.gcd.reduce(ticks - anchor)))
-    if len(ticks) < 3:
-        step = int(np.gcd(step, int(scale)))
-    anchor = anchor % step if anchor % step else 0
-    counts = np.where(ticks == 0, 0, np.minimum(counts, 1 + counts.sum() // 20))  # No one value may decide.
-    best, coarse = 0.25 + 1 / np.sqrt(max(counts.sum(), 1)), 0
-    for multiple in _MULTIPLES[1:] if not anchor else ():
-        larger = step * multiple
-        if 6 * larger > ticks[-1] - ticks[0]:
+def _find_steps(distinct: Floats, counts: Ints, scale: float) -> tuple[float, float, float]:
+    """The anchor, the step and the coarse step, in ticks: values times `scale`."""
+    if scale != SECONDS_A_DAY:
+        on_grid = _is_whole(distinct * scale)
+        distinct, counts = distinct[on_grid], counts[on_grid]
+    ticks = np.round(distinct * scale).astype(np.int64)
+    origin = int(ticks[np.argmax(counts)]) if len(ticks) >= _MIN_VALUES_FOR_OFFSET else 0
+    step = max(1, int(np.gcd.reduce(ticks - origin)))
+    if len(ticks) < _MIN_VALUES_FOR_STEP:
+        step = math.gcd(step, int(scale))
+    anchor = origin % step
+    coarse_step = _find_coarse_step(ticks, counts, step) if anchor == 0 else 0
+    return float(anchor), float(step), float(coarse_step)
+
+
+def _find_coarse_step(ticks: Ints, counts: Ints, step: int) -> int:
+    """The multiple of `step` that holds the most rows beyond chance, or 0 if none stands out."""
+    votes = np.minimum(counts, 1 + counts.sum() // _MAX_VOTE_DIVISOR)
+    votes[ticks == 0] = 0  # Zero lies on every step.
+    sampling_error = 1 / np.sqrt(max(votes.sum(), 1))
+    best_excess = _MIN_COARSE_EXCESS + sampling_error
+    best_step = 0
+    for multiple in _COARSE_MULTIPLES:
+        candidate = step * multiple
+        if _MIN_COARSE_STEPS * candidate > ticks[-1] - ticks[0]:
             break
-        if (beyond_chance := counts[ticks % larger == 0].sum() / counts.sum() - 1 / multiple) > best:
-            best, coarse = beyond_chance, larger
-    return float(anchor), float(step), float(coarse)
+        excess = votes[ticks % candidate == 0].sum() / votes.sum() - 1 / multiple
+        if excess > best_excess:
+            best_excess = excess
+            best_step = candidate
+    return best_step

@@ -8,64 +8,80 @@ import numpy as np
 from ..arrays import Floats, fingerprint, subsample_by_class
 from ..progress import Progress
 from ..table.rows import Rows
-from .evidence import Evidence
 from .find_formulas import find_formulas
 from .find_links import LinkFinder
 from .grids import ValueGrid, find_grid
+from .rule_sample import RuleSample
 from .rules import Columns, Lookup, Rule
 
-_MOST_ROWS = 20_000
-_MOST_CELLS = 6_000_000
+# Patterns are learned from a sample of the rows, which is smaller for a wide table.
+_MIN_ROWS = 2_000
+_MAX_ROWS = 20_000
+_MAX_CELLS = 6_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Patterns:
     columns: Columns
     grids: dict[int, ValueGrid]
+    """For each number or date column, by its index."""
     rules: list[Rule]
 
     def without(self, keys: Collection[str]) -> "Patterns":
         return replace(self, rules=[rule for rule in self.rules if rule.key(self.columns) not in keys])
 
-    def blank_stand_ins(self, values: Floats) -> Floats:
-        for place, grid in self.grids.items():
-            if grid.stand_ins is not None and len(grid.stand_ins):
-                values[place, np.isin(values[place], grid.stand_ins)] = np.nan
-        return values
+    def columns_with_sentinels(self) -> list[int]:
+        return [column for column, grid in self.grids.items() if len(grid.sentinels)]
 
-    def fixed_columns(self) -> set[int]:
-        """Columns that are taken from a parent rather than blended: categories, flags, and what those fix."""
-        fixed = set(range(len(self.columns))) - set(self.grids)
-        for place, grid in self.grids.items():
-            if grid.known is None or len(grid.known) + (0 if grid.heaps is None else len(grid.heaps)) <= 2:
-                fixed.add(place)
+    def blank_sentinels(self, values: Floats) -> None:
+        """Changes `values`, laid out as (columns, rows), in place."""
+        for column in self.columns_with_sentinels():
+            values[column, np.isin(values[column], self.grids[column].sentinels)] = np.nan
+
+    def inherited_columns(self) -> set[int]:
+        """Columns that are taken from a parent, not interpolated: categories, flags, and what those fix."""
+        categories = set(range(len(self.columns))) - set(self.grids)
+        flags = {column for column, grid in self.grids.items() if len(grid.distinct) + len(grid.heaps) <= 2}
+        inherited = categories | flags
         lookups = [rule for rule in self.rules if isinstance(rule, Lookup)]
-        while more := {rule.target for rule in lookups if rule.source in fixed} - fixed:
-            fixed |= more
-        return fixed
+        while dependent := {rule.target for rule in lookups if rule.source in inherited} - inherited:
+            inherited |= dependent
+        return inherited
 
 
 def learn_patterns(rows: Rows, progress: Progress) -> Patterns:
-    most = int(np.clip(_MOST_CELLS // max(len(rows.columns), 1), 2_000, _MOST_ROWS))
-    sample = rows.take(subsample_by_class(rows.labels, most))
-    values, columns = sample.matrix(), rows.columns
-    # Repeated rows would make any coincidence look like a rule.
-    different = np.unique(fingerprint(values, len(sample)), return_index=True)[1]
+    max_rows = int(np.clip(_MAX_CELLS // max(len(rows.columns), 1), _MIN_ROWS, _MAX_ROWS))
+    rows = rows.take(subsample_by_class(rows.labels, max_rows))
+    values = rows.matrix()
     grids = {}
-    for place, column in enumerate(columns):
+    for index, column in enumerate(rows.columns):
         progress.check()
         if column.measured:
-            grids[place] = find_grid(values[place], column.kind == "date")
-    patterns = Patterns(columns, grids, [])
-    order = np.random.default_rng(0).permutation(np.sort(different))
-    evidence = Evidence(patterns.blank_stand_ins(values.take(order, axis=1)), sample.labels[order])
+            grids[index] = find_grid(values[index], is_date=column.kind == "date")
+    patterns = Patterns(rows.columns, grids, rules=[])
 
-    finder = LinkFinder(evidence, columns, progress)
+    # Repeated rows would make any coincidence look like a rule.
+    _, distinct_rows = np.unique(fingerprint(values, len(rows)), return_index=True)
+    order = np.random.default_rng(0).permutation(np.sort(distinct_rows))
+    values = values.take(order, axis=1)
+    patterns.blank_sentinels(values)
+    sample = RuleSample(values, rows.labels[order])
+    return replace(patterns, rules=_find_rules(sample, patterns, progress))
+
+
+def _find_rules(sample: RuleSample, patterns: Patterns, progress: Progress) -> list[Rule]:
+    """A pair of columns that one rule explains gets no weaker rule that says the same."""
+    finder = LinkFinder(sample, patterns.columns, progress)
     groups = list(finder.one_of_groups())
-    explained = {(one, two) for group in groups for one in group.members for two in group.members}
-    lookups = [rule for rule in finder.lookups() if rule.places not in explained]
+    explained = {(source, target) for group in groups for source in group.members for target in group.members}
+    lookups = [rule for rule in finder.lookups() if (rule.source, rule.target) not in explained]
     explained |= {(rule.source, rule.target) for rule in lookups}
-    patterns.rules.extend([*groups, *lookups])
-    patterns.rules[:0] = find_formulas(evidence, grids, patterns.fixed_columns(), progress)
-    patterns.rules.extend([*finder.conditions(explained), *finder.orders("date"), *finder.orders("number")])
-    return patterns
+    inherited = replace(patterns, rules=[*lookups]).inherited_columns()
+    return [
+        *find_formulas(sample, patterns.grids, inherited, progress),
+        *groups,
+        *lookups,
+        *finder.conditions(explained),
+        *finder.orders("date"),
+        *finder.orders("number"),
+    ]

@@ -10,13 +10,26 @@ from ..table.distances import distance_view
 from ..table.rows import Rows
 from .builder import SyntheticRows
 
-_MAPPED = 1_500
-_COMPARED = 20_000
+# The most points of each sort on the map.
+_KEPT_ROWS_MAPPED = 1_500
+_REMOVED_ROWS_MAPPED = 750
+_MADE_ROWS_MAPPED = 750
+
+_ROWS_COMPARED = 20_000
+"""Of real and of made rows, for the charts of one column."""
+_ROWS_CHECKED_FOR_COPIES = 200_000
+
+_MAX_DEVIATIONS = 4
+"""Coordinates are clipped here, so that a few outliers cannot squeeze the map."""
+_POWER_ITERATIONS = 20
+_TINY = 1e-12
+"""Keeps identical points, which have no direction, from dividing by zero."""
 
 
 @dataclass(frozen=True, eq=False)
 class Quality:
     real_points: Floats
+    """Like the other points, positions on a two-dimensional map."""
     real_labels: Ints
     removed_points: Floats
     made_points: Floats
@@ -27,46 +40,53 @@ class Quality:
 
 
 def judge_quality(rows: Rows, kept_mask: Mask, made: SyntheticRows, progress: Progress) -> Quality:
-    kept, removed = np.flatnonzero(kept_mask), np.flatnonzero(~kept_mask)
-    kept, removed = (
-        kept[subsample_by_class(rows.labels[kept], _MAPPED)],
-        removed[subsample(len(removed), _MAPPED // 2)],
-    )
-    mapped = subsample(len(made), _MAPPED // 2)
-    sample = rows.take(np.r_[kept, removed])
-    sample = Rows(
-        rows.columns,
-        np.r_[sample.labels, made.labels[mapped]],
-        sample.real,
-        made.values[:, mapped],
-    )
-    points = _flatten(distance_view(sample).points(sample), sample.labels)
+    kept = np.flatnonzero(kept_mask)
+    kept = kept[subsample_by_class(rows.labels[kept], _KEPT_ROWS_MAPPED)]
+    removed = np.flatnonzero(~kept_mask)
+    removed = removed[subsample(len(removed), _REMOVED_ROWS_MAPPED)]
+    points = _map(rows.take(np.r_[kept, removed]), made.take(subsample(len(made), _MADE_ROWS_MAPPED)))
+    real_points, removed_points, made_points = np.split(points, np.cumsum([len(kept), len(removed)]))
     progress.check()
 
-    alike = np.flatnonzero(np.isin(rows.labels, np.unique(made.labels)))
-    real = rows.take(alike)
-    prints = fingerprint((real.values(place) for place in range(len(rows.columns))), len(real))
-    compared = subsample(len(made), 10 * _COMPARED)
-    equal = np.isin(fingerprint((values[compared] for values in made.values), len(compared)), prints)
-
-    if len(np.unique(made.labels)) > 1:
-        chances = np.bincount(made.labels)[real.labels] / np.bincount(real.labels)[real.labels]
-        real = real.take(np.random.default_rng(0).choice(len(real), _COMPARED, p=chances / chances.sum()))
-    real_points, removed_points, made_points = np.split(points, np.cumsum([len(kept), len(removed)]))
+    same_classes = rows.take(np.flatnonzero(np.isin(rows.labels, np.unique(made.labels))))
     return Quality(
-        real_points, rows.labels[kept], removed_points, made_points, float(equal.mean()) if len(made) else 0.0,
-        real.take(subsample(len(real), _COMPARED)), made.values[:, subsample(len(made), _COMPARED)],
-    )  # fmt: skip
+        real_points=real_points,
+        real_labels=rows.labels[kept],
+        removed_points=removed_points,
+        made_points=made_points,
+        share_equal_to_real=_share_equal(made, same_classes),
+        real_sample=_sample_in_shares_of(made.labels, same_classes),
+        made_sample=made.values[:, subsample(len(made), _ROWS_COMPARED)],
+    )
 
 
-def _flatten(points: Floats, labels: Ints) -> Floats:
-    """Two axes: the direction from the largest class to the others, and the widest spread across it."""
-    points = (points - points.mean(axis=0)).clip(-4, 4).astype(float)
-    across = points[labels != labels.min()].sum(axis=0)
-    across /= np.linalg.norm(across) + 1e-12
-    rest = points - np.outer(points @ across, across)
-    widest = np.random.default_rng(0).standard_normal(points.shape[1])
-    for _ in range(20):
-        widest = rest.T @ (rest @ widest)
-        widest /= np.linalg.norm(widest) + 1e-12
-    return np.c_[points @ across, rest @ widest]
+def _share_equal(made: SyntheticRows, real: Rows) -> float:
+    if not len(made):
+        return 0.0
+    checked = subsample(len(made), _ROWS_CHECKED_FOR_COPIES)
+    made_fingerprints = fingerprint((values[checked] for values in made.values), len(checked))
+    real_fingerprints = fingerprint((real.values(column) for column in range(len(real.columns))), len(real))
+    return float(np.isin(made_fingerprints, real_fingerprints).mean())
+
+
+def _sample_in_shares_of(made_labels: Ints, real: Rows) -> Rows:
+    if len(np.unique(made_labels)) <= 1:
+        return real.take(subsample(len(real), _ROWS_COMPARED))
+    weights = np.bincount(made_labels)[real.labels] / np.bincount(real.labels)[real.labels]
+    return real.take(np.random.default_rng(0).choice(len(real), _ROWS_COMPARED, p=weights / weights.sum()))
+
+
+def _map(real: Rows, made: SyntheticRows) -> Floats:
+    """Two axes: the direction from the largest class to the others, and the first principal one across it."""
+    rows = Rows(real.columns, np.r_[real.labels, made.labels], real.real, made.values)
+    points = distance_view(rows).points(rows)
+    points = (points - points.mean(axis=0)).clip(-_MAX_DEVIATIONS, _MAX_DEVIATIONS).astype(float)
+
+    class_direction = points[rows.labels != rows.labels.min()].sum(axis=0)
+    class_direction /= np.linalg.norm(class_direction) + _TINY
+    residuals = points - np.outer(points @ class_direction, class_direction)
+    principal_direction = np.random.default_rng(0).standard_normal(points.shape[1])
+    for _ in range(_POWER_ITERATIONS):
+        principal_direction = residuals.T @ (residuals @ principal_direction)
+        principal_direction /= np.linalg.norm(principal_direction) + _TINY
+    return np.c_[points @ class_direction, residuals @ principal_direction]

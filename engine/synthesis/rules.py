@@ -13,33 +13,37 @@ from .grids import ValueGrid
 
 Columns = Sequence[Column]
 
+_VALUES_DESCRIBED = 2
+_EFFECTS_LISTED = 3
+"""The sentence for a condition spells out this many values, and this many effects of each."""
+_TOLERANCE_ON_A_GRID = 1e-9
+_TOLERANCE_WITHOUT_A_GRID = 1e-6
+"""The relative error allowed in a formula's result, apart from rounding to its grid."""
+
 
 class Rule(ABC):
     @property
     @abstractmethod
-    def places(self) -> tuple[int, ...]:
+    def column_indices(self) -> tuple[int, ...]:
         """The columns that it ties together."""
 
     @abstractmethod
-    def broken(self, values: Floats) -> Mask: ...
+    def broken(self, values: Floats) -> Mask:
+        """Marks the rows that break it."""
 
     @abstractmethod
     def sentence(self, columns: Columns) -> str: ...
 
+    @abstractmethod
     def key(self, columns: Columns) -> str:
-        """How a recipe refers to the rule. It holds column names, and no cell data."""
-        return (
-            f"{type(self).__name__.lower()}: "
-            f"{' | '.join(sorted(columns[place].name for place in self._named))}"
-        )
+        """How a saved recipe refers to the rule. It holds column names, and no cell data."""
 
-    @property
-    def _named(self) -> tuple[int, ...]:
-        return self.places
+    def _sorted_names(self, columns: Columns) -> str:
+        return " | ".join(sorted(columns[index].name for index in self.column_indices))
 
 
-def _name(columns: Columns, place: int) -> str:
-    return words.quoted(columns[place].name)
+def _quoted_name(columns: Columns, index: int) -> str:
+    return words.quoted(columns[index].name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,82 +53,97 @@ class Lookup(Rule):
     source: int
     target: int
     keys: Floats
+    """The source's values, sorted."""
     results: Floats
+    """The target's value for each."""
 
     @property
-    def places(self) -> tuple[int, ...]:
+    def column_indices(self) -> tuple[int, ...]:
         return self.source, self.target
 
     def expected(self, values: Floats) -> Floats:
         """The target's right value, or NaN where the rule says nothing."""
-        found = np.searchsorted(self.keys, values[self.source]).clip(0, len(self.keys) - 1)
-        applies = (self.keys[found] == values[self.source]) & ~np.isnan(values[self.target])
-        return np.where(applies, self.results[found], np.nan)
+        positions = np.searchsorted(self.keys, values[self.source]).clip(0, len(self.keys) - 1)
+        applies = (self.keys[positions] == values[self.source]) & ~np.isnan(values[self.target])
+        return np.where(applies, self.results[positions], np.nan)
 
     def broken(self, values: Floats) -> Mask:
         expected = self.expected(values)
         return ~np.isnan(expected) & (expected != values[self.target])
 
+    def sentence(self, columns: Columns) -> str:
+        return f"{_quoted_name(columns, self.target)} is fixed by {_quoted_name(columns, self.source)}."
+
     def key(self, columns: Columns) -> str:
         return f"lookup: {columns[self.source].name} -> {columns[self.target].name}"
-
-    def sentence(self, columns: Columns) -> str:
-        return f"{_name(columns, self.target)} is fixed by {_name(columns, self.source)}."
 
 
 @dataclass(frozen=True)
 class Case:
+    """Where a condition's source has `value`, the column `target` has `result` or is blank."""
+
     value: float
     target: int
     result: float
 
-    def broken(self, source: Floats, target: Floats) -> Mask:
-        return equal_nan(source, self.value) & ~np.isnan(target) & (target != self.result)
+    def broken(self, source_values: Floats, target_values: Floats) -> Mask:
+        applies = equal_nan(source_values, self.value) & ~np.isnan(target_values)
+        return applies & (target_values != self.result)
 
 
 @dataclass(frozen=True, eq=False)
-class When(Rule):
+class Condition(Rule):
     """Some values of one column fix other columns: no internet → no streaming."""
 
     source: int
     cases: tuple[Case, ...]
 
     @property
-    def places(self) -> tuple[int, ...]:
-        return self.source, *dict.fromkeys(case.target for case in self.cases)
-
-    @property
-    def _named(self) -> tuple[int, ...]:
-        return (self.source,)
+    def column_indices(self) -> tuple[int, ...]:
+        targets = dict.fromkeys(case.target for case in self.cases)
+        return self.source, *targets
 
     def broken(self, values: Floats) -> Mask:
         return np.any([case.broken(values[self.source], values[case.target]) for case in self.cases], axis=0)
 
     def sentence(self, columns: Columns) -> str:
-        def state(place: int, value: float) -> str:
-            shown = "blank or a stand-in" if columns[place].measured else "blank"
-            return (
-                f"{_name(columns, place)} is "
-                f"{shown if np.isnan(value) else words.quoted(columns[place].label(value))}"
-            )
-
-        by_value: dict[str, list[str]] = {}
+        effects_by_cause: dict[str, list[str]] = {}
         for case in self.cases:
-            by_value.setdefault(state(self.source, case.value), []).append(state(case.target, case.result))
-        told = [f"Where {cause}, {words.listing(effects, 3)}." for cause, effects in by_value.items()]
-        return " ".join(told[:2]) + (
-            f" Likewise for {words.count(len(told) - 2, 'more value')}." if told[2:] else ""
-        )
+            cause = _describe_value(columns[self.source], case.value)
+            effect = _describe_value(columns[case.target], case.result)
+            effects_by_cause.setdefault(cause, []).append(effect)
+        sentences = [
+            f"Where {cause}, {words.listing(effects, _EFFECTS_LISTED)}."
+            for cause, effects in effects_by_cause.items()
+        ]
+        if len(sentences) > _VALUES_DESCRIBED:
+            more_values = words.count(len(sentences) - _VALUES_DESCRIBED, "more value")
+            sentences[_VALUES_DESCRIBED:] = [f"Likewise for {more_values}."]
+        return " ".join(sentences)
+
+    def key(self, columns: Columns) -> str:
+        return f"when: {columns[self.source].name}"
+
+
+def _describe_value(column: Column, value: float) -> str:
+    name = words.quoted(column.name)
+    if not np.isnan(value):
+        return f"{name} is {words.quoted(column.label(value))}"
+    if column.measured:
+        return f"{name} is blank or a stand-in"
+    return f"{name} is blank"
 
 
 @dataclass(frozen=True, eq=False)
 class Order(Rule):
+    """One column is never above another: start ≤ end."""
+
     lower: int
     upper: int
     strict: bool
 
     @property
-    def places(self) -> tuple[int, ...]:
+    def column_indices(self) -> tuple[int, ...]:
         return self.lower, self.upper
 
     def broken(self, values: Floats) -> Mask:
@@ -132,27 +151,35 @@ class Order(Rule):
         return lower >= upper if self.strict else lower > upper
 
     def sentence(self, columns: Columns) -> str:
-        wording = (
-            ("never after", "always before")
-            if columns[self.lower].kind == "date"
-            else ("never above", "always below")
-        )
-        return f"{_name(columns, self.lower)} is {wording[self.strict]} {_name(columns, self.upper)}."
+        lower, upper = _quoted_name(columns, self.lower), _quoted_name(columns, self.upper)
+        if columns[self.lower].kind == "date":
+            return f"{lower} is always before {upper}." if self.strict else f"{lower} is never after {upper}."
+        return f"{lower} is always below {upper}." if self.strict else f"{lower} is never above {upper}."
+
+    def key(self, columns: Columns) -> str:
+        return f"order: {self._sorted_names(columns)}"
 
 
 @dataclass(frozen=True, eq=False)
 class OneOf(Rule):
+    """A category that is one-hot encoded: exactly one of its 0/1 columns is set."""
+
     members: tuple[int, ...]
 
     @property
-    def places(self) -> tuple[int, ...]:
+    def column_indices(self) -> tuple[int, ...]:
         return self.members
 
     def broken(self, values: Floats) -> Mask:
-        return np.abs(values[list(self.members)].sum(axis=0) - 1) > 0
+        totals = values[list(self.members)].sum(axis=0)
+        return ~np.isnan(totals) & (totals != 1)
 
     def sentence(self, columns: Columns) -> str:
-        return f"Exactly one of {words.names(columns[place].name for place in self.members)} is 1."
+        names = words.names(columns[index].name for index in self.members)
+        return f"Exactly one of {names} is 1."
+
+    def key(self, columns: Columns) -> str:
+        return f"oneof: {self._sorted_names(columns)}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,60 +188,103 @@ class Formula(Rule):
 
     target: int
     terms: dict[int, float]
+    """Each input column's coefficient in a sum, or its exponent in a product."""
     constant: float
-    product: bool
+    """Added to a sum, or multiplied into a product."""
+    is_product: bool
     grid: ValueGrid
+    """The target's."""
     rounded: bool = True
     """Whether the sheet rounds the result, rather than always landing on its grid."""
     blanks_are_zero: bool = False
 
     @property
-    def places(self) -> tuple[int, ...]:
+    def column_indices(self) -> tuple[int, ...]:
         return self.target, *self.terms
 
     def exact(self, values: Floats) -> Floats:
-        inputs, factors = values[list(self.terms)], np.array(list(self.terms.values()))[:, None]
+        """The result before any rounding."""
+        inputs = values[list(self.terms)]
+        coefficients = np.array(list(self.terms.values()))[:, None]
         with np.errstate(all="ignore"):
-            if self.product:
-                return self.constant * (inputs**factors).prod(axis=0)
-            return self.constant + (
-                (np.nan_to_num(inputs) if self.blanks_are_zero else inputs) * factors
-            ).sum(axis=0)
+            if self.is_product:
+                return self.constant * (inputs**coefficients).prod(axis=0)
+            if self.blanks_are_zero:
+                inputs = np.nan_to_num(inputs)
+            return self.constant + (inputs * coefficients).sum(axis=0)
 
     def expected(self, values: Floats) -> Floats:
+        """The target's right value, or NaN where the rule says nothing."""
         with np.errstate(all="ignore"):
-            return np.where(np.isnan(values[self.target]), np.nan, self.grid.nearest(self.exact(values)))
+            results = self.grid.round_to_nearest(self.exact(values))
+        return np.where(np.isnan(values[self.target]), np.nan, results)
 
     def broken(self, values: Floats) -> Mask:
         stated = values[self.target]
-        slack = 1e-9 * (np.abs(stated) + self.grid.deviation) * (1 if self.grid.scale else 1000)
-        return np.abs(stated - self.exact(values)) > slack + self.rounded * self.grid.unit / 2
+        relative_tolerance = _TOLERANCE_ON_A_GRID if self.grid.scale else _TOLERANCE_WITHOUT_A_GRID
+        tolerance = relative_tolerance * (np.abs(stated) + self.grid.deviation)
+        if self.rounded:
+            tolerance += self.grid.unit / 2
+        return np.abs(stated - self.exact(values)) > tolerance
 
     def sentence(self, columns: Columns) -> str:
-        parts = []
-        for place, factor in sorted(self.terms.items(), key=lambda term: term[1] < 0):
-            name, size = _name(columns, place), abs(factor)
-            if self.product:
-                parts += ["×" if factor > 0 else "÷", name if size == 1 else f"{name} to the power {size:g}"]
-            else:
-                parts += ["+" if factor > 0 else "−", name if size == 1 else f"{size:g} × {name}"]
-        if parts[0] in "÷−":
-            parts.insert(0, f"{self.constant:g}")
-        else:
-            del parts[0]
-            if self.constant != self.product:
-                parts += (
-                    ["×", f"{self.constant:g}"]
-                    if self.product
-                    else ["+−"[self.constant < 0], f"{abs(self.constant):g}"]
-                )
-        return f"{_name(columns, self.target)} = {' '.join(parts)}."
+        positive_first = sorted(self.terms.items(), key=lambda term: term[1] < 0)
+        terms = [(_quoted_name(columns, index), coefficient) for index, coefficient in positive_first]
+        write = _write_product if self.is_product else _write_sum
+        return f"{_quoted_name(columns, self.target)} = {write(terms, self.constant)}."
+
+    def key(self, columns: Columns) -> str:
+        return f"formula: {self._sorted_names(columns)}"
 
 
-def linked_groups(links: Sequence[Sequence[int]], places: Sequence[int]) -> list[Ints]:
-    """Splits `places` into the groups that the links tie together."""
-    group_of = {place: {place} for place in places}
-    for link in links:
-        joined = set().union(*(group_of[place] for place in link if place in group_of))
+def neutral_constant(is_product: bool) -> float:
+    """The constant that changes nothing."""
+    return 1.0 if is_product else 0.0
+
+
+def _write_sum(terms: list[tuple[str, float]], constant: float) -> str:
+    parts = []
+    for name, coefficient in terms:
+        sign = "+" if coefficient > 0 else "−"
+        multiple = name if abs(coefficient) == 1 else f"{abs(coefficient):g} × {name}"
+        parts.append(f"{sign} {multiple}")
+    text = " ".join(parts)
+    if text.startswith("−"):
+        return f"{constant:g} {text}"
+    text = text.removeprefix("+ ")
+    if constant > 0:
+        return f"{text} + {constant:g}"
+    if constant < 0:
+        return f"{text} − {-constant:g}"
+    return text
+
+
+def _write_product(terms: list[tuple[str, float]], constant: float) -> str:
+    parts = []
+    for name, exponent in terms:
+        sign = "×" if exponent > 0 else "÷"
+        power = name if abs(exponent) == 1 else f"{name} to the power {abs(exponent):g}"
+        parts.append(f"{sign} {power}")
+    text = " ".join(parts)
+    if text.startswith("÷"):
+        return f"{constant:g} {text}"
+    text = text.removeprefix("× ")
+    return text if constant == 1 else f"{text} × {constant:g}"
+
+
+def broken_by_any(rules: Sequence[Rule], values: Floats) -> Mask:
+    broken = np.zeros(values.shape[1], dtype=bool)
+    if len(broken):
+        for rule in rules:
+            broken |= rule.broken(values)
+    return broken
+
+
+def linked_groups(rules: Sequence[Rule], columns: Sequence[int]) -> list[Ints]:
+    """Splits `columns` into the groups that the rules tie together."""
+    group_of = {column: {column} for column in columns}
+    for rule in rules:
+        tied = [group_of[column] for column in rule.column_indices if column in group_of]
+        joined = set().union(*tied)
         group_of.update(dict.fromkeys(joined, joined))
-    return [np.array(sorted(group)) for place, group in group_of.items() if place == min(group)]
+    return [np.array(sorted(group)) for column, group in group_of.items() if column == min(group)]
