@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .. import words
-from ..arrays import Floats, Ints, batches
+from ..arrays import Floats, Ints, Mask, batches
 from ..errors import UserError
 from ..files.sheet import OutputColumn, Sheet
 from ..files.write_csv import write_csv
@@ -17,28 +17,14 @@ from ..progress import Progress
 from ..table.cells import Cells, Tag, flags
 from ..table.classes import Classes
 from ..table.column import Column
-from .rows import ExportRows, Selection
+from .rows import ExportRows, RealRows
 
-_MOST_CELLS_COPIED = 1_000_000
+__all__ = ["Arrangement", "Browsable", "RealRows", "arrange", "as_clipboard_text", "rows_as_clipboard_text"]
 
-
-@dataclass(frozen=True, eq=False)
-class RealRows:
-    """Rows of the file, offered the way that a Lineup offers balanced ones."""
-
-    sources: Ints
-
-    def __len__(self) -> int:
-        return len(self.sources)
-
-    def values(self, column: Column, rows: Selection) -> Floats:
-        return column.values(self.sources[rows])
-
-    def cells(self, column: Column, rows: Selection) -> Cells:
-        return column.cells.pick(self.sources[rows])
-
-    def source_cells(self, column: Column, rows: Selection) -> Cells:
-        return self.cells(column, rows)
+_MAX_CELLS_COPIED = 1_000_000
+"""The clipboard's text is held whole in memory."""
+_ROWS_SEARCHED_AT_ONCE = 50_000
+"""A search can be cancelled between batches."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +32,14 @@ class Browsable:
     rows: RealRows | ExportRows
     columns: Sequence[Column]
     row_numbers: Ints
+    """For each row of the table, its number in the file."""
     classes: Classes | None = None
 
 
 @dataclass(frozen=True)
 class Arrangement:
+    """Which rows to show, and in what order. None leaves a filter or the sorting off."""
+
     search: str = ""
     label: int | None = None
     origin: int | None = None
@@ -67,59 +56,70 @@ def arrange(table: Browsable, wanted: Arrangement, progress: Progress) -> Ints:
         shown = shown[labels == wanted.label]
     if wanted.origin is not None and isinstance(rows, ExportRows):
         shown = shown[rows.origins[shown] == wanted.origin]
-
-    def matching(part: slice) -> Ints:
-        progress.check()
-        found = np.zeros(part.stop - part.start, dtype=bool)
-        for column in table.columns:
-            # Made numbers are slow to spell out, and a search with no digit does not need them.
-            by_parent = column.kind == "number" and not any(map(str.isdigit, wanted.search))
-            cells = rows.source_cells(column, shown[part]) if by_parent else rows.cells(column, shown[part])
-            found |= flags(pc.match_substring(cells.texts, wanted.search, ignore_case=True))[cells.codes]
-        return shown[part][found]
-
     if wanted.search:
-        shown = np.concatenate([shown[:0], *map(matching, batches(len(shown), 50_000))])
+        matches = np.zeros(len(shown), dtype=bool)
+        for batch in batches(len(shown), _ROWS_SEARCHED_AT_ONCE):
+            progress.check()
+            matches[batch] = _contains(table, shown[batch], wanted.search)
+        shown = shown[matches]
     if wanted.sort_by is None:
         return shown
-    column = table.columns[wanted.sort_by]
-    keys = rows.values(column, shown)
-    if column.kind == "text":
-        cells = rows.cells(column, shown)
-        keys = np.where(
-            np.isnan(keys),
-            np.nan,
-            pc.rank(pc.utf8_lower(cells.texts), tiebreaker="dense").to_numpy()[cells.codes],
-        )
+    keys = _sort_keys(table, shown, table.columns[wanted.sort_by])
     return shown[np.argsort(-keys if wanted.descending else keys, kind="stable")]
 
 
-def _tabbed(sheet: Sheet, progress: Progress) -> str:
-    write_csv(stream := io.BytesIO(), sheet, "\t", True, progress)
-    return stream.getvalue().decode("utf-8-sig")
+def _contains(table: Browsable, rows: Ints, text: str) -> Mask:
+    """Which of the rows have the text in any cell, in upper or lower case."""
+    has_digits = any(character.isdigit() for character in text)
+    matches = np.zeros(len(rows), dtype=bool)
+    for column in table.columns:
+        # Made numbers are slow to spell out, and a search with no digit does not need them.
+        if column.kind == "number" and not has_digits:
+            cells = table.rows.source_cells(column, rows)
+        else:
+            cells = table.rows.cells(column, rows)
+        level_matches = flags(pc.match_substring(cells.texts, text, ignore_case=True))
+        matches |= level_matches[cells.codes]
+    return matches
 
 
-def rows_as_clipboard_text(table: Browsable, rows: Ints, places: Sequence[int], progress: Progress) -> str:
+def _sort_keys(table: Browsable, rows: Ints, column: Column) -> Floats:
+    values = table.rows.values(column, rows)
+    if column.kind != "text":
+        return values
+    # The values of free text are not in alphabetical order.
+    cells = table.rows.cells(column, rows)
+    level_ranks = pc.rank(pc.utf8_lower(cells.texts), tiebreaker="dense").to_numpy()
+    return np.where(np.isnan(values), np.nan, level_ranks[cells.codes])
+
+
+def rows_as_clipboard_text(
+    table: Browsable, rows: Ints, column_indices: Sequence[int], progress: Progress
+) -> str:
     """As Excel pastes it, under the column names."""
-    if len(rows) * len(places) > _MOST_CELLS_COPIED:
-        raise UserError(
-            f"That is more than the {words.count(_MOST_CELLS_COPIED, 'cell')} that can be copied. Export "
-            "the rows instead."
-        )
+    if len(rows) * len(column_indices) > _MAX_CELLS_COPIED:
+        limit = words.count(_MAX_CELLS_COPIED, "cell")
+        raise UserError(f"That is more than the {limit} that can be copied. Export the rows instead.")
 
-    def field(column: Column) -> OutputColumn:
-        return OutputColumn(column.name, lambda part, _: table.rows.cells(column, rows[part]))
+    def output(column: Column) -> OutputColumn:
+        return OutputColumn(column.name, lambda batch, _: table.rows.cells(column, rows[batch]))
 
-    return _tabbed(Sheet("", [field(table.columns[place]) for place in places], len(rows)), progress)
+    outputs = [output(table.columns[index]) for index in column_indices]
+    return _tab_separated(Sheet("", outputs, len(rows)), progress)
 
 
-def as_clipboard_text(lines: Iterable[Sequence[str]]) -> str:
-    """The same for a small table of texts, whose first line is its header."""
+def as_clipboard_text(rows: Iterable[Sequence[str]]) -> str:
+    """The same for a small table of texts, whose first row is its header."""
 
-    def field(texts: Sequence[str]) -> OutputColumn:
-        return OutputColumn(
-            texts[0], lambda part, _: Cells.each(pa.array(texts[1:][part], pa.string()), Tag.TEXT)
-        )
+    def output(name: str, texts: Sequence[str]) -> OutputColumn:
+        return OutputColumn(name, lambda batch, _: Cells.each(pa.array(texts[batch], pa.string()), Tag.TEXT))
 
-    columns = list(zip(*lines, strict=True))
-    return _tabbed(Sheet("", [field(texts) for texts in columns], len(columns[0]) - 1), Progress())
+    columns = list(zip(*rows, strict=True))
+    outputs = [output(column[0], column[1:]) for column in columns]
+    return _tab_separated(Sheet("", outputs, len(columns[0]) - 1), Progress())
+
+
+def _tab_separated(sheet: Sheet, progress: Progress) -> str:
+    stream = io.BytesIO()
+    write_csv(stream, sheet, separator="\t", guard_formulas=True, progress=progress)
+    return stream.getvalue().decode("utf-8-sig")

@@ -24,6 +24,26 @@ Selection = Ints | slice
 
 
 @dataclass(frozen=True, eq=False)
+class RealRows:
+    """Some rows of the file, with the same ways to fetch cells as `ExportRows`."""
+
+    sources: Ints
+    """Each row's index in the table."""
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def values(self, column: Column, rows: Selection) -> Floats:
+        return column.values(self.sources[rows])
+
+    def source_cells(self, column: Column, rows: Selection) -> Cells:
+        return column.cells.pick(self.sources[rows])
+
+    def cells(self, column: Column, rows: Selection) -> Cells:
+        return self.source_cells(column, rows)
+
+
+@dataclass(frozen=True, eq=False)
 class ExportRows:
     run: Run
     sources: Ints

@@ -1,13 +1,14 @@
 """The tables of an export: balanced rows, test rows, lineage, and scored rows."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from enum import IntEnum
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Floats, Ints, Numbers
+from ..arrays import Ints, Numbers
 from ..files.sheet import OutputColumn, Sheet
 from ..runs import Run, Scoring
 from ..table import naming
@@ -16,10 +17,27 @@ from ..table.classes import LEFT_OUT, NO_CLASS
 from ..table.column import Column
 from ..table.roles import ColumnRole
 from ..table.table import Source
-from .rows import ORIGINS, REAL, ExportRows
+from .rows import ORIGINS, REAL, ExportRows, RealRows
+
+_PARTS = ("balanced", "test", "left out")
+_PLAIN_INTEGER = re.compile(r"0|-?[1-9]\d{0,8}")
+"""A class name that loses nothing by being written as a number: no leading zero, and nine digits at most."""
+_PROBABILITY_DECIMALS = 9
+_PROBABILITY_FORMAT = "0.0%"
+
+
+class _Reason(IntEnum):
+    """Why a row of the file is in neither the balanced nor the test rows."""
+
+    NONE = 0
+    NO_CLASS = 1
+    CLASS_LEFT_OUT = 2
+    REMOVED = 3
+    AVERAGED = 4
 
 
 def moved_columns(run: Run) -> list[ColumnRole]:
+    """The columns that go to the lineage instead of the data."""
     return run.dataset.moved(run.recipe.keep, makes_rows=len(run.resampled.made) > 0)
 
 
@@ -29,145 +47,139 @@ def data_columns(run: Run) -> list[Column]:
 
 
 def weight_name(run: Run) -> str:
-    return naming.unused(
-        "sample_weight", {naming.key_of(column_role.name) for column_role in run.dataset.column_roles}
-    )
+    taken = {naming.key_of(column_role.name) for column_role in run.dataset.column_roles}
+    return naming.unused("sample_weight", taken)
 
 
-def _field(
-    column: Column,
-    source: Source,
-    cells: Callable[[slice], Cells],
-    values: Callable[[slice], Floats],
-    name: str = "",
-) -> OutputColumn:
-    def fetch(rows: slice, typed: bool) -> Cells:
-        return column.typed(cells(rows), values(rows)) if typed and source.format == "text" else cells(rows)
+def _data_output(column: Column, rows: RealRows | ExportRows, source: Source, name: str = "") -> OutputColumn:
+    """One of the file's columns, under its own name unless another is given."""
 
-    return OutputColumn(name or column.name, fetch, column.look(), column.stored_type)
+    def cells_of(batch: slice, typed: bool) -> Cells:
+        cells = rows.cells(column, batch)
+        if typed and source.format == "text":
+            return column.typed(cells, rows.values(column, batch))
+        return cells
 
-
-def _real_field(column: Column, source: Source, places: Ints, name: str = "") -> OutputColumn:
-    return _field(
-        column,
-        source,
-        lambda rows: column.cells.pick(places[rows]),
-        lambda rows: column.values(places[rows]),
-        name,
-    )
+    return OutputColumn(name or column.name, cells_of, column.look(), column.stored_type)
 
 
-def _word_field(name: str, words: Sequence[str], codes: Ints) -> OutputColumn:
-    return OutputColumn(name, lambda rows, _: Cells.of_words(words, codes[rows]))
+def _word_output(name: str, words: Sequence[str], codes: Ints) -> OutputColumn:
+    return OutputColumn(name, lambda batch, _: Cells.of_words(words, codes[batch]))
 
 
-def _number_field(
+def _number_output(
     name: str, numbers: Numbers, source: Source, sheet_format: str | None = None
 ) -> OutputColumn:
-    def fetch(rows: slice, typed: bool) -> Cells:
-        texts = (
-            number_texts(numbers[rows].astype(float))
-            if numbers.dtype.kind == "f"
-            else pc.cast(pa.array(numbers[rows]), pa.string())
-        )
+    """Numbers of our own, written as text with the file's decimal mark."""
+
+    def cells_of(batch: slice, typed: bool) -> Cells:
+        if numbers.dtype.kind == "f":
+            texts = number_texts(numbers[batch].astype(float))
+        else:
+            texts = pc.cast(pa.array(numbers[batch]), pa.string())
         if not typed and source.format == "text" and source.reading.decimal == ",":
             texts = pc.replace_substring(texts, ".", ",")
         return Cells.each(texts, Tag.NUMBER)
 
-    return OutputColumn(name, fetch, sheet_format, pa.from_numpy_dtype(numbers.dtype))
+    return OutputColumn(name, cells_of, sheet_format, pa.from_numpy_dtype(numbers.dtype))
 
 
 def balanced_sheet(export_rows: ExportRows) -> Sheet:
-    run, source = export_rows.run, export_rows.run.dataset.table.source
-
-    def field(column: Column) -> OutputColumn:
-        return _field(
-            column,
-            source,
-            lambda rows: export_rows.cells(column, rows),
-            lambda rows: export_rows.values(column, rows),
-        )
-
-    fields = [field(column) for column in data_columns(run)]
-    if (weights := run.resampled.class_weights) is not None:
-        fields.append(_number_field(weight_name(run), weights[export_rows.labels], source))
-    return Sheet("Balanced", fields, len(export_rows))
+    run = export_rows.run
+    source = run.dataset.table.source
+    outputs = [_data_output(column, export_rows, source) for column in data_columns(run)]
+    class_weights = run.resampled.class_weights
+    if class_weights is not None:
+        outputs.append(_number_output(weight_name(run), class_weights[export_rows.labels], source))
+    return Sheet("Balanced", outputs, len(export_rows))
 
 
 def held_out_sheet(run: Run) -> Sheet:
-    source, places = run.dataset.table.source, run.plan.split.test
-    fields = [_real_field(column, source, places) for column in data_columns(run)]
+    source = run.dataset.table.source
+    rows = RealRows(run.plan.split.test)
+    outputs = [_data_output(column, rows, source) for column in data_columns(run)]
     if run.resampled.class_weights is not None:
-        fields.append(_number_field(weight_name(run), np.ones(len(places)), source))
-    return Sheet("Test", fields, len(places))
+        outputs.append(_number_output(weight_name(run), np.ones(len(rows)), source))
+    return Sheet("Test", outputs, len(rows))
 
 
 def lineage_sheet(export_rows: ExportRows) -> Sheet:
+    """A row for each balanced row, then for each test row, then for each row of the file that is in neither."""
     run = export_rows.run
-    table, classes, split, balanced = run.dataset.table, run.dataset.classes, run.plan.split, run.resampled
-    reasons = [
-        "",
-        "no class",
-        "class left out",
-        f"removed by {run.recipe.strategy}",
-        "averaged into a made row",
-    ]
-    reason_of = (classes.of_row == NO_CLASS) + 2 * (classes.of_row == LEFT_OUT).astype(np.int8)
-    reason_of[split.training[~balanced.kept_mask]] = (
-        4 if run.plan.strategy.aim == "shrink" and len(balanced.made) else 3
-    )
-    left_out = np.flatnonzero(reason_of)
-    places, sizes = (
-        np.r_[export_rows.sources, split.test, left_out],
-        [len(export_rows), len(split.test), len(left_out)],
-    )
-    parts = np.repeat(np.arange(3, dtype=np.int8), sizes)
+    table, classes = run.dataset.table, run.dataset.classes
+    test = run.plan.split.test
+    reason_of_row = _reasons_for_leaving_out(run)
+    left_out = np.flatnonzero(reason_of_row != _Reason.NONE)
+    unbalanced = np.r_[test, left_out]
+    rows = RealRows(np.r_[export_rows.sources, unbalanced])
 
-    def other_parents(rows: slice, _: bool) -> Cells:
-        texts = export_rows.other_parents(
-            slice(min(rows.start, len(export_rows)), min(rows.stop, len(export_rows)))
-        )
-        return Cells.each(
-            pa.concat_arrays([texts, pa.repeat("", rows.stop - rows.start - len(texts))]), Tag.TEXT
-        )
-
-    fields = [
-        _word_field("part", ["balanced", "test", "left out"], parts),
-        _word_field(
-            "origin",
-            ORIGINS,
-            np.r_[export_rows.origins, np.full(len(places) - len(export_rows), REAL, np.int8)],
-        ),
-        _number_field("source_row", table.row_numbers[places], table.source),
-        OutputColumn("other_parents", other_parents),
-        _word_field("reason", reasons, np.where(parts == 2, reason_of[places], 0)),
+    parts = np.repeat(np.arange(len(_PARTS), dtype=np.int8), [len(export_rows), len(test), len(left_out)])
+    origins = np.r_[export_rows.origins, np.full(len(unbalanced), REAL, np.int8)]
+    reasons = np.r_[np.full(len(rows) - len(left_out), _Reason.NONE, np.int8), reason_of_row[left_out]]
+    reason_texts = {
+        _Reason.NONE: "",
+        _Reason.NO_CLASS: "no class",
+        _Reason.CLASS_LEFT_OUT: "class left out",
+        _Reason.REMOVED: f"removed by {run.recipe.strategy}",
+        _Reason.AVERAGED: "averaged into a made row",
+    }
+    outputs = [
+        _word_output("part", _PARTS, parts),
+        _word_output("origin", ORIGINS, origins),
+        _number_output("source_row", table.row_numbers[rows.sources], table.source),
+        _other_parents_output(export_rows),
+        _word_output("reason", [reason_texts[reason] for reason in _Reason], reasons),
     ]
     if classes.grouping:
-        labels = np.r_[export_rows.labels, classes.of_row[split.test], classes.of_row[left_out]]
-        fields.append(_word_field("counted_as", ["", "", *classes.labels], labels - LEFT_OUT))
-    taken = {naming.key_of(field.name) for field in fields}
-    fields += [
-        _real_field(column_role.column, table.source, places, naming.unused(column_role.name, taken))
-        for column_role in moved_columns(run)
-    ]
-    return Sheet("Lineage", fields, len(places))
+        labels = np.r_[export_rows.labels, classes.of_row[unbalanced]]
+        # A row in no class has a negative label, and gets the empty word.
+        outputs.append(_word_output("counted_as", ["", *classes.labels], np.maximum(labels + 1, 0)))
+    taken = {naming.key_of(output.name) for output in outputs}
+    for column_role in moved_columns(run):
+        name = naming.unused(column_role.name, taken)
+        outputs.append(_data_output(column_role.column, rows, table.source, name))
+    return Sheet("Lineage", outputs, len(rows))
+
+
+def _reasons_for_leaving_out(run: Run) -> Ints:
+    """A `_Reason` for each row of the file."""
+    labels = run.dataset.classes.of_row
+    reasons = np.full(len(labels), _Reason.NONE, dtype=np.int8)
+    reasons[labels == NO_CLASS] = _Reason.NO_CLASS
+    reasons[labels == LEFT_OUT] = _Reason.CLASS_LEFT_OUT
+    removed = run.plan.split.training[~run.resampled.kept_mask]
+    averaged = run.plan.strategy.aim == "shrink" and len(run.resampled.made) > 0
+    reasons[removed] = _Reason.AVERAGED if averaged else _Reason.REMOVED
+    return reasons
+
+
+def _other_parents_output(export_rows: ExportRows) -> OutputColumn:
+    """Empty for the rows of the lineage that follow the balanced ones."""
+
+    def cells_of(batch: slice, _: bool) -> Cells:
+        texts = export_rows.other_parents(batch)
+        padding = pa.repeat("", batch.stop - batch.start - len(texts))
+        return Cells.each(pa.concat_arrays([texts, padding]), Tag.TEXT)
+
+    return OutputColumn("other_parents", cells_of)
 
 
 def scored_sheet(scoring: Scoring) -> Sheet:
-    table, labels = scoring.table, scoring.trained_on.classes.labels
-    fields = [_real_field(column, table.source, np.arange(len(table))) for column in table.columns]
-    taken = {naming.key_of(field.name) for field in fields}
+    table = scoring.table
+    class_names = scoring.trained_on.classes.labels
+    rows = RealRows(np.arange(len(table)))
+    outputs = [_data_output(column, rows, table.source) for column in table.columns]
+    taken = {naming.key_of(output.name) for output in outputs}
+
     name = naming.unused("predicted", taken)
-    if all(re.fullmatch(r"0|-?[1-9]\d{0,8}", label) for label in labels):
-        fields.append(
-            _number_field(name, np.array([int(label) for label in labels])[scoring.predicted], table.source)
-        )
+    if all(_PLAIN_INTEGER.fullmatch(class_name) for class_name in class_names):
+        class_numbers = np.array([int(class_name) for class_name in class_names])
+        outputs.append(_number_output(name, class_numbers[scoring.predicted], table.source))
     else:
-        fields.append(_word_field(name, labels, scoring.predicted))
-    for label, shares in zip(labels, scoring.probabilities.T, strict=True):
-        fields.append(
-            _number_field(
-                naming.unused(f"probability {label}", taken), np.round(shares, 9), table.source, "0.0%"
-            )
-        )
-    return Sheet("Scored", fields, len(table))
+        outputs.append(_word_output(name, class_names, scoring.predicted))
+
+    for class_name, probabilities in zip(class_names, scoring.probabilities.T, strict=True):
+        name = naming.unused(f"probability {class_name}", taken)
+        rounded = np.round(probabilities, _PROBABILITY_DECIMALS)
+        outputs.append(_number_output(name, rounded, table.source, _PROBABILITY_FORMAT))
+    return Sheet("Scored", outputs, len(table))
