@@ -58,7 +58,7 @@ def broken_rules(made):
         "ratio": (made.burden - made.debt / made.income).abs() > 0.000501,
         "one-hot": made.red + made.green + made.blue != 1,
         "band": (made.band == "young") != (made.age < 40),
-        "stand-in": made.since.between(30, 998),
+        "sentinel": made.since.between(30, 998),
         "steps": (made.income % 500 != 0) | (made.quantity % 1 != 0) | ~made.term.isin([12, 36, 60]),
         "decimals": (made.price.round(2) - made.price).abs() > 0,
     }
@@ -152,8 +152,8 @@ def test_made_values_are_spelled_like_the_column():
     )
     run = balanced(frame)
     fee, day = (
-        column.write(run.resampled.made.values[place]).by_row().to_pandas()
-        for place, column in list(enumerate(run.dataset.predictors))[-2:]
+        column.write(run.resampled.made.values[index]).by_row().to_pandas()
+        for index, column in list(enumerate(run.dataset.predictors))[-2:]
     )
     assert fee.str.fullmatch(r"\$(\d,)?\d{3}\.\d\d").all()
     assert day.str.fullmatch(r"\d\d\.\d\d\.2024").all()
