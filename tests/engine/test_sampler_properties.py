@@ -201,15 +201,20 @@ def test_kmeans_smote_stays_within_clusters_where_the_class_gathers_and_favours_
     np.testing.assert_allclose(made_counts, 800 * np.array(sparsity) / sum(sparsity), atol=1)
 
 
+def assert_fair_sample_of_common_rows(table, kept):
+    """Neither a row's position in the file nor its values sway its chance."""
+    assert kept.mean() == pytest.approx(table.common.mean(), abs=50)
+    np.testing.assert_allclose(
+        table.points[kept].mean(axis=0), table.points[table.common].mean(axis=0), atol=0.2
+    )
+
+
 @defines("random-under")
 def test_random_undersampling_favours_no_row(name, table):
     samples = [table.kept_common(table.resample(name, seed=seed, ratio=1 / 3)) for seed in (1, 2)]
     for kept in samples:
         assert len(kept) == 300
-        assert kept.mean() == pytest.approx(table.common.mean(), abs=50)
-        np.testing.assert_allclose(
-            table.points[kept].mean(axis=0), table.points[table.common].mean(axis=0), atol=0.2
-        )
+        assert_fair_sample_of_common_rows(table, kept)
     assert len(np.intersect1d(*samples)) == pytest.approx(100, abs=25)
 
 
@@ -319,7 +324,7 @@ def test_smote_and_undersampling_meet_at_the_geometric_middle(name, table):
     resampled = table.resample(name)
     assert resampled.counts(2).tolist() == [300, 300]
     assert resampled.kept_mask[table.rare].all()
-    assert table.kept_common(resampled).mean() == pytest.approx(table.common.mean(), abs=50)
+    assert_fair_sample_of_common_rows(table, table.kept_common(resampled))
     assert_between_neighbours(table, resampled)
 
 
