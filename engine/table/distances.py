@@ -124,3 +124,8 @@ def _model_axes(counts: Ints) -> Floats:
     axes = np.zeros((len(counts), len(frequent)))
     axes[frequent, np.arange(len(frequent))] = 1
     return axes
+
+
+def category_indices(values: Floats) -> Ints:
+    """A category column's values as array indices, with blank as the category 0."""
+    return np.nan_to_num(values, nan=-1).astype(np.int64) + 1
