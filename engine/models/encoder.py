@@ -1,0 +1,169 @@
+"""Rows as a design matrix. An encoder is fitted on original rows alone, and then serves any others.
+
+Models with and without rebalancing share one, so that only their rows differ.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..arrays import Floats, Ints, subsample, subsample_by_class
+from ..table.rows import Rows
+from .derived import find_derived_features
+from .features import Feature, Indicator, Inputs, Number, TargetEncoding, columns_of, fit_target_encodings
+from .folds import draw_folds
+from .scaling import Scale
+
+Form = Literal["standardised", "binned", "normal scores", "splines"]
+"""How a classifier takes its features."""
+
+_MOST_INDICATORS = 24
+"""For one column. Its other categories reach the model through the target encoding."""
+_INDICATORS_FOR_BOOSTING = 12
+"""With more categories, one split on their target encoding does what takes many on indicators."""
+_CROSS_FITTING_FOLDS = 5
+_SMOOTHING = 10.0
+"""A category of this many rows is put halfway between its own rate and the overall one."""
+_MOST_FEATURES = 300
+"""A wider table keeps those that separate the classes best, which bounds the time of every fit."""
+_ROWS_FOR_SCREENING = 10_000
+_ROWS_FOR_SCALES = 50_000
+"""More rows would hardly move a quantile."""
+_KNOTS = (-1.0, 0.0, 1.0)
+"""In normal scores. A linear spline may bend at each."""
+_FEWEST_EDGES_FOR_KNOTS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Encoder:
+    features: Sequence[Feature]
+    scales: Sequence[Scale | None]
+    """None for an indicator, which is 0 or 1 in every form."""
+    replaced_for_boosting: frozenset[int]
+    """The columns whose indicators the binned form leaves out."""
+    cross_fitting_folds: Ints
+    """Of the rows that it was fitted on."""
+    ranked_columns: Sequence[int]
+    """The predictors that it uses, those that separate the classes best first."""
+
+    @staticmethod
+    def fit(rows: Rows, groups: Ints, derive: bool) -> "Encoder":
+        """`derive` adds parts of dates and pairs of columns, where they tell more about the class."""
+        folds = draw_folds(rows.labels, groups, _CROSS_FITTING_FOLDS, np.random.default_rng(0))
+        features: list[Feature] = []
+        for column in range(len(rows.columns)):
+            features += _column_features(rows, column, folds, derive)
+        features, ranked_columns = _screen(features, rows, folds)
+        if derive:
+            features += _derived_features(rows, features)
+
+        sample = subsample(len(rows), _ROWS_FOR_SCALES)
+        inputs = _inputs(rows.take(sample), features, folds[sample])
+        scales = [
+            None if isinstance(feature, Indicator) else Scale.fit(feature.compute(inputs))
+            for feature in features
+        ]
+        ranked_columns += [column for column in inputs.values if column not in ranked_columns]
+        replaced = frozenset(feature.column for feature in features if isinstance(feature, TargetEncoding))
+        return Encoder(features, scales, replaced if derive else frozenset(), folds, ranked_columns)
+
+    def inputs(self, rows: Rows, first_parents: Ints | None = None) -> Inputs:
+        """For rows to learn from, `first_parents` says which fitted row each one is, or was made from."""
+        folds = None if first_parents is None else self.cross_fitting_folds[first_parents]
+        return _inputs(rows, self.features, folds)
+
+    def transform(self, inputs: Inputs, forms: Sequence[Form]) -> dict[Form, Floats]:
+        """A matrix of (rows, features) in each form."""
+        columns: dict[Form, list[Floats | Ints]] = {form: [] for form in forms}
+        for feature, scale in zip(self.features, self.scales, strict=True):
+            values = feature.compute(inputs)
+            if scale is None:
+                for form in forms:
+                    if form != "binned" or feature.column not in self.replaced_for_boosting:
+                        columns[form].append(values)
+                continue
+            for form, encoded in _scaled(values, scale, forms).items():
+                columns[form] += encoded
+        return {form: _as_matrix(columns[form], inputs.n_rows) for form in forms}
+
+
+def _inputs(rows: Rows, features: Sequence[Feature], folds: Ints | None) -> Inputs:
+    used = dict.fromkeys(column for feature in features for column in columns_of(feature))
+    return Inputs({column: rows.values(column) for column in used}, len(rows), folds)
+
+
+def _column_features(rows: Rows, column: int, folds: Ints, derive: bool) -> list[Feature]:
+    values = rows.values(column)
+    if rows.columns[column].measured:
+        is_blank = np.isnan(values)
+        is_constant = is_blank.all() or (not is_blank.any() and values.min() == values.max())
+        return [] if is_constant else [Number(column)]
+
+    categories, counts = np.unique(values, return_counts=True)
+    if len(categories) <= 2:
+        return [Indicator(column, float(category)) for category in categories[1:]]
+    commonest = categories[np.argsort(-counts, kind="stable")[:_MOST_INDICATORS]]
+    features: list[Feature] = [Indicator(column, float(category)) for category in commonest]
+    if len(categories) > (_INDICATORS_FOR_BOOSTING if derive else _MOST_INDICATORS):
+        features += fit_target_encodings(column, values, rows.labels, folds, _SMOOTHING)
+    return features
+
+
+def _screen(features: list[Feature], rows: Rows, folds: Ints) -> tuple[list[Feature], list[int]]:
+    """The features that are kept, in their order, and their columns from the strongest down."""
+    sample = subsample_by_class(rows.labels, _ROWS_FOR_SCREENING)
+    sample_rows = rows.take(sample)
+    separations = np.zeros(len(features))
+    for index, feature in enumerate(features):
+        values = feature.compute(_inputs(sample_rows, [feature], folds[sample]))
+        separations[index] = _class_separation(values, sample_rows.labels)
+    strongest = np.argsort(-separations, kind="stable")[:_MOST_FEATURES]
+    ranked_columns = list(dict.fromkeys(features[index].column for index in strongest))
+    return [features[index] for index in np.sort(strongest)], ranked_columns
+
+
+def _class_separation(values: Floats, labels: Ints) -> float:
+    """The share of the variance that lies between the classes, in the values or in their being blank."""
+    is_blank = np.isnan(values)
+    if is_blank.any():
+        in_blanks = _class_separation(is_blank.astype(float), labels)
+        return max(in_blanks, _class_separation(values[~is_blank], labels[~is_blank]))
+    if not len(values) or values.min() == values.max():
+        return 0.0
+    centred = values - values.mean()
+    between = np.bincount(labels, centred) ** 2 / np.maximum(np.bincount(labels), 1)
+    return float(between.sum() / (centred @ centred or 1))
+
+
+def _derived_features(rows: Rows, features: Sequence[Feature]) -> list[Feature]:
+    numbers = [feature for feature in features if isinstance(feature, Number)]
+    return find_derived_features(rows.columns, _inputs(rows, numbers, None), rows.labels)
+
+
+def _scaled(values: Floats, scale: Scale, forms: Sequence[Form]) -> dict[Form, list[Floats | Ints]]:
+    blank_marks = [np.isnan(values).astype(float)] if scale.has_blanks else []
+    encoded: dict[Form, list[Floats | Ints]] = {}
+    if "standardised" in forms:
+        encoded["standardised"] = [scale.standardised(values), *blank_marks]
+    if any(form != "standardised" for form in forms):
+        bins = scale.bins(values)
+        scores = scale.bin_scores[bins]
+        encoded["binned"] = [bins]
+        encoded["normal scores"] = [scores, *blank_marks]
+        if "splines" in forms:
+            knots = _KNOTS if len(scale.edges) >= _FEWEST_EDGES_FOR_KNOTS else ()
+            # Each hinge is zero on the side of the median, so that most rows leave it unused.
+            hinges = [
+                np.minimum(scores - knot, 0) if knot < 0 else np.maximum(scores - knot, 0) for knot in knots
+            ]
+            encoded["splines"] = [scores, *hinges, *blank_marks]
+    return {form: encoded[form] for form in forms}
+
+
+def _as_matrix(columns: list[Floats | Ints], n_rows: int) -> Floats:
+    """With no feature at all there is one column of zeros, since classifiers refuse an empty matrix."""
+    if not columns:
+        return np.zeros((n_rows, 1), dtype=np.float32)
+    return np.ascontiguousarray(np.array(columns, dtype=np.float32).T)
