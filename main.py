@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import sys
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,18 +22,19 @@ def _printer() -> "Printer":
     return printing
 
 
-def limit_native_threads() -> None:
-    """The engine spreads work over the cores itself, and native pools would only fight it for them.
-
-    The libraries read these variables when they load, so this must run before numpy is imported.
-    """
+def prepare_process() -> None:
+    """Settings for the whole process, which the engine must not make when it is only imported."""
+    # The engine spreads work over the cores itself, and native pools would only fight it for them.
+    # The libraries read these when they load, so this must run before numpy is imported.
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    # Such as that a fit stopped at its step limit. It is still scored on unseen rows, like any other.
+    warnings.filterwarnings("ignore", category=UserWarning, module="sklearn")
 
 
 def main(arguments: list[str] | None = None) -> int:
     multiprocessing.freeze_support()
-    limit_native_threads()
+    prepare_process()
     # Installed, this folder is the package "evensheet", and "engine" and "gui" are found inside it.
     if (home := str(Path(__file__).resolve().parent)) not in sys.path:
         sys.path.insert(0, home)

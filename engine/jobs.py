@@ -7,31 +7,28 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from . import words
 from .errors import UserError
-from .evaluation.search import Candidate, Effort, Leaderboard, Search
+from .evaluation import evaluate as evaluation
+from .evaluation.leaderboard import Candidate, Leaderboard
+from .evaluation.search import Effort, Search
 from .evaluation.split import Split
 from .evaluation.split import split_rows as split_rows
-from .evaluation.training import TrainingSet, chosen_rule, learn
-from .evaluation.verdict import (
-    MOST_TRAINING_ROWS,
-    assess,
-    why_unscorable,
-    with_rule,
-)
 from .export.destination import Destination, Exported
 from .export.writing import export_run as export_run
 from .export.writing import export_scores
 from .files.opening import open_table as open_table
 from .files.sheet import check_fits_a_sheet
-from .models import catalogue
+from .models.catalogue import MODELS, resolve_model
+from .models.threshold import DecisionRule
+from .models.training import CrossFit, cross_fit
+from .models.training_set import TrainingSet
 from .progress import Progress
 from .recipe import Recipe
 from .report.sections import build_report as build_report
 from .runs import Run, RunPlan, Scoring
 from .runs import plan_run as plan_run
+from .sampling.config import neighbour_cache
 from .sampling.resample import resample
 from .synthesis.patterns import learn_patterns
 from .synthesis.quality import judge_quality
@@ -40,6 +37,9 @@ from .table.dataset import guess_roles as guess_roles
 from .table.reuse import fit_recipe
 from .table.schema import NewRows, Schema
 from .table.table import Table
+
+_MOST_ROWS_FOR_SCORING = 400_000
+"""Five times a report's, since only one model is trained, and its predictions are acted on."""
 
 
 def open_dataset(origin: Path | str, recipe: Recipe, progress: Progress) -> tuple[Dataset, Recipe]:
@@ -55,94 +55,92 @@ def apply_recipe(table: Table, recipe: Recipe, progress: Progress) -> tuple[Data
 
 
 def balance(plan: RunPlan, progress: Progress) -> Run:
-    return Run(plan, resample(plan.pool().ground, plan.wanted, plan.recipe, progress))
+    return Run(plan, resample(neighbour_cache(plan.training_set()), plan.wanted, plan.recipe, progress))
 
 
-def evaluate(run: Run, progress: Progress) -> Run:
-    plan, test = run.plan, run.plan.split.test
+def evaluate(run: Run, progress: Progress, original: CrossFit | None = None) -> Run:
+    """`original` is the recipe's model without rebalancing, if a comparison has fitted it already."""
+    plan, resampled, test = run.plan, run.resampled, run.plan.split.test
     progress.step("Checking the new rows")
-    quality = judge_quality(run.resampled.training, run.resampled.kept_mask, run.resampled.made, progress)
+    quality = judge_quality(resampled.training, resampled.kept_mask, resampled.made, progress)
     test_rows, test_groups = run.dataset.rows(test), plan.split.groups[test]
-    evaluation = assess(plan.pool(), test_rows, test_groups, plan.treatment, run.resampled, progress)
-    return replace(run, evaluation=evaluation, quality=quality)
+    scores = evaluation.evaluate(
+        plan.training_set(), test_rows, test_groups, plan.sampler, resampled, progress, original
+    )
+    return replace(run, evaluation=scores, quality=quality)
 
 
-def retune(run: Run, recipe: Recipe) -> Run:
-    """The same run, scored with the threshold or boosts in `recipe`."""
-    rule = chosen_rule(recipe, run.dataset.classes)
-    evaluation = with_rule(run.scored, rule, recipe.goal) if run.scored and rule else run.evaluation
-    return replace(run, plan=replace(run.plan, recipe=recipe), evaluation=evaluation)
+def with_rule(run: Run, rule: DecisionRule) -> Run:
+    """The same run with this threshold or these boosts, in its recipe and in its scores alike."""
+    recipe = rule.stored_in(run.recipe, run.dataset.classes)
+    scores = run.scored.with_rule(rule, recipe.goal) if run.scored else run.evaluation
+    return replace(run, plan=replace(run.plan, recipe=recipe), evaluation=scores)
 
 
 def _learnable(plan: RunPlan) -> TrainingSet:
-    pool = plan.pool()
-    if reason := why_unscorable(pool):
+    training = plan.training_set()
+    if reason := evaluation.why_unscorable(training):
         raise UserError(reason)
-    return pool
+    return training
 
 
 def compare(
-    dataset: Dataset, recipe: Recipe, effort: Effort, movable: bool, progress: Progress,
+    dataset: Dataset,
+    recipe: Recipe,
+    effort: Effort,
+    threshold_movable: bool,
+    progress: Progress,
     show: Callable[[Leaderboard], None] = lambda _: None,
-) -> Leaderboard:  # fmt: skip
-    pool = _learnable(plan_run(dataset, replace(recipe.untuned(), strategy="none")))
-    return Search(pool, recipe, effort, movable, progress, show).run()
+) -> Leaderboard:
+    """`show` is called with the standings so far, each time that they change."""
+    training = _learnable(plan_run(dataset, recipe.untuned().edited(strategy="none")))
+    return Search(training, recipe, effort, threshold_movable, progress, show).run()
 
 
 def run_candidate(
-    dataset: Dataset, recipe: Recipe, candidate: Candidate, board: Leaderboard, progress: Progress
+    dataset: Dataset, recipe: Recipe, candidate: Candidate, leaderboard: Leaderboard, progress: Progress
 ) -> Run:
-    """Runs one line of a comparison in full. Its recipe gains the threshold that it was scored with."""
-    run = evaluate(
-        replace(balance(plan_run(dataset, candidate.recipe(recipe)), progress), board=board), progress
-    )
-    if not run.scored:
+    """Runs one line of a comparison in full. Its recipe gains the threshold, and so repeats its scores."""
+    run = balance(plan_run(dataset, candidate.recipe(recipe)), progress)
+    baseline = leaderboard.baseline
+    original = baseline if baseline and baseline.model.name == candidate.model else None
+    run = evaluate(replace(run, leaderboard=leaderboard), progress, original)
+    # Cross-validated scores must not use a threshold that was tuned on the very rows that they are for.
+    if not run.scored or (candidate.tuned and not run.scored.on_test_rows):
         return run
-    rule = run.scored.rule
-    if rule.boosts is None:
-        # A model whose threshold cannot move draws the line where its own probability is one half.
-        plain = run.scored.balanced.calibration.apply(np.array([[0.5, 0.5]]))[0, rule.averaging.positive]
-        tuned = replace(run.recipe, threshold=rule.threshold if candidate.tuned else float(plain))
-    else:
-        tuned = replace(
-            run.recipe, class_boosts=dataset.classes.named(rule.boosts) if candidate.tuned else {}
-        )
-    return replace(run, plan=replace(run.plan, recipe=tuned))
+    model = run.scored.balanced.model
+    return with_rule(run, model.rule if candidate.tuned else model.untuned_rule())
 
 
 def score(dataset: Dataset, recipe: Recipe, new: NewRows, progress: Progress) -> Scoring:
     """Trains on every labelled row, and predicts the rows of another table."""
-    notes = []
-    plan = plan_run(dataset, replace(recipe, test_share=0, counts={}))
-    if recipe.counts:
-        # Counts were set for the training rows; all the rows get the same change.
-        made_for = plan_run(dataset, recipe)
-        plan = replace(plan, before=made_for.before, wanted=made_for.wanted)
-    whole = _learnable(plan)
-    pool = whole.sampled(5 * MOST_TRAINING_ROWS, recipe.seed)
-    if pool is not whole:
-        notes.append(f"To save time, the model was trained on a sample of {words.count(len(pool.labels))}.")
+    on_all_rows = plan_run(dataset, replace(recipe, test_share=0, counts={}))
+    # Counts were set for the training rows, so all the rows get the change that those would.
+    sampler = plan_run(dataset, recipe).sampler if recipe.counts else on_all_rows.sampler
+    whole = _learnable(on_all_rows)
+    training = whole.sampled(_MOST_ROWS_FOR_SCORING, recipe.seed)
     progress.step("Training the model")
-    folds, model = pool.folds(recipe.seed), recipe.model
-    if model == "auto" and recipe.strategy != "none":
-        model = learn(pool, folds, plan.treatment.untreated(), model, progress).model
-    predictor = learn(pool, folds, plan.treatment, model, progress)
+    model = cross_fit(
+        resolve_model(recipe.model),
+        training,
+        training.folds(recipe.seed),
+        recipe,
+        progress,
+        resample=lambda part: sampler.resample(neighbour_cache(part), progress),
+    ).model
+    model = replace(model, rule=DecisionRule.in_recipe(recipe, dataset.classes) or model.rule)
+
     progress.step(f"Scoring {new.table.source.name}")
-    corrected = predictor.predict(new.rows, progress)[1]
-    rule = chosen_rule(recipe, dataset.classes) or predictor.rule
-    at = f", at a threshold of {rule.threshold:.3g}" if rule.averaging.binary else ""
-    notes.append(
-        f"Predicted by {catalogue.MODELS[predictor.model].lower()}, trained on "
-        f"{words.count(len(pool.labels))}{at}."
-    )
-    return Scoring(
-        dataset,
-        new.table,
-        corrected,
-        rule.predict(corrected),
-        predictor,
-        (*dataset.changes, *new.notes, *notes),
-    )
+    probabilities = model.probabilities(new.rows, progress)
+    notes = [*dataset.changes, *new.notes]
+    rows, name = words.count(len(training)), MODELS[model.name].in_sentence
+    if training is not whole:
+        notes.append(f"To save time, the model was trained on a sample of {rows}.")
+    if model.rule.averaging.binary:
+        notes.append(f"Predicted by {name}, trained on {rows}, at a threshold of {model.rule.threshold:.3g}.")
+    else:
+        notes.append(f"Predicted by {name}, trained on {rows}.")
+    return Scoring(dataset, model, new.table, probabilities, model.rule.predict(probabilities), tuple(notes))
 
 
 def score_file(

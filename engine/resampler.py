@@ -13,7 +13,7 @@ import pandas as pd
 from imblearn.base import BaseSampler
 from imblearn.utils import check_sampling_strategy
 from sklearn.utils import Tags
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
+from threadpoolctl import threadpool_limits
 
 from . import jobs, words
 from .errors import UserError

@@ -8,16 +8,15 @@ from . import limits, words
 from .arrays import Floats, Ints
 from .caching import cached_property
 from .errors import UserError
-from .evaluation.search import Leaderboard
+from .evaluation.evaluate import Evaluation, NoScores
+from .evaluation.leaderboard import Leaderboard
 from .evaluation.split import Split, split_rows
-from .evaluation.training import FittedModel, SamplerConfig, TrainingSet
-from .evaluation.verdict import (
-    Evaluation,
-    NoScores,
-)
-from .models import catalogue
+from .models.catalogue import resolve_model
+from .models.fitted import FittedModel
+from .models.training_set import TrainingSet
 from .recipe import Recipe
 from .sampling.advice import cautions
+from .sampling.config import SamplerConfig
 from .sampling.counts import wanted_counts
 from .sampling.registry import Strategy, strategy_named
 from .synthesis.quality import Quality
@@ -25,6 +24,12 @@ from .synthesis.resampled import ResampledRows
 from .table.dataset import Dataset
 from .table.distances import distance_width
 from .table.table import Table
+
+_BYTES_AN_ADDED_ROW = 150
+"""For its parents, its label and its lines in the export."""
+_BYTES_A_MADE_VALUE = 10
+_BYTES_A_SEARCHED_AXIS = 16
+"""The neighbour search holds a few single-precision copies of each point."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +40,7 @@ class RunPlan:
     recipe: Recipe
     split: Split
     before: Ints
+    """Training rows of each class."""
     wanted: Ints
 
     @property
@@ -42,46 +48,60 @@ class RunPlan:
         return strategy_named(self.recipe.strategy)
 
     @property
-    def treatment(self) -> SamplerConfig:
+    def sampler(self) -> SamplerConfig:
         return SamplerConfig(self.recipe, self.before, self.wanted)
 
     @property
     def rows_after(self) -> int:
         """At most; a cleaner may remove some."""
-        return int((self.before if self.strategy.aim == "weigh" else self.wanted).sum())
+        counts = self.before if self.strategy.aim == "weigh" else self.wanted
+        return int(counts.sum())
 
     @property
     def lineage_rows(self) -> int:
         """The longest table of the export: every source row, and every row that is added."""
-        if self.strategy.aim == "shrink":
-            added = np.minimum(self.wanted, self.before - self.wanted) * self.strategy.makes_rows
+        strategy = self.strategy
+        if strategy.aim in ("grow", "meet"):
+            added = np.maximum(self.wanted - self.before, 0).sum()
+        elif strategy.aim == "shrink" and strategy.makes_rows:
+            # Each average stands for two rows or more.
+            added = np.minimum(self.wanted, self.before - self.wanted).sum()
         else:
-            added = np.maximum(self.wanted - self.before, 0) * (self.strategy.aim != "weigh")
-        return len(self.dataset.table) + int(added.sum())
+            added = 0
+        return len(self.dataset.table) + int(added)
 
-    def pool(self) -> TrainingSet:
-        return TrainingSet.of(self.dataset.rows(self.split.training), self.split.groups, self.dataset.classes)
+    def training_set(self) -> TrainingSet:
+        rows = self.split.training
+        return TrainingSet(self.dataset.rows(rows), self.split.groups[rows], self.dataset.classes)
 
 
 def plan_run(dataset: Dataset, recipe: Recipe, split: Split | None = None) -> RunPlan:
+    """Raises UserError for a recipe that cannot be run on this dataset."""
     recipe.check()
-    catalogue.check_model(recipe.model)
-    strategy = strategy_named(recipe.strategy)
-    strategy.settings_from(recipe.settings)
+    resolve_model(recipe.model)
+    strategy_named(recipe.strategy).settings_from(recipe.settings)
     if recipe.threshold is not None and len(dataset.classes.labels) > 2:
         raise UserError("A threshold needs two classes. Set one class against the rest, or use class boosts.")
     split = split or split_rows(dataset, recipe)
     before = dataset.classes.count(split.training)
     plan = RunPlan(dataset, recipe, split, before, wanted_counts(before, dataset.classes, recipe))
-    added = max(0, plan.rows_after - len(split.training))
-    axes = distance_width(dataset.predictors)
-    searched = 0 if strategy.search in ("none", "within rare") else len(split.training) + added
     limits.check_memory(
-        added * (150 + 10 * len(dataset.predictors) * strategy.makes_rows) + 16 * axes * searched,
-        f"{strategy.title} to {words.count(plan.rows_after)}",
+        _bytes_needed(plan),
+        f"{plan.strategy.title} to {words.count(plan.rows_after)}",
         "Choose a smaller ratio, or shrink the common class instead.",
     )
     return plan
+
+
+def _bytes_needed(plan: RunPlan) -> int:
+    predictors, training_rows = plan.dataset.predictors, len(plan.split.training)
+    added_rows = max(0, plan.rows_after - training_rows)
+    needed = added_rows * _BYTES_AN_ADDED_ROW
+    if plan.strategy.makes_rows:
+        needed += added_rows * len(predictors) * _BYTES_A_MADE_VALUE
+    if plan.strategy.search not in ("none", "within rare"):
+        needed += (training_rows + added_rows) * distance_width(predictors) * _BYTES_A_SEARCHED_AXIS
+    return needed
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +110,7 @@ class Run:
     resampled: ResampledRows
     evaluation: Evaluation | NoScores | None = None
     quality: Quality | None = None
-    board: Leaderboard | None = None
+    leaderboard: Leaderboard | None = None
     """The comparison that the recipe came from."""
 
     @property
@@ -103,10 +123,12 @@ class Run:
 
     @property
     def scored(self) -> Evaluation | None:
+        """The evaluation, if it has scores."""
         return self.evaluation if isinstance(self.evaluation, Evaluation) else None
 
     @cached_property
     def after(self) -> Ints:
+        """Balanced rows of each class."""
         return self.resampled.counts(len(self.plan.before))
 
     @property
@@ -124,10 +146,10 @@ class Run:
 @dataclass(frozen=True, eq=False)
 class Scoring:
     trained_on: Dataset
+    model: FittedModel
     table: Table
     probabilities: Floats
     predicted: Ints
-    predictor: FittedModel
     notes: tuple[str, ...]
 
     @property

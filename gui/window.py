@@ -53,7 +53,7 @@ _ABOUT = (
     "Apache Arrow, calamine, openpyxl and pyqtgraph. "
     "The installers hold their licences, in THIRD-PARTY-NOTICES.txt."
 )
-_SLOW_MODULES = ("gui.workspace", "gui.wizards.importing", "pandas", "openpyxl", "engine.models.classifiers")
+_SLOW_MODULES = ("gui.workspace", "gui.wizards.importing", "pandas", "openpyxl", "engine.models.blend")
 _FIRST_SIZE = QSize(1280, 760)  # Until the user has resized the window.
 _PROGRESS_STEPS = 1000
 

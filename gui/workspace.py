@@ -8,9 +8,10 @@ from pathlib import Path
 from PySide6.QtWidgets import QTabWidget
 
 from engine import jobs, words
-from engine.evaluation.search import Entry, Leaderboard
+from engine.evaluation.leaderboard import Entry, Leaderboard
+from engine.models.threshold import DecisionRule
 from engine.progress import Progress
-from engine.recipe import Recipe, load_recipe
+from engine.recipe import load_recipe
 from gui import dialogs
 from gui.draft import Draft, State
 from gui.exporting import Exporter
@@ -119,11 +120,11 @@ class Workspace(QTabWidget):
             stopped=stopped,
         )
 
-    def _retune(self, recipe: Recipe) -> None:
+    def _retune(self, rule: DecisionRule) -> None:
         if page := self.results:
             old = page.current
             self.runner.start(
-                lambda _: Result.of(jobs.retune(old.run, recipe), old.export_rows),
+                lambda _: Result.of(jobs.with_rule(old.run, rule), old.export_rows),
                 partial(page.update_result, old),
             )
 

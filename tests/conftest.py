@@ -4,10 +4,12 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 import main
 
-main.limit_native_threads()
+main.prepare_process()
+threadpool_limits(1)  # pytest-qt has loaded numpy already, so the variables came too late for it.
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)

@@ -8,8 +8,8 @@ from typing import Any, Protocol
 
 from .. import jobs, words
 from ..errors import UserError
-from ..evaluation.search import Entry
-from ..evaluation.verdict import RESULTS, Evaluation
+from ..evaluation.evaluate import RESULTS, Evaluation
+from ..evaluation.leaderboard import Entry
 from ..export.destination import Destination
 from ..export.sheets import moved_columns
 from ..files.saving import Writer, check_targets, save_all
@@ -225,7 +225,7 @@ def _score_facts(run: Run, found: Evaluation) -> dict[str, Any]:
         "intervals": intervals,
         "difference": {"metric": run.recipe.goal.metric, **vars(gain)},
         "labels": labels,
-        "model": found.original.model,
+        "model": found.original.model.name,
         "scored": found.method,
         "threshold": found.rule.threshold if found.rule.averaging.binary else None,
         "mean_probability": {

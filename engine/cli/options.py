@@ -8,7 +8,7 @@ from typing import Any, NoReturn, TypeVar
 
 from .. import VERSION, words
 from ..errors import UserError
-from ..models.catalogue import MODELS
+from ..models.catalogue import MODEL_CHOICES
 from ..recipe import KINDS, METRICS, NO_HEADER, Recipe, load_recipe, parse_ratio
 from ..sampling.registry import SETTINGS, STRATEGIES
 from ..table import naming
@@ -205,7 +205,12 @@ def _learning(parser: argparse.ArgumentParser) -> None:
     add("--test-share", type=percent, metavar="20", help="percent of rows held out untouched (default: 20)")
     add("--group-by", metavar="COLUMN", help="keep this column's groups on one side of every split")
     add("--test-latest", metavar="COLUMN", help="test on the latest rows by this date")
-    add("--model", choices=list(MODELS), metavar="NAME", help=f"{', '.join(MODELS)} (default: auto)")
+    add(
+        "--model",
+        choices=MODEL_CHOICES,
+        metavar="NAME",
+        help=f"{', '.join(MODEL_CHOICES)} (default: auto, which is the blend)",
+    )
     add("--metric", choices=METRICS, metavar="NAME", help=f"what matters: {', '.join(METRICS)} (default: f1)")
     add("--required", type=float, metavar="0.5", help="the precision that recall must keep, or the reverse")
     add("--miss-cost", type=float, metavar="COST", help="of a missed case; implies --metric cost")

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from .. import RESOURCES, SAMPLE, jobs
 from ..export.destination import FORMATS, Destination
-from ..models import catalogue
+from ..models.catalogue import MODELS
+from ..models.fitted import member_log_probabilities
+from ..models.training import fit_pipeline
 from ..recipe import Bagging, Reading, Recipe
 from ..sampling.registry import STRATEGIES
 from .answers import Answer, Context
@@ -26,11 +28,11 @@ def self_check(context: Context) -> Answer:
         run = jobs.balance(jobs.plan_run(dataset, replace(recipe, strategy=name)), progress)
         lines.append(_require(run.after.all(), f"strategy {name}"))
 
-    rows = dataset.rows(dataset.classes.rows)
-    lesson = catalogue.DesignMatrix.of(rows)
-    for name in list(catalogue.MODELS)[1:]:
-        fitted = catalogue.fit(name, lesson, 2, replace(recipe, bagging=Bagging("neural")), progress)
-        lines.append(_require(fitted.probabilities(rows, progress).std(axis=0).all(), f"model {name}"))
+    training = jobs.plan_run(dataset, recipe).training_set()
+    for name in MODELS:
+        pipeline = fit_pipeline(name, training, None, replace(recipe, bagging=Bagging("neural")), progress)
+        predicted = member_log_probabilities([pipeline], training.rows, progress)
+        lines.append(_require(predicted.std(axis=1).all(), f"model {name}"))
 
     run = jobs.evaluate(jobs.balance(jobs.plan_run(dataset, recipe), progress), progress)
     report, printer = jobs.build_report(run), context.printer()

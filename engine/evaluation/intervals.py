@@ -10,10 +10,19 @@ from ..models import metrics
 from ..models.metrics import Averaging, Ranking
 from ..recipe import Goal
 
-_DRAWS = 600
+Z_95 = 1.959964
+_PERCENTILES = (0.025, 0.975)
+_RESAMPLES = 600
+"""Fifteen of them then lie beyond each end of an interval."""
 _MOST_BUNDLES = 2_000
-_MOST_RUNGS = 1_000
-_Z = 1.959964
+"""Random bundles of groups are as independent as the groups, and far fewer to resample."""
+_MOST_RANKS = 1_000
+"""Finer ranks change the areas under the curves by less than their intervals show."""
+_AUC_GRID = np.linspace(0.0005, 0.9995, 1000)
+_WORST_SQUARED_ERROR = 2
+"""Of one row: certain of a wrong class, and so certain that it is not in its own."""
+
+Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -23,15 +32,13 @@ class Estimate:
     high: float
 
     @staticmethod
-    def of(value: Floats | float, draws: Floats, *wider: tuple[float, float]) -> "Estimate":
-        ends = [
-            float(value),
-            *np.quantile(draws, [0.025, 0.975]).tolist(),
-            *(end for pair in wider for end in pair),
-        ]
+    def of(value: Floats | float, resampled: Floats, at_least: Interval | None = None) -> "Estimate":
+        """The percentile interval, widened to hold the value itself and `at_least`."""
+        ends = [float(value), *_percentile_interval(resampled), *(at_least or ())]
         return Estimate(float(value), min(ends), max(ends))
 
     def negated(self) -> "Estimate":
+        # Subtracting from zero never gives -0.0, which would be printed with its sign.
         return Estimate(0.0 - self.value, 0.0 - self.high, 0.0 - self.low)
 
 
@@ -43,147 +50,184 @@ class Scores:
     """For one pass over the rows, however often cross-validation was repeated."""
 
 
-def wilson(share: float, rows: float) -> tuple[float, float]:
+@dataclass(frozen=True, eq=False)
+class BootstrapScore:
+    value: float
+    resampled: Floats
+
+    @property
+    def error(self) -> float:
+        """The standard error."""
+        return float(np.std(self.resampled))
+
+    def estimate(self) -> Estimate:
+        return Estimate.of(self.value, self.resampled)
+
+    def __sub__(self, other: "BootstrapScore") -> "BootstrapScore":
+        """The paired difference. Both must come from one `Scorer`."""
+        return BootstrapScore(self.value - other.value, self.resampled - other.resampled)
+
+
+def _percentile_interval(resampled: Floats) -> Interval:
+    low, high = np.quantile(resampled, _PERCENTILES)
+    return float(low), float(high)
+
+
+def _mean_score(scores: list[BootstrapScore]) -> BootstrapScore:
+    value = float(np.mean([score.value for score in scores]))
+    return BootstrapScore(value, np.mean([score.resampled for score in scores], axis=0))
+
+
+def wilson(share: float, rows: float) -> Interval:
     if rows <= 0:
         return 0.0, 1.0
-    centre, reach = (
-        share + _Z**2 / (2 * rows),
-        _Z * np.sqrt(share * (1 - share) / rows + _Z**2 / (4 * rows**2)),
-    )
-    return max(0.0, float((centre - reach) / (1 + _Z**2 / rows))), min(
-        1.0, float((centre + reach) / (1 + _Z**2 / rows))
-    )
+    shrinkage = 1 + Z_95**2 / rows
+    centre = (share + Z_95**2 / (2 * rows)) / shrinkage
+    half_width = Z_95 * np.sqrt(share * (1 - share) / rows + Z_95**2 / (4 * rows**2)) / shrinkage
+    return max(0.0, float(centre - half_width)), min(1.0, float(centre + half_width))
 
 
-def _auc_interval(auc: float, cases: float, others: float) -> tuple[float, float]:
+def _auc_interval(auc: float, positives: float, negatives: float) -> Interval:
     """Every true AUC that could have given this one (Hanley and McNeil's variance). It holds up near 1."""
-    true = np.linspace(0.0005, 0.9995, 1000)
-    variance = (
-        true * (1 - true) * (1 + (cases - 1) * (1 - true) / (2 - true) + (others - 1) * true / (1 + true))
-    )
-    plausible = np.r_[auc, true[(auc - true) ** 2 * max(cases * others, 1) <= _Z**2 * variance]]
+    true = _AUC_GRID
+    from_positives = (positives - 1) * (1 - true) / (2 - true)
+    from_negatives = (negatives - 1) * true / (1 + true)
+    variance = true * (1 - true) * (1 + from_positives + from_negatives) / max(positives * negatives, 1)
+    plausible = np.r_[auc, true[(auc - true) ** 2 <= Z_95**2 * variance]]
     return float(plausible.min()), float(plausible.max())
 
 
 class Scorer:
-    """Scores predictions for one set of rows."""
+    """Scores predictions for one set of rows. `repeats` is how often each row stands in it."""
 
     def __init__(self, labels: Ints, groups: Ints, averaging: Averaging, repeats: int = 1) -> None:
-        self.labels, self.averaging, self.repeats = labels, averaging, repeats
-        self.group_of = np.unique(groups, return_inverse=True)[1]
+        self.labels = labels
+        self.averaging = averaging
+        self.repeats = repeats
+        self._group_of_row = np.unique(groups, return_inverse=True)[1]
         random = np.random.default_rng(0)
-        # Random bundles of groups are as independent as the groups, and far fewer.
-        self.bundle_of = (random.permutation(self.group_of.max() + 1) % _MOST_BUNDLES)[self.group_of]
-        bundles = self.bundle_of.max() + 1
-        self.weights = random.multinomial(bundles, np.full(bundles, 1 / bundles), _DRAWS).T.astype(
-            float, order="C"
+        bundle_of_group = random.permutation(self._group_of_row.max() + 1) % _MOST_BUNDLES
+        self._bundle_of_row = bundle_of_group[self._group_of_row]
+        n_bundles = self._bundle_of_row.max() + 1
+        times_drawn = random.multinomial(n_bundles, np.full(n_bundles, 1 / n_bundles), _RESAMPLES)
+        self._times_drawn = times_drawn.T.astype(float, order="C")
+
+    def score(self, probabilities: Floats, predicted: Ints) -> Scores:
+        averaging, labels = self.averaging, self.labels
+        counts = metrics.confusion(labels, predicted, averaging.n_classes)
+        resampled = self._resampled_confusions(predicted)
+        padded = self._with_unseen_errors(resampled, counts)
+
+        values, draws, padded_draws = (
+            metrics.count_metrics(matrices, averaging) for matrices in (counts, resampled, padded)
+        )
+        overall = {
+            name: Estimate.of(values[name], draws[name], _percentile_interval(padded_draws[name]))
+            for name in values
+        }
+        overall["accuracy"] = self._proportion(np.ones(len(labels), dtype=bool), labels == predicted)
+        overall["brier"] = self._brier(probabilities)
+
+        f1, f1_draws, padded_f1_draws = (
+            metrics.class_metrics(matrices)["f1"] for matrices in (counts, resampled, padded)
+        )
+        areas = {label: self._areas(probabilities, label) for label in self._classes_present()}
+        by_class = {}
+        for label, area in areas.items():
+            is_actual, is_flagged = labels == label, predicted == label
+            positives, negatives = self._effective_rows(is_actual), self._effective_rows(~is_actual)
+            roc, pr = area["roc_auc"], area["pr_auc"]
+            by_class[label] = {
+                "recall": self._proportion(is_actual, is_flagged),
+                "precision": self._proportion(is_flagged, is_actual),
+                "f1": Estimate.of(
+                    f1[label], f1_draws[:, label], _percentile_interval(padded_f1_draws[:, label])
+                ),
+                "specificity": self._proportion(~is_actual, ~is_flagged),
+                "roc_auc": Estimate.of(
+                    roc.value, roc.resampled, _auc_interval(roc.value, positives, negatives)
+                ),
+                "pr_auc": Estimate.of(pr.value, pr.resampled, wilson(pr.value, positives)),
+            }
+        if averaging.binary:
+            overall |= by_class[averaging.positive]
+        else:
+            for name in ("roc_auc", "pr_auc"):
+                overall[name] = _mean_score([area[name] for area in areas.values()]).estimate()
+        return Scores({name: overall[name] for name in metrics.METRICS}, by_class, counts / self.repeats)
+
+    def goal(self, goal: Goal, probabilities: Floats, predicted: Ints) -> BootstrapScore:
+        if goal.metric == "pr_auc":
+            return self.pr_auc(probabilities)
+        counts = metrics.confusion(self.labels, predicted, self.averaging.n_classes)
+        return BootstrapScore(
+            float(metrics.goal_score(counts, goal, self.averaging)),
+            metrics.goal_score(self._resampled_confusions(predicted), goal, self.averaging),
         )
 
-    def _redrawn(self, cells: Ints, size: int, amounts: Floats | None = None) -> Floats:
-        """For each draw, the total in each cell."""
-        amounts = np.ones(len(cells)) if amounts is None else amounts
-        return (csr_array((amounts, (cells, self.bundle_of)), (size, len(self.weights))) @ self.weights).T
+    def pr_auc(self, probabilities: Floats) -> BootstrapScore:
+        return _mean_score([self._areas(probabilities, label)["pr_auc"] for label in self._classes_present()])
 
-    def _confusions(self, predicted: Ints) -> Floats:
-        classes = self.averaging.classes
-        return self._redrawn(self.labels.astype(np.int64) * classes + predicted, classes**2).reshape(
-            -1, classes, classes
+    def _classes_present(self) -> list[int]:
+        return [label for label in self.averaging.scored_classes if label in self.labels]
+
+    def _resampled_bincount(self, bins: Ints, n_bins: int, weights: Floats | None = None) -> Floats:
+        """np.bincount in every resample at once, as (resamples, bins)."""
+        weights = np.ones(len(bins)) if weights is None else weights
+        by_bundle = csr_array((weights, (bins, self._bundle_of_row)), (n_bins, len(self._times_drawn)))
+        return (by_bundle @ self._times_drawn).T
+
+    def _resampled_confusions(self, predicted: Ints) -> Floats:
+        n_classes = self.averaging.n_classes
+        cells = self.labels.astype(np.int64) * n_classes + predicted
+        return self._resampled_bincount(cells, n_classes**2).reshape(-1, n_classes, n_classes)
+
+    def _with_unseen_errors(self, resampled: Floats, counts: Ints) -> Floats:
+        """A kind of error that happens not to occur is still possible, so each class gains about one row."""
+        is_present = counts.sum(axis=1) > 0
+        prior = np.random.default_rng(0).gamma(1 / self.averaging.n_classes, size=resampled.shape)
+        return resampled + self.repeats * np.where(np.outer(is_present, is_present), prior, 0)
+
+    def _areas(self, probabilities: Floats, label: int) -> dict[str, BootstrapScore]:
+        """ROC AUC and PR AUC for one class against the rest."""
+        is_positive = self.labels == label
+        ranking = Ranking.of(probabilities[:, label], is_positive)
+        # Neighbouring ranks that hold no positive can be merged without changing either area.
+        has_positive = ranking.positives > 0
+        merged_rank = np.cumsum(has_positive | np.r_[False, has_positive[:-1]])
+        n_ranks = merged_rank[-1] + 1
+        merged_rank = merged_rank * min(_MOST_RANKS, n_ranks) // n_ranks
+        # Even bins count each rank's negatives, and odd ones its positives.
+        counts = self._resampled_bincount(
+            2 * merged_rank[ranking.rank_of_row] + is_positive, 2 * merged_rank[-1] + 2
         )
+        values = metrics.rank_metrics(ranking.positives, ranking.negatives)
+        resampled = metrics.rank_metrics(counts[:, 1::2], counts[:, ::2])
+        return {name: BootstrapScore(float(values[name]), resampled[name]) for name in values}
 
-    def _ranks(self, scores: Floats, label: int) -> tuple[dict[str, Floats], dict[str, Floats]]:
-        is_case = self.labels == label
-        ranking = Ranking.of(scores, is_case)
-        # Rungs that hold no case can be merged without changing either area.
-        has_case = ranking.cases > 0
-        merged = np.cumsum(has_case | np.r_[False, has_case[:-1]])
-        merged = merged * min(_MOST_RUNGS, merged[-1] + 1) // (merged[-1] + 1)
-        drawn = self._redrawn(2 * merged[ranking.rung_of] + is_case, 2 * merged[-1] + 2)
-        return metrics.rank_metrics(ranking.cases, ranking.others), metrics.rank_metrics(
-            drawn[:, 1::2], drawn[:, ::2]
-        )
-
-    def _effective_rows(self, among: Mask, hits: Mask | None = None) -> float:
-        """How many independent rows these are worth. With no hits to go by, a group is worth one."""
-        sizes = np.bincount(self.group_of[among]).astype(float)
-        total = sizes.sum()
-        if not total:
-            return 0.0
-        share = 0.0 if hits is None else hits[among].mean()
-        if hits is None or share in (0, 1):
-            return float(total**2 / (sizes**2).sum())
-        variance = ((np.bincount(self.group_of[among], hits[among]) - share * sizes) ** 2).sum() / total**2
-        return float(min(total / self.repeats, share * (1 - share) / max(variance, 1e-300)))
+    def _brier(self, probabilities: Floats) -> Estimate:
+        errors = metrics.squared_errors(probabilities, self.labels, self.averaging)
+        one_bin = np.zeros(len(errors), dtype=np.int64)
+        resampled = self._resampled_bincount(one_bin, 1, errors) / self._resampled_bincount(one_bin, 1)
+        with_one_more_blunder = (errors.sum() + _WORST_SQUARED_ERROR * self.repeats) / len(errors)
+        return Estimate.of(errors.mean(), resampled, (errors.mean(), with_one_more_blunder))
 
     def _proportion(self, among: Mask, hits: Mask) -> Estimate:
         share = float(hits[among].mean()) if among.any() else 0.0
         return Estimate(share, *wilson(share, self._effective_rows(among, hits)))
 
-    def score(self, probabilities: Floats, predicted: Ints) -> Scores:
-        averaging, labels = self.averaging, self.labels
-        counts, drawn = metrics.confusion(labels, predicted, averaging.classes), self._confusions(predicted)
-        # A kind of error that happens not to occur is still possible, so intervals also allow for half of one.
-        seen = np.outer(counts.sum(axis=1) > 0, counts.sum(axis=1) > 0)
-        padded = drawn + self.repeats * seen * np.random.default_rng(0).gamma(
-            1 / averaging.classes, size=drawn.shape
-        )
-        drawn = np.r_[drawn, padded]
-
-        def estimate(value: Floats, draws: Floats) -> Estimate:
-            return Estimate.of(
-                value, draws[:_DRAWS], tuple(np.quantile(draws[_DRAWS:], [0.025, 0.975]).tolist())
-            )
-
-        found, redrawn = metrics.count_metrics(counts, averaging), metrics.count_metrics(drawn, averaging)
-        overall = {name: estimate(value, redrawn[name]) for name, value in found.items()}
-        overall["accuracy"] = self._proportion(np.ones(len(labels), dtype=bool), labels == predicted)
-        f1, f1_drawn = metrics.class_metrics(counts)["f1"], metrics.class_metrics(drawn)["f1"]
-
-        by_class, rank_draws = {}, []
-        for label in (label for label in averaging.judged if counts[label].any()):
-            actual, flagged = labels == label, predicted == label
-            areas, draws = self._ranks(probabilities[:, label], label)
-            cases, roc, pr = self._effective_rows(actual), float(areas["roc_auc"]), float(areas["pr_auc"])
-            by_class[label] = {
-                "recall": self._proportion(actual, flagged),
-                "precision": self._proportion(flagged, actual),
-                "f1": estimate(f1[label], f1_drawn[:, label]),
-                "specificity": self._proportion(~actual, ~flagged),
-                "roc_auc": Estimate.of(
-                    roc, draws["roc_auc"], _auc_interval(roc, cases, self._effective_rows(~actual))
-                ),
-                "pr_auc": Estimate.of(pr, draws["pr_auc"], wilson(pr, cases)),
-            }
-            rank_draws.append(draws)
-        if averaging.binary:
-            overall |= by_class[averaging.positive]
-        else:
-            for name in ("roc_auc", "pr_auc"):
-                value = float(np.mean([found[name].value for found in by_class.values()]))
-                overall[name] = Estimate.of(value, np.mean([draws[name] for draws in rank_draws], axis=0))
-
-        errors, whole = (
-            metrics.squared_errors(probabilities, labels, averaging),
-            np.zeros(len(labels), dtype=np.int64),
-        )
-        one_more_blunder = errors.mean(), (errors.sum() + 2 * self.repeats) / len(errors)
-        overall["brier"] = Estimate.of(
-            errors.mean(), self._redrawn(whole, 1, errors) / self._redrawn(whole, 1), one_more_blunder
-        )
-        return Scores({name: overall[name] for name in metrics.METRICS}, by_class, counts / self.repeats)
-
-    def goal(self, goal: Goal, probabilities: Floats, predicted: Ints) -> tuple[float, Floats]:
-        """The goal's score, and its score in each draw."""
-        if goal.metric == "pr_auc":
-            ranks = [
-                self._ranks(probabilities[:, label], label)
-                for label in self.averaging.judged
-                if label in self.labels
-            ]
-            found, draws = (
-                np.mean([areas["pr_auc"] for areas in side], axis=0) for side in zip(*ranks, strict=True)
-            )
-            return float(found), draws
-        counts = metrics.confusion(self.labels, predicted, self.averaging.classes)
-        return float(metrics.goal_score(counts, goal, self.averaging)), metrics.goal_score(
-            self._confusions(predicted), goal, self.averaging
-        )
+    def _effective_rows(self, among: Mask, hits: Mask | None = None) -> float:
+        """How many independent rows these are worth. With no hits to go by, a group is worth one."""
+        sizes = np.bincount(self._group_of_row[among]).astype(float)
+        total = sizes.sum()
+        if not total:
+            return 0.0
+        if hits is None or hits[among].all() or not hits[among].any():
+            return float(total**2 / (sizes**2).sum())
+        share = hits[among].mean()
+        hits_by_group = np.bincount(self._group_of_row[among], hits[among])
+        clustered_variance = ((hits_by_group - share * sizes) ** 2).sum() / total**2
+        separate_rows = total / self.repeats
+        if not clustered_variance:
+            return float(separate_rows)
+        return float(min(separate_rows, share * (1 - share) / clustered_variance))

@@ -1,99 +1,117 @@
-"""Corrects a model's probabilities to the real class shares.
+"""Weighs a blend's members, and corrects any model's probabilities to the real class shares.
 
-The correction is fitted on rows that the model did not see, whatever was done to the rows that it
-did. So it also holds for SMOTE, NearMiss and ensembles, which the prior-shift formula gets wrong.
+Both are one small logistic regression on held-out rows: non-negative weights on log-probabilities, and an
+intercept for each class. scikit-learn's cannot keep weights non-negative, nor share them between classes.
+Being fitted, the correction also holds for SMOTE, NearMiss and ensembles, which the prior-shift formula
+gets wrong.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, subsample
+from ..arrays import Floats, Ints, safe_divide, subsample_by_class
 
-_LEAST_SLOPE = 0.01
+_MOST_CELLS = 100_000
+"""Rows times classes. A handful of parameters need no more."""
+_FEWEST_ROWS = 5_000
+_PULL_TO_EQUAL = 3.0
+"""Keeps a few lucky rows from deciding the members' weights. Many rows overcome it."""
+_LEAST_WEIGHT = 0.005
 """Keeps the order of rows, even for a model that knows nothing."""
-_MOST_ROWS = 100_000
+_LARGEST_PARAMETER = 50
+_TINY = 1e-15
 _LEVELLING_ROUNDS = 8
-_MOST_SHIFT = 5
+_LARGEST_SHIFT = np.log(5)
+"""Levelling changes no class's odds more than fivefold, since a larger gap is no mere shift."""
 
 
-def _shares(log_odds: Floats) -> Floats:
-    return np.exp(-np.logaddexp(0, -log_odds))
+def softmax(scores: Floats) -> Floats:
+    exponentials = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return exponentials / exponentials.sum(axis=-1, keepdims=True)
 
 
-def _log_odds(shares: Floats, tamed: bool) -> Floats:
-    """Tamed odds suit models that say 0 or 1 too readily."""
-    shares = shares.clip(1e-15, 1 - 1e-15)
-    odds = np.log(shares) - np.log1p(-shares)
-    return np.arcsinh(odds) if tamed else odds
+def fit_member_weights(log_probabilities: Floats, labels: Ints) -> Floats:
+    """From out-of-fold predictions, as (members, rows, classes). The weights add up to 1."""
+    if len(log_probabilities) == 1:
+        return np.ones(1)
+    weights, _ = _fit_pool(log_probabilities, labels, _PULL_TO_EQUAL)
+    return weights / weights.sum()
 
 
-@dataclass(frozen=True)
-class _Sigmoid:
-    tamed: bool
-    slope: float
-    shift: float
-    loss: float
-
-    def apply(self, shares: Floats) -> Floats:
-        return _shares(self.slope * _log_odds(shares, self.tamed) + self.shift)
-
-
-def _fit_sigmoid(shares: Floats, is_case: Mask, tamed: bool) -> _Sigmoid:
-    """Platt's method."""
-    from scipy.optimize import minimize
-
-    odds, cases = _log_odds(shares, tamed), is_case.sum()
-    centre, scale = odds.mean(), max(odds.std(), 1e-3)
-    scaled = (odds - centre) / scale
-    truth = np.where(is_case, (cases + 1) / (cases + 2), cases / (cases + 2) / max(len(odds) - cases, 1))
-
-    def loss(line: Floats) -> tuple[float, Floats]:
-        scores = line[0] * scaled + line[1]
-        errors = _shares(scores) - truth
-        return (np.logaddexp(0, scores) - truth * scores).sum(), np.array([errors @ scaled, errors.sum()])
-
-    start = [0.5, np.log((cases + 0.5) / (len(odds) - cases + 0.5))]
-    best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=[(_LEAST_SLOPE, 50), (-50, 50)])
-    return _Sigmoid(tamed, best.x[0] / scale, best.x[1] - best.x[0] * centre / scale, best.fun)
+def pool(log_probabilities: Floats, weights: Floats) -> Floats:
+    """The members' weighted geometric mean, as probabilities."""
+    return softmax(np.tensordot(weights, log_probabilities, axes=1))
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    sigmoids: list[_Sigmoid]
-    """One a class; with two classes, one for the second."""
-    factors: Floats
+    """Platt's method, for any number of classes."""
+
+    slopes: Floats
+    intercepts: Floats
+
+    @staticmethod
+    def fit(raw: Floats, labels: Ints) -> "Calibration":
+        return Calibration(*_fit_pool(_calibration_inputs(raw), labels, pull_to_equal=0))
 
     def apply(self, raw: Floats) -> Floats:
-        if raw.shape[1] == 2:
-            second = self.sigmoids[0].apply(raw[:, 1])
-            shares = np.c_[1 - second, second]
-        else:
-            shares = np.transpose(
-                [sigmoid.apply(raw[:, label]) for label, sigmoid in enumerate(self.sigmoids)]
-            )
-        shares = (shares + 1e-12) * self.factors
-        return shares / shares.sum(axis=1, keepdims=True)
+        return softmax(np.tensordot(self.slopes, _calibration_inputs(raw), axes=1) + self.intercepts)
 
     def levelled(self, raw: Floats, means: Floats) -> "Calibration":
         """The same correction, shifted so that these rows average these probabilities."""
-        calibration = self
+        calibration, shifts = self, np.zeros(len(means))
         for _ in range(_LEVELLING_ROUNDS):
-            factors = calibration.factors * (means + 1e-9) / (calibration.apply(raw).mean(axis=0) + 1e-9)
-            calibration = Calibration(self.sigmoids, factors.clip(1 / _MOST_SHIFT, _MOST_SHIFT))
+            shifts += np.log(means + _TINY) - np.log(calibration.apply(raw).mean(axis=0) + _TINY)
+            shifts = shifts.clip(-_LARGEST_SHIFT, _LARGEST_SHIFT)
+            calibration = replace(self, intercepts=self.intercepts + shifts)
         return calibration
 
 
-def calibrate(raw: Floats, labels: Ints) -> Calibration:
-    sample, classes = subsample(len(labels), _MOST_ROWS), raw.shape[1]
-    raw, labels = raw[sample], labels[sample]
-    sigmoids = [
-        min(
-            (_fit_sigmoid(raw[:, label], labels == label, tamed) for tamed in (False, True)),
-            key=lambda fit: fit.loss,
+def _calibration_inputs(raw: Floats) -> Floats:
+    """Log-probabilities as they are, and damped, which suits models that say 0 or 1 too readily."""
+    logs = np.log(np.maximum(raw, _TINY))
+    return np.array([logs, np.arcsinh(logs)])
+
+
+def _fit_pool(inputs: Floats, labels: Ints, pull_to_equal: float) -> tuple[Floats, Floats]:
+    """The weights and intercepts for which softmax(weights · inputs + intercepts) fits the labels best."""
+    from scipy.optimize import minimize
+
+    n_inputs, _, n_classes = inputs.shape
+    counts = np.bincount(labels, minlength=n_classes)
+    sample = subsample_by_class(labels, max(_FEWEST_ROWS, _MOST_CELLS // n_classes))
+    labels = labels[sample]
+    row_weights = safe_divide(counts, np.bincount(labels, minlength=n_classes))[labels]
+    # Classes come first here, since numpy is slow to add up along a short last axis.
+    inputs = np.ascontiguousarray(inputs[:, sample].transpose(0, 2, 1))
+
+    # As Platt does, labels are softened by about one rare row, or a clean separation would give certainty.
+    shares = counts / counts.sum()
+    softening = 1 / (np.sort(counts)[-2] + 2)
+    targets = (1 - softening) * np.eye(n_classes)[:, labels] + softening * shares[:, None]
+
+    # Centred inputs make the intercepts nearly independent of the weights, which speeds the search.
+    centres = inputs @ row_weights / counts.sum()
+    inputs = inputs - centres[:, :, None]
+
+    def loss_and_gradient(parameters: Floats) -> tuple[float, Floats]:
+        weights, intercepts = parameters[:n_inputs], parameters[n_inputs:]
+        scores = np.tensordot(weights, inputs, axes=1) + intercepts[:, None]
+        scores -= scores.max(axis=0)
+        log_probabilities = scores - np.log(np.exp(scores).sum(axis=0))
+        errors = (np.exp(log_probabilities) - targets) * row_weights
+        unevenness = weights - weights.mean()
+        loss = (
+            -(targets * log_probabilities).sum(axis=0) @ row_weights + pull_to_equal * unevenness @ unevenness
         )
-        for label in ([1] if classes == 2 else range(classes))
-    ]
-    return Calibration(sigmoids, np.ones(classes)).levelled(
-        raw, np.bincount(labels, minlength=classes) / len(labels)
-    )
+        weight_gradient = np.tensordot(inputs, errors, axes=2) + 2 * pull_to_equal * unevenness
+        return loss, np.r_[weight_gradient, errors.sum(axis=1)]
+
+    start = np.r_[np.full(n_inputs, 0.5 / n_inputs), np.log(shares + _TINY)]
+    bounds = [(_LEAST_WEIGHT, _LARGEST_PARAMETER)] * n_inputs + [
+        (-_LARGEST_PARAMETER, _LARGEST_PARAMETER)
+    ] * n_classes
+    best = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds).x
+    weights = best[:n_inputs]
+    return weights, best[n_inputs:] - weights @ centres

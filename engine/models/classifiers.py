@@ -1,170 +1,160 @@
-"""How each model is set up and fitted. Long fits are taken in steps, so that they can be cancelled."""
+"""How each named model is set up and fitted. Long fits are taken in steps, so that they can be cancelled."""
 
-import warnings
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.dummy import DummyClassifier
-from sklearn.ensemble import AdaBoostClassifier, HistGradientBoostingClassifier, RandomForestClassifier
-from sklearn.exceptions import ConvergenceWarning
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neural_network import MLPClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from ..arrays import Floats, Ints, rows_by_class
+from ..arrays import Floats, Ints
 from ..progress import Progress
-from ..recipe import Bagging, Recipe
+from ..recipe import Bagging
+from .design_matrix import DesignMatrix, FitSettings
+from .encoder import Form
+from .estimators import AdaBoost, BalancedBagging, Estimator, GradientBoosting
 
-# A fit that stops at its step limit is still scored on unseen rows, like any other.
-warnings.filterwarnings("ignore", category=ConvergenceWarning)
-
-_TREES = 100
-_ROWS_A_TREE = 15_000
-
-
-def fit_estimator(
-    model: str, points: Floats, labels: Ints, weights: Floats | None, recipe: Recipe, progress: Progress
-) -> Any:
-    seed = recipe.seed
-    if labels.min() == labels.max() or not np.ptp(points, axis=0).any():
-        return DummyClassifier().fit(points, labels, weights)
-    if model in ("random-forest", "balanced-forest"):
-        return _grow_forest(model, points, labels, weights, seed, progress)
-    if model == "rusboost":
-        return _rusboost(points, labels, weights, seed, progress)
-    makers: dict[str, Callable[[], Any]] = {
-        "logistic": _logistic,
-        "naive-bayes": lambda: GaussianNB(var_smoothing=1e-3),
-        "tree": lambda: _pruned_tree(len(labels), seed),
-        "boosting": lambda: _boosting(labels, seed, progress),
-        "balanced-bagging": lambda: BalancedBagging(
-            _BAGGED[recipe.bagging.base], recipe.bagging, seed, progress
-        ),
-        "easy-ensemble": lambda: BalancedBagging(
-            lambda seed: _stumps(seed, progress), Bagging(), seed, progress
-        ),
-    }
-    return _fit_or_guess(makers[model](), points, labels, weights)
+ROWS_A_TREE = 15_000
+"""A forest's trees each see at most this many, which bounds its time and its size."""
+_FOREST_TREES = 100
+_CELLS_A_STEP = 5_000_000
+"""Trees times cells between two checks for cancelling: about a second."""
+_ROWS_A_LEAF_ROW = 40
+"""A leaf's least size grows by one for this many rows, so that a tiny table can still be split."""
+_BOOSTING_ROUNDS = 45
+_BOOSTED_TREES = 180
+"""With several classes a round has a tree for each, so the rounds are shared out…"""
+_FEWEST_ROUNDS = 15
+_TOTAL_RATE = 7
+"""…and the learning rate rises to make up for them."""
+_HIGHEST_RATE = 0.25
 
 
-def _fit_or_guess(estimator: Any, points: Floats, labels: Ints, weights: Floats | None) -> Any:
-    """AdaBoost refuses to start when its first tree is no better than chance, which leaves guessing."""
-    try:
-        return estimator.fit(points, labels, sample_weight=weights)
-    except ValueError as error:
-        if "worse than random" not in str(error):
-            raise
-        return DummyClassifier().fit(points, labels, weights)
+@dataclass(frozen=True)
+class Classifier:
+    form: Form
+    fit: Callable[[DesignMatrix, FitSettings], Estimator]
+    resolution: float = 1e-15
+    """Added to its probabilities before their logarithm is taken."""
 
 
-def _logistic(_seed: int = 0) -> Any:
-    return LogisticRegression(C=0.5, max_iter=200, tol=1e-4)
+def _fit_logistic(matrix: DesignMatrix, settings: FitSettings) -> Estimator:
+    return _logistic().fit(matrix.points, matrix.labels, matrix.weights)
 
 
-def _pruned_tree(rows: int, seed: int) -> Any:
-    leaves = int(np.clip(np.sqrt(rows) / 3, 4, 64))
-    return DecisionTreeClassifier(
-        criterion="entropy", max_leaf_nodes=leaves, min_samples_leaf=min(5, 1 + rows // 40), random_state=seed
+def _logistic() -> Any:
+    return LogisticRegression(C=0.5, max_iter=200)
+
+
+def _fit_naive_bayes(matrix: DesignMatrix, settings: FitSettings) -> Estimator:
+    # An indicator that a class never has would otherwise have no variance, and decide alone.
+    return GaussianNB(var_smoothing=1e-3).fit(matrix.points, matrix.labels, matrix.weights)
+
+
+def _fit_tree(matrix: DesignMatrix, settings: FitSettings) -> Estimator:
+    tree = DecisionTreeClassifier(
+        criterion="entropy",
+        max_leaf_nodes=int(np.clip(np.sqrt(settings.original_rows) / 3, 4, 64)),
+        min_samples_leaf=min_samples_leaf(settings, at_most=5),
+        random_state=settings.seed,
     )
+    return tree.fit(matrix.points, matrix.labels, matrix.weights)
 
 
-def _stoppable(estimator_type: Any, progress: Progress) -> Any:
-    """Boosters look up their learning rate every round, and offer no other place to stop."""
-
-    def read(estimator: Any) -> float:
-        progress.check()
-        return vars(estimator)["rate"]
-
-    rate = property(read, lambda estimator, value: setattr(estimator, "rate", value))
-    return type(estimator_type.__name__, (estimator_type,), {"learning_rate": rate})
+def min_samples_leaf(settings: FitSettings, at_most: int) -> int:
+    return min(at_most, 1 + settings.original_rows // _ROWS_A_LEAF_ROW)
 
 
-def _boosting(labels: Ints, seed: int, progress: Progress) -> Any:
-    rows, classes = len(labels), len(np.unique(labels))
-    rounds = 100 if classes == 2 else max(15, 180 // classes)
-    return _stoppable(HistGradientBoostingClassifier, progress)(
-        learning_rate=min(0.25, 8 / rounds),
+def _fit_boosting(matrix: DesignMatrix, settings: FitSettings) -> Estimator:
+    n_classes = len(np.unique(matrix.labels))
+    rounds = (
+        _BOOSTING_ROUNDS
+        if n_classes == 2
+        else int(np.clip(_BOOSTED_TREES // n_classes, _FEWEST_ROUNDS, _BOOSTING_ROUNDS))
+    )
+    booster = GradientBoosting(
+        learning_rate=min(_HIGHEST_RATE, _TOTAL_RATE / rounds),
         max_iter=rounds,
-        max_leaf_nodes=int(np.clip(np.sqrt(rows) / 6, 4, 31)),
-        min_samples_leaf=min(10, 1 + rows // 40),
+        max_leaf_nodes=int(np.clip(np.sqrt(settings.original_rows) / 6, 4, 31)),
+        min_samples_leaf=min_samples_leaf(settings, at_most=10),
+        max_features=0.5,
         l2_regularization=1.0,
         early_stopping=False,
-        random_state=seed,
+        random_state=settings.seed,
+    )
+    return booster.fit_cancellably(
+        settings.progress, matrix.points, matrix.labels, sample_weight=matrix.weights
     )
 
 
-def _stumps(seed: int, progress: Progress) -> Any:
-    return _stoppable(AdaBoostClassifier, progress)(n_estimators=25, random_state=seed)
-
-
-def _rusboost(points: Floats, labels: Ints, weights: Floats | None, seed: int, progress: Progress) -> Any:
-    from imblearn.ensemble import RUSBoostClassifier
-
-    booster = _stoppable(RUSBoostClassifier, progress)(
-        DecisionTreeClassifier(max_depth=3), n_estimators=50, learning_rate=0.1, random_state=seed
-    )
-    return _fit_or_guess(booster, points, labels, weights)
-
-
-def _grow_forest(
-    model: str, points: Floats, labels: Ints, weights: Floats | None, seed: int, progress: Progress
-) -> Any:
-    if model == "balanced-forest":
-        from imblearn.ensemble import BalancedRandomForestClassifier
-
-        forest = BalancedRandomForestClassifier(warm_start=True, random_state=seed)
-    else:
-        most = _ROWS_A_TREE if len(labels) > _ROWS_A_TREE else None
-        forest = RandomForestClassifier(
-            min_samples_leaf=2, max_samples=most, warm_start=True, random_state=seed
-        )
-    for trees in range(0, _TREES, step := 50 if points.size < 100_000 else 5):
+def grow_forest(forest: Any, n_trees: int, matrix: DesignMatrix, progress: Progress) -> Estimator:
+    step = max(1, _CELLS_A_STEP // matrix.points[:ROWS_A_TREE].size)
+    for grown in range(0, n_trees, step):
         progress.check()
-        forest.set_params(n_estimators=trees + step).fit(points, labels, sample_weight=weights)
+        forest.set_params(n_estimators=min(grown + step, n_trees), warm_start=True)
+        forest.fit(matrix.points, matrix.labels, sample_weight=matrix.weights)
     return forest
 
 
-_BAGGED: dict[str, Callable[[int], Any]] = {
-    "tree": lambda seed: DecisionTreeClassifier(min_samples_leaf=2, random_state=seed),
-    "linear": _logistic,
-    "neural": lambda seed: MLPClassifier(
-        (16,), alpha=0.1, learning_rate_init=0.02, max_iter=30, random_state=seed
-    ),
+def _fit_random_forest(matrix: DesignMatrix, settings: FitSettings) -> Estimator:
+    max_samples = ROWS_A_TREE if len(matrix.labels) > ROWS_A_TREE else None
+    forest = RandomForestClassifier(min_samples_leaf=2, max_samples=max_samples, random_state=settings.seed)
+    return grow_forest(forest, _FOREST_TREES, matrix, settings.progress)
+
+
+def _fit_balanced_forest(matrix: DesignMatrix, settings: FitSettings) -> Estimator:
+    from imblearn.ensemble import BalancedRandomForestClassifier
+
+    forest = BalancedRandomForestClassifier(random_state=settings.seed)
+    return grow_forest(forest, _FOREST_TREES, matrix, settings.progress)
+
+
+def _fit_balanced_bagging(matrix: DesignMatrix, settings: FitSettings) -> Estimator:
+    def fit_member(points: Floats, labels: Ints, weights: Floats | None, seed: int) -> Estimator:
+        settings.progress.check()
+        if settings.bagging.base == "tree":
+            member = DecisionTreeClassifier(min_samples_leaf=2, random_state=seed)
+        elif settings.bagging.base == "linear":
+            member = _logistic()
+        else:
+            member = MLPClassifier((16,), alpha=0.1, learning_rate_init=0.02, max_iter=30, random_state=seed)
+        return member.fit(points, labels, sample_weight=weights)
+
+    bagging = BalancedBagging(settings.bagging, ROWS_A_TREE, settings.seed)
+    return bagging.fit(matrix.points, matrix.labels, matrix.weights, fit_member)
+
+
+def _fit_easy_ensemble(matrix: DesignMatrix, settings: FitSettings) -> Estimator:
+    def fit_member(points: Floats, labels: Ints, weights: Floats | None, seed: int) -> Estimator:
+        booster = AdaBoost(n_estimators=25, random_state=seed)
+        return booster.fit_cancellably(settings.progress, points, labels, sample_weight=weights)
+
+    bagging = BalancedBagging(Bagging(), ROWS_A_TREE, settings.seed)
+    return bagging.fit(matrix.points, matrix.labels, matrix.weights, fit_member)
+
+
+def _fit_rusboost(matrix: DesignMatrix, settings: FitSettings) -> Estimator:
+    from .rusboost import RUSBoost
+
+    tree = DecisionTreeClassifier(max_depth=3)
+    booster = RUSBoost(tree, n_estimators=50, learning_rate=0.1, random_state=settings.seed)
+    return booster.fit_cancellably(
+        settings.progress, matrix.points, matrix.labels, sample_weight=matrix.weights
+    )
+
+
+CLASSIFIERS = {
+    "logistic": Classifier("standardised", _fit_logistic),
+    "naive-bayes": Classifier("standardised", _fit_naive_bayes),
+    "tree": Classifier("standardised", _fit_tree),
+    "random-forest": Classifier("standardised", _fit_random_forest),
+    "boosting": Classifier("binned", _fit_boosting),
+    "balanced-bagging": Classifier("standardised", _fit_balanced_bagging),
+    "balanced-forest": Classifier("standardised", _fit_balanced_forest),
+    "easy-ensemble": Classifier("standardised", _fit_easy_ensemble),
+    "rusboost": Classifier("standardised", _fit_rusboost),
 }
-
-
-class BalancedBagging:
-    """Members that each learn from a balanced sample.
-
-    imbalanced-learn's bagging takes no row weights, and cannot be told to vote.
-    """
-
-    def __init__(
-        self, member: Callable[[int], Any], settings: Bagging, seed: int, progress: Progress
-    ) -> None:
-        self.member, self.settings, self.progress = member, settings, progress
-        self.random = np.random.default_rng(seed)
-
-    def fit(self, points: Floats, labels: Ints, sample_weight: Floats | None) -> "BalancedBagging":
-        self.classes_ = np.unique(labels)
-        classes = [rows for rows in rows_by_class(labels) if len(rows)]
-        size = min(_ROWS_A_TREE, (min if self.settings.sampling == "under" else max)(map(len, classes)))
-        with_replacement = self.settings.replacement or self.settings.sampling == "over"
-        self.members = []
-        for _ in range(self.settings.members):
-            self.progress.check()
-            rows = np.concatenate(
-                [self.random.choice(rows, size, replace=with_replacement) for rows in classes]
-            )
-            member = self.member(int(self.random.integers(2**31)))
-            weights = None if sample_weight is None else sample_weight[rows]
-            self.members.append(_fit_or_guess(member, points[rows], labels[rows], weights))
-        return self
-
-    def predict_proba(self, points: Floats) -> Floats:
-        opinions = np.array([member.predict_proba(points) for member in self.members])
-        if self.settings.voting:
-            opinions = np.eye(len(self.classes_))[opinions.argmax(axis=2)]
-        return opinions.mean(axis=0)

@@ -22,130 +22,169 @@ METRICS = {
     "brier": ("Brier score", "The squared error of the probabilities. Lower is better."),
 }
 CLASS_METRICS = ("recall", "precision", "f1", "specificity", "roc_auc", "pr_auc")
+_ROUNDING = 1e-12
+"""A precision of 3 in 5 must meet a required 0.6, however the division rounds."""
 
 
 @dataclass(frozen=True)
 class Averaging:
-    """Which class the metrics are about: the one of interest with two classes, their average with more."""
+    """scikit-learn's `average`: "binary" for the class of interest with two classes, "macro" with more."""
 
-    classes: int
+    n_classes: int
     positive: int
 
     @property
     def binary(self) -> bool:
-        return self.classes == 2
+        return self.n_classes == 2
 
     @property
-    def judged(self) -> list[int]:
-        return [self.positive] if self.binary else list(range(self.classes))
+    def scored_classes(self) -> list[int]:
+        return [self.positive] if self.binary else list(range(self.n_classes))
 
 
-def confusion(labels: Ints, predicted: Ints, classes: int) -> Ints:
+def confusion(labels: Ints, predicted: Ints, n_classes: int) -> Ints:
     """Rows are the true classes, and columns the predicted ones."""
-    return np.bincount(labels.astype(np.int64) * classes + predicted, minlength=classes**2).reshape(
-        classes, classes
-    )
+    cells = labels.astype(np.int64) * n_classes + predicted
+    return np.bincount(cells, minlength=n_classes**2).reshape(n_classes, n_classes)
 
 
 def class_metrics(counts: Numbers) -> dict[str, Floats]:
-    right, actual, flagged = np.einsum("...ii->...i", counts), counts.sum(axis=-1), counts.sum(axis=-2)
-    others = actual.sum(axis=-1, keepdims=True) - actual
+    """Each class against the rest. The last two axes of `counts` are a confusion matrix."""
+    matrices: Floats = counts.astype(float, copy=False)
+    true_positives = np.diagonal(matrices, axis1=-2, axis2=-1)
+    actual = matrices.sum(axis=-1)
+    predicted = matrices.sum(axis=-2)
+    negatives = actual.sum(axis=-1, keepdims=True) - actual
+    false_positives = predicted - true_positives
     return {
-        "recall": safe_divide(right, actual),
-        "precision": safe_divide(right, flagged),
-        "f1": safe_divide(2 * right, actual + flagged),
-        "specificity": safe_divide(others - flagged + right, others),
+        "recall": safe_divide(true_positives, actual),
+        "precision": safe_divide(true_positives, predicted),
+        "f1": safe_divide(2 * true_positives, actual + predicted),
+        "specificity": safe_divide(negatives - false_positives, negatives),
     }
 
 
 def count_metrics(counts: Numbers, averaging: Averaging) -> dict[str, Floats]:
+    """Every metric that a confusion matrix gives."""
     counts = counts.astype(float)
-    actual, flagged = counts.sum(axis=-1), counts.sum(axis=-2)
-    total, right, chance = actual.sum(axis=-1), np.einsum("...ii", counts), (actual * flagged).sum(axis=-1)
-    by_class, seen = class_metrics(counts), actual + flagged > 0
-    found = {
-        name: values[..., averaging.positive]
-        if averaging.binary
-        else safe_divide((values * seen).sum(axis=-1), seen.sum(axis=-1))
-        for name, values in by_class.items()
-    }
-    spreads = (total**2 - (actual**2).sum(axis=-1)) * (total**2 - (flagged**2).sum(axis=-1))
-    return found | {
-        "accuracy": safe_divide(right, total),
+    actual = counts.sum(axis=-1)
+    predicted = counts.sum(axis=-2)
+    total = actual.sum(axis=-1)
+    correct = np.trace(counts, axis1=-2, axis2=-1)
+    # As in scikit-learn, a class that neither occurs nor is predicted stays out of the averages.
+    is_present = actual + predicted > 0
+    n_present = is_present.sum(axis=-1)
+
+    by_class = class_metrics(counts)
+    if averaging.binary:
+        scores = {name: values[..., averaging.positive] for name, values in by_class.items()}
+    else:
+        scores = {
+            name: safe_divide(np.where(is_present, values, 0).sum(axis=-1), n_present)
+            for name, values in by_class.items()
+        }
+
+    by_chance = (actual * predicted).sum(axis=-1)
+    covariance = correct * total - by_chance
+    actual_variance = total**2 - (actual**2).sum(axis=-1)
+    predicted_variance = total**2 - (predicted**2).sum(axis=-1)
+    recall_product = np.where(is_present, by_class["recall"], 1).prod(axis=-1)
+    return scores | {
+        "accuracy": safe_divide(correct, total),
         "balanced_accuracy": safe_divide(by_class["recall"].sum(axis=-1), (actual > 0).sum(axis=-1)),
-        "kappa": safe_divide(right * total - chance, total**2 - chance),
-        "mcc": safe_divide(right * total - chance, np.sqrt(np.maximum(spreads, 0))),
-        "g_mean": np.where(seen, by_class["recall"], 1).prod(axis=-1)
-        ** (1 / np.maximum(seen.sum(axis=-1), 1)),
+        "kappa": safe_divide(covariance, total**2 - by_chance),
+        "mcc": safe_divide(covariance, np.sqrt(np.maximum(actual_variance * predicted_variance, 0))),
+        "g_mean": recall_product ** (1 / np.maximum(n_present, 1)),
     }
 
 
 def tallies(counts: Numbers, averaging: Averaging) -> tuple[Floats, Floats, Floats]:
     """Cases caught, cases missed and false alarms. With several classes, all but the largest are cases."""
     common = 1 - averaging.positive if averaging.binary else 0
-    right = np.einsum("...ii", counts) - counts[..., common, common]
-    commons = counts[..., common, :].sum(axis=-1)
-    return right, counts.sum(axis=(-1, -2)) - commons - right, commons - counts[..., common, common]
+    common_rows = counts[..., common, :].sum(axis=-1)
+    true_negatives = counts[..., common, common]
+    cases = counts.sum(axis=(-1, -2)) - common_rows
+    caught = np.trace(counts, axis1=-2, axis2=-1) - true_negatives
+    return caught, cases - caught, common_rows - true_negatives
 
 
 def goal_score(counts: Numbers, goal: Goal, averaging: Averaging, strict: bool = False) -> Floats:
-    """Higher is better, so costs are negative. Ranking has no threshold; F1 stands in for it.
+    """Higher is better, so costs are negative. PR AUC has no threshold; F1 stands in for it.
 
     A required precision or recall that is missed scales the score down, or if `strict`, rules it out.
     """
     if goal.metric == "cost":
-        _, missed, alarms = tallies(counts, averaging)
-        return -safe_divide(goal.miss_cost * missed + goal.alarm_cost * alarms, counts.sum(axis=(-1, -2)))
-    found = count_metrics(counts, averaging)
+        _, missed, false_alarms = tallies(counts, averaging)
+        cost = goal.miss_cost * missed + goal.alarm_cost * false_alarms
+        return -safe_divide(cost, counts.sum(axis=(-1, -2)))
+    scores = count_metrics(counts, averaging)
+    if goal.metric == "pr_auc":
+        return scores["f1"]
     if goal.metric not in ("recall", "precision"):
-        return found["f1" if goal.metric == "pr_auc" else goal.metric]
-    met = np.minimum(found["precision" if goal.metric == "recall" else "recall"] / goal.required, 1)
-    return np.where(met < 1 - 1e-12, met - 1, found[goal.metric]) if strict else found[goal.metric] * met**2
+        return scores[goal.metric]
+
+    required_metric = "precision" if goal.metric == "recall" else "recall"
+    share_met = np.minimum(scores[required_metric] / goal.required, 1)
+    if strict:
+        # Negative, so any threshold that meets the requirement wins; failing that, the nearest miss does.
+        return np.where(share_met < 1 - _ROUNDING, share_met - 1, scores[goal.metric])
+    return scores[goal.metric] * share_met**2
 
 
 def goal_title(goal: Goal) -> str:
-    return {
+    titles = {
+        "f1": "F1",
+        "kappa": "Cohen's kappa",
         "pr_auc": "ranking quality (PR AUC)",
         "balanced_accuracy": "balanced accuracy",
         "recall": f"recall at {goal.required:.0%} precision",
         "precision": f"precision at {goal.required:.0%} recall",
         "cost": "cost per row",
-    }.get(goal.metric) or METRICS[goal.metric][0]
+    }
+    return titles[goal.metric]
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """Rows in falling order of score, with equal scores on one rung."""
+    """Rows in falling order of score. Equal scores share a rank."""
 
     scores: Floats
-    rung_of: Ints
-    cases: Floats
-    others: Floats
+    rank_of_row: Ints
+    positives: Floats
+    """How many at each rank."""
+    negatives: Floats
 
     @staticmethod
-    def of(scores: Floats, is_case: Mask) -> "Ranking":
-        negated, rung_of = np.unique(-scores, return_inverse=True)
-        cases = np.bincount(rung_of[is_case], minlength=len(negated)).astype(float)
-        return Ranking(-negated, rung_of, cases, np.bincount(rung_of) - cases)
+    def of(scores: Floats, is_positive: Mask) -> "Ranking":
+        negated_scores, rank_of_row = np.unique(-scores, return_inverse=True)
+        positives = np.bincount(rank_of_row[is_positive], minlength=len(negated_scores)).astype(float)
+        return Ranking(-negated_scores, rank_of_row, positives, np.bincount(rank_of_row) - positives)
 
 
-def rank_metrics(cases: Floats, others: Floats) -> dict[str, Floats]:
-    """From the cases and the other rows on each rung, best rung first."""
-    caught, alarms = np.cumsum(cases, axis=-1), np.cumsum(others, axis=-1)
-    pairs = caught[..., -1] * alarms[..., -1]
+def rank_metrics(positives: Floats, negatives: Floats) -> dict[str, Floats]:
+    """ROC AUC and average precision, from the rows at each rank, best rank first."""
+    true_positives = np.cumsum(positives, axis=-1)
+    false_positives = np.cumsum(negatives, axis=-1)
+    pairs = true_positives[..., -1] * false_positives[..., -1]
+    # A positive and a negative of the same rank count as half a pair in the right order.
+    ordered_pairs = (negatives * (true_positives - positives / 2)).sum(axis=-1)
+    precision = safe_divide(true_positives, true_positives + false_positives)
     return {
-        "roc_auc": np.where(pairs > 0, safe_divide((others * (caught - cases / 2)).sum(axis=-1), pairs), 0.5),
-        "pr_auc": safe_divide((cases * safe_divide(caught, caught + alarms)).sum(axis=-1), caught[..., -1]),
+        "roc_auc": np.where(pairs > 0, safe_divide(ordered_pairs, pairs), 0.5),
+        "pr_auc": safe_divide((positives * precision).sum(axis=-1), true_positives[..., -1]),
     }
 
 
 def ranking_score(probabilities: Floats, labels: Ints, averaging: Averaging, metric: str = "pr_auc") -> float:
-    rankings = [
-        Ranking.of(probabilities[:, label], labels == label) for label in averaging.judged if label in labels
-    ]
-    areas = [float(rank_metrics(ranking.cases, ranking.others)[metric]) for ranking in rankings]
+    areas = []
+    for label in averaging.scored_classes:
+        if label in labels:
+            ranking = Ranking.of(probabilities[:, label], labels == label)
+            areas.append(float(rank_metrics(ranking.positives, ranking.negatives)[metric]))
     return sum(areas) / max(len(areas), 1)
 
 
 def squared_errors(probabilities: Floats, labels: Ints, averaging: Averaging) -> Floats:
-    return np.sum([(probabilities[:, label] - (labels == label)) ** 2 for label in averaging.judged], axis=0)
+    """Each row's part of the Brier score."""
+    errors = [(probabilities[:, label] - (labels == label)) ** 2 for label in averaging.scored_classes]
+    return np.sum(errors, axis=0)

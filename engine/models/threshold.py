@@ -1,18 +1,29 @@
-"""Where to draw the line between classes."""
+"""Turning probabilities into classes, and tuning that for a goal."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, Numbers, subsample_by_class
-from ..recipe import Goal
+from ..arrays import Floats, Ints, Mask, safe_divide, subsample_by_class
+from ..recipe import Goal, Recipe
+from ..table.classes import Classes
 from . import metrics
 from .metrics import Averaging, Ranking
 
 _BOOSTS = 2.0 ** np.arange(-3, 7.5, 0.5)
+"""From an eighth to 128 times: a rare class may need far more lifting than any class needs damping."""
+_BOOST_PASSES = 2
+"""A class's best boost depends on the others', so each is tuned again once they all have one."""
 _ROWS_FOR_BOOSTS = 20_000
-_PLACES_TRIED = 200
-_RESAMPLES = 48
+"""Every trial boost counts the rows again, and more rows than this hardly move the choice."""
+_BOOST_NOISE = 0.25
+"""Scaled by a class's standard error, this is the gain that a row or two could explain."""
+_TRUST_IN_PROBABILITIES = 0.75
+"""When tuning, a row counts this much as its calibrated probability of being a case, and the rest as its label.
+
+The best threshold for the labels alone is largely luck where cases are few. The probabilities give a smooth
+curve, and the labels guard against their being off.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +34,30 @@ class DecisionRule:
     threshold: float = 0.5
     boosts: Floats | None = None
 
+    @staticmethod
+    def in_recipe(recipe: Recipe, classes: Classes) -> "DecisionRule | None":
+        """None if the recipe leaves the rule to be tuned."""
+        averaging = Averaging(len(classes.labels), classes.positive)
+        if averaging.binary:
+            return None if recipe.threshold is None else DecisionRule(averaging, recipe.threshold)
+        if not recipe.class_boosts:
+            return None
+        boosts = np.ones(averaging.n_classes)
+        for label, boost in recipe.class_boosts.items():
+            boosts[classes.index(label)] = boost
+        return DecisionRule(averaging, boosts=boosts)
+
+    def stored_in(self, recipe: Recipe, classes: Classes) -> Recipe:
+        if self.boosts is None:
+            return recipe.edited(threshold=self.threshold)
+        return recipe.edited(class_boosts=classes.named(self.boosts))
+
     def predict(self, probabilities: Floats) -> Ints:
         if self.averaging.binary:
             positive = self.averaging.positive
             return np.where(probabilities[:, positive] >= self.threshold, positive, 1 - positive)
-        return np.argmax(probabilities * (1 if self.boosts is None else self.boosts), axis=1)
+        boosted = probabilities if self.boosts is None else probabilities * self.boosts
+        return boosted.argmax(axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,92 +67,84 @@ class Curve:
     scores: Floats
     thresholds: Floats
     caught: Floats
+    """True positives at each threshold."""
     alarms: Floats
+    """False positives at each threshold."""
 
-    AVERAGING = Averaging(2, 1)
+    AVERAGING = Averaging(n_classes=2, positive=1)
 
     @staticmethod
-    def of(scores: Floats, is_case: Mask) -> "Curve":
-        ranking = Ranking.of(scores, is_case)
+    def of(scores: Floats, is_positive: Mask) -> "Curve":
+        ranking = Ranking.of(scores, is_positive)
         # Halfway between scores, so that a slightly different model still falls on the same side.
         edges = np.r_[1.0, ranking.scores, 0.0]
-        thresholds = np.maximum((edges[:-1] + edges[1:]) / 2, np.nextafter(edges[1:], 2))
+        above, below = edges[:-1], edges[1:]
+        thresholds = np.maximum((above + below) / 2, np.nextafter(below, np.inf))
         return Curve(
-            ranking.scores,
-            np.minimum(thresholds, 1),
-            np.r_[0, np.cumsum(ranking.cases)],
-            np.r_[0, np.cumsum(ranking.others)],
+            scores=ranking.scores,
+            thresholds=np.minimum(thresholds, 1),
+            caught=np.r_[0, np.cumsum(ranking.positives)],
+            alarms=np.r_[0, np.cumsum(ranking.negatives)],
         )
 
-    def confusions(self, places: Ints | slice | int = slice(None)) -> Floats:
-        return _confusions(self.caught[places], self.alarms[places], self.caught[-1], self.alarms[-1])
+    def confusions(self, indices: Ints | slice | int = slice(None)) -> Floats:
+        caught, alarms = self.caught[indices], self.alarms[indices]
+        cells = np.stack([self.alarms[-1] - alarms, alarms, self.caught[-1] - caught, caught], axis=-1)
+        return cells.reshape(*np.shape(caught), 2, 2)
+
+    def smoothed(self) -> "Curve":
+        """With the counts drawn towards those that the scores, as probabilities, lead one to expect."""
+        flagged = self.caught + self.alarms
+        expected = np.r_[0, np.cumsum(np.diff(flagged) * self.scores)]
+        caught = _TRUST_IN_PROBABILITIES * expected + (1 - _TRUST_IN_PROBABILITIES) * self.caught
+        return replace(self, caught=caught, alarms=flagged - caught)
 
     def index_of(self, threshold: float) -> int:
-        """The place at which just the rows scoring this much or more are flagged."""
+        """The point of the curve at which just the rows scoring this much or more are flagged."""
         return int(np.count_nonzero(self.scores >= threshold))
 
     def best(self, goal: Goal) -> int:
         return int(np.argmax(metrics.goal_score(self.confusions(), goal, Curve.AVERAGING, strict=True)))
 
-    def steadiest(self, goal: Goal) -> int:
-        """The middle of the best thresholds over resamples of the rows. A single best is largely luck."""
-        places = np.flatnonzero(np.diff(self.caught)) + 1
-        places = np.unique(
-            np.r_[
-                0,
-                places[:: 1 + len(places) // _PLACES_TRIED],
-                places[-1:],
-                self.best(goal),
-                len(self.caught) - 1,
-            ]
-        )
-        random = np.random.default_rng(0)
-        caught, alarms = (
-            random.gamma(np.diff(counts[places], prepend=0), size=(_RESAMPLES, len(places))).cumsum(axis=1)
-            for counts in (self.caught, self.alarms)
-        )
-        scores = metrics.goal_score(
-            _confusions(caught, alarms, caught[:, -1:], alarms[:, -1:]), goal, Curve.AVERAGING
-        )
-        bests = np.sort(scores.argmax(axis=1))[_RESAMPLES // 6 : -_RESAMPLES // 6]
-        return int(places[round(bests.mean())])
-
-
-def _confusions(caught: Numbers, alarms: Numbers, cases: Numbers, others: Numbers) -> Floats:
-    return np.stack([others - alarms, alarms, cases - caught, caught], axis=-1).reshape(
-        *np.shape(caught), 2, 2
-    )
-
 
 def tune(
     probabilities: Floats, labels: Ints, goal: Goal, averaging: Averaging, exact: bool = False
 ) -> DecisionRule:
-    """`exact` gives the very best threshold for these rows, rather than the one likeliest to suit others."""
-    if averaging.binary:
-        curve = Curve.of(probabilities[:, averaging.positive], labels == averaging.positive)
-        place = curve.best(goal) if exact or goal.metric in ("recall", "precision") else curve.steadiest(goal)
-        return DecisionRule(averaging, float(curve.thresholds[place]))
-    return DecisionRule(averaging, boosts=_tune_boosts(probabilities, labels, goal, averaging))
+    """From calibrated probabilities. `exact` gives the best threshold for these very rows, not for new ones."""
+    if not averaging.binary:
+        return DecisionRule(averaging, boosts=_tune_boosts(probabilities, labels, goal, averaging))
+    curve = Curve.of(probabilities[:, averaging.positive], labels == averaging.positive)
+    # A required precision or recall must be met by the real labels.
+    if not exact and goal.metric not in ("recall", "precision"):
+        curve = curve.smoothed()
+    return DecisionRule(averaging, float(curve.thresholds[curve.best(goal)]))
 
 
 def _tune_boosts(probabilities: Floats, labels: Ints, goal: Goal, averaging: Averaging) -> Floats:
     """Tries boosts for one class at a time, preferring the mildest of those that do about as well."""
-    classes, sample = averaging.classes, subsample_by_class(labels, _ROWS_FOR_BOOSTS)
-    weights = (np.bincount(labels) / np.maximum(np.bincount(labels[sample]), 1))[labels[sample]]
-    probabilities, cells = probabilities[sample], labels[sample].astype(np.int64) * classes
-    trials, boosts = _BOOSTS[np.argsort(np.abs(np.log(_BOOSTS)), kind="stable")], np.ones(classes)
-    for label in [*range(1, classes)] * 2:
-        rivals = probabilities * np.where(np.arange(classes) == label, 0, boosts)
-        rival, to_beat = rivals.argmax(axis=1), rivals.max(axis=1)
-        counts = [
-            np.bincount(
-                cells + np.where(probabilities[:, label] * boost > to_beat, label, rival), weights, classes**2
+    n_classes = averaging.n_classes
+    class_sizes = np.bincount(labels, minlength=n_classes)
+    sample = subsample_by_class(labels, _ROWS_FOR_BOOSTS)
+    probabilities, labels = probabilities[sample], labels[sample].astype(np.int64)
+    weights = safe_divide(class_sizes, np.bincount(labels, minlength=n_classes))[labels]
+    mildest_first = _BOOSTS[np.argsort(np.abs(np.log(_BOOSTS)), kind="stable")]
+
+    boosts = np.ones(n_classes)
+    for _ in range(_BOOST_PASSES):
+        # The largest class keeps a boost of 1, since only the ratios matter.
+        for label in range(1, n_classes):
+            rivals = probabilities * boosts
+            rivals[:, label] = 0
+            best_rival, to_beat = rivals.argmax(axis=1), rivals.max(axis=1)
+            counts = np.empty((len(mildest_first), n_classes**2))
+            for trial, boost in enumerate(mildest_first):
+                predicted = np.where(probabilities[:, label] * boost > to_beat, label, best_rival)
+                counts[trial] = np.bincount(labels * n_classes + predicted, weights, n_classes**2)
+            scores = metrics.goal_score(
+                counts.reshape(-1, n_classes, n_classes), goal, averaging, strict=True
             )
-            for boost in trials
-        ]
-        scores = metrics.goal_score(np.reshape(counts, (-1, classes, classes)), goal, averaging, strict=True)
-        # A gain that a row or two could explain would not carry over to new rows.
-        luck = 0.25 / (classes * np.sqrt(1 + np.count_nonzero(labels == label)))
-        luck *= abs(scores[0]) if goal.metric == "cost" else 1
-        boosts[label] = trials[np.argmax(scores >= scores.max() - luck)]
+            noise = _BOOST_NOISE / (n_classes * np.sqrt(1 + class_sizes[label]))
+            if goal.metric == "cost":
+                noise *= abs(scores[0])
+            boosts[label] = mildest_first[np.argmax(scores >= scores.max() - noise)]
     return boosts

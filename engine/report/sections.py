@@ -7,8 +7,8 @@ from importlib import metadata
 
 from .. import VERSION, words
 from ..arrays import Ints
-from ..evaluation.search import Leaderboard
-from ..evaluation.verdict import RESULTS, Evaluation
+from ..evaluation.evaluate import RESULTS, Evaluation
+from ..evaluation.leaderboard import Leaderboard
 from ..models import metrics
 from ..models.catalogue import MODELS
 from ..models.threshold import Curve
@@ -45,8 +45,8 @@ def build_report(run: Run) -> Report:
         sections += [_catching(run, found), _probabilities(run, found), _columns(run, found)]
     if len(run.resampled.made) or not run.resampled.kept_mask.all():
         sections.append(_new_rows(run))
-    if run.board:
-        sections.append(_comparison(run, run.board))
+    if run.leaderboard:
+        sections.append(_comparison(run, run.leaderboard))
     sections.append(Section("Notes", [Bullets([*run.notes, CROSS_VALIDATION_WARNING])]))
     if found:
         sections += [_all_metrics(run, found), _confusions(run, found)]
@@ -74,7 +74,7 @@ def _verdict(run: Run) -> Section:
             [title, *outcome_cells(found.scores[name].confusion, found.rule.averaging)]
             for name, title in _shown_results(run).items()
         ]
-        header = [f"Model: {MODELS[found.original.model]}", *OUTCOME_HEADER]
+        header = [f"Model: {MODELS[found.original.model.name].title}", *OUTCOME_HEADER]
         if (goal := run.recipe.goal).metric in ("cost", "kappa", "balanced_accuracy"):
             header.append(words.capital(metrics.goal_title(goal)))
             for cells, name in zip(rows, _shown_results(run), strict=True):

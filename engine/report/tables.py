@@ -7,7 +7,7 @@ import numpy as np
 from .. import words
 from ..arrays import Numbers
 from ..evaluation.intervals import Estimate
-from ..evaluation.search import Leaderboard
+from ..evaluation.leaderboard import Leaderboard
 from ..models import metrics
 from ..models.catalogue import MODELS
 from ..models.metrics import Averaging
@@ -124,7 +124,7 @@ def runs_side_by_side(runs: Sequence[Run]) -> TextTable:
     for number, run in enumerate(runs, 1):
         about, figures = ["", "not scored"], [""] * len(OUTCOME_HEADER)
         if found := run.scored:
-            about = [MODELS[found.original.model], found.tuned.effect]
+            about = [MODELS[found.original.model.name].title, found.tuned.effect]
             figures = outcome_cells(found.scores["balanced_tuned"].confusion, found.rule.averaging)
         rows.append(
             [

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from .. import words
+from ..evaluation.evaluate import Evaluation, NoScores
 from ..evaluation.intervals import Estimate
-from ..evaluation.search import Candidate, Entry, Leaderboard
-from ..evaluation.verdict import Difference, Effect, Evaluation, NoScores
+from ..evaluation.leaderboard import Candidate, Entry, Leaderboard
+from ..evaluation.verdict import Difference, Effect
 from ..models import metrics
 from ..models.catalogue import MODELS
 from ..recipe import Goal, ratio_text
@@ -195,11 +196,7 @@ def reconciliation(run: Run) -> str:
 
 def describe(candidate: Candidate) -> str:
     ratio = f" to {ratio_text(candidate.ratio)}" if candidate.ratio else ""
-    title = MODELS[candidate.model]
-    return (
-        f"{STRATEGIES[candidate.strategy].title}{ratio}, with "
-        f"{title if title[1:] != title[1:].lower() else title.lower()}"
-    )
+    return f"{STRATEGIES[candidate.strategy].title}{ratio}, with {MODELS[candidate.model].in_sentence}"
 
 
 def standing(entry: Entry, board: Leaderboard) -> str:
@@ -223,8 +220,7 @@ def recommendation(board: Leaderboard, goal: Goal, run: Run | None = None) -> li
         threshold = run.recipe.threshold if run else None
         tuned = f" and a threshold of {threshold:.3g}" if threshold is not None else " and a tuned threshold"
         answer = (
-            "Do not rebalance. Use "
-            f"{describe(best.candidate).partition(', with ')[2]}{tuned * best.candidate.tuned}."
+            f"Do not rebalance. Use {MODELS[best.candidate.model].in_sentence}{tuned * best.candidate.tuned}."
         )
     ties = sum(entry.tied for entry in board.entries) - 1
     tried = f"Its {measure} on training folds is {figure(sign_of(goal) * best.score.value)}"

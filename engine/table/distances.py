@@ -1,6 +1,6 @@
-"""Rows as points: scaled, encoded and with blanks filled. Nothing exported is ever rebuilt from this."""
+"""Rows as points for neighbour searches. One standard deviation counts as much as a change of category."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,122 +10,118 @@ from .column import Column
 from .rows import Rows
 
 _ROWS_FOR_SCALE = 200_000
+"""More rows would hardly change a mean or a standard deviation."""
 _AXES_A_CATEGORY = 12
-_CATEGORIES_FOR_MODELS = 24
-_FEWEST_FOR_MODELS = 5
+"""Every axis slows the search, so a column with more categories shares this many between them."""
 _FARTHEST = 1e4
-"""In standard deviations. An absurd value in a new row must not overflow anything."""
+"""In standard deviations. An absurd value must not overflow a squared distance."""
+_CELLS_A_BATCH = 1_000_000
+_FEWEST_ROWS_A_BATCH = 2_000
+"""Each column of a batch has a fixed cost, which would dominate in a wide table."""
+
+
+@dataclass(frozen=True)
+class _NumberAxis:
+    column: int
+    mean: float
+    deviation: float
+    fill: float
+    """What a blank counts as."""
+    width = 1
+
+    def encode(self, values: Floats) -> Floats:
+        filled = np.where(np.isnan(values), self.fill, values)
+        return ((filled - self.mean) / self.deviation).clip(-_FARTHEST, _FARTHEST)[:, None]
+
+
+@dataclass(frozen=True)
+class _BlankAxis:
+    """For a column whose rows differ only in being filled or not."""
+
+    column: int
+    width = 1
+
+    def encode(self, values: Floats) -> Floats:
+        return np.isnan(values).astype(float)[:, None]
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
-    place: int
-    width: int
-    encode: Callable[[Floats], Floats]
+class _CategoryAxes:
+    column: int
+    points: Floats
+    """A point for each category index. Unseen categories lie at the origin."""
+
+    @property
+    def width(self) -> int:
+        return int(self.points.shape[1])
+
+    def encode(self, values: Floats) -> Floats:
+        return self.points[np.minimum(category_indices(values), len(self.points) - 1)]
 
 
 @dataclass(frozen=True, eq=False)
 class View:
-    parts: list[Part]
-
-    @property
-    def width(self) -> int:
-        return sum(part.width for part in self.parts)
-
-    @property
-    def owners(self) -> Floats:
-        """The column that each axis comes from."""
-        return np.repeat([part.place for part in self.parts], [part.width for part in self.parts])
+    axes: Sequence[_NumberAxis | _BlankAxis | _CategoryAxes]
 
     def points(self, rows: Rows) -> Floats:
-        points = np.zeros((len(rows), max(self.width, 1)), dtype=np.float32)
-        for piece in batches(len(rows), max(2_000, 1_000_000 // points.shape[1])):
-            some, start = rows.take(piece), 0
-            for part in self.parts:
-                points[piece, start : start + part.width] = part.encode(some.values(part.place))
-                start += part.width
+        width = max(sum(axis.width for axis in self.axes), 1)
+        points = np.zeros((len(rows), width), dtype=np.float32)
+        for batch in batches(len(rows), max(_FEWEST_ROWS_A_BATCH, _CELLS_A_BATCH // width)):
+            batch_rows, start = rows.take(batch), 0
+            for axis in self.axes:
+                points[batch, start : start + axis.width] = axis.encode(batch_rows.values(axis.column))
+                start += axis.width
         return points
 
 
 def distance_view(rows: Rows) -> View:
-    """One standard deviation counts as much as a change of category, whatever the units."""
-    return _fit(rows, mark_blanks=False, category_axes=_distance_axes)
+    sample = rows.take(subsample(len(rows), _ROWS_FOR_SCALE))
+    axes = []
+    for index, column in enumerate(sample.columns):
+        values = sample.values(index)
+        axis = _fit_number(index, values) if column.measured else _fit_categories(index, values)
+        if axis:
+            axes.append(axis)
+    return View(axes)
 
 
 def distance_width(columns: Sequence[Column]) -> int:
-    """About how many axes the distance view will have, for judging time and memory beforehand."""
+    """About how many axes the points will have, for judging time and memory beforehand."""
     return sum(1 if column.measured else min(column.distinct, _AXES_A_CATEGORY) for column in columns)
-
-
-def model_view(rows: Rows) -> View:
-    return _fit(rows, mark_blanks=True, category_axes=_model_axes)
-
-
-def _fit(rows: Rows, mark_blanks: bool, category_axes: Callable[[Ints], Floats]) -> View:
-    rows = rows.take(subsample(len(rows), _ROWS_FOR_SCALE))
-    parts = []
-    for place, column in enumerate(rows.columns):
-        values = rows.values(place)
-        if column.measured:
-            parts += _number_parts(place, values, mark_blanks)
-        else:
-            known, counts = np.unique(np.nan_to_num(values, nan=-1), return_counts=True)
-            if len(known) > 1 and (axes := category_axes(counts)).shape[1]:
-                parts.append(_category_part(place, known, axes))
-    return View(parts)
-
-
-def _number_parts(place: int, values: Floats, mark_blanks: bool) -> list[Part]:
-    filled = values[~np.isnan(values)]
-    parts = []
-    if len(filled) and filled.min() < filled.max():
-        size = np.abs(filled).max()
-        mean, deviation = (filled / size).mean() * size, (filled / size).std() * size
-        usual = np.median(filled) if len(filled) < len(values) else mean
-
-        def scaled(values: Floats) -> Floats:
-            return ((np.where(np.isnan(values), usual, values) - mean) / deviation).clip(
-                -_FARTHEST, _FARTHEST
-            )[:, None]
-
-        parts.append(Part(place, 1, scaled))
-    if 0 < len(filled) < len(values) and (mark_blanks or not parts):
-        parts.append(Part(place, 1, lambda values: np.isnan(values)[:, None]))
-    return parts
-
-
-def _category_part(place: int, known: Floats, axes: Floats) -> Part:
-    # Categories are whole numbers from -1 (blank) up. The last entry stands for every unseen one.
-    lookup = np.full(int(known.max()) + 3, len(known))
-    lookup[known.astype(int) + 1] = np.arange(len(known))
-    axes = np.vstack([axes, np.zeros(axes.shape[1])]).astype(np.float32)
-
-    def encode(values: Floats) -> Floats:
-        return axes[lookup[np.minimum(np.nan_to_num(values, nan=-1).astype(int) + 1, len(lookup) - 1)]]
-
-    return Part(place, axes.shape[1], encode)
-
-
-def _distance_axes(counts: Ints) -> Floats:
-    """Points one apart, a point a category. Many categories get random corners, which are nearly so."""
-    if len(counts) == 2:
-        return np.array([[-0.5], [0.5]])
-    if len(counts) <= _AXES_A_CATEGORY:
-        return np.eye(len(counts)) / np.sqrt(2)
-    corners = np.random.default_rng(0).choice([-1, 1], (len(counts), _AXES_A_CATEGORY))
-    return corners / np.sqrt(2 * _AXES_A_CATEGORY)
-
-
-def _model_axes(counts: Ints) -> Floats:
-    """A 0/1 axis for each frequent category. The infrequent ones share the origin."""
-    frequent = np.argsort(-counts, kind="stable")[:_CATEGORIES_FOR_MODELS]
-    frequent = frequent[counts[frequent] >= min(_FEWEST_FOR_MODELS, counts.sum() / 20)]
-    frequent = frequent[:1] if len(counts) == 2 else frequent
-    axes = np.zeros((len(counts), len(frequent)))
-    axes[frequent, np.arange(len(frequent))] = 1
-    return axes
 
 
 def category_indices(values: Floats) -> Ints:
     """A category column's values as array indices, with blank as the category 0."""
     return np.nan_to_num(values, nan=-1).astype(np.int64) + 1
+
+
+def _fit_number(column: int, values: Floats) -> _NumberAxis | _BlankAxis | None:
+    filled = values[~np.isnan(values)]
+    has_blanks = len(filled) < len(values)
+    if not len(filled):
+        return None
+    if filled.min() == filled.max():
+        return _BlankAxis(column) if has_blanks else None
+    size = np.abs(filled).max()  # Dividing by it first keeps the squares in range.
+    mean, deviation = (filled / size).mean() * size, (filled / size).std() * size
+    return _NumberAxis(column, mean, deviation, fill=float(np.median(filled)) if has_blanks else mean)
+
+
+def _fit_categories(column: int, values: Floats) -> _CategoryAxes | None:
+    categories = np.unique(category_indices(values))
+    if len(categories) < 2:
+        return None
+    seen_points = _points_one_apart(len(categories))
+    points = np.zeros((categories.max() + 2, seen_points.shape[1]), dtype=np.float32)
+    points[categories] = seen_points
+    return _CategoryAxes(column, points)
+
+
+def _points_one_apart(count: int) -> Floats:
+    """Many categories get random corners of a cube, which are nearly so."""
+    if count == 2:
+        return np.array([[-0.5], [0.5]])
+    if count <= _AXES_A_CATEGORY:
+        return np.eye(count) / np.sqrt(2)
+    corners = np.random.default_rng(0).choice([-1, 1], (count, _AXES_A_CATEGORY))
+    return corners / np.sqrt(2 * _AXES_A_CATEGORY)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from engine.evaluation.search import Entry, Leaderboard
+from engine.evaluation.leaderboard import Entry, Leaderboard
 from engine.recipe import Recipe
 from engine.report.sections import board_charts
 from engine.report.tables import leaderboard

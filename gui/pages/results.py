@@ -10,7 +10,7 @@ from engine import jobs
 from engine.export.browsing import Browsable, RealRows
 from engine.export.rows import ExportRows
 from engine.export.sheets import data_columns
-from engine.recipe import Recipe
+from engine.models.threshold import DecisionRule
 from engine.report.blocks import Report
 from engine.report.tables import runs_side_by_side
 from engine.report.verdict import reconciliation, run_title
@@ -55,7 +55,7 @@ class ResultsPage(QWidget):
         runner: TaskRunner,
         export: Callable[[], None],
         evaluate: Callable[[], None],
-        retune: Callable[[Recipe], None],
+        retune: Callable[[DecisionRule], None],
     ) -> None:
         super().__init__()
         self.runner = runner

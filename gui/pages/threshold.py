@@ -9,10 +9,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QSlider, QTabWidget, QWidget
 
 from engine import words
-from engine.evaluation.verdict import Evaluation
+from engine.evaluation.evaluate import Evaluation
 from engine.models.metrics import confusion
 from engine.models.threshold import Curve, DecisionRule, tune
-from engine.recipe import Goal, Recipe
+from engine.recipe import Goal
 from engine.report import charts
 from engine.report.blocks import Plot
 from engine.report.tables import confusion_grid, figures_grid, thresholds_grid
@@ -28,7 +28,7 @@ _SLIDER_STEPS = 500
 
 class _Page(QWidget):
     def __init__(
-        self, run: Run, found: Evaluation, runner: TaskRunner, retune: Callable[[Recipe], None]
+        self, run: Run, found: Evaluation, runner: TaskRunner, retune: Callable[[DecisionRule], None]
     ) -> None:
         super().__init__()
         self.run, self.rule, self._runner = run, found.rule, runner
@@ -39,7 +39,7 @@ class _Page(QWidget):
         self.best_button = button("Find the best", lambda: self._find_best(self.goal.goal))
         self.use_button = button(
             "Use this, and score it on the test rows" if found.on_test_rows else "Use this",
-            lambda: retune(self.recipe()),
+            lambda: retune(self.rule),
             primary=True,
         )
         runner.busy_changed.connect(self._follow_runner)
@@ -77,14 +77,9 @@ class _Page(QWidget):
 
     def show_rule(self, rule: DecisionRule) -> None:
         self.rule = rule
-        counts = confusion(self.labels, rule.predict(self.probabilities), rule.averaging.classes)
+        counts = confusion(self.labels, rule.predict(self.probabilities), rule.averaging.n_classes)
         self.matrix.show_grid(confusion_grid(counts, self.run.dataset.classes.labels))
         self.figures.show_grid(figures_grid(counts, rule.averaging, self.goal.goal))
-
-    def recipe(self) -> Recipe:
-        if self.rule.boosts is None:
-            return replace(self.run.recipe, threshold=self.rule.threshold)
-        return replace(self.run.recipe, class_boosts=self.run.dataset.classes.named(self.rule.boosts))
 
     def curve(self) -> Curve:
         positive = self.rule.averaging.positive
@@ -93,7 +88,7 @@ class _Page(QWidget):
 
 class ThresholdPage(_Page):
     def __init__(
-        self, run: Run, found: Evaluation, runner: TaskRunner, retune: Callable[[Recipe], None]
+        self, run: Run, found: Evaluation, runner: TaskRunner, retune: Callable[[DecisionRule], None]
     ) -> None:
         super().__init__(run, found, runner, retune)
         self._curve = self.curve()
@@ -141,7 +136,7 @@ class ThresholdPage(_Page):
 
 class BoostPage(_Page):
     def __init__(
-        self, run: Run, found: Evaluation, runner: TaskRunner, retune: Callable[[Recipe], None]
+        self, run: Run, found: Evaluation, runner: TaskRunner, retune: Callable[[DecisionRule], None]
     ) -> None:
         super().__init__(run, found, runner, retune)
         classes = run.dataset.classes
@@ -180,6 +175,6 @@ class BoostPage(_Page):
 
 
 def threshold_page(
-    run: Run, found: Evaluation, runner: TaskRunner, retune: Callable[[Recipe], None]
+    run: Run, found: Evaluation, runner: TaskRunner, retune: Callable[[DecisionRule], None]
 ) -> QWidget:
     return (ThresholdPage if found.rule.averaging.binary else BoostPage)(run, found, runner, retune)

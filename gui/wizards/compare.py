@@ -11,8 +11,8 @@ from gui.wizards.testing import ModelEditor, SplitChoice, SuspectBanner
 
 _EFFORTS = {
     "quick": "Quick: the commonest strategies, in a few seconds",
-    "normal": "Normal: about half a minute",
-    "thorough": "Thorough: every strategy with every plain model, in several minutes",
+    "normal": "Normal: about ten seconds",
+    "thorough": "Thorough: every strategy and every model, in a minute or more",
 }
 
 

@@ -110,7 +110,7 @@ class ReviewPage(DraftPage):
         )
         self.share.setSuffix("%")
         self.split = SplitChoice(draft)
-        self.model = ModelEditor(draft, "Choose for me")
+        self.model = ModelEditor(draft, "Our best: the blend of models")
         self.seed = Number("Seed", 0, _MAX_SEED, decimals=0, changed=lambda seed: draft.edit(seed=seed))
         self.shuffle = tick_box("Shuffle the balanced rows", lambda on: draft.edit(shuffle=on))
         self.guard = tick_box(

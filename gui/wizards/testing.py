@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from engine import words
-from engine.models.catalogue import MODELS
+from engine.models.catalogue import AUTO, MODELS
 from engine.table.dataset import Dataset
 from gui.draft import Draft
 from gui.widgets import Banner, Choice, Number, column, form, panel, row, tick_box
@@ -49,7 +49,8 @@ class ModelEditor(QWidget):
     def __init__(self, draft: Draft, automatic: str) -> None:
         super().__init__()
         self._draft = draft
-        self.model = Choice("Model", lambda model: draft.edit(model=model), MODELS | {"auto": automatic})
+        titles = {AUTO: automatic} | {name: model.title for name, model in MODELS.items()}
+        self.model = Choice("Model", lambda model: draft.edit(model=model), titles)
         self.base = Choice(
             "Each member",
             lambda base: self._bag(base=base),

@@ -5,7 +5,7 @@ import sys
 
 import main
 
-main.limit_native_threads()
+main.prepare_process()
 
 NAMES = ("script", "window", "width", "samplers", "search", "quality", "honesty", "chawla")
 

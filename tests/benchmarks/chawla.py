@@ -10,10 +10,11 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from engine import jobs
-from engine.evaluation.training import SamplerConfig
-from engine.models import catalogue, metrics
+from engine.models import metrics
+from engine.models.training import fit_fold
 from engine.progress import Progress, in_parallel
 from engine.recipe import Recipe
+from engine.sampling.config import SamplerConfig, neighbour_cache
 from tests.benchmarks.common import heading, line
 from tests.tables import SHARED
 
@@ -25,20 +26,17 @@ TABLES = {
 RARE_PER_100_COMMON = (10, 15, 25, 50, 75, 100, 125, 150, 175, 200, 300, 400, 500, 600, 700, 800, 1000, 2000)
 
 
-def hull_area(pool, recipe, smote_percent):
-    counts, folds = pool.ground.counts, pool.folds(recipe.seed, 10)
+def hull_area(training, recipe, smote_percent):
+    counts, folds = training.counts, training.folds(recipe.seed, 10)
+    caches = [neighbour_cache(fold.training) for fold in folds]
     rare = counts[1] * (1 + smote_percent // 100)
 
     def point(rate):
         wanted = np.array([min(counts[0], max(1, round(100 * rare / rate))), rare])
-        treatment, total = SamplerConfig(replace(recipe, strategy="smote-under"), counts, wanted), 0
-        for fold in folds:
-            fitted = catalogue.fit(
-                "tree", treatment.lesson(fold.learning.ground, Progress()), 2, recipe, Progress()
-            )
-            total += metrics.confusion(
-                fold.held_out.labels, fitted.probabilities(fold.held_out, Progress()).argmax(axis=1), 2
-            )
+        sampler, total = SamplerConfig(replace(recipe, strategy="smote-under"), counts, wanted), 0
+        for fold, cache in zip(folds, caches, strict=True):
+            fit = fit_fold("tree", fold, sampler.resample(cache, Progress()), recipe, Progress())
+            total += metrics.confusion(fold.held_out.labels, fit.log_probabilities[0].argmax(axis=1), 2)
         return total[:, 1] / total.sum(axis=1)
 
     return ConvexHull([[0, 0], [1, 0], [1, 1], *in_parallel(point, RARE_PER_100_COMMON, Progress())]).volume
@@ -50,9 +48,9 @@ def main():
         dataset, recipe = jobs.open_dataset(
             SHARED / "tables" / name, Recipe(target=target, test_share=0), Progress()
         )
-        pool = jobs.plan_run(dataset, recipe).pool()
+        training = jobs.plan_run(dataset, recipe).training_set()
         under, both = (
-            np.mean([hull_area(pool, replace(recipe, seed=seed), smote) for seed in range(5)])
+            np.mean([hull_area(training, replace(recipe, seed=seed), smote) for seed in range(5)])
             for smote in (0, percent)
         )
         line(name, f"{under:.3f}", published[0], f"{both:.3f}", published[1])

@@ -17,6 +17,8 @@ from tests.tables import evaluated, numeric, opened, read
 ROUNDS = 100
 CASES = {
     "no signal, logistic": (0, "logistic"),
+    "no signal, blend": (0, "blend"),
+    "overlap, blend": (1, "blend"),
     "overlap, boosting": (1, "boosting"),
     "nearly apart, logistic": (2.5, "logistic"),
 }
@@ -29,11 +31,12 @@ def population(distance):
 def true_scores(found, rows, labels):
     """What each fitted model scores on fifty thousand fresh rows."""
     scores = {}
-    for arm, predictor in (("original", found.original), ("balanced", found.balanced)):
-        raw, corrected = predictor.predict(rows, Progress())
+    for arm, model in (("original", found.original.model), ("balanced", found.balanced.model)):
+        raw = model.raw_probabilities(rows, Progress())
+        corrected = model.calibration.apply(raw)
         for name, shares, said in (
             (arm, raw, raw.argmax(axis=1)),
-            (f"{arm}_tuned", corrected, predictor.rule.predict(corrected)),
+            (f"{arm}_tuned", corrected, model.rule.predict(corrected)),
         ):
             averaging = found.rule.averaging
             scores[name] = metrics.count_metrics(metrics.confusion(labels, said, 2), averaging) | {
@@ -86,13 +89,13 @@ def probabilities():
         .transform(read(numeric(seed=1, no=19_000, yes=1_000).to_csv(index=False)))
         .rows
     )
-    for model in ("logistic", "tree", "boosting", "random-forest"):
+    for model in ("blend", "logistic", "tree", "boosting", "random-forest"):
         means = []
         for name in STRATEGIES:
-            plan = jobs.plan_run(dataset, replace(recipe, strategy=name))
-            pool = plan.pool()
-            predictor = jobs.learn(pool, pool.folds(0), plan.treatment, model, Progress())
-            means.append([shares[:, 1].mean() / 0.05 for shares in predictor.predict(fresh, Progress())])
+            plan = jobs.plan_run(dataset, replace(recipe, strategy=name, model=model))
+            fitted = jobs.evaluate(jobs.balance(plan, Progress()), Progress()).scored.balanced.model
+            raw = fitted.raw_probabilities(fresh, Progress())
+            means.append([shares[:, 1].mean() / 0.05 for shares in (raw, fitted.calibration.apply(raw))])
         line(model, *(f"{side.min():.2f} to {side.max():.2f}" for side in np.transpose(means)))
 
 

@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from engine import jobs
 from engine.errors import Cancelled, UserError
-from engine.evaluation.verdict import MOST_TRAINING_ROWS
+from engine.evaluation.evaluate import MOST_TRAINING_ROWS
 from engine.export.destination import Destination
 from engine.export.writing import export_run
 from engine.files.opening import open_table
-from engine.models import catalogue
+from engine.models.catalogue import MODELS
+from engine.models.training import fit_fold
 from engine.progress import Progress
 from engine.recipe import Reading, Recipe
 from engine.report.sections import build_report
@@ -64,14 +65,9 @@ def column_of_times(shape):
                 )
             ),
         )
-    lesson = catalogue.DesignMatrix.of(plan.pool().sampled(MOST_TRAINING_ROWS, 0).ground.rows)
-    for name in list(catalogue.MODELS)[1:]:
-        yield (
-            f"fit {name}",
-            limited(
-                lambda progress, name=name: catalogue.fit(name, lesson, len(plan.before), recipe, progress)
-            ),
-        )
+    fold = plan.training_set().sampled(MOST_TRAINING_ROWS, 0).folds(0)[0]
+    for name in MODELS:
+        yield f"fit {name}", limited(lambda progress, name=name: fit_fold(name, fold, None, recipe, progress))
     yield (
         "SMOTE and report",
         limited(lambda progress: build_report(jobs.evaluate(jobs.balance(plan, progress), progress))),

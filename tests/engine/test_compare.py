@@ -1,15 +1,19 @@
+import numpy as np
 import pytest
 
 from engine import jobs
-from engine.models import catalogue
+from engine.evaluation import trials
+from engine.evaluation.leaderboard import Candidate
+from engine.models.catalogue import MODELS
 from engine.progress import Progress
-from engine.recipe import Goal
+from engine.recipe import Goal, load_recipe
 from engine.report.verdict import recommendation
+from engine.sampling.registry import STRATEGIES
 from tests.tables import mixed, numeric, opened
 
 
-def compared(frame, movable=True, show=lambda _: None, **settings):
-    return jobs.compare(*opened(frame, **settings), "quick", movable, Progress(), show)
+def compared(frame, movable=True, show=lambda _: None, effort="quick", **settings):
+    return jobs.compare(*opened(frame, **settings), effort, movable, Progress(), show)
 
 
 def test_the_search_repeats_exactly_and_never_sees_the_test_rows():
@@ -38,17 +42,62 @@ def test_rebalancing_is_the_answer_where_it_cannot():
 
 
 def test_a_failing_candidate_is_listed_and_stops_nothing(monkeypatch):
-    def fit(model, *rest, real=catalogue.fit):
-        return 1 / 0 if model == "tree" else real(model, *rest)
+    def fit_fold(model, *rest, real=trials.fit_fold):
+        return 1 / 0 if model == "logistic" else real(model, *rest)
 
-    monkeypatch.setattr(catalogue, "fit", fit)
+    monkeypatch.setattr(trials, "fit_fold", fit_fold)
     board = compared(numeric(no=250, yes=50))
-    assert [entry.failure for entry in board.entries if entry.candidate.model == "tree"] == [
+    assert [entry.failure for entry in board.entries if entry.candidate.model == "logistic"] == [
         "ZeroDivisionError: division by zero"
     ]
-    assert set(catalogue.BALANCED_ENSEMBLES) <= {
-        entry.candidate.model for entry in board.entries if entry.score
-    }
+    assert board.recommended.complete
+
+
+def test_a_thorough_search_tries_every_model_and_every_strategy():
+    board = compared(numeric(no=130, yes=50), effort="thorough")
+    assert {entry.candidate.model for entry in board.entries if entry.score} == set(MODELS)
+    assert {entry.candidate.strategy for entry in board.entries if entry.score} == set(STRATEGIES)
+
+
+def test_the_search_starts_from_the_blend_and_drops_what_cannot_beat_it():
+    frame, boards = numeric(distance=0, no=1000), []
+    frame["class"] = np.where(frame.x0**2 + frame.x1**2 < 0.3, "yes", "no")
+    board = compared(frame, show=boards.append)
+    assert boards[0].recommended.candidate == board.recommended.candidate == Candidate("none", None, "blend")
+    assert {entry.folds for entry in board.entries if entry.candidate.model == "logistic"} == {1}
+
+
+def test_a_candidate_that_could_win_is_tried_to_the_end():
+    board = compared(numeric(no=1900, yes=100), movable=False)
+    best = board.recommended
+    assert best.complete
+    assert best.candidate.strategy != "none"
+    assert any(
+        entry.candidate.model == "blend" and entry.candidate.strategy != "none" for entry in board.entries
+    )
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["", "--fixed-threshold", "--model logistic", "--model tree --fixed-threshold", "--test-share 0"],
+)
+@pytest.mark.parametrize("counts", [{"no": 700, "yes": 70}, {"a": 400, "b": 60, "c": 40}])
+def test_a_saved_recipe_repeats_the_scores_and_holds_the_threshold_quoted(cli, folder, counts, options):
+    numeric(**counts).to_csv("in.csv", index=False)
+    if "--test-share" in options:
+        options += " --model logistic"
+    first = cli(*f"compare in.csv --effort quick --save-recipe r.json --report r.html {options}".split())
+    again = cli("balance", "in.csv", "--recipe", "r.json", "-o", "out.csv")
+    for key in ("metrics", "intervals", "difference", "threshold", "model"):
+        assert first[key] == again[key]
+
+    recipe, page = load_recipe(folder / "r.json"), (folder / "r.html").read_text(encoding="utf-8")
+    if "--test-share" not in options:
+        assert first["threshold"] == recipe.threshold
+        for quoted in recipe.class_boosts.values() or [recipe.threshold]:
+            assert f" {quoted:.3g}" in page
+    if "--fixed-threshold" in options:
+        assert first["metrics"]["balanced_tuned"]["confusion"] == first["metrics"]["balanced"]["confusion"]
 
 
 @pytest.mark.parametrize("goal", [Goal("pr_auc"), Goal("recall", 0.5), Goal("cost", miss_cost=10)])

@@ -10,9 +10,12 @@ from sklearn import metrics as oracle
 
 from engine import jobs
 from engine.evaluation.intervals import Scorer, wilson
-from engine.models import catalogue, metrics
+from engine.models import metrics
+from engine.models.catalogue import MODELS
+from engine.models.fitted import member_log_probabilities
 from engine.models.metrics import Averaging
-from engine.models.threshold import tune
+from engine.models.threshold import DecisionRule, tune
+from engine.models.training import fit_pipeline
 from engine.progress import Progress
 from engine.recipe import Bagging, Goal
 from engine.report.sections import build_report
@@ -140,7 +143,8 @@ def test_changing_the_test_rows_changes_nothing_that_was_learned():
     assert rows_of(first).equals(rows_of(second))
     for arm in ("original", "balanced"):
         one, two = getattr(first.scored, arm), getattr(second.scored, arm)
-        assert (one.model, one.rule.threshold) == (two.model, two.rule.threshold)
+        assert one.model.rule.threshold == two.model.rule.threshold
+        np.testing.assert_array_equal(one.model.member_weights, two.model.member_weights)
         np.testing.assert_array_equal(one.out_of_fold, two.out_of_fold)
     assert first.scored.importance == second.scored.importance
 
@@ -170,7 +174,7 @@ def test_harm_is_called_harm():
 @pytest.mark.parametrize(
     ("strategy", "model"),
     [
-        *(("smote", model) for model in catalogue.MODELS),
+        *(("smote", model) for model in MODELS),
         ("nearmiss-1", "logistic"),
         ("nearmiss-3", "boosting"),
         ("instance-hardness", "tree"),
@@ -185,22 +189,27 @@ def test_corrected_probabilities_average_to_the_real_share(strategy, model):
 @pytest.mark.parametrize(
     ("model", "bagging"),
     [
-        *((model, Bagging()) for model in list(catalogue.MODELS)[1:]),
+        *((model, Bagging()) for model in MODELS),
         ("balanced-bagging", Bagging("linear", "over", True, True)),
         ("balanced-bagging", Bagging("neural")),
     ],
 )
 def test_every_model_learns_and_takes_class_weights(model, bagging):
-    dataset, recipe = opened(numeric(no=400, yes=100), bagging=bagging)
-    rows = dataset.rows(dataset.classes.rows)
-    plain, weighted = (
-        catalogue.fit(model, catalogue.DesignMatrix.of(rows, weights), 2, recipe, Progress()).probabilities(
-            rows, Progress()
-        )[:, 1]
-        for weights in (None, np.array([1.0, 8.0]))
+    run = balanced(
+        numeric(no=400, yes=100), bagging=bagging, strategy="class-weights", counts={"yes": 800}, test_share=0
     )
-    assert oracle.roc_auc_score(rows.labels, plain) > 0.75
-    assert not np.allclose(plain, weighted)
+    training = run.plan.training_set()
+    pipelines = [
+        fit_pipeline(model, training, resampled, run.recipe, Progress())
+        for resampled in (None, run.resampled)
+    ]
+    unseen = opened(numeric(seed=1, no=400, yes=100))[0].rows(np.arange(500))
+    plain, weighted = (
+        member_log_probabilities([pipeline], unseen, Progress())[:, :, 1] for pipeline in pipelines
+    )
+    for of_member, of_weighted_member in zip(plain, weighted, strict=True):
+        assert oracle.roc_auc_score(unseen.labels, of_member) > 0.7
+        assert not np.allclose(of_member, of_weighted_member)
 
 
 @pytest.mark.parametrize(
@@ -215,8 +224,8 @@ def test_every_model_learns_and_takes_class_weights(model, bagging):
     ],
 )
 def test_the_tuned_threshold_is_the_best_one(goal):
-    labels = (RANDOM.random(300) < 0.2).astype(int)
-    shares = (0.25 * labels + 0.7 * RANDOM.random(300)).round(2)
+    shares = (RANDOM.random(1000) ** 3).round(2)
+    labels = (RANDOM.random(1000) < shares).astype(int)
     averaging, probabilities = Averaging(2, 1), np.c_[1 - shares, shares]
     rule = tune(probabilities, labels, goal, averaging, exact=True)
 
@@ -237,7 +246,7 @@ def test_the_tuned_threshold_is_the_best_one(goal):
 def test_a_chosen_threshold_is_scored_on_the_test_rows():
     run = evaluated(numeric(), model="logistic")
     assert (
-        jobs.retune(run, replace(run.recipe, threshold=0.0))
+        jobs.with_rule(run, DecisionRule(run.scored.rule.averaging, threshold=0.0))
         .scored.scores["balanced_tuned"]
         .overall["recall"]
         .value

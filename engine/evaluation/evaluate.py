@@ -1,0 +1,244 @@
+"""Scores a model with and without rebalancing, on rows that neither saw."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .. import words
+from ..arrays import Ints
+from ..models.catalogue import resolve_model
+from ..models.fitted import FittedModel
+from ..models.folds import groups_by_class
+from ..models.threshold import DecisionRule
+from ..models.training import CrossFit, cross_fit
+from ..models.training_set import Fold, TrainingSet
+from ..progress import Progress, in_parallel
+from ..recipe import Goal
+from ..sampling.config import SamplerConfig, neighbour_cache
+from ..synthesis.resampled import ResampledRows
+from ..table.rows import Rows
+from .importance import column_importance
+from .intervals import Scorer, Scores
+from .verdict import Difference, Predictions
+
+RESULTS = {
+    "always_common": "Always “common”",
+    "original": "Original rows",
+    "original_tuned": "Original, tuned threshold",
+    "balanced": "Balanced rows",
+    "balanced_tuned": "Balanced, tuned threshold",
+}
+MOST_TRAINING_ROWS = 80_000
+"""A larger training set is sampled, which keeps a report to well under a minute."""
+FEWEST_CASES = 5
+"""With fewer, some fold would hold none."""
+_FEWEST_TEST_CASES = 10
+"""With fewer, cross-validation on the training rows says more than the test rows do."""
+_REPEATED_BELOW = 100
+"""With fewer rare rows than this, how they happen to fall into folds moves the scores."""
+_NESTED_FOLDS = 3
+"""Inside each fold of a cross-validation, where the usual five would take nearly twice as long."""
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    method: str
+    """Follows "scored", as in "on 200 untouched test rows"."""
+    on_test_rows: bool
+    scorer: Scorer
+    predictions: dict[str, Predictions]
+    scores: dict[str, Scores]
+    """Like `predictions`, by the names in RESULTS."""
+    tuned: Difference
+    untuned: Difference
+    original: CrossFit
+    balanced: CrossFit
+    rule: DecisionRule
+    """The one that the balanced, tuned result uses."""
+    importance: dict[str, float]
+    notes: tuple[str, ...]
+
+    @property
+    def labels(self) -> Ints:
+        return self.scorer.labels
+
+    def with_rule(self, rule: DecisionRule, goal: Goal) -> "Evaluation":
+        """Scored with a threshold or boosts from the recipe.
+
+        Both tuned results use it: their probabilities are corrected to the same scale, and a threshold
+        that only one of them had would pass for an effect of rebalancing.
+        """
+        predictions, scores = dict(self.predictions), dict(self.scores)
+        for name in ("original_tuned", "balanced_tuned"):
+            corrected = predictions[name].probabilities
+            predictions[name] = Predictions(corrected, rule.predict(corrected))
+            scores[name] = self.scorer.score(corrected, predictions[name].predicted)
+        tuned = Difference.between(
+            predictions["original_tuned"], predictions["balanced_tuned"], self.scorer, goal
+        )
+        return replace(self, predictions=predictions, scores=scores, tuned=tuned, rule=rule)
+
+
+@dataclass(frozen=True)
+class NoScores:
+    reason: str
+
+
+def why_unscorable(training: TrainingSet) -> str:
+    if not training.rows.columns:
+        return "No column is used as a predictor, so no model can be trained. Make at least one a predictor."
+    if training.separate_cases < FEWEST_CASES:
+        cases = words.count(training.separate_cases, "separate rare row")
+        return (
+            f"Training has only {cases}, and a model cannot be scored honestly with fewer than "
+            f"{FEWEST_CASES}. Collect more real cases."
+        )
+    return ""
+
+
+def evaluate(
+    whole: TrainingSet,
+    test: Rows,
+    test_groups: Ints,
+    sampler: SamplerConfig,
+    exported: ResampledRows,
+    progress: Progress,
+    original: CrossFit | None = None,
+) -> Evaluation | NoScores:
+    """`exported` is `whole` as resampled. `original` is the recipe's model on `whole`, if already fitted."""
+    if reason := why_unscorable(whole):
+        return NoScores(reason)
+    recipe, averaging = sampler.recipe, whole.averaging
+    notes = []
+    training = whole.sampled(MOST_TRAINING_ROWS, recipe.seed)
+    if training is not whole:
+        notes.append(
+            f"To save time, the models were trained on a sample of {len(training):,} of the "
+            f"{len(whole):,} training rows, rebalanced in the same way as the export."
+        )
+    folds = [fit.fold for fit in original.fold_fits] if original else training.folds(recipe.seed)
+    original, balanced = _fit_both(
+        training, folds, sampler, progress, original, exported if training is whole else None
+    )
+
+    test_cases = np.sort(groups_by_class(test.labels, test_groups, averaging.n_classes))[:-1].sum()
+    on_test_rows = bool(test_cases >= _FEWEST_TEST_CASES)
+    if on_test_rows:
+        progress.step("Scoring the test rows")
+        predictions = _predict(training, original.model, balanced.model, test, progress)
+        scorer = Scorer(test.labels, test_groups, averaging)
+        method = f"on {words.count(len(test), 'untouched test row')}"
+    else:
+        progress.step("Cross-validating")
+        predictions, scorer = _cross_validate(training, sampler, progress)
+        sort = "repeated cross-validation" if scorer.repeats > 1 else "cross-validation"
+        method = f"by {sort} on {words.count(len(training), 'real row')}"
+        notes.append(_cross_validation_note(len(test), test_cases, len(folds), scorer.repeats))
+
+    def score(name: str) -> Scores:
+        return scorer.score(predictions[name].probabilities, predictions[name].predicted)
+
+    progress.step("Working out the intervals")
+    scores = dict(zip(RESULTS, in_parallel(score, list(RESULTS), progress), strict=True))
+    progress.step("Finding the columns that matter")
+    evaluation = Evaluation(
+        method=method,
+        on_test_rows=on_test_rows,
+        scorer=scorer,
+        predictions=predictions,
+        scores=scores,
+        tuned=Difference.between(
+            predictions["original_tuned"], predictions["balanced_tuned"], scorer, recipe.goal
+        ),
+        untuned=Difference.between(predictions["original"], predictions["balanced"], scorer, recipe.goal),
+        original=original,
+        balanced=balanced,
+        rule=balanced.model.rule,
+        importance=column_importance(balanced, progress),
+        notes=tuple(notes),
+    )
+    rule = DecisionRule.in_recipe(recipe, whole.classes)
+    return evaluation.with_rule(rule, recipe.goal) if rule else evaluation
+
+
+def _fit_both(
+    training: TrainingSet,
+    folds: Sequence[Fold],
+    sampler: SamplerConfig,
+    progress: Progress,
+    original: CrossFit | None = None,
+    exported: ResampledRows | None = None,
+) -> tuple[CrossFit, CrossFit]:
+    """Both sides have the same folds, and with them the same encoders and model size. Only the rows differ."""
+    recipe = sampler.recipe
+    model = resolve_model(recipe.model)
+    if original is None:
+        progress.step("Training on the original rows")
+        original = cross_fit(model, training, folds, recipe, progress)
+    if recipe.strategy == "none":
+        return original, original
+
+    def resample(part: TrainingSet) -> ResampledRows | None:
+        if exported and part is training:
+            return exported
+        return sampler.resample(neighbour_cache(part), progress)
+
+    progress.step("Training on the balanced rows")
+    return original, cross_fit(model, training, folds, recipe, progress, resample)
+
+
+def _predict(
+    training: TrainingSet, original: FittedModel, balanced: FittedModel, rows: Rows, progress: Progress
+) -> dict[str, Predictions]:
+    shares = training.counts / len(training)
+    always_common = Predictions(np.tile(shares, (len(rows), 1)), np.full(len(rows), shares.argmax()))
+    predictions = {"always_common": always_common}
+    raw_by_model = {
+        model: model.raw_probabilities(rows, progress) for model in dict.fromkeys([original, balanced])
+    }
+    for name, model in (("original", original), ("balanced", balanced)):
+        raw = raw_by_model[model]
+        corrected = model.calibration.apply(raw)
+        predictions[name] = Predictions(raw, raw.argmax(axis=1))
+        predictions[f"{name}_tuned"] = Predictions(corrected, model.rule.predict(corrected))
+    return predictions
+
+
+def _cross_validate(
+    training: TrainingSet, sampler: SamplerConfig, progress: Progress
+) -> tuple[dict[str, Predictions], Scorer]:
+    """Nested: the resampling, the correction and the threshold are all redone inside each fold."""
+    seed = sampler.recipe.seed
+    repeats = 2 if training.separate_cases < _REPEATED_BELOW else 1
+    folds = [fold for repeat in range(1, repeats + 1) for fold in training.folds(seed, repeat=repeat)]
+
+    def predict_fold(fold: Fold) -> dict[str, Predictions]:
+        nested_folds = fold.training.folds(seed, _NESTED_FOLDS)
+        original, balanced = _fit_both(fold.training, nested_folds, sampler, progress.quiet())
+        return _predict(fold.training, original.model, balanced.model, fold.held_out, progress.quiet())
+
+    by_fold = list(in_parallel(predict_fold, folds, progress))
+    predictions = {
+        name: Predictions(
+            np.vstack([of_fold[name].probabilities for of_fold in by_fold]),
+            np.concatenate([of_fold[name].predicted for of_fold in by_fold]),
+        )
+        for name in RESULTS
+    }
+    rows = np.concatenate([fold.held_out_indices for fold in folds])
+    return predictions, Scorer(training.labels[rows], training.groups[rows], training.averaging, repeats)
+
+
+def _cross_validation_note(test_rows: int, test_cases: int, n_folds: int, repeats: int) -> str:
+    method = (
+        f"{n_folds}-fold cross-validation, repeated twice"
+        if repeats > 1
+        else f"{n_folds}-fold cross-validation"
+    )
+    if test_rows:
+        cases = words.count(test_cases, "separate rare row")
+        source = f"The test rows hold only {cases}, so the scores come from {method}."
+    else:
+        source = f"No rows were set aside, so the scores come from {method}."
+    return f"{source} Rebalancing and tuning were redone inside every fold."

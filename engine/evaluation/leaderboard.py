@@ -1,0 +1,90 @@
+"""The candidates of a search, and how they stand."""
+
+from dataclasses import dataclass, field
+
+from ..models.catalogue import BLEND, MODELS
+from ..models.training import CrossFit
+from ..recipe import Recipe
+from ..sampling.registry import STRATEGIES
+from .intervals import Estimate
+
+SIMPLEST_FIRST = (
+    "none",
+    "class-weights",
+    "random-under",
+    "random-over",
+    "smote",
+    "noisy-over",
+    "smote-under",
+)
+"""By how much they do to the rows. Every other strategy comes after these."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    strategy: str
+    ratio: float | None
+    model: str
+    tuned: bool = True
+    """Whether it is scored at a tuned threshold, rather than at one half."""
+
+    @property
+    def preference(self) -> tuple[int, bool, bool, float, bool]:
+        """Among candidates that tie, the lowest is recommended.
+
+        The strategy that does least comes first. Then the blend, which is the best model on most tables, so
+        that another model's lead within chance is most likely just that.
+        """
+        is_listed = self.strategy in SIMPLEST_FIRST
+        rank = SIMPLEST_FIRST.index(self.strategy) if is_listed else len(SIMPLEST_FIRST)
+        return rank, self.model != BLEND, MODELS[self.model].balances_itself, self.ratio or 0, not self.tuned
+
+    @property
+    def meets_a_ratio(self) -> bool:
+        return STRATEGIES[self.strategy].aim in ("grow", "shrink", "meet")
+
+    def recipe(self, base: Recipe) -> Recipe:
+        """Whatever the search did not try is back at its default."""
+        return base.untuned().edited(
+            strategy=self.strategy, ratio=self.ratio or 1.0, model=self.model, settings={}
+        )
+
+
+@dataclass(frozen=True)
+class Entry:
+    candidate: Candidate
+    score: Estimate | None
+    folds: int
+    complete: bool
+    """Whether it was tried on every fold."""
+    tied: bool = False
+    """Whether it cannot be told from the leader."""
+    failure: str = ""
+
+
+@dataclass(frozen=True)
+class Leaderboard:
+    entries: tuple[Entry, ...]
+    """Those tried on the most folds first, then by score."""
+    threshold_movable: bool
+    rows: int
+    by_rows_kept: tuple[tuple[int, float], ...] = ()
+    """For a large table, the PR AUC as the common class is thinned out."""
+    finished: bool = False
+    baseline: CrossFit | None = field(default=None, compare=False)
+    """The first model tried, without rebalancing, if it learned from all the training rows."""
+
+    @property
+    def recommended(self) -> Entry | None:
+        usable = [
+            entry
+            for entry in self.entries
+            if entry.score and (self.threshold_movable or not entry.candidate.tuned)
+        ]
+        best = [entry for entry in usable if entry.tied] or usable[:1]
+        return min(best, key=lambda entry: entry.candidate.preference, default=None)
+
+    @property
+    def best_rebalancing(self) -> Entry | None:
+        """For those who need a balanced file anyway."""
+        return next((entry for entry in self.entries if entry.score and entry.candidate.meets_a_ratio), None)

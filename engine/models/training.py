@@ -1,0 +1,170 @@
+"""Fits a model on training rows alone: its classifiers, their weights, the correction and the threshold."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import NO_ROWS, Floats, Ints, safe_divide, subsample
+from ..progress import Progress, in_parallel
+from ..recipe import Recipe
+from ..synthesis.resampled import ResampledRows
+from ..table.rows import Rows
+from .calibration import Calibration, fit_member_weights, pool
+from .catalogue import BLEND
+from .design_matrix import DesignMatrix, FitSettings
+from .fitted import FittedMember, FittedModel, Pipeline, member_log_probabilities
+from .threshold import tune
+from .training_set import Fold, TrainingSet
+
+Resample = Callable[[TrainingSet], ResampledRows | None]
+"""Rebalances any part of the training rows. None leaves them as they are."""
+
+_ROWS_FOR_LEVELLING = 4_000
+"""Enough to show a shift in the average probability."""
+
+
+@dataclass(frozen=True, eq=False)
+class FoldFit:
+    fold: Fold
+    pipeline: Pipeline
+    log_probabilities: Floats
+    """For the held-out rows, as (members, rows, classes)."""
+
+
+@dataclass(frozen=True, eq=False)
+class CrossFit:
+    """A model, with the cross-validation that its weights, correction and threshold came from."""
+
+    model: FittedModel
+    fold_fits: Sequence[FoldFit]
+    labels: Ints
+    out_of_fold: Floats
+    """Corrected probabilities for the training rows, each from a pipeline that did not learn from it."""
+
+
+def no_resampling(_: TrainingSet) -> None:
+    return None
+
+
+def fit_pipeline(
+    model: str,
+    training: TrainingSet,
+    resampled: ResampledRows | None,
+    recipe: Recipe,
+    progress: Progress,
+    held_out: Rows | None = None,
+) -> Pipeline:
+    """Learns from the resampled rows, with the encoder and the model size of the original ones."""
+    from sklearn.dummy import DummyClassifier
+
+    from .blend import blend_members
+    from .classifiers import CLASSIFIERS
+
+    n_classes = training.averaging.n_classes
+    if model == BLEND:
+        encoder, classifiers = training.deriving_encoder, blend_members(n_classes)
+    else:
+        # A named model stands for the one that the user will train, so it gets no derived features.
+        encoder, classifiers, held_out = training.plain_encoder, [CLASSIFIERS[model]], None
+
+    rows = resampled.rows if resampled else training.rows
+    first_parents = resampled.first_parents if resampled else np.arange(len(rows))
+    class_weights = resampled.class_weights if resampled else None
+    weights = None if class_weights is None else class_weights[rows.labels]
+    forms = list(dict.fromkeys(classifier.form for classifier in classifiers))
+    matrices = encoder.transform(encoder.inputs(rows, first_parents), forms)
+
+    validation = None
+    if held_out:
+        points = encoder.transform(encoder.inputs(held_out), ["binned"])["binned"]
+        learned_counts = np.bincount(rows.labels, weights, n_classes).astype(float)
+        validation = _validation_matrix(points, held_out.labels, safe_divide(learned_counts, training.counts))
+    settings = FitSettings(len(training), recipe.seed, recipe.bagging, progress, validation)
+
+    members = []
+    for classifier in classifiers:
+        progress.check()
+        matrix = DesignMatrix(matrices[classifier.form], rows.labels, weights)
+        if rows.labels.min() == rows.labels.max() or not np.ptp(matrix.points, axis=0).any():
+            estimator = DummyClassifier().fit(matrix.points, matrix.labels, weights)
+        else:
+            estimator = classifier.fit(matrix, settings)
+        members.append(FittedMember(estimator, classifier.form, classifier.resolution))
+    return Pipeline(encoder, members, n_classes)
+
+
+def _validation_matrix(points: Floats, labels: Ints, class_growth: Floats) -> DesignMatrix | None:
+    """Held-out rows, weighted to the class shares that the model learns from.
+
+    Unweighted, a rebalanced model's loss would go on falling as it memorised the rare rows.
+    """
+    is_learned = class_growth[labels] > 0
+    if not is_learned.any():
+        return None
+    labels = labels[is_learned]
+    return DesignMatrix(points[is_learned], labels, class_growth[labels])
+
+
+def fit_fold(
+    model: str, fold: Fold, resampled: ResampledRows | None, recipe: Recipe, progress: Progress
+) -> FoldFit:
+    pipeline = fit_pipeline(model, fold.training, resampled, recipe, progress, fold.held_out)
+    return FoldFit(fold, pipeline, member_log_probabilities([pipeline], fold.held_out, progress.quiet()))
+
+
+def cross_fit(
+    model: str,
+    training: TrainingSet,
+    folds: Sequence[Fold],
+    recipe: Recipe,
+    progress: Progress,
+    resample: Resample = no_resampling,
+    fold_fits: Sequence[FoldFit] = (),
+) -> CrossFit:
+    """`fold_fits` are this model's fits on these folds, if a search has made them already."""
+
+    def fit(fold: Fold) -> FoldFit:
+        return fit_fold(model, fold, resample(fold.training), recipe, progress)
+
+    if model == BLEND:
+        fold_fits = fold_fits or list(in_parallel(fit, folds, progress))
+        pipelines = [fold_fit.pipeline for fold_fit in fold_fits]
+    else:
+        # The final fit is one more fold, with nothing held out, so that it runs beside the others.
+        whole = Fold(training, training.rows.take(NO_ROWS), NO_ROWS)
+        final, *new_fits = in_parallel(fit, [whole] if fold_fits else [whole, *folds], progress)
+        fold_fits, pipelines = fold_fits or new_fits, [final.pipeline]
+
+    in_row_order = np.argsort(np.concatenate([fold.held_out_indices for fold in folds]))
+    log_probabilities = np.concatenate([fit.log_probabilities for fit in fold_fits], axis=1)[:, in_row_order]
+    member_weights = fit_member_weights(log_probabilities, training.labels)
+    raw = pool(log_probabilities, member_weights)
+    calibration = Calibration.fit(raw, training.labels)
+    out_of_fold = calibration.apply(raw)
+    rule = tune(out_of_fold, training.labels, recipe.goal, training.averaging)
+
+    if model != BLEND:
+        calibration = _levelled(calibration, pipelines[0], fold_fits, training, progress.quiet())
+    fitted = FittedModel(model, pipelines, member_weights, calibration, rule)
+    return CrossFit(fitted, fold_fits, training.labels, out_of_fold)
+
+
+def _levelled(
+    calibration: Calibration,
+    final: Pipeline,
+    fold_fits: Sequence[FoldFit],
+    training: TrainingSet,
+    progress: Progress,
+) -> Calibration:
+    """A refitted model can be bolder or shyer than the folds' models, most of all after picky undersampling.
+
+    Each model's average over its own training rows shows by how much.
+    """
+
+    def raw(pipeline: Pipeline, rows: Ints) -> Floats:
+        return np.exp(member_log_probabilities([pipeline], training.rows.take(rows), progress)[0])
+
+    sample = subsample(len(training), _ROWS_FOR_LEVELLING)
+    in_folds = [raw(fit.pipeline, np.setdiff1d(sample, fit.fold.held_out_indices)) for fit in fold_fits]
+    return calibration.levelled(raw(final, sample), calibration.apply(np.vstack(in_folds)).mean(axis=0))
