@@ -13,7 +13,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import main
-from engine.evaluation.verdict import RESULTS
+from engine.evaluation.evaluate import RESULTS
 from engine.models.metrics import METRICS
 from engine.recipe import Recipe, load_recipe
 from tests.tables import mixed
