@@ -1,81 +1,95 @@
-"""Our recommendation against the textbook recipe, on nine public tables and five splits each."""
+"""The blend against a default random forest with a tuned threshold, on five splits of each public table."""
 
+import time
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from imblearn.over_sampling import SMOTE
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.metrics import f1_score
+from sklearn.metrics import average_precision_score, f1_score
+from sklearn.model_selection import StratifiedKFold, TunedThresholdClassifierCV
 
 from engine import jobs
-from engine.progress import Progress
+from engine.models.training import cross_fit
+from engine.progress import Progress, in_parallel
 from engine.recipe import Recipe
-from tests.benchmarks.common import heading, line
-from tests.tables import SHARED, shared
+from tests.benchmarks.common import heading, line, make_file
+from tests.benchmarks.public_tables import public_tables
 
-TABLES = (
-    "telco_churn.csv",
-    "bank_marketing.csv",
-    "stroke.csv",
-    "german_credit.csv",
-    "insurance_claims.csv",
-    "ai4i2020.csv",
-    "bank_personal_loan.xlsx",
-    "mammography.csv",
-    "oil_spill.csv",
-)
 SPLITS = 5
 
 
-def textbook(dataset, split, seed):
-    """SMOTE to 50:50, a default random forest and a 0.5 threshold, on one-hot columns."""
+def one_hot(dataset, training):
     frame = pd.DataFrame({column.name: column.values() for column in dataset.predictors})
-    frame = pd.get_dummies(
-        frame, columns=[column.name for column in dataset.predictors if not column.measured], dtype=float
-    )
-    points, labels = frame.fillna(frame.iloc[split.training].median()).to_numpy(), dataset.classes.of_row
-    grown = SMOTE(random_state=seed).fit_resample(points[split.training], labels[split.training])
-    return RandomForestClassifier(random_state=seed, n_jobs=-1).fit(*grown).predict(points[split.test])
+    categories = [column.name for column in dataset.predictors if not column.measured]
+    frame = pd.get_dummies(frame, columns=categories, dtype=float)
+    return frame.fillna(frame.iloc[training].median()).fillna(0).to_numpy(np.float32)
 
 
-def one_split(dataset, recipe):
-    board = jobs.compare(dataset, recipe, "normal", True, Progress())
-    plan = jobs.plan_run(dataset, board.recommended.candidate.recipe(recipe))
-    pool, test = plan.pool(), dataset.rows(plan.split.test)
-    predictor = jobs.learn(pool, pool.folds(recipe.seed), plan.treatment, plan.recipe.model, Progress())
-    corrected = predictor.predict(test, Progress())[1]
-    ours = (
-        predictor.rule.predict(corrected)
-        if board.recommended.candidate.tuned
-        else predictor.fitted.probabilities(test, Progress()).argmax(axis=1)
+def scores(labels, predicted, probabilities):
+    """F1 and PR AUC: of the rare class, or with several classes, averaged over those among the test rows."""
+    if probabilities.shape[1] == 2:
+        return f1_score(labels, predicted), average_precision_score(labels, probabilities[:, 1])
+    areas = [average_precision_score(labels == label, probabilities[:, label]) for label in np.unique(labels)]
+    return f1_score(labels, predicted, average="macro"), np.mean(areas)
+
+
+def forest(plan):
+    """With several classes there is no threshold to tune, and it picks the likeliest."""
+    split, labels, seed = plan.split, plan.dataset.classes.of_row, plan.recipe.seed
+    points, model = one_hot(plan.dataset, split.training), RandomForestClassifier(random_state=seed)
+    if len(plan.before) == 2:
+        model = TunedThresholdClassifierCV(
+            model, scoring="f1", cv=StratifiedKFold(5, shuffle=True, random_state=seed)
+        )
+    model.fit(points[split.training], labels[split.training])
+    return scores(
+        labels[split.test], model.predict(points[split.test]), model.predict_proba(points[split.test])
     )
-    return f1_score(test.labels, textbook(dataset, plan.split, recipe.seed)), f1_score(test.labels, ours)
+
+
+def fit_blend(plan):
+    training = plan.training_set()
+    return cross_fit("blend", training, training.folds(plan.recipe.seed), plan.recipe, Progress()).model
+
+
+def blend(plan):
+    model, test = fit_blend(plan), plan.dataset.rows(plan.split.test)
+    probabilities = model.probabilities(test, Progress())
+    return scores(test.labels, model.rule.predict(probabilities), probabilities)
+
+
+def table_of(title, tables):
+    heading(title, "Forest F1", "Blend F1", "Gain", "Forest PR AUC", "Blend PR AUC", "Gain")
+    results = []
+    for name, dataset, recipe in tables:
+        plans = [jobs.plan_run(dataset, replace(recipe, seed=seed)) for seed in range(SPLITS)]
+        results.append([list(in_parallel(model, plans, Progress())) for model in (forest, blend)])
+        line(name, *cells(np.array(results[-1])))
+    if results:
+        line("Average", *cells(np.mean(results, axis=0)))
+    print()
+
+
+def cells(results):
+    """From scores as (model, split, metric). A gain comes with its standard error over the splits."""
+    for theirs, ours in results.transpose(2, 0, 1):
+        gains = ours - theirs
+        yield from (f"{theirs.mean():.3f}", f"{ours.mean():.3f}")
+        yield f"{gains.mean():+.3f} ± {gains.std(ddof=1) / SPLITS**0.5:.3f}"
 
 
 def main():
-    entries = {case.values[0]["file"]: case.values[0] for case in shared("tables.json")}
-    heading("Rare-class F1", "Textbook", "Recommended", "Gain ± standard error")
-    means = []
-    for name in TABLES if entries else ():
-        entry = entries[name]
-        unused = [
-            column if isinstance(column, str) else f"Column {column + 1}"
-            for column in entry["identifier_columns"] + entry["leaky_columns"]
-        ]
-        recipe = Recipe(
-            target=entry["target"] or f"Column {entry['target_index'] + 1}",
-            roles=dict.fromkeys(unused, "ignored"),
-        )
-        dataset, recipe = jobs.open_dataset(SHARED / "tables" / name, recipe, Progress())
-        scores = np.array([one_split(dataset, replace(recipe, seed=seed)) for seed in range(SPLITS)])
-        gains = scores[:, 1] - scores[:, 0]
-        means.append(scores.mean(axis=0))
-        line(
-            name,
-            *(f"{mean:.3f}" for mean in means[-1]),
-            f"{gains.mean():+.3f} ± {gains.std(ddof=1) / SPLITS**0.5:.3f}",
-        )
-    if means:
-        theirs, ours = np.mean(means, axis=0)
-        line("Average", f"{theirs:.3f}", f"{ours:.3f}", f"{ours - theirs:+.3f}")
+    table_of("Two classes", public_tables())
+    table_of("Several classes", public_tables(two_classes=False))
+    recipe = Recipe(target="class", strategy="none", test_share=0)
+    plan = jobs.plan_run(*jobs.open_dataset(make_file("mixed", 10_000), recipe, Progress()))
+    fit_blend(plan)  # Loads the libraries.
+    start, processor_start = time.perf_counter(), time.process_time()
+    fit_blend(plan)
+    heading("Fitting the blend", "Processor time", "Takes")
+    line(
+        "10,000 × 20",
+        f"{time.process_time() - processor_start:.1f} s",
+        f"{time.perf_counter() - start:.1f} s",
+    )
