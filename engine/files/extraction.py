@@ -47,7 +47,7 @@ def extract_table(sheet: RawSheet, source: Source, progress: Progress) -> tuple[
     header_row = NO_HEADER if layout.header is None else layout.header + 1
     source = replace(source, reading=replace(source.reading, header_row=header_row))
     table = understand(source, names, [cells[index] for index in kept], layout.rows + 1, progress)
-    return replace(table, notes=(*notes, *table.notes)), kept
+    return replace(table, layout_notes=tuple(notes)), kept
 
 
 def unique_names(names: list[str]) -> list[str]:

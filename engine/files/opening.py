@@ -113,4 +113,4 @@ def _workbook_table(data: bytes, source: Source, progress: Progress) -> Table:
     # A formula that was never calculated reads as blank or as 0, so a sheet with neither has none.
     may_have_unsaved = has_blanks or any(column.distinct == 1 for column in columns)
     formula_notes = unsaved_formula_notes(data, sheet_name, progress) if may_have_unsaved else []
-    return replace(table, columns=columns, notes=(*formula_notes, *table.notes))
+    return replace(table, columns=columns, layout_notes=(*formula_notes, *table.layout_notes))

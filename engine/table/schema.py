@@ -184,7 +184,7 @@ class Schema:
 
         notes = [
             *table.doubts,
-            *table.notes,
+            *table.layout_notes,
             *decimal_notes,
             *order_notes,
             *_unreadable_notes(table, columns),

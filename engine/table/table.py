@@ -44,7 +44,8 @@ class Table:
     columns: tuple[Column, ...]
     row_numbers: Ints
     """Each row's number in the file, as Excel shows it."""
-    notes: tuple[str, ...] = ()
+    layout_notes: tuple[str, ...] = ()
+    """What was passed over or filled in while the table was found."""
     doubts: tuple[str, ...] = ()
     """Assumptions that the file gave no evidence for."""
     _reread: dict[tuple[str, Kind], Column] = field(default_factory=dict)
@@ -55,6 +56,10 @@ class Table:
     @cached_property
     def _index_by_key(self) -> dict[str, int]:
         return {naming.key_of(column.name): index for index, column in enumerate(self.columns)}
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        return (*self.layout_notes, *filter(None, map(_strays_note, self.columns)))
 
     def find(self, name: str) -> int | None:
         return self._index_by_key.get(naming.key_of(name))
@@ -112,9 +117,8 @@ def understand(
         doubts.append(_decimal_doubt(vague_numbers, decimal))
     if order_in_doubt and vague_dates:
         doubts.append(_order_doubt(vague_dates, day_first))
-    notes = tuple(filter(None, map(_strays_note, columns)))
     used = replace(source.reading, decimal="," if decimal == "," else ".", day_first=day_first)
-    return Table(replace(source, reading=used), columns, rows, notes, tuple(doubts))
+    return Table(replace(source, reading=used), columns, rows, doubts=tuple(doubts))
 
 
 def _all_votes(profiles: list[ColumnProfile]) -> ColumnProfile:

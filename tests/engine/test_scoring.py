@@ -139,8 +139,14 @@ def test_what_cannot_be_read_is_named(score):
     new = with_units(new_rows()[:10]).assign(branch="99999")
     new.iloc[0, new.columns.get_loc("weight")] = "300 lb"
     notes = score(with_units(training()), new)[1]
-    assert "“300 lb”" in notes
+    assert notes.count("“300 lb”") == 1
     assert "never saw, in “branch”" in notes
+
+
+def test_no_note_calls_a_cell_unreadable_that_was_read(score):
+    new = new_rows()[:100].astype({"insured": object})
+    new.iloc[0, new.columns.get_loc("insured")] = "TRUE"
+    assert "no readable" not in score(training(), new)[1]
 
 
 def test_a_scored_workbook_holds_the_numbers_that_were_scored(cli, folder):
