@@ -18,19 +18,19 @@ _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 """2**64 divided by the golden ratio, as in Fibonacci hashing."""
 
 
-def subsample(count: int, most: int) -> Ints:
-    """At most `most` positions below `count`, in order, and the same ones every time."""
-    if count <= most:
+def subsample(count: int, limit: int) -> Ints:
+    """At most `limit` positions below `count`, in order, and the same ones every time."""
+    if count <= limit:
         return np.arange(count)
-    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+    return np.sort(np.random.default_rng(0).choice(count, limit, replace=False))
 
 
-def subsample_by_class(labels: Ints, most: int) -> Ints:
-    """About `most` positions, with an equal allowance for each class, so rare ones are kept whole."""
-    if len(labels) <= most:
+def subsample_by_class(labels: Ints, limit: int) -> Ints:
+    """About `limit` positions, with an equal allowance for each class, so rare ones are kept whole."""
+    if len(labels) <= limit:
         return np.arange(len(labels))
     present = [rows for rows in rows_by_class(labels) if len(rows)]
-    allowance = most // len(present)
+    allowance = limit // len(present)
     chosen = [rows[subsample(len(rows), allowance)] for rows in present]
     return np.sort(np.concatenate(chosen))
 

@@ -30,7 +30,7 @@ from .runs import Run, RunPlan, Scoring
 from .runs import plan_run as plan_run
 from .sampling.config import neighbour_cache
 from .sampling.resample import resample
-from .synthesis.patterns import learn_patterns
+from .synthesis.constraints import learn_constraints
 from .synthesis.quality import judge_quality
 from .table.dataset import Dataset, prepare
 from .table.dataset import guess_roles as guess_roles
@@ -156,8 +156,8 @@ def score_file(
 def find_rules(dataset: Dataset, split: Split, progress: Progress) -> dict[str, str]:
     """The rules that made rows would keep: each one's key, and its sentence."""
     progress.step("Finding the rules between columns")
-    patterns = learn_patterns(dataset.rows(split.training), progress)
-    return {rule.key(patterns.columns): rule.sentence(patterns.columns) for rule in patterns.rules}
+    constraints = learn_constraints(dataset.rows(split.training), progress)
+    return {rule.key(constraints.columns): rule.sentence(constraints.columns) for rule in constraints.rules}
 
 
 def open_for_scoring(

@@ -30,13 +30,13 @@ def percent(share: float) -> str:
     return f"{share:.4%}"
 
 
-def shorten(text: str, most: int = 60) -> str:
+def shorten(text: str, limit: int = 60) -> str:
     """Keeps the end too, since that is often where long names differ."""
     text = " ".join(text.split())
-    if len(text) <= most:
+    if len(text) <= limit:
         return text
-    tail_length = most // 3
-    head_length = most - tail_length - 1
+    tail_length = limit // 3
+    head_length = limit - tail_length - 1
     return f"{text[:head_length]}…{text[-tail_length:]}"
 
 
@@ -44,19 +44,19 @@ def quoted(text: str) -> str:
     return f"“{shorten(text)}”"
 
 
-def listing(items: Iterable[object], most: int = 6, last: str = "and") -> str:
-    """Such as "a, b and c", or "a, b and 7 more" when there are over `most`."""
+def listing(items: Iterable[object], limit: int = 6, last: str = "and") -> str:
+    """Such as "a, b and c", or "a, b and 7 more" when there are over `limit`."""
     words = [str(item) for item in items]
-    if len(words) > most:
-        shown = words[: most - 1]
+    if len(words) > limit:
+        shown = words[: limit - 1]
         words = [*shown, f"{len(words) - len(shown):,} more"]
     if len(words) <= 1:
         return "".join(words)
     return f"{', '.join(words[:-1])} {last} {words[-1]}"
 
 
-def names(items: Iterable[str], most: int = 6) -> str:
-    return listing(map(quoted, items), most)
+def names(items: Iterable[str], limit: int = 6) -> str:
+    return listing(map(quoted, items), limit)
 
 
 def row_list(numbers: Iterable[int]) -> str:

@@ -71,7 +71,7 @@ def natural_height(chart: Chart) -> int:
 
 def _legend_sign(line: Line) -> str:
     if line.style == "dots":
-        return _DOT_SYMBOLS[line.ink].legend_sign
+        return _DOT_SYMBOLS[line.colour_role].legend_sign
     return "- - -" if line.style == "dashed" else "▬"
 
 
@@ -79,9 +79,9 @@ def _legend_entries(chart: Chart) -> list[tuple[str, str, str]]:
     """Each name with its sign and ink. A lone series of bars needs none, and nor does a lone mark."""
     if isinstance(chart, Plot):
         listed = [line for line in chart.lines if line.style == "dots" or len(line.x) > 1]
-        return [(line.name, _legend_sign(line), line.ink) for line in listed]
+        return [(line.name, _legend_sign(line), line.colour_role) for line in listed]
     if len(chart.series) > 1:
-        return [(series.name, "■", series.ink) for series in chart.series]
+        return [(series.name, "■", series.colour_role) for series in chart.series]
     return []
 
 
@@ -89,7 +89,7 @@ def _line_options(line: Line, colour: QColor, pixel_ratio: float) -> dict[str, o
     """The line's style, as pyqtgraph's keywords."""
     if line.style == "dots":
         colour.setAlpha(_DOT_ALPHA)
-        return {"pen": None, **_symbol_options(_DOT_SYMBOLS[line.ink].code, _DOT_SIZE, colour)}
+        return {"pen": None, **_symbol_options(_DOT_SYMBOLS[line.colour_role].code, _DOT_SIZE, colour)}
     if line.style == "dashed":
         return {"pen": pg.mkPen(colour, width=pixel_ratio, style=Qt.PenStyle.DashLine)}
     pen = pg.mkPen(colour, width=2 * pixel_ratio, style=Qt.PenStyle.SolidLine)
@@ -178,8 +178,8 @@ class Canvas(pg.PlotWidget):
 
     def _draw_legend(self, chart: Chart, colours: dict[str, str]) -> None:
         entries = [
-            f'<span style="color:{colours[ink]}">{sign}</span>&nbsp;{html.escape(name)}'
-            for name, sign, ink in _legend_entries(chart)
+            f'<span style="color:{colours[colour_role]}">{sign}</span>&nbsp;{html.escape(name)}'
+            for name, sign, colour_role in _legend_entries(chart)
         ]
         self._legend.setText(" &nbsp; &nbsp; ".join(entries), color=colours["text"])
         self._legend.setMinimumSize(0, 0)
@@ -193,13 +193,13 @@ class Canvas(pg.PlotWidget):
         thickness = _CATEGORY_FILL / len(chart.series)
         for series_index, series in enumerate(chart.series):
             centres = tops - thickness * (series_index + 0.5)
-            inks = ["rare" if index == chart.highlight else series.ink for index in indices]
+            colour_roles = ["rare" if index == chart.highlight else series.colour_role for index in indices]
             bars = pg.BarGraphItem(
                 x0=0,
                 width=series.values,
                 y=centres,
                 height=_BAR_FILL * thickness,
-                brushes=[colours[ink] for ink in inks],
+                brushes=[colours[colour_role] for colour_role in colour_roles],
                 pen=pg.mkPen(None),
             )
             plot.addItem(bars)
@@ -247,7 +247,7 @@ class Canvas(pg.PlotWidget):
         plot = self.getPlotItem()
         self._lines = []
         for line in chart.lines:
-            options = _line_options(line, QColor(colours[line.ink]), self._pixel_ratio)
+            options = _line_options(line, QColor(colours[line.colour_role]), self._pixel_ratio)
             self._lines.append(plot.plot(np.array(line.x), np.array(line.y), antialias=True, **options))
 
     def _set_plot_axes(self, chart: Plot, colours: dict[str, str]) -> None:

@@ -52,7 +52,7 @@ class GridModel(QAbstractTableModel):
         return self._cell_data(self.grid.header[section], section, role)
 
 
-class GridView(QTableView):
+class TextTableView(QTableView):
     """A small table of texts. If `whole`, it is as tall as its rows and leaves scrolling to the page."""
 
     def __init__(self, name: str, whole: bool = True) -> None:
@@ -78,7 +78,7 @@ class GridView(QTableView):
     def grid(self) -> TextTable:
         return self._model.grid
 
-    def show_grid(self, grid: TextTable) -> None:
+    def show_table(self, grid: TextTable) -> None:
         self._model.beginResetModel()
         self._model.grid = grid
         self._model.endResetModel()
@@ -133,8 +133,8 @@ def _widget(block: Block) -> QWidget:
     if isinstance(block, Listing):
         return label(block.text, "code")
     if isinstance(block, TextTable):
-        view = GridView(block.title or "Table")
-        view.show_grid(block)
+        view = TextTableView(block.title or "Table")
+        view.show_table(block)
         return panel(column(label(block.title, "strong"), view)) if block.title else view
     chart = ChartView(block)
     chart.setFixedHeight(natural_height(block))

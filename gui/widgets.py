@@ -53,7 +53,7 @@ def label(text: str = "", tone: str = "plain", wrap: bool = True) -> QLabel:
     return widget
 
 
-def say(target: QLabel, text: str) -> None:
+def show_if_text(target: QLabel, text: str) -> None:
     """Shows the label only while it has something to say."""
     target.setText(text)
     target.setVisible(bool(text))

@@ -85,7 +85,7 @@ class Workspace(QTabWidget):
             )
 
     def _show_and_evaluate(self, result: Result) -> None:
-        earlier = self.results.place if self.results else None
+        earlier = self.results.current_index if self.results else None
         self._show(result)
         self.evaluate(earlier)
 

@@ -14,7 +14,7 @@ from ..errors import UserError
 from ..files.sheet import OutputColumn, Sheet
 from ..files.write_csv import write_csv
 from ..progress import Progress
-from ..table.cells import Cells, Tag, flags
+from ..table.cells import Cells, Tag, to_mask
 from ..table.classes import Classes
 from ..table.column import Column
 from .rows import ExportRows, RealRows
@@ -78,7 +78,7 @@ def _contains(table: Browsable, rows: Ints, text: str) -> Mask:
             cells = table.rows.source_cells(column, rows)
         else:
             cells = table.rows.cells(column, rows)
-        level_matches = flags(pc.match_substring(cells.texts, text, ignore_case=True))
+        level_matches = to_mask(pc.match_substring(cells.texts, text, ignore_case=True))
         matches |= level_matches[cells.codes]
     return matches
 

@@ -57,10 +57,10 @@ def _data_output(column: Column, rows: RealRows | ExportRows, source: Source, na
     def cells_of(batch: slice, typed: bool) -> Cells:
         cells = rows.cells(column, batch)
         if typed and source.format == "text":
-            return column.typed(cells, rows.values(column, batch))
+            return column.as_typed_cells(cells, rows.values(column, batch))
         return cells
 
-    return OutputColumn(name or column.name, cells_of, column.look(), column.stored_type)
+    return OutputColumn(name or column.name, cells_of, column.export_format(), column.stored_type)
 
 
 def _word_output(name: str, words: Sequence[str], codes: Ints) -> OutputColumn:

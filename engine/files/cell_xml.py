@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from .. import limits, words
 from ..arrays import Mask
 from ..errors import UserError
-from ..table.cells import Cells, Tag, Texts, containing, flags, join, matches, number_texts, replace_where
+from ..table.cells import Cells, Tag, Texts, containing, join, matches, number_texts, replace_where, to_mask
 from ..table.dates import SECONDS_A_DAY
 
 ValueKind = Literal["number", "date", "moment", "time", "duration"]
@@ -55,7 +55,7 @@ def cell_xml(cells: Cells, styles: Styles, column_name: str) -> Texts:
         typed = _typed_values(Tag(tag), cells.texts.filter(has_tag), styles)
         as_text[has_tag] = ~typed.storable
         xml = replace_where(xml, has_tag, join(typed.opening, typed.values, "</v></c>"))
-    as_text &= flags(pc.not_equal(cells.texts, ""))
+    as_text &= to_mask(pc.not_equal(cells.texts, ""))
     return replace_where(xml, as_text, _text_xml(cells.texts.filter(as_text), column_name))
 
 

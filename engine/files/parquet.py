@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from .. import limits, words
 from ..errors import UserError
 from ..progress import Progress, in_parallel
-from ..table.cells import Cells, Tag, Texts, flags, join, number_texts
+from ..table.cells import Cells, Tag, Texts, join, number_texts, to_mask
 from .sheet import OutputColumn, Sheet
 
 _TAGS: list[tuple[Callable[[pa.DataType], bool], Tag]] = [
@@ -62,7 +62,7 @@ def _cells(name: str, column: pa.ChunkedArray) -> Cells:
             f"The column {words.quoted(name)} holds lists or raw bytes ({column.type}), not single values. "
             "Flatten or remove it."
         ) from None
-    missing = flags(pc.is_null(column, nan_is_null=True))
+    missing = to_mask(pc.is_null(column, nan_is_null=True))
     if pa.types.is_float64(column.type):
         texts = number_texts(column.to_numpy(zero_copy_only=False))
     elif tag == Tag.BOOLEAN:

@@ -6,7 +6,7 @@ from typing import Literal
 
 Tone = Literal["plain", "lead", "aside", "good", "bad", "warning"]
 """How a text is styled."""
-Ink = Literal["common", "rare", "made", "removed", "before", "after", "guide"]
+ColourRole = Literal["common", "rare", "made", "removed", "before", "after", "guide"]
 """What a colour in a chart stands for. The theme picks the colour."""
 
 
@@ -43,7 +43,7 @@ class BarSeries:
     values: Sequence[float]
     labels: Sequence[str]
     """The text at the end of each bar."""
-    ink: Ink
+    colour_role: ColourRole
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ class Line:
     name: str
     x: Sequence[float]
     y: Sequence[float]
-    ink: Ink
+    colour_role: ColourRole
     style: Literal["solid", "dashed", "dots", "marked"] = "solid"
 
 

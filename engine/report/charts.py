@@ -15,7 +15,7 @@ from ..sampling.registry import STRATEGIES
 from ..synthesis.quality import Quality
 from ..table.classes import Classes
 from ..table.column import Column
-from .blocks import Bars, BarSeries, Chart, Ink, Line, Plot
+from .blocks import Bars, BarSeries, Chart, ColourRole, Line, Plot
 
 # A curve has a point for every threshold, far more than a chart can show.
 _MAX_CURVE_POINTS = 300
@@ -39,12 +39,12 @@ class _Group(NamedTuple):
 
     name: str
     values: Floats
-    ink: Ink
+    colour_role: ColourRole
 
 
-def _count_bars(name: str, counts: Numbers, ink: Ink) -> BarSeries:
+def _count_bars(name: str, counts: Numbers, colour_role: ColourRole) -> BarSeries:
     labels = [f"{count:,.0f} ({words.percent(count / counts.sum())})" for count in counts]
-    return BarSeries(name, counts.tolist(), labels, ink)
+    return BarSeries(name, counts.tolist(), labels, colour_role)
 
 
 def class_balance(classes: Classes) -> Bars:
@@ -60,12 +60,12 @@ def before_and_after(classes: Classes, before: Ints, after: Numbers, weighted: b
     return Bars("Training rows, before and after", classes.labels, series)
 
 
-def _thinned_line(name: str, x: Floats, y: Floats, ink: Ink) -> Line:
+def _thinned_line(name: str, x: Floats, y: Floats, colour_role: ColourRole) -> Line:
     """Keeps points that are evenly spaced along the curve, so that its steep parts keep their shape."""
     path_length = np.r_[0, np.cumsum(np.abs(np.diff(x)) + np.abs(np.diff(y)))]
     stops = np.linspace(0, path_length[-1], _MAX_CURVE_POINTS)
     kept = np.unique(np.searchsorted(path_length, stops).clip(0, len(x) - 1))
-    return Line(name, x[kept].tolist(), y[kept].tolist(), ink)
+    return Line(name, x[kept].tolist(), y[kept].tolist(), colour_role)
 
 
 def _rates(curve: Curve) -> dict[str, Floats]:
@@ -89,7 +89,9 @@ _AXIS_TITLES = {
 }
 
 
-def curve_charts(curves: Mapping[str, tuple[Curve, Ink]], threshold_index: int | None = None) -> list[Plot]:
+def curve_charts(
+    curves: Mapping[str, tuple[Curve, ColourRole]], threshold_index: int | None = None
+) -> list[Plot]:
     """Precision and recall, ROC and gains. `threshold_index` marks one threshold on the last curve."""
     rates = {name: _rates(curve) for name, (curve, _) in curves.items()}
     last = list(rates.values())[-1]
@@ -97,7 +99,8 @@ def curve_charts(curves: Mapping[str, tuple[Curve, Ink]], threshold_index: int |
 
     def plot(title: str, x: str, y: str, guessing: list[float]) -> Plot:
         lines = [
-            _thinned_line(name, rates[name][x], rates[name][y], ink) for name, (_, ink) in curves.items()
+            _thinned_line(name, rates[name][x], rates[name][y], colour_role)
+            for name, (_, colour_role) in curves.items()
         ]
         lines.append(Line("Guessing", [0, 1], guessing, "guide", "dashed"))
         if threshold_index is not None:
@@ -112,13 +115,13 @@ def curve_charts(curves: Mapping[str, tuple[Curve, Ink]], threshold_index: int |
     ]
 
 
-def _calibration_curve(name: str, probabilities: Floats, is_case: Floats, ink: Ink) -> Line:
+def _calibration_curve(name: str, probabilities: Floats, is_case: Floats, colour_role: ColourRole) -> Line:
     order = np.argsort(probabilities, kind="stable")
     bin_ends = (len(order) * _CALIBRATION_QUANTILES).astype(int)
     bins = [rows for rows in np.split(order, bin_ends) if len(rows)]
     predicted = [float(probabilities[rows].mean()) for rows in bins]
     observed = [float(is_case[rows].mean()) for rows in bins]
-    return Line(name, predicted, observed, ink, "marked")
+    return Line(name, predicted, observed, colour_role, "marked")
 
 
 def calibration(raw: Floats, corrected: Floats, is_case: Floats) -> Plot:
@@ -154,8 +157,8 @@ def row_map(quality: Quality, classes: Classes) -> Plot:
         _Group(f"Real: {rare_name}", quality.real_points[quality.real_labels > 0], "rare"),
     ]
     lines = [
-        Line(name, points[:, 0].tolist(), points[:, 1].tolist(), ink, "dots")
-        for name, points, ink in groups
+        Line(name, points[:, 0].tolist(), points[:, 1].tolist(), colour_role, "dots")
+        for name, points, colour_role in groups
         if len(points)
     ]
     return Plot("Map of a sample of rows: similar rows lie close", "", "", lines, bare=True)
@@ -177,9 +180,9 @@ def _category_bars(title: str, column: Column, groups: Sequence[_Group], all_val
     commonest = np.argsort(-counts, kind="stable")[:_MAX_CATEGORY_BARS]
     shown = categories[np.sort(commonest)]
     series = []
-    for name, values, ink in groups:
+    for name, values, colour_role in groups:
         shares = [float(equal_nan(values, category).mean()) for category in shown]
-        series.append(BarSeries(name, shares, [words.percent(share) for share in shares], ink))
+        series.append(BarSeries(name, shares, [words.percent(share) for share in shares], colour_role))
     return Bars(title, [_cell_text(column, category) for category in shown], series)
 
 
@@ -190,9 +193,9 @@ def _histogram(title: str, column: Column, groups: Sequence[_Group], filled: Flo
     edges = _bin_edges(filled, low, high)
     centres = ((edges[:-1] + edges[1:]) / 2).tolist()
     lines = []
-    for name, values, ink in groups:
+    for name, values, colour_role in groups:
         counts, _ = np.histogram(values.clip(low, high), edges)
-        lines.append(Line(name, centres, (counts / len(values)).tolist(), ink))
+        lines.append(Line(name, centres, (counts / len(values)).tolist(), colour_role))
     ticks = _date_ticks(column, low, high) if column.kind == "date" else ()
     return Plot(title, "", "Share of rows", lines, ticks)
 

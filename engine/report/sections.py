@@ -16,7 +16,7 @@ from ..recipe import Goal
 from ..runs import Run
 from ..sampling.counts import present_ratio
 from . import charts
-from .blocks import Block, Bullets, Ink, Listing, Plot, Report, Section, Text, TextTable
+from .blocks import Block, Bullets, ColourRole, Listing, Plot, Report, Section, Text, TextTable
 from .tables import OUTCOME_HEADER, confusion_grid, leaderboard, outcome_cells, with_interval
 from .verdict import (
     accuracy_paradox,
@@ -131,13 +131,13 @@ def _rows(run: Run) -> Section:
 def _catching(run: Run, found: Evaluation) -> Section:
     classes = run.dataset.classes
     positive = classes.positive
-    inks: dict[str, Ink] = {"original": "before", "balanced": "after"}
+    colour_roles: dict[str, ColourRole] = {"original": "before", "balanced": "after"}
     curves = {
         RESULTS[name]: (
             Curve.of(found.predictions[name].probabilities[:, positive], found.labels == positive),
-            ink,
+            colour_role,
         )
-        for name, ink in inks.items()
+        for name, colour_role in colour_roles.items()
         if name in _shown_results(run)
     }
     if found.rule.boosts is None:

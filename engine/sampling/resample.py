@@ -41,10 +41,10 @@ def _carry_out_plan(task: SamplingTask, recipe: Recipe) -> ResampledRows:
         return ResampledRows(training, kept_mask, copies, nothing_made, plan.class_weights)
 
     progress.step("Finding the rules between columns")
-    patterns = task.cache.patterns(progress).without(recipe.rules_off)
+    constraints = task.cache.constraints(progress).without(recipe.rules_off)
     progress.step("Making new rows")
-    made = build(training, parentage, patterns, task.random, progress)
-    return ResampledRows(training, kept_mask, copies, made, plan.class_weights, tuple(patterns.rules))
+    made = build(training, parentage, constraints, task.random, progress)
+    return ResampledRows(training, kept_mask, copies, made, plan.class_weights, tuple(constraints.rules))
 
 
 def _clean(
@@ -54,7 +54,7 @@ def _clean(
     cache, labels = task.cache, resampled.rows.labels
     classes = np.flatnonzero(cache.counts).tolist()
     if after_growing:
-        points = cache.view.points(resampled.rows)
+        points = cache.encoder.points(resampled.rows)
         before_cleaning = resampled.counts(len(cache.counts))
     else:
         points = cache.points

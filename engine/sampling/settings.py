@@ -15,13 +15,13 @@ class Setting:
     high: float
 
     @property
-    def whole(self) -> bool:
+    def is_integer(self) -> bool:
         """Whether only whole numbers are allowed, which the type of the default tells."""
         return isinstance(self.default, int)
 
     def check(self, value: float) -> None:
         in_range = self.low <= value <= self.high
-        if self.whole and not (in_range and value % 1 == 0):
+        if self.is_integer and not (in_range and value % 1 == 0):
             raise UserError(
                 f"The setting {self.name} must be a whole number from {self.low:,} to {self.high:,}."
             )

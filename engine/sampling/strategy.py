@@ -25,7 +25,7 @@ class Strategy:
     does: str
     suits: str
     """Shown after "Suits when"."""
-    costs: str
+    drawback: str
     """Shown after "The cost:"."""
     aim: Aim = "nothing"
     steps: tuple[Callable[[SamplingTask], None], ...] = ()

@@ -9,9 +9,9 @@ from .. import words
 from ..arrays import Floats, Ints, Mask, Numbers, Random, rows_by_class
 from ..caching import cached_property
 from ..progress import Progress
-from ..synthesis.patterns import Patterns, learn_patterns
+from ..synthesis.constraints import Constraints, learn_constraints
 from ..synthesis.plan import SamplingPlan
-from ..table.distances import View, distance_view
+from ..table.distances import DistanceEncoder, fit_distance_encoder
 from ..table.rows import Rows
 from .neighbours import nearest, nearest_others
 
@@ -27,7 +27,7 @@ class NeighbourCache:
     _neighbours_in_class: dict[_LabelAndK, Ints] = field(default_factory=dict)
     _other_class_shares: dict[_LabelAndK, Floats] = field(default_factory=dict)
     _points_by_class: dict[int, Floats] = field(default_factory=dict)
-    _patterns: Patterns | None = None
+    _constraints: Constraints | None = None
 
     @property
     def labels(self) -> Ints:
@@ -43,24 +43,24 @@ class NeighbourCache:
         return np.array([len(rows) for rows in self.members])
 
     @cached_property
-    def view(self) -> View:
-        return distance_view(self.rows)
+    def encoder(self) -> DistanceEncoder:
+        return fit_distance_encoder(self.rows)
 
     @cached_property
     def points(self) -> Floats:
         """The rows as points, between which distances are measured."""
-        return self.view.points(self.rows)
+        return self.encoder.points(self.rows)
 
     def points_of(self, label: int) -> Floats:
         """The points of one class, which spares SMOTE from encoding the common rows."""
         if label not in self._points_by_class:
-            self._points_by_class[label] = self.view.points(self.rows.take(self.members[label]))
+            self._points_by_class[label] = self.encoder.points(self.rows.take(self.members[label]))
         return self._points_by_class[label]
 
-    def patterns(self, progress: Progress) -> Patterns:
-        if self._patterns is None:
-            self._patterns = learn_patterns(self.rows, progress)
-        return self._patterns
+    def constraints(self, progress: Progress) -> Constraints:
+        if self._constraints is None:
+            self._constraints = learn_constraints(self.rows, progress)
+        return self._constraints
 
     def neighbours_in_class(self, label: int, k: int, progress: Progress) -> Ints:
         """For each row of the class, the `k` nearest other rows of its class."""

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from ..arrays import Floats, Ints, Random, batches, rows_by_class
 from ..progress import Progress, in_parallel
 from ..table.rows import Rows
-from .patterns import Patterns
+from .constraints import Constraints
 from .plan import Parentage
 from .row_maker import Flaw, RowMaker
 
@@ -35,10 +35,10 @@ class SyntheticRows:
 
 
 def build(
-    training: Rows, parentage: Parentage, patterns: Patterns, random: Random, progress: Progress
+    training: Rows, parentage: Parentage, constraints: Constraints, random: Random, progress: Progress
 ) -> SyntheticRows:
     parents, among_parents = _parents_only(training, parentage)
-    maker = RowMaker(parents, patterns)
+    maker = RowMaker(parents, constraints)
     column_count = len(training.columns)
     values = np.empty((column_count, len(parentage)))
     flaws = np.empty(len(parentage), dtype=np.int8)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, fingerprint, subsample, subsample_by_class
 from ..progress import Progress
-from ..table.distances import distance_view
+from ..table.distances import fit_distance_encoder
 from ..table.rows import Rows
 from .builder import SyntheticRows
 
@@ -79,7 +79,7 @@ def _sample_in_shares_of(made_labels: Ints, real: Rows) -> Rows:
 def _map(real: Rows, made: SyntheticRows) -> Floats:
     """Two axes: the direction from the largest class to the others, and the first principal one across it."""
     rows = Rows(real.columns, np.r_[real.labels, made.labels], real.real, made.values)
-    points = distance_view(rows).points(rows)
+    points = fit_distance_encoder(rows).points(rows)
     points = (points - points.mean(axis=0)).clip(-_MAX_DEVIATIONS, _MAX_DEVIATIONS).astype(float)
 
     class_direction = points[rows.labels != rows.labels.min()].sum(axis=0)

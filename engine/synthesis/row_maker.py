@@ -14,9 +14,9 @@ from ..arrays import Floats, Ints, Mask, Random, fingerprint
 from ..caching import cached_property
 from ..progress import Progress
 from ..table.rows import Rows
+from .constraints import Constraints
 from .find_formulas import evaluation_order
 from .grids import ValueGrid, snap
-from .patterns import Patterns
 from .plan import Parentage, draw_parents
 from .rules import Condition, Formula, Lookup, Rule, broken_by_any, linked_groups
 
@@ -44,16 +44,16 @@ class Flaw(IntEnum):
 class RowMaker:
     """Values are laid out as (columns, rows), and a `Parentage` here has indices among `parents`."""
 
-    def __init__(self, parents: Rows, patterns: Patterns) -> None:
-        self.rules = patterns.rules
-        self.sentinel_columns = patterns.columns_with_sentinels()
+    def __init__(self, parents: Rows, constraints: Constraints) -> None:
+        self.rules = constraints.rules
+        self.sentinel_columns = constraints.columns_with_sentinels()
         self.original_values = parents.matrix()
         self.parent_values = self.original_values.copy() if self.sentinel_columns else self.original_values
-        patterns.blank_sentinels(self.parent_values)
+        constraints.blank_sentinels(self.parent_values)
         self.parent_breaks_a_rule = broken_by_any(self.rules, self.parent_values)
 
         all_columns = list(range(len(parents.columns)))
-        inherited = patterns.inherited_columns()
+        inherited = constraints.inherited_columns()
         interpolated = [column for column in all_columns if column not in inherited]
         # With nothing to interpolate, rows are new by taking different columns from different parents.
         self.changing_columns = interpolated or all_columns
@@ -67,12 +67,12 @@ class RowMaker:
         self.derivations = [rule for rule in derivations if rule.target not in inherited]
 
         lookup_keys = {rule.source: rule.keys for rule in lookups}
-        held_values = _held_values(patterns)
+        held_values = _held_values(constraints)
         self.interpolators = {
             column: _Interpolator(
                 self.parent_values[column],
                 parents.labels,
-                patterns.grids[column],
+                constraints.grids[column],
                 held_values[column],
                 lookup_keys.get(column),
                 column_count=len(interpolated),
@@ -169,10 +169,10 @@ def _rules_by_group(rules: list[Rule], groups: list[Ints]) -> list[list[Rule]]:
     return by_group
 
 
-def _held_values(patterns: Patterns) -> dict[int, list[float]]:
+def _held_values(constraints: Constraints) -> dict[int, list[float]]:
     """For each measured column, the values that a new row takes over unchanged: heaps, and those of conditions."""
-    held = {column: grid.heaps.tolist() for column, grid in patterns.grids.items()}
-    conditions = [rule for rule in patterns.rules if isinstance(rule, Condition)]
+    held = {column: grid.heaps.tolist() for column, grid in constraints.grids.items()}
+    conditions = [rule for rule in constraints.rules if isinstance(rule, Condition)]
     for condition in conditions:
         for case in condition.cases:
             for column, value in ((condition.source, case.value), (case.target, case.result)):

@@ -111,7 +111,7 @@ class Cells:
     @cached_property
     def empty(self) -> Mask:
         """Levels that hold nothing but white space."""
-        return flags(pc.or_(pc.equal(self.texts, ""), pc.utf8_is_space(self.texts)))
+        return to_mask(pc.or_(pc.equal(self.texts, ""), pc.utf8_is_space(self.texts)))
 
     def counts(self) -> Ints:
         """How many rows have each level."""
@@ -155,12 +155,12 @@ class Cells:
         return self.texts.take(self.codes[rows]).to_pylist()
 
 
-def flags(booleans: pa.BooleanArray) -> Mask:
+def to_mask(booleans: pa.BooleanArray) -> Mask:
     return booleans.to_numpy(zero_copy_only=False)
 
 
 def matches(texts: Texts, pattern: str) -> Mask:
-    return flags(pc.match_substring_regex(texts, pattern))
+    return to_mask(pc.match_substring_regex(texts, pattern))
 
 
 def join(*parts: Texts | str, separator: str = "") -> Texts:

@@ -33,7 +33,7 @@ class Classes:
     """For each row of the table: an index into `labels`, NO_CLASS or LEFT_OUT."""
     positive: int
     """The class of interest."""
-    found: dict[str, int]
+    counts_in_file: dict[str, int]
     """The file's own classes, before any were merged or left out."""
     grouping: dict[str, str]
     """The file's classes that count as another."""
@@ -129,7 +129,7 @@ def find_classes(column: Column, recipe: Recipe) -> Classes:
         labels=labels,
         of_row=class_of_level[column.cells.codes],
         positive=labels.index(positive),
-        found=file_counts,
+        counts_in_file=file_counts,
         grouping=grouping,
         notes=_notes(column, values, file_counts, left_out, grouping),
     )

@@ -99,7 +99,7 @@ class Column:
         # Adding 0.0 turns -0.0 into 0.0.
         return Cells.each(number_texts(values + 0.0), Tag.NUMBER)
 
-    def typed(self, cells: Cells, values: Floats) -> Cells:
+    def as_typed_cells(self, cells: Cells, values: Floats) -> Cells:
         """Text cells as real numbers and dates, for a workbook. `values` has one entry a row."""
         by_level = np.full(len(cells.texts), np.nan)
         by_level[cells.codes] = values
@@ -128,7 +128,7 @@ class Column:
             return False
         return self.spelling.zoned or "%f" in self.spelling.pattern
 
-    def look(self) -> str | None:
+    def export_format(self) -> str | None:
         """The Excel number format for the export."""
         if self.sheet_format or self.spelling is None or self._source_is_typed:
             return self.sheet_format

@@ -107,7 +107,10 @@ class Dataset:
         """The recipe, remembering what it was made on."""
         names = tuple(column_role.name for column_role in self.column_roles)
         return replace(
-            recipe, target=self.target.name, seen_columns=names, seen_classes=tuple(self.classes.found)
+            recipe,
+            target=self.target.name,
+            seen_columns=names,
+            seen_classes=tuple(self.classes.counts_in_file),
         )
 
 

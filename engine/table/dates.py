@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Floats, Ints, batches
-from .cells import Cells, Tag, Texts, flags
+from .cells import Cells, Tag, Texts, to_mask
 
 SECONDS_A_DAY = 86_400
 ISO_DATE = "%Y-%m-%d"
@@ -204,7 +204,7 @@ def _parse(texts: Texts, pattern: str) -> Floats:
 def _parse_iso(texts: Texts, pattern: str) -> Floats | None:
     """The quick way, which reads all the texts or none."""
     full_length = len(pattern.replace("%Y", "2024"))
-    if not flags(pc.equal(pc.binary_length(texts), full_length)).all():
+    if not to_mask(pc.equal(pc.binary_length(texts), full_length)).all():
         return None
     try:
         moments = pc.cast(texts, pa.timestamp("s"))

@@ -60,7 +60,7 @@ class _CategoryAxes:
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class DistanceEncoder:
     axes: Sequence[_NumberAxis | _BlankAxis | _CategoryAxes]
 
     def points(self, rows: Rows) -> Floats:
@@ -74,7 +74,7 @@ class View:
         return points
 
 
-def distance_view(rows: Rows) -> View:
+def fit_distance_encoder(rows: Rows) -> DistanceEncoder:
     sample = rows.take(subsample(len(rows), _ROWS_FOR_SCALE))
     axes = []
     for index, column in enumerate(sample.columns):
@@ -82,7 +82,7 @@ def distance_view(rows: Rows) -> View:
         axis = _fit_number(index, values) if column.measured else _fit_categories(index, values)
         if axis:
             axes.append(axis)
-    return View(axes)
+    return DistanceEncoder(axes)
 
 
 def distance_width(columns: Sequence[Column]) -> int:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Floats
-from .cells import Cells, Tag, Texts, containing, flags, join, matches, number_texts, replace_where
+from .cells import Cells, Tag, Texts, containing, join, matches, number_texts, replace_where, to_mask
 
 _SPACES = " \u00a0\u202f\u2009"
 _MINUS = "-−–"
@@ -238,7 +238,7 @@ def _read_decorated(texts: Texts, spelling: NumberSpelling) -> Floats:
         bare = pc.replace_substring_regex(bare, thousands_mark, "")
     bare = pc.replace_substring(bare, ",", ".")
     # Moving the point in the text keeps 12.3% at exactly 0.123, which dividing by 100 would not.
-    is_percent = flags(pc.match_substring(texts, "%")) & ~matches(bare, "[eE]")
+    is_percent = to_mask(pc.match_substring(texts, "%")) & ~matches(bare, "[eE]")
     magnitudes = _cast(replace_where(bare, is_percent, join(bare.filter(is_percent), "e-2")))
 
     is_negative = matches(texts, rf"^[^\d]*[{_MINUS}(]|[{_MINUS}]$")

@@ -45,7 +45,7 @@ def _fit_classes(table: Table, recipe: Recipe) -> tuple[Recipe, list[str]]:
     if not (recipe.target and recipe.seen_classes):
         return recipe, []
     target = guess_column(table, chosen_kinds(table, recipe), table.index_of(recipe.target)).column
-    in_file = {category_key(label): label for label in find_classes(target, Recipe()).found}
+    in_file = {category_key(label): label for label in find_classes(target, Recipe()).counts_in_file}
     in_recipe = {category_key(label): label for label in recipe.seen_classes}
     missing = [label for key, label in in_recipe.items() if key not in in_file]
     new = [label for key, label in in_file.items() if key not in in_recipe]

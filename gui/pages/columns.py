@@ -26,7 +26,7 @@ from gui.item_models import (
     TOOLTIP,
     Index,
 )
-from gui.widgets import Choice, button, column, label, panel, row, say, tooltip
+from gui.widgets import Choice, button, column, label, panel, row, show_if_text, tooltip
 from gui.wizards.classes import ClassesDialog
 
 ROLES = {
@@ -274,7 +274,7 @@ class TargetPicker(QWidget):
 
     def _refuse(self, reason: str) -> None:
         if self.draft.dataset:
-            say(self.problem, reason)
+            show_if_text(self.problem, reason)
 
     def refresh(self) -> None:
         if self._offered_roles is not self.draft.state.column_roles:
@@ -282,4 +282,4 @@ class TargetPicker(QWidget):
             self.choice.offer({column_role.name: column_role.name for column_role in self._offered_roles})
         self.choice.select(self.draft.recipe.target)
         self.classes_button.setEnabled(self.draft.dataset is not None)
-        say(self.problem, "" if self.draft.dataset else self.draft.problem)
+        show_if_text(self.problem, "" if self.draft.dataset else self.draft.problem)

@@ -13,7 +13,7 @@ from engine.runs import Run
 from engine.table.dataset import Dataset
 from gui.chart_view import ChartView
 from gui.pages.results import Result
-from gui.report_view import GridView
+from gui.report_view import TextTableView
 from gui.widgets import button, clear, column, label, panel, row
 
 
@@ -27,8 +27,8 @@ class ComparisonPage(QWidget):
         self.pick: Result | None = None
         self.working = True
         self.headline, self.reasons = label("Searching…", "lead"), label()
-        self.table, self._charts = GridView("Leaderboard", whole=False), column()
-        self.table.setSelectionMode(GridView.SelectionMode.SingleSelection)
+        self.table, self._charts = TextTableView("Leaderboard", whole=False), column()
+        self.table.setSelectionMode(TextTableView.SelectionMode.SingleSelection)
         self.table.activated.connect(lambda: self._use(self._selected()))
         self.use_best = button(
             "Use the recommendation",
@@ -70,7 +70,7 @@ class ComparisonPage(QWidget):
         if chosen is None or (self.board and chosen is self.board.recommended):
             chosen = board.recommended
         self.board = board
-        self.table.show_grid(leaderboard(board, self.recipe.goal))
+        self.table.show_table(leaderboard(board, self.recipe.goal))
         candidates = [entry.candidate for entry in board.entries]
         self.table.selectRow(
             candidates.index(chosen.candidate) if chosen and chosen.candidate in candidates else 0

@@ -17,7 +17,7 @@ from engine.report.verdict import reconciliation, run_title
 from engine.runs import Run
 from gui.pages.rows import BalancedRows, NewRows
 from gui.pages.threshold import threshold_page
-from gui.report_view import GridView, ReportView
+from gui.report_view import ReportView, TextTableView
 from gui.row_table import RowTable
 from gui.tasks import TaskRunner
 from gui.widgets import REPAINT_PAUSE_MS, Banner, Choice, button, clear, column, label, panel, row
@@ -62,7 +62,7 @@ class ResultsPage(QWidget):
         self._evaluate = evaluate
         self._retune = retune
         self.results: list[Result] = []
-        self.place = -1
+        self.current_index = -1
         """The index of the result on screen."""
         self.pages: dict[int, QWidget] = {}
         """The content of each tab, built when the tab is first shown."""
@@ -86,7 +86,7 @@ class ResultsPage(QWidget):
 
     @property
     def current(self) -> Result:
-        return self.results[self.place]
+        return self.results[self.current_index]
 
     def add(self, result: Result) -> None:
         self.results.append(result)
@@ -97,7 +97,7 @@ class ResultsPage(QWidget):
         """The same rows with new scores. A user who is looking at the rows is left to it."""
         index = self.results.index(old)
         self.results[index] = new
-        if index == self.place:
+        if index == self.current_index:
             tab = self.tabs.currentIndex()
             browsing = self._user_chose_tab and tab in _ROW_TABS
             self.select(index, tab if browsing else REPORT, same_rows=True)
@@ -107,7 +107,7 @@ class ResultsPage(QWidget):
 
     def select(self, index: int, tab: int | None = None, same_rows: bool = False) -> None:
         """Shows one of the results. With no `tab`, the present one stays open if it can."""
-        self.place = index
+        self.current_index = index
         titles = [f"Run {number}: {run_title(result.run)}" for number, result in enumerate(self.results, 1)]
         self.choice.offer(dict(enumerate(titles)))
         self.choice.select(index)
@@ -179,8 +179,8 @@ class ResultsPage(QWidget):
         return BalancedRows(self.runner, _browsable(run, result.export_rows), result.export_rows)
 
     def _build_runs_page(self) -> QWidget:
-        grid = GridView("All runs", whole=False)
-        grid.show_grid(runs_side_by_side([result.run for result in self.results]))
+        grid = TextTableView("All runs", whole=False)
+        grid.show_table(runs_side_by_side([result.run for result in self.results]))
         grid.activated.connect(lambda index: self.select(index.row(), REPORT))
         caution = (
             "Double-click a run to return to it. "

@@ -15,7 +15,7 @@ from engine.runs import Run
 from engine.synthesis.quality import Quality
 from engine.table.column import Column
 from gui.chart_view import ChartView
-from gui.report_view import GridView
+from gui.report_view import TextTableView
 from gui.row_table import RowTable
 from gui.tasks import TaskRunner
 from gui.widgets import Choice, column, label, panel, row
@@ -34,7 +34,7 @@ class BalancedRows(QWidget):
         self._table = table
         self._export_rows = export_rows
         self.rows = RowTable(runner, "balanced rows")
-        self.parents = GridView("Parents", whole=False)
+        self.parents = TextTableView("Parents", whole=False)
         self._title = label(tone="strong")
         self.side = panel(column(self._title, self.parents, margin=8, stretch=self.parents), "card")
         self.side.setFixedWidth(520)
@@ -59,7 +59,7 @@ class BalancedRows(QWidget):
             parent_cells = table_column.cells.at(parents[:_MAX_PARENTS_SHOWN])
             texts = [table_column.name, own_cell, *parent_cells]
             grid_rows.append([words.shorten(text, _CELL_LENGTH) for text in texts])
-        self.parents.show_grid(TextTable(header, grid_rows))
+        self.parents.show_table(TextTable(header, grid_rows))
 
 
 def _first_to_compare(predictors: Sequence[Column]) -> int:

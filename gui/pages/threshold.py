@@ -18,7 +18,7 @@ from engine.report.blocks import Plot
 from engine.report.tables import confusion_grid, figures_grid, thresholds_grid
 from engine.runs import Run
 from gui.chart_view import ChartView
-from gui.report_view import GridView
+from gui.report_view import TextTableView
 from gui.tasks import TaskRunner
 from gui.widgets import Number, button, column, form, label, panel, row, scrolling
 from gui.wizards.goal import GoalEditor
@@ -33,7 +33,7 @@ class _Page(QWidget):
         super().__init__()
         self.run, self.rule, self._runner = run, found.rule, runner
         self.probabilities, self.labels = found.balanced.out_of_fold, found.balanced.labels
-        self.matrix, self.figures = GridView("Confusion matrix"), GridView("Metrics")
+        self.matrix, self.figures = TextTableView("Confusion matrix"), TextTableView("Metrics")
         self.goal = GoalEditor(self._find_best, ranking=False)
         self.goal.show_goal(run.recipe.goal)
         self.best_button = button("Find the best", lambda: self._find_best(self.goal.goal))
@@ -78,8 +78,8 @@ class _Page(QWidget):
     def show_rule(self, rule: DecisionRule) -> None:
         self.rule = rule
         counts = confusion(self.labels, rule.predict(self.probabilities), rule.averaging.n_classes)
-        self.matrix.show_grid(confusion_grid(counts, self.run.dataset.classes.labels))
-        self.figures.show_grid(figures_grid(counts, rule.averaging, self.goal.goal))
+        self.matrix.show_table(confusion_grid(counts, self.run.dataset.classes.labels))
+        self.figures.show_table(figures_grid(counts, rule.averaging, self.goal.goal))
 
     def curve(self) -> Curve:
         positive = self.rule.averaging.positive
@@ -102,8 +102,8 @@ class ThresholdPage(_Page):
         self.number = Number("Threshold", 0, 1, 4, self._set)
         self.number.setSingleStep(0.01)
         self.charts = [ChartView(chart) for chart in self._charts()]
-        table = GridView("Table of thresholds", whole=False)
-        table.show_grid(thresholds_grid(self._curve))
+        table = TextTableView("Table of thresholds", whole=False)
+        table.show_table(thresholds_grid(self._curve))
         tabs = QTabWidget()
         tabs.addTab(panel(row(*self.charts[:2])), "Curves")
         tabs.addTab(self.charts[2], "Gains")

@@ -25,7 +25,7 @@ class ClassesDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.draft = draft
         recipe = draft.recipe
-        class_counts = draft.dataset.classes.found if draft.dataset else {}
+        class_counts = draft.dataset.classes.counts_in_file if draft.dataset else {}
         self.fates: dict[str, Choice] = {}
         """For each class in the file, the class that it is to count as."""
 

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from gui.draft import Draft, State
 from gui.tasks import TaskRunner
-from gui.widgets import Choice, column, label, panel, say, scrolling, tick_box
+from gui.widgets import Choice, column, label, panel, scrolling, show_if_text, tick_box
 from gui.wizards.base import ColumnsPage, DraftPage, DraftWizard
 from gui.wizards.goal import GoalEditor
 from gui.wizards.testing import ModelEditor, SplitChoice, SuspectBanner
@@ -48,7 +48,7 @@ class SearchPage(DraftPage):
         self.goal.show_goal(self.draft.recipe.goal)
         self.model.refresh()
         self.split.refresh()
-        say(self.message, self.draft.state.problem)
+        show_if_text(self.message, self.draft.state.problem)
         if self.draft.dataset:
             self.suspects.refresh(self.draft.dataset)
 

@@ -18,7 +18,7 @@ from engine.table.table import Table, readings_of
 from gui.pages.data import what_was_read
 from gui.row_view import RowView
 from gui.tasks import TaskRunner
-from gui.widgets import Choice, button, column, form, label, panel, row, say
+from gui.widgets import Choice, button, column, form, label, panel, row, show_if_text
 
 _ENCODINGS = {
     "utf-8": "Unicode (UTF-8)",
@@ -131,7 +131,7 @@ class ImportDialog(QDialog):
     def _fail(self, error: Exception) -> None:
         self.summary.clear()
         if isinstance(error, UserError):
-            say(self.message, str(error))
+            show_if_text(self.message, str(error))
         else:
             self._runner.failed.emit(error)
 
@@ -141,7 +141,7 @@ class ImportDialog(QDialog):
         shown = np.arange(min(len(table), _PREVIEW_ROWS))
         self.preview.show_rows(Browsable(RealRows(shown), table.columns, table.row_numbers), shown)
         doubts = " ".join(table.doubts)
-        say(self.message, f"{doubts} Is that right?" if doubts else "")
+        show_if_text(self.message, f"{doubts} Is that right?" if doubts else "")
         notes = [words.shorten(note, _NOTE_LENGTH) for note in table.notes[:_NOTES_SHOWN]]
         self.examples.setText("\n\n".join([*readings_of(table), *notes]))
         self.summary.setText(what_was_read(table))

@@ -17,7 +17,7 @@ from engine.sampling.registry import SIZE
 from gui.chart_view import ChartView
 from gui.draft import Draft
 from gui.plotting import natural_height
-from gui.widgets import Number, button, clear, column, label, panel, row, say, scrolling
+from gui.widgets import Number, button, clear, column, label, panel, row, scrolling, show_if_text
 from gui.wizards.base import DraftPage
 
 PRESETS = ("80:20", "70:30", "60:40", "50:50")
@@ -106,9 +106,9 @@ class RatioPage(DraftPage):
         self._size_panel.setVisible(recipe.strategy == "smote-under")
         if draft.plan:
             self._show_plan(draft.plan)
-            say(self.message, _warnings(draft.plan))
+            show_if_text(self.message, _warnings(draft.plan))
         else:
-            say(self.message, draft.problem)
+            show_if_text(self.message, draft.problem)
 
     def _offer_ratios_above(self, present: float) -> None:
         recipe = self.draft.recipe

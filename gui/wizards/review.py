@@ -23,8 +23,8 @@ from gui.widgets import (
     no_mnemonic,
     panel,
     row,
-    say,
     scrolling,
+    show_if_text,
     tick_box,
 )
 from gui.wizards.base import DraftPage
@@ -145,9 +145,9 @@ class ReviewPage(DraftPage):
             self._summary.addLayout(bullets([*forecast(plan), *plan.split.notes]))
             self._show_movable_columns(plan)
             self._show_rules(plan)
-            say(self.message, _warnings(plan))
+            show_if_text(self.message, _warnings(plan))
         else:
-            say(self.message, draft.problem)
+            show_if_text(self.message, draft.problem)
 
     def _show_test_choice(self, row_count: int) -> None:
         split = self.draft.state.split

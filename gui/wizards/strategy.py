@@ -9,7 +9,19 @@ from engine.sampling.advice import advise, slowness
 from engine.sampling.registry import STRATEGIES, Strategy
 from engine.table.dataset import Dataset
 from gui.draft import Draft
-from gui.widgets import Number, button, clear, column, folded, form, label, panel, row, say, scrolling
+from gui.widgets import (
+    Number,
+    button,
+    clear,
+    column,
+    folded,
+    form,
+    label,
+    panel,
+    row,
+    scrolling,
+    show_if_text,
+)
 from gui.wizards.base import DraftPage
 
 
@@ -35,7 +47,7 @@ class StrategyPage(DraftPage):
         choice.setChecked(strategy.name == self.draft.recipe.strategy)
         choice.clicked.connect(lambda: self.draft.edit(strategy=strategy.name))
         self._group.addButton(choice)
-        trade_off = f"Suits when {strategy.suits}. The cost: {strategy.costs}."
+        trade_off = f"Suits when {strategy.suits}. The cost: {strategy.drawback}."
         choice.setAccessibleDescription(f"{strategy.does} {trade_off}")
         choice.setFixedWidth(240)
         about = column(label(strategy.does), label(trade_off, "aside"))
@@ -70,7 +82,7 @@ class StrategyPage(DraftPage):
             self._offered_for = draft.dataset
             self._offer(draft.dataset)
         plan = draft.plan
-        say(self.slow, slowness(plan.dataset, strategy, plan.before, plan.wanted) if plan else "")
+        show_if_text(self.slow, slowness(plan.dataset, strategy, plan.before, plan.wanted) if plan else "")
         self.advanced.setVisible(bool(strategy.settings))
         if strategy.name != self._settings_for:
             self._settings_for = strategy.name
@@ -80,7 +92,7 @@ class StrategyPage(DraftPage):
         clear(self._settings)
         fields = {}
         for setting in strategy.settings:
-            decimals = 0 if setting.whole else 2
+            decimals = 0 if setting.is_integer else 2
             changed = partial(self._change_setting, setting.name)
             number = Number(setting.title, setting.low, setting.high, decimals, changed)
             number.show_value(self.draft.recipe.settings.get(setting.name, setting.default))

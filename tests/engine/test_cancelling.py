@@ -83,7 +83,7 @@ def test_a_step_can_be_cancelled_once_it_is_under_way(name, step, dataset_and_re
 
 def test_finding_rules_can_be_cancelled_once_it_is_under_way(dataset_and_recipe, monkeypatch):
     stop = CancelDuring()
-    monkeypatch.setattr(task, "learn_patterns", stop.watch(task.learn_patterns))
+    monkeypatch.setattr(task, "learn_constraints", stop.watch(task.learn_constraints))
     assert_stops_midway(dataset_and_recipe, "noisy-over", stop)
 
 

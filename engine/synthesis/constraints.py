@@ -21,13 +21,13 @@ _MAX_CELLS = 6_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Patterns:
+class Constraints:
     columns: Columns
     grids: dict[int, ValueGrid]
     """For each number or date column, by its index."""
     rules: list[Rule]
 
-    def without(self, keys: Collection[str]) -> "Patterns":
+    def without(self, keys: Collection[str]) -> "Constraints":
         return replace(self, rules=[rule for rule in self.rules if rule.key(self.columns) not in keys])
 
     def columns_with_sentinels(self) -> list[int]:
@@ -49,7 +49,7 @@ class Patterns:
         return inherited
 
 
-def learn_patterns(rows: Rows, progress: Progress) -> Patterns:
+def learn_constraints(rows: Rows, progress: Progress) -> Constraints:
     max_rows = int(np.clip(_MAX_CELLS // max(len(rows.columns), 1), _MIN_ROWS, _MAX_ROWS))
     rows = rows.take(subsample_by_class(rows.labels, max_rows))
     values = rows.matrix()
@@ -58,27 +58,27 @@ def learn_patterns(rows: Rows, progress: Progress) -> Patterns:
         progress.check()
         if column.measured:
             grids[index] = find_grid(values[index], is_date=column.kind == "date")
-    patterns = Patterns(rows.columns, grids, rules=[])
+    constraints = Constraints(rows.columns, grids, rules=[])
 
     # Repeated rows would make any coincidence look like a rule.
     _, distinct_rows = np.unique(fingerprint(values, len(rows)), return_index=True)
     order = np.random.default_rng(0).permutation(np.sort(distinct_rows))
     values = values.take(order, axis=1)
-    patterns.blank_sentinels(values)
+    constraints.blank_sentinels(values)
     sample = RuleSample(values, rows.labels[order])
-    return replace(patterns, rules=_find_rules(sample, patterns, progress))
+    return replace(constraints, rules=_find_rules(sample, constraints, progress))
 
 
-def _find_rules(sample: RuleSample, patterns: Patterns, progress: Progress) -> list[Rule]:
+def _find_rules(sample: RuleSample, constraints: Constraints, progress: Progress) -> list[Rule]:
     """A pair of columns that one rule explains gets no weaker rule that says the same."""
-    finder = LinkFinder(sample, patterns.columns, progress)
+    finder = LinkFinder(sample, constraints.columns, progress)
     groups = list(finder.one_of_groups())
     explained = {(source, target) for group in groups for source in group.members for target in group.members}
     lookups = [rule for rule in finder.lookups() if (rule.source, rule.target) not in explained]
     explained |= {(rule.source, rule.target) for rule in lookups}
-    inherited = replace(patterns, rules=[*lookups]).inherited_columns()
+    inherited = replace(constraints, rules=[*lookups]).inherited_columns()
     return [
-        *find_formulas(sample, patterns.grids, inherited, progress),
+        *find_formulas(sample, constraints.grids, inherited, progress),
         *groups,
         *lookups,
         *finder.conditions(explained),
