@@ -164,11 +164,41 @@ def test_a_gain_at_one_half_alone_is_a_threshold_effect():
     assert "threshold effect" in verdict.text
 
 
-def test_harm_is_called_harm():
-    verdict = verdict_on(
-        evaluated(numeric(distance=1.5, no=5700, yes=300), strategy="nearmiss-1", model="boosting")
+def hidden_in_a_difference(seed, rows):
+    """The class shows in the small gap between two columns. A few rare rows cannot overcome the penalty that
+    keeps logistic regression from using it, and many can.
+    """
+    random = np.random.default_rng(seed)
+    is_case, level = random.random(rows) < 0.02, random.standard_normal(rows)
+    gap = 0.004 * (random.standard_normal(rows) + 4 * is_case)
+    noise = {f"noise{number}": random.standard_normal(rows) for number in range(4)}
+    return pd.DataFrame({"x0": level, "x1": level + gap, **noise, "class": np.where(is_case, "yes", "no")})
+
+
+def overlapping(seed, rows):
+    return numeric(seed, distance=1.5, no=rows * 19 // 20, yes=rows // 20)
+
+
+@pytest.mark.parametrize(
+    ("table", "strategy", "model", "effect", "sign"),
+    [
+        (hidden_in_a_difference, "smote", "logistic", "helped", 1),
+        (overlapping, "nearmiss-1", "boosting", "hurt", -1),
+    ],
+)
+def test_a_real_gain_is_called_help_and_a_real_loss_harm(table, strategy, model, effect, sign):
+    run = evaluated(table(0, 10_000), strategy=strategy, model=model)
+    verdict = verdict_on(run)
+    assert verdict.effect == effect
+    assert verdict.headline.startswith(f"Rebalancing {effect}.")
+
+    fresh, _ = opened(table(1, 20_000))
+    rows = fresh.rows(fresh.classes.rows)
+    before, after = (
+        oracle.f1_score(rows.labels, fit.model.rule.predict(fit.model.probabilities(rows, Progress())))
+        for fit in (run.scored.original, run.scored.balanced)
     )
-    assert verdict.effect == "hurt"
+    assert sign * (after - before) > 0.05
 
 
 @pytest.mark.parametrize(
