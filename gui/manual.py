@@ -14,6 +14,7 @@ PAGES = {
     "Reading the report": "report.md",
     "Files and limits": "files.md",
     "The command line": "command-line.md",
+    "From Python": "python.md",
 }
 _PICTURE_WIDTH = 720
 
