@@ -25,9 +25,33 @@ from .numbers import NumberSpelling
 from .rows import Rows
 from .table import Table
 
-_TRAILING_UNIT = r"(\d)\s*\pL[^\d]{1,9}$"
-"""At least two characters, since the letter in 5k or 3m is more likely a multiplier."""
+_FEWEST_PROOFS = 3
+_CELLS_A_PROOF_SETTLES = 20
+"""It takes this many telling cells to change how the ambiguous ones are read. Fewer are taken for slips."""
+_TRAILING_UNIT = (
+    r"(?i)(\d)\s*(?:[kmµ]g|lbs?|oz|[kcm]m|ft|mi|ml|kwh|mph|km/h|°[cf]|bpm|mmhg|days?|years?|yrs?)$"
+)
+"""Listed, since any other word might be a multiplier, as in 5k or 2 million."""
 _BOOLEANS = {"true": "1", "false": "0"}
+
+
+@dataclass(frozen=True)
+class LocaleVotes:
+    """Cells that are written as expected, the other way round, or in a way that could be either."""
+
+    expected: int = 0
+    contrary: int = 0
+    ambiguous: int = 0
+
+    def __add__(self, other: "LocaleVotes") -> "LocaleVotes":
+        return LocaleVotes(
+            self.expected + other.expected, self.contrary + other.contrary, self.ambiguous + other.ambiguous
+        )
+
+    @property
+    def prove_another_locale(self) -> bool:
+        many = self.contrary >= max(_FEWEST_PROOFS, self.ambiguous / _CELLS_A_PROOF_SETTLES)
+        return self.contrary > self.expected and (many or self.contrary >= self.ambiguous)
 
 
 @dataclass(frozen=True)
@@ -39,13 +63,16 @@ class NumberField:
     ambiguous_marks: frozenset[str]
     """The marks that the training column has in cells like 1,234."""
 
-    def locale_votes(self, cells: Cells, decimal: str) -> int:
-        """Sampled cells that are written as in training, less those with the marks the other way round."""
+    def locale_votes(self, cells: Cells, decimal: str) -> LocaleVotes:
         profile = kinds.profile_column(cells)
-        votes = profile.marks[decimal] - profile.marks[_other_mark(decimal)]
-        if self.ambiguous_marks:
-            for mark, count in _ambiguous_marks(profile.written).items():
-                votes += count if mark in self.ambiguous_marks else -count
+        votes = LocaleVotes(expected=profile.marks[decimal], contrary=profile.marks[_other_mark(decimal)])
+        for mark, count in _ambiguous_marks(profile.written).items():
+            if not self.ambiguous_marks:
+                votes += LocaleVotes(ambiguous=count)
+            elif mark in self.ambiguous_marks:
+                votes += LocaleVotes(expected=count)
+            else:
+                votes += LocaleVotes(contrary=count)
         return votes
 
     def read(self, cells: Cells, decimal: str) -> Column:
@@ -77,10 +104,10 @@ class DateField:
     day_first: bool | None
     """None if the training column does not show an order, as with 2024-02-01."""
 
-    def locale_votes(self, cells: Cells, day_first: bool) -> int:
-        """Dates that can only have the expected order, less those that can only have the other."""
+    def locale_votes(self, cells: Cells, day_first: bool) -> LocaleVotes:
         votes = dates.order_votes(cells)
-        return votes["day"] - votes["month"] if day_first else votes["month"] - votes["day"]
+        expected, contrary = ("day", "month") if day_first else ("month", "day")
+        return LocaleVotes(votes[expected], votes[contrary], votes["?"])
 
     def read(self, cells: Cells, day_first: bool) -> Column:
         spelling = self.spelling
@@ -208,12 +235,15 @@ class Schema:
             raise UserError(f"{file} has no rows to score. Choose a file with data.")
 
     def _decimal_marks(self, table: Table, cells_of: dict[str, Cells]) -> tuple[dict[str, str], list[str]]:
-        marks, votes = {}, 0
+        reading = table.source.reading
+        # A file that is separated by commas seldom has decimal commas, whatever a stray cell suggests.
+        usual = self.reading.decimal or ("." if reading.separator == "," else reading.decimal) or "."
+        marks, votes = {}, LocaleVotes()
         for field in self.fields:
             if isinstance(field, NumberField):
-                marks[field.name] = field.decimal or table.source.reading.decimal or "."
+                marks[field.name] = field.decimal or usual
                 votes += field.locale_votes(cells_of[field.name], marks[field.name])
-        if votes >= 0:
+        if not votes.prove_another_locale:
             return marks, []
         note = (
             f"The numbers in {words.quoted(table.source.name)} show another decimal mark than the training "
@@ -222,13 +252,13 @@ class Schema:
         return {name: _other_mark(mark) for name, mark in marks.items()}, [note]
 
     def _day_orders(self, table: Table, cells_of: dict[str, Cells]) -> tuple[dict[str, bool], list[str]]:
-        orders, votes = {}, 0
+        orders, votes = {}, LocaleVotes()
         for field in self.fields:
             if isinstance(field, DateField):
                 day_first = table.source.reading.day_first if field.day_first is None else field.day_first
                 orders[field.name] = bool(day_first)
                 votes += field.locale_votes(cells_of[field.name], orders[field.name])
-        if votes >= 0:
+        if not votes.prove_another_locale:
             return orders, []
         note = (
             f"The dates in {words.quoted(table.source.name)} have the day and the month the other way round "
@@ -291,6 +321,11 @@ def _unreadable_notes(table: Table, columns: Sequence[Column]) -> list[str]:
     notes = []
     for column in columns:
         strays = kinds.stray_levels(column.cells, column.by_level) if column.measured else []
+        if not column.distinct and not strays:
+            notes.append(
+                f"In {words.quoted(table.source.name)}, {words.quoted(column.name)} is blank in every row, "
+                "so the scores are made without it."
+            )
         if strays:
             cells = words.count(column.cells.counts()[strays].sum(), "cell")
             examples = words.names(column.cells.texts.take(strays[:3]).to_pylist())

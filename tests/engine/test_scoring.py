@@ -119,11 +119,31 @@ def test_a_file_that_proves_another_locale_is_read_in_it(score, spell_training, 
     assert note in notes
 
 
-def test_one_slip_does_not_change_how_the_other_rows_are_read(score):
-    train, new = grouped_thousands(training()), grouped_thousands(new_rows())
+@pytest.mark.parametrize("rows", [10, 200])
+@pytest.mark.parametrize(
+    ("spell_training", "spell_new", "column", "slip"),
+    [
+        (grouped_thousands, grouped_thousands, "income", "12,5"),
+        (plain, grouped_thousands, "weight", "80,5"),
+        (day_first, day_first, "opened", "12/13/2023"),
+    ],
+)
+def test_one_slip_does_not_change_how_the_other_rows_are_read(
+    score, spell_training, spell_new, column, slip, rows
+):
+    """No other column shows a decimal mark or a day order."""
+    train = spell_training(whole_weights(training())).drop(columns="dose")
+    new = spell_new(whole_weights(new_rows()[:rows])).astype({column: object})
     expected, _ = score(train, new)
-    new.iloc[-1, new.columns.get_loc("income")] = "12,5"
+    new.iloc[-1, new.columns.get_loc(column)] = slip
     assert score(train, new)[0][:-1] == pytest.approx(expected[:-1], abs=1e-6)
+
+
+def test_a_multiplier_is_no_unit_and_an_empty_column_is_named(score):
+    new = new_rows()[:3].assign(income=["3 thousand", "2 million", "5k"], weight=None)
+    notes = score(training(), new)[1]
+    assert "3 cells with no readable number" in notes
+    assert "“weight” is blank in every row" in notes
 
 
 def test_a_day_order_that_neither_file_shows_is_named_and_can_be_chosen(score):
