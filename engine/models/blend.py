@@ -8,7 +8,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
-from .classifiers import ROWS_A_TREE, Classifier, grow_forest, min_samples_leaf
+from .classifiers import ROWS_A_TREE, ClassifierSpec, grow_forest, min_samples_leaf
 from .design_matrix import DesignMatrix, FitSettings
 from .estimators import Estimator, GradientBoosting
 
@@ -73,12 +73,12 @@ def _fit_network(matrix: DesignMatrix, settings: FitSettings) -> Estimator:
     return network.fit(matrix.points, matrix.labels, sample_weight=matrix.weights)
 
 
-def blend_members(n_classes: int) -> list[Classifier]:
+def blend_members(n_classes: int) -> list[ClassifierSpec]:
     members = [
-        Classifier("splines", _fit_splines, _SMOOTH_RESOLUTION),
-        Classifier("normal scores", _fit_extra_trees, _FOREST_RESOLUTION),
-        Classifier("normal scores", _fit_network, _SMOOTH_RESOLUTION),
+        ClassifierSpec("splines", _fit_splines, _SMOOTH_RESOLUTION),
+        ClassifierSpec("normal scores", _fit_extra_trees, _FOREST_RESOLUTION),
+        ClassifierSpec("normal scores", _fit_network, _SMOOTH_RESOLUTION),
     ]
     if n_classes <= _MOST_BOOSTED_CLASSES:
-        members.append(Classifier("binned", _fit_boosting, _SMOOTH_RESOLUTION))
+        members.append(ClassifierSpec("binned", _fit_boosting, _SMOOTH_RESOLUTION))
     return members

@@ -59,7 +59,7 @@ class Calibration:
         return softmax(np.tensordot(self.slopes, _calibration_inputs(raw), axes=1) + self.intercepts)
 
     def levelled(self, raw: Floats, means: Floats) -> "Calibration":
-        """The same correction, shifted so that these rows average these probabilities."""
+        """Calibration in the large: the same correction, shifted so that these rows average these probabilities."""
         calibration, shifts = self, np.zeros(len(means))
         for _ in range(_LEVELLING_ROUNDS):
             shifts += np.log(means + _TINY) - np.log(calibration.apply(raw).mean(axis=0) + _TINY)

@@ -35,7 +35,7 @@ _HIGHEST_RATE = 0.25
 
 
 @dataclass(frozen=True)
-class Classifier:
+class ClassifierSpec:
     form: Form
     fit: Callable[[DesignMatrix, FitSettings], Estimator]
     resolution: float = 1e-15
@@ -148,13 +148,13 @@ def _fit_rusboost(matrix: DesignMatrix, settings: FitSettings) -> Estimator:
 
 
 CLASSIFIERS = {
-    "logistic": Classifier("standardised", _fit_logistic),
-    "naive-bayes": Classifier("standardised", _fit_naive_bayes),
-    "tree": Classifier("standardised", _fit_tree),
-    "random-forest": Classifier("standardised", _fit_random_forest),
-    "boosting": Classifier("binned", _fit_boosting),
-    "balanced-bagging": Classifier("standardised", _fit_balanced_bagging),
-    "balanced-forest": Classifier("standardised", _fit_balanced_forest),
-    "easy-ensemble": Classifier("standardised", _fit_easy_ensemble),
-    "rusboost": Classifier("standardised", _fit_rusboost),
+    "logistic": ClassifierSpec("standardised", _fit_logistic),
+    "naive-bayes": ClassifierSpec("standardised", _fit_naive_bayes),
+    "tree": ClassifierSpec("standardised", _fit_tree),
+    "random-forest": ClassifierSpec("standardised", _fit_random_forest),
+    "boosting": ClassifierSpec("binned", _fit_boosting),
+    "balanced-bagging": ClassifierSpec("standardised", _fit_balanced_bagging),
+    "balanced-forest": ClassifierSpec("standardised", _fit_balanced_forest),
+    "easy-ensemble": ClassifierSpec("standardised", _fit_easy_ensemble),
+    "rusboost": ClassifierSpec("standardised", _fit_rusboost),
 }

@@ -42,6 +42,7 @@ _OPERATIONS = (np.subtract, np.divide, np.multiply, np.add)
 def find_derived_features(columns: Sequence[Column], inputs: Inputs, labels: Ints) -> list[Feature]:
     """`inputs` holds the number and date columns worth looking at."""
     features: list[Feature] = []
+    # Classes are numbered from the largest down, and the largest is what the others are told from.
     for label in np.unique(labels)[1 : 1 + _MOST_CLASSES]:
         cases, others = np.flatnonzero(labels == label), np.flatnonzero(labels != label)
         rows = np.r_[

@@ -30,7 +30,7 @@ class FittedMember:
 
 
 @dataclass(frozen=True, eq=False)
-class Pipeline:
+class FittedPipeline:
     """An encoder, and the classifiers that were fitted on its output: one, or all of a blend's members."""
 
     encoder: Encoder
@@ -48,7 +48,7 @@ class Pipeline:
         return probabilities
 
 
-def member_log_probabilities(pipelines: Sequence[Pipeline], rows: Rows, progress: Progress) -> Floats:
+def member_log_probabilities(pipelines: Sequence[FittedPipeline], rows: Rows, progress: Progress) -> Floats:
     """As (members, rows, classes), with each member averaged over the pipelines."""
     if not len(rows):
         return np.zeros((len(pipelines[0].members), 0, pipelines[0].n_classes))
@@ -67,7 +67,7 @@ def member_log_probabilities(pipelines: Sequence[Pipeline], rows: Rows, progress
 @dataclass(frozen=True, eq=False)
 class FittedModel:
     name: str
-    pipelines: Sequence[Pipeline]
+    pipelines: Sequence[FittedPipeline]
     """The blend keeps one for each fold. A named model has one, fitted on all the rows."""
     member_weights: Floats
     calibration: Calibration

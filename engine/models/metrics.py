@@ -71,8 +71,8 @@ def count_metrics(counts: Numbers, averaging: Averaging) -> dict[str, Floats]:
     predicted = counts.sum(axis=-2)
     total = actual.sum(axis=-1)
     correct = np.trace(counts, axis1=-2, axis2=-1)
-    # As in scikit-learn, a class that neither occurs nor is predicted stays out of the averages.
-    is_present = actual + predicted > 0
+    # Only classes that occur are averaged, or two models that guess differently would not be comparable.
+    is_present = actual > 0
     n_present = is_present.sum(axis=-1)
 
     by_class = class_metrics(counts)
@@ -91,7 +91,7 @@ def count_metrics(counts: Numbers, averaging: Averaging) -> dict[str, Floats]:
     recall_product = np.where(is_present, by_class["recall"], 1).prod(axis=-1)
     return scores | {
         "accuracy": safe_divide(correct, total),
-        "balanced_accuracy": safe_divide(by_class["recall"].sum(axis=-1), (actual > 0).sum(axis=-1)),
+        "balanced_accuracy": safe_divide(by_class["recall"].sum(axis=-1), n_present),
         "kappa": safe_divide(covariance, total**2 - by_chance),
         "mcc": safe_divide(covariance, np.sqrt(np.maximum(actual_variance * predicted_variance, 0))),
         "g_mean": recall_product ** (1 / np.maximum(n_present, 1)),

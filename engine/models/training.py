@@ -13,7 +13,7 @@ from ..table.rows import Rows
 from .calibration import Calibration, fit_member_weights, pool
 from .catalogue import BLEND
 from .design_matrix import DesignMatrix, FitSettings
-from .fitted import FittedMember, FittedModel, Pipeline, member_log_probabilities
+from .fitted import FittedMember, FittedModel, FittedPipeline, member_log_probabilities
 from .threshold import tune
 from .training_set import Fold, TrainingSet
 
@@ -27,7 +27,7 @@ _ROWS_FOR_LEVELLING = 4_000
 @dataclass(frozen=True, eq=False)
 class FoldFit:
     fold: Fold
-    pipeline: Pipeline
+    pipeline: FittedPipeline
     log_probabilities: Floats
     """For the held-out rows, as (members, rows, classes)."""
 
@@ -40,7 +40,10 @@ class CrossFit:
     fold_fits: Sequence[FoldFit]
     labels: Ints
     out_of_fold: Floats
-    """Corrected probabilities for the training rows, each from a pipeline that did not learn from it."""
+    """Corrected probabilities for the training rows, each from a pipeline that did not learn from it.
+
+    The blend's booster does stop early on them, which flatters them slightly. Reported scores never use them.
+    """
 
 
 def no_resampling(_: TrainingSet) -> None:
@@ -54,7 +57,7 @@ def fit_pipeline(
     recipe: Recipe,
     progress: Progress,
     held_out: Rows | None = None,
-) -> Pipeline:
+) -> FittedPipeline:
     """Learns from the resampled rows, with the encoder and the model size of the original ones."""
     from sklearn.dummy import DummyClassifier
 
@@ -91,7 +94,7 @@ def fit_pipeline(
         else:
             estimator = classifier.fit(matrix, settings)
         members.append(FittedMember(estimator, classifier.form, classifier.resolution))
-    return Pipeline(encoder, members, n_classes)
+    return FittedPipeline(encoder, members, n_classes)
 
 
 def _validation_matrix(points: Floats, labels: Ints, class_growth: Floats) -> DesignMatrix | None:
@@ -152,7 +155,7 @@ def cross_fit(
 
 def _levelled(
     calibration: Calibration,
-    final: Pipeline,
+    final: FittedPipeline,
     fold_fits: Sequence[FoldFit],
     training: TrainingSet,
     progress: Progress,
@@ -162,7 +165,7 @@ def _levelled(
     Each model's average over its own training rows shows by how much.
     """
 
-    def raw(pipeline: Pipeline, rows: Ints) -> Floats:
+    def raw(pipeline: FittedPipeline, rows: Ints) -> Floats:
         return np.exp(member_log_probabilities([pipeline], training.rows.take(rows), progress)[0])
 
     sample = subsample(len(training), _ROWS_FOR_LEVELLING)

@@ -60,6 +60,13 @@ def test_metrics_equal_the_libraries(counts):
         assert (scores.confusion == oracle.confusion_matrix(truth, said)).all()
 
 
+def test_a_class_that_is_only_predicted_does_not_enter_the_average():
+    counts = np.array([[90, 9, 1], [5, 15, 0], [0, 0, 0]])
+    truth, said = np.divmod(np.repeat(np.arange(9), counts.ravel()), 3)
+    expected = oracle.f1_score(truth, said, labels=[0, 1], average="macro")
+    assert metrics.count_metrics(counts, Averaging(3, 2))["f1"] == pytest.approx(expected)
+
+
 def test_wilson_matches_a_worked_example():
     assert wilson(8 / 10, 10) == pytest.approx((0.4902, 0.9433), abs=1e-4)
 
