@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from engine import jobs
-from engine.evaluation import trials
+from engine.evaluation import search, trials
 from engine.evaluation.leaderboard import Candidate
 from engine.models.catalogue import MODELS
 from engine.progress import Progress
@@ -67,14 +69,25 @@ def test_the_search_starts_from_the_blend_and_drops_what_cannot_beat_it():
     assert {entry.folds for entry in board.entries if entry.candidate.model == "logistic"} == {1}
 
 
-def test_a_candidate_that_could_win_is_tried_to_the_end():
-    board = compared(numeric(no=1900, yes=100), movable=False)
-    best = board.recommended
-    assert best.complete
-    assert best.candidate.strategy != "none"
-    assert any(
-        entry.candidate.model == "blend" and entry.candidate.strategy != "none" for entry in board.entries
-    )
+def test_a_candidate_that_could_win_is_tried_to_the_end(monkeypatch):
+    """The search starts from a poor model here, so that one of its rivals is the better one."""
+    monkeypatch.setattr(search, "resolve_model", lambda _: "tree")
+    monkeypatch.setattr(search, "_SCOUT", "tree")
+    frame = numeric(width=10, distance=0, no=2000)
+    frame["class"] = np.where(frame.drop(columns="class").sum(axis=1) > 4, "yes", "no")
+    best = compared(frame).recommended
+    assert (best.candidate, best.complete) == (Candidate("none", None, "logistic"), True)
+
+
+def test_a_luckier_threshold_is_no_reason_to_rebalance(monkeypatch):
+    def score(self, candidate, n_folds, real=trials.Trials.score):
+        honest, luck = real(self, candidate, n_folds), 0 if candidate.strategy == "none" else 0.2
+        return replace(honest, value=honest.value + luck, resampled=honest.resampled + luck)
+
+    monkeypatch.setattr(trials.Trials, "score", score)
+    board = compared(numeric(no=1900, yes=100), model="logistic")
+    assert board.entries[0].candidate.strategy != "none"
+    assert board.recommended.candidate.strategy == "none"
 
 
 @pytest.mark.parametrize(
