@@ -24,9 +24,8 @@ class Strategy:
     family: str
     does: str
     suits: str
-    """Shown after "Suits when"."""
     drawback: str
-    """Shown after "The cost:"."""
+    """Like `does` and `suits`, a whole sentence."""
     aim: Aim = "nothing"
     steps: tuple[Callable[[SamplingTask], None], ...] = ()
     """Each adds to the task's plan."""

@@ -47,7 +47,7 @@ class StrategyPage(DraftPage):
         choice.setChecked(strategy.name == self.draft.recipe.strategy)
         choice.clicked.connect(lambda: self.draft.edit(strategy=strategy.name))
         self._group.addButton(choice)
-        trade_off = f"Suits when {strategy.suits}. The cost: {strategy.drawback}."
+        trade_off = f"{strategy.suits} {strategy.drawback}"
         choice.setAccessibleDescription(f"{strategy.does} {trade_off}")
         choice.setFixedWidth(240)
         about = column(label(strategy.does), label(trade_off, "aside"))
