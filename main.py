@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from engine.cli.answers import Printer
+    from engine.cli.command import Printer
 
 COMMANDS = ("inspect", "balance", "compare", "score", "self-check")
 

@@ -17,6 +17,7 @@ from engine.recipe import Recipe
 from engine.report.blocks import Report
 from engine.report.html import Pictures, render_html
 from engine.report.verdict import verdict_on
+from engine.runs import Run
 from engine.table.dataset import Dataset
 from engine.table.table import Source
 from gui import dialogs, printing
@@ -36,9 +37,11 @@ def _stem(source: Source, purpose: str) -> str:
 
 class Exporter:
     def __init__(self, parent: QWidget, runner: TaskRunner, banner: Banner) -> None:
-        self.parent, self.runner, self.banner = parent, runner, banner
+        self.parent = parent
+        self.runner = runner
+        self.banner = banner
 
-    def _consented(self, paths: Iterable[Path], inputs: list[Path | None]) -> bool | None:
+    def _ask_to_overwrite(self, paths: Iterable[Path], inputs: list[Path | None]) -> bool | None:
         """Whether existing files may be replaced; None if the user would rather not go on."""
         paths = list(paths)
         try:
@@ -46,7 +49,9 @@ class Exporter:
         except UserError as error:
             self.runner.failed.emit(error)
             return None
-        return any(path.exists() for path in paths) if dialogs.may_replace(self.parent, paths) else None
+        if not dialogs.may_replace(self.parent, paths):
+            return None
+        return any(path.exists() for path in paths)
 
     def _pictures(self, report: Report, progress: Progress) -> Pictures:
         progress.step("Drawing the charts")
@@ -55,109 +60,107 @@ class Exporter:
             for chart in report.charts()
         }
 
-    def export(self, result: Result) -> None:
-        run, report, source = result.run, result.report, result.run.dataset.table.source
+    def _confirm_if_hurt(self, run: Run) -> bool:
+        """Whether to go on. It asks only if rebalancing hurt."""
         verdict = verdict_on(run)
-        if verdict.effect == "hurt" and not confirm(
-            self.parent,
-            f"{verdict.headline} Export the balanced rows anyway?",
-            verdict.findings[0],
-            "Export anyway",
-        ):
+        if verdict.effect != "hurt":
+            return True
+        question = f"{verdict.headline} Export the balanced rows anyway?"
+        return confirm(self.parent, question, verdict.findings[0], "Export anyway")
+
+    def export(self, result: Result) -> None:
+        run = result.run
+        report = result.report
+        source = run.dataset.table.source
+        if not self._confirm_if_hurt(run):
             return
-        formats = {
-            suffix: name
-            for suffix, name in FORMATS.items()
-            if suffix != ".xlsx" or run.plan.lineage_rows <= limits.SHEET_ROWS
-        }
+        formats = dict(FORMATS)
+        if run.plan.lineage_rows > limits.SHEET_ROWS:
+            del formats[".xlsx"]
         path = dialogs.ask_to_save(
             self.parent, "Export the balanced rows", _stem(source, "balanced"), formats
         )
-        if (
-            not path
-            or (
-                overwrite := self._consented(
-                    Destination(path, report=bool(report)).files(run.plan).values(), [source.path]
-                )
-            )
-            is None
-        ):
+        if not path:
+            return
+        files = Destination(path, report=bool(report)).files(run.plan)
+        overwrite = self._ask_to_overwrite(files.values(), [source.path])
+        if overwrite is None:
             return
 
         def work(progress: Progress) -> Exported:
             pictures = self._pictures(report, progress) if report else None
-            return jobs.export_run(
-                run, Destination(path, overwrite, bool(report)), progress, report, pictures
-            )
+            destination = Destination(path, overwrite, report=bool(report))
+            return jobs.export_run(run, destination, progress, report, pictures)
 
         def done(exported: Exported) -> None:
             result.exported = True
-            beside = words.count(len(exported.files) - 1, "file")
+            other_files = words.count(len(exported.files) - 1, "file")
+            summary = f"Exported {words.quoted(path.name)}, and {other_files} beside it."
             actions = [_opener("Open the report", exported.files["report"])] if report else []
-            self.banner.tell(
-                " ".join([f"Exported {words.quoted(path.name)}, and {beside} beside it.", *exported.notes]),
-                actions=[*actions, _opener("Open the folder", path.parent)],
-            )
+            actions.append(_opener("Open the folder", path.parent))
+            self.banner.tell(" ".join([summary, *exported.notes]), actions=actions)
 
         self.runner.start(work, done)
 
     def _save_one(
-        self,
-        source: Source,
-        purpose: str,
-        formats: dict[str, str],
-        content: Callable[[Path, Progress], bytes],
+        self, source: Source, path: Path, content: Callable[[Progress], bytes], actions: list[Action]
     ) -> None:
-        path = dialogs.ask_to_save(self.parent, f"Save the {purpose}", _stem(source, purpose), formats)
-        if not path or (overwrite := self._consented([path], [source.path])) is None:
+        overwrite = self._ask_to_overwrite([path], [source.path])
+        if overwrite is None:
             return
-        actions = [_opener("Open the report", path)] if purpose == "report" else []
-        self.runner.start(
-            lambda progress: save_all(
-                {path: lambda stream: stream.write(content(path, progress))},
-                [source.path],
-                overwrite,
-                progress,
-            ),
-            lambda _: self.banner.tell(
-                f"Saved {words.quoted(path.name)}.",
-                actions=[*actions, _opener("Open the folder", path.parent)],
-            ),
-        )
+
+        def work(progress: Progress) -> None:
+            save_all(
+                {path: lambda stream: stream.write(content(progress))}, [source.path], overwrite, progress
+            )
+
+        def done(_: None) -> None:
+            open_folder = _opener("Open the folder", path.parent)
+            self.banner.tell(f"Saved {words.quoted(path.name)}.", actions=[*actions, open_folder])
+
+        self.runner.start(work, done)
 
     def save_report(self, source: Source, report: Report) -> None:
-        def content(path: Path, progress: Progress) -> bytes:
+        formats = {".pdf": "PDF document", ".html": "Web page"}
+        path = dialogs.ask_to_save(self.parent, "Save the report", _stem(source, "report"), formats)
+        if not path:
+            return
+
+        def content(progress: Progress) -> bytes:
             as_pdf = path.suffix.lower() == ".pdf"
             page = render_html(report, self._pictures(report, progress), as_pdf)
             return printing.pdf(page) if as_pdf else page.encode()
 
-        self._save_one(source, "report", {".pdf": "PDF document", ".html": "Web page"}, content)
+        self._save_one(source, path, content, actions=[_opener("Open the report", path)])
 
     def save_recipe(self, source: Source, recipe: Recipe) -> None:
-        self._save_one(source, "recipe", {".json": "Recipe"}, lambda *_: recipe.to_json())
+        path = dialogs.ask_to_save(
+            self.parent, "Save the recipe", _stem(source, "recipe"), {".json": "Recipe"}
+        )
+        if path:
+            self._save_one(source, path, lambda _: recipe.to_json(), actions=[])
 
     def score(self, dataset: Dataset, recipe: Recipe) -> None:
-        new = dialogs.ask_to_open(self.parent, "Choose the file of new rows to score")
-        path = new and dialogs.ask_to_save(self.parent, "Save the scored rows", f"{new.stem} scored", FORMATS)
-        if (
-            not (new and path)
-            or (overwrite := self._consented([path], [new, dataset.table.source.path])) is None
-        ):
+        new_file = dialogs.ask_to_open(self.parent, "Choose the file of new rows to score")
+        if not new_file:
+            return
+        path = dialogs.ask_to_save(self.parent, "Save the scored rows", f"{new_file.stem} scored", FORMATS)
+        if not path:
+            return
+        overwrite = self._ask_to_overwrite([path], [new_file, dataset.table.source.path])
+        if overwrite is None:
             return
 
         def work(progress: Progress) -> str:
-            new_rows = jobs.open_for_scoring(new, dataset, recipe, progress)
-            scoring, exported = jobs.score_file(
-                dataset, recipe, new_rows, Destination(path, overwrite), progress
-            )
+            new_rows = jobs.open_for_scoring(new_file, dataset, recipe, progress)
+            destination = Destination(path, overwrite)
+            scoring, exported = jobs.score_file(dataset, recipe, new_rows, destination, progress)
             counts = words.listing(f"{rows:,} {words.quoted(name)}" for name, rows in scoring.counts.items())
-            return " ".join(
-                [f"Scored {words.count(len(new_rows.table))}: {counts}.", *scoring.notes, *exported.notes]
-            )
+            summary = f"Scored {words.count(len(new_rows.table))}: {counts}."
+            return " ".join([summary, *scoring.notes, *exported.notes])
 
-        self.runner.start(
-            work,
-            lambda text: self.banner.tell(
-                text, actions=[_opener("Open the file", path), _opener("Open the folder", path.parent)]
-            ),
-        )
+        def done(message: str) -> None:
+            actions = [_opener("Open the file", path), _opener("Open the folder", path.parent)]
+            self.banner.tell(message, actions=actions)
+
+        self.runner.start(work, done)

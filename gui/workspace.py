@@ -36,13 +36,17 @@ class Workspace(QTabWidget):
         super().__init__()
         self.setTabBarAutoHide(True)
         self.tabBar().setObjectName("steps")
-        self.runner, self.banner, self.origin = runner, banner, origin
-        self.draft, self.exporter = Draft(self, runner, state), Exporter(self, runner, banner)
+        self.runner = runner
+        self.banner = banner
+        self.origin = origin
+        self.draft = Draft(self, runner, state)
+        self.exporter = Exporter(self, runner, banner)
         self.data = DataPage(self.draft, self.rebalance, self.compare, reimport)
         self.addTab(self.data, "Your data")
         self.results: ResultsPage | None = None
         self.comparison: ComparisonPage | None = None
-        self._evaluating = self._export_next = False
+        self._evaluating = False
+        self._export_when_evaluated = False
         runner.busy_changed.connect(self._enable_buttons)
         self._enable_buttons()
 
@@ -60,9 +64,10 @@ class Workspace(QTabWidget):
 
     @property
     def has_unexported_work(self) -> bool:
-        return bool(
-            self.results and not self.results.results[-1].exported and not self.results.current.exported
-        )
+        if not self.results:
+            return False
+        latest = self.results.results[-1]
+        return not latest.exported and not self.results.current.exported
 
     def _enable_buttons(self) -> None:
         self.data.rebalance_button.setEnabled(self.can_start)
@@ -97,19 +102,24 @@ class Workspace(QTabWidget):
         self.setCurrentWidget(self.results)
 
     def evaluate(self, earlier: int | None = None) -> None:
-        if not (page := self.results):
+        """Evaluates the run on screen. If that is stopped, goes back to the run at index `earlier`."""
+        page = self.results
+        if not page:
             return
         old = page.current
 
         def stopped() -> None:
-            self._evaluating = self._export_next = False
+            self._evaluating = False
+            self._export_when_evaluated = False
             if earlier is not None:
                 page.select(earlier)
 
         def done(new: Result) -> None:
-            export, self._evaluating, self._export_next = self._export_next, False, False
+            export_waits = self._export_when_evaluated
+            self._evaluating = False
+            self._export_when_evaluated = False
             page.update_result(old, new)
-            if export:
+            if export_waits:
                 self.banner.hide()
                 self.export()
 
@@ -135,27 +145,30 @@ class Workspace(QTabWidget):
 
     def _search(self, wizard: CompareWizard) -> None:
         self.draft.take(wizard.draft.state)
-        dataset, recipe = self.draft.dataset, self.draft.recipe
+        dataset = self.draft.dataset
+        recipe = self.draft.recipe
         if dataset is None:
             return
-        effort, movable = wizard.search.effort.value, wizard.search.movable.isChecked()
+        effort = wizard.search.effort.value
+        movable = wizard.search.movable.isChecked()
         if self.comparison:
             self.removeTab(self.indexOf(self.comparison))
             self.comparison.deleteLater()
-        page = self.comparison = ComparisonPage(dataset, recipe, self._use_entry)
+        page = ComparisonPage(dataset, recipe, self._use_entry)
+        self.comparison = page
         self.setCurrentIndex(self.insertTab(1, page, "Comparison"))
         self.banner.hide()
 
         def work(progress: Progress) -> Leaderboard:
-            def show(board: Leaderboard) -> None:
-                self.runner.post(progress, partial(page.show_board, board))
+            def show(leaderboard: Leaderboard) -> None:
+                self.runner.post(progress, partial(page.show_leaderboard, leaderboard))
 
             return jobs.compare(dataset, recipe, effort, movable, progress, show)
 
-        def done(board: Leaderboard) -> None:
-            page.show_board(board)
-            if board.recommended:
-                self._run_entry(page, board.recommended, page.show_pick, page.stop)
+        def done(leaderboard: Leaderboard) -> None:
+            page.show_leaderboard(leaderboard)
+            if leaderboard.recommended:
+                self._run_entry(page, leaderboard.recommended, page.show_pick, page.stop)
 
         self.runner.start(work, done, stopped=page.stop)
 
@@ -166,26 +179,27 @@ class Workspace(QTabWidget):
         done: Callable[[Result], None],
         stopped: Callable[[], None] | None = None,
     ) -> None:
-        if board := page.board:
-            work = partial(jobs.run_candidate, page.dataset, page.recipe, entry.candidate, board)
+        if leaderboard := page.leaderboard:
+            work = partial(jobs.run_candidate, page.dataset, page.recipe, entry.candidate, leaderboard)
             self.runner.start(lambda progress: Result.of(work(progress)), done, stopped=stopped)
 
     def _use_entry(self, page: ComparisonPage, entry: Entry) -> None:
         def adopt(result: Result) -> None:
-            plan, dataset = result.run.plan, page.dataset
+            plan = result.run.plan
+            dataset = page.dataset
             self.draft.take(State(dataset.table, plan.recipe, dataset.column_roles, dataset, plan.split))
             self._show(result)
 
         if self.runner.busy and not page.working:
             self.banner.tell("Another job is running. Wait for it, or cancel it first.")
-        elif page.pick and page.board and entry is page.board.recommended:
+        elif page.pick and page.leaderboard and entry is page.leaderboard.recommended:
             adopt(replace(page.pick))
         else:
             self._run_entry(page, entry, adopt)
 
     def export(self) -> None:
         if self._evaluating and self.result and not self.result.report:
-            self._export_next = True
+            self._export_when_evaluated = True
             self.banner.tell("The export will start as soon as the report is ready.")
         elif self.result:
             self.exporter.export(self.result)
@@ -195,9 +209,8 @@ class Workspace(QTabWidget):
             self.exporter.save_report(self.draft.state.table.source, self.result.report)
 
     def save_recipe(self) -> None:
-        self.exporter.save_recipe(
-            self.draft.state.table.source, self.result.run.recipe if self.result else self.draft.recipe
-        )
+        recipe = self.result.run.recipe if self.result else self.draft.recipe
+        self.exporter.save_recipe(self.draft.state.table.source, recipe)
 
     def score(self) -> None:
         """With the run on screen; or before any run, with the rows as they are."""
@@ -210,24 +223,22 @@ class Workspace(QTabWidget):
         path = dialogs.ask_to_open(self, "Apply a saved recipe to this file", dialogs.RECIPES)
         if not path:
             return
-        table, reading = self.draft.state.table, self.draft.recipe.reading
+        table = self.draft.state.table
+        reading = self.draft.recipe.reading
 
         def work(progress: Progress) -> State:
             recipe = load_recipe(path)
-            same_reading = recipe.reading == reading
-            dataset, recipe = (
-                jobs.apply_recipe(table, recipe, progress)
-                if same_reading
-                else jobs.open_dataset(self.origin, recipe, progress)
-            )
-            jobs.plan_run(dataset, recipe)
+            if recipe.reading == reading:
+                dataset, recipe = jobs.apply_recipe(table, recipe, progress)
+            else:
+                dataset, recipe = jobs.open_dataset(self.origin, recipe, progress)
+            jobs.plan_run(dataset, recipe)  # Raises if the recipe cannot be run on this table.
             return State.of(dataset.table, recipe, progress, dataset)
 
         def done(state: State) -> None:
             self.run(state)
             changes = state.dataset.changes if state.dataset else ()
-            self.banner.tell(
-                " ".join([f"Applied {words.quoted(path.name)}.", *changes]), "warning" if changes else "plain"
-            )
+            message = " ".join([f"Applied {words.quoted(path.name)}.", *changes])
+            self.banner.tell(message, "warning" if changes else "plain")
 
         self.runner.start(work, done)

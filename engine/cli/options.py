@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
@@ -20,31 +21,35 @@ _ROLE_OPTIONS = {
     "identifier": "identifier",
     "set_aside": "set-aside",
 }
+_STRATEGY_NAME_WIDTH = 24
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise UserError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
+        raise UserError(f"{words.capital(message)}. See {self.prog} --help.")
 
 
 def _pair(convert: Callable[[str], Value]) -> Callable[[str], tuple[str, Value]]:
+    """A parser of NAME=VALUE."""
+
     def pair(text: str) -> tuple[str, Value]:
         name, _, value = text.rpartition("=")
-        try:
-            if name:
+        if name:
+            with suppress(ValueError):
                 return name, convert(value.strip())
-        except ValueError:
-            pass
         raise argparse.ArgumentTypeError(f"{words.quoted(text)} is not a usable NAME=VALUE")
 
     return pair
 
 
 def _kind(text: str) -> str:
-    return KINDS[list[str](KINDS).index(text)]
+    if text not in KINDS:
+        raise ValueError(text)
+    return text
 
 
+# argparse shows the names of these two functions in its messages.
 def header_row(text: str) -> int:
     return NO_HEADER if text.lower() == "none" else int(text)
 
@@ -62,8 +67,8 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="evensheet",
         description=(
-            "Rebalance a spreadsheet that has a rare class. With no command, or with just a file, the "
-            "window opens."
+            "Rebalance a spreadsheet that has a rare class. "
+            "With no command, or with just a file, the window opens."
         ),
     )
     parser.add_argument("--version", action="version", version=f"EvenSheet {VERSION}")
@@ -72,28 +77,36 @@ def build_parser() -> argparse.ArgumentParser:
     def command(
         name: str, purpose: str, *groups: Callable[[argparse.ArgumentParser], None]
     ) -> argparse.ArgumentParser:
-        found = commands.add_parser(
+        subparser = commands.add_parser(
             name, help=purpose, description=purpose, formatter_class=argparse.RawDescriptionHelpFormatter
         )
-        found.add_argument("file", type=Path, metavar="NEW" if name == "score" else "FILE")
-        found.add_argument("--target", metavar="COLUMN", help="the column of classes (default: guessed)")
-        found.add_argument("--recipe", type=Path, metavar="R.json", help="start from a saved recipe")
-        found.add_argument("--json", action="store_true", help="print one JSON object")
-        for group in (_reading, _columns, *groups):
-            group(found)
-        return found
+        subparser.add_argument("file", type=Path, metavar="NEW" if name == "score" else "FILE")
+        subparser.add_argument("--target", metavar="COLUMN", help="the column of classes (default: guessed)")
+        subparser.add_argument("--recipe", type=Path, metavar="R.json", help="start from a saved recipe")
+        subparser.add_argument("--json", action="store_true", help="print one JSON object")
+        for group in (_add_reading_options, _add_columns_options, *groups):
+            group(subparser)
+        return subparser
 
     inspect = command("inspect", "show what was read, the column roles, the class balance and advice")
     inspect.add_argument(
         "--rules", action="store_true", help="list the rules between columns, with their keys"
     )
-    balance = command("balance", "rebalance, evaluate and export", _rebalancing, _learning, _output)
+
+    balance = command(
+        "balance",
+        "rebalance, evaluate and export",
+        _add_rebalancing_options,
+        _add_learning_options,
+        _add_output_options,
+    )
     balance.add_argument(
         "--no-report", action="store_true", help="rows only: train no model and draw no chart"
     )
     balance.add_argument("--pdf", action="store_true", help="also write the report as PDF")
     balance.add_argument("--shuffle", action=argparse.BooleanOptionalAction, help="shuffle the balanced rows")
-    compare = command("compare", "find the best strategy, ratio and model", _learning)
+
+    compare = command("compare", "find the best strategy, ratio and model", _add_learning_options)
     compare.add_argument(
         "--effort", choices=["quick", "normal", "thorough"], default="normal", help="how long to search"
     )
@@ -105,15 +118,23 @@ def build_parser() -> argparse.ArgumentParser:
         "--report", type=Path, metavar="R.html", help="write the report, comparison included"
     )
     compare.add_argument("--overwrite", action="store_true", help="replace existing outputs")
-    score = command("score", "add predictions to the rows of another file", _rebalancing, _learning, _output)
+
+    score = command(
+        "score",
+        "add predictions to the rows of another file",
+        _add_rebalancing_options,
+        _add_learning_options,
+        _add_output_options,
+    )
     score.add_argument("--train", type=Path, required=True, metavar="FILE", help="the file to learn from")
     score.add_argument("--new-sheet", metavar="NAME", help="the sheet of NEW")
     score.add_argument("--new-header-row", type=header_row, metavar="N", help="the header row of NEW")
+
     commands.add_parser("self-check", help="run every strategy, model and file format once")
     return parser
 
 
-def _reading(parser: argparse.ArgumentParser) -> None:
+def _add_reading_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("reading (default: worked out from the file)").add_argument
     add("--sheet", metavar="NAME")
     add("--header-row", type=header_row, metavar="N", help="as Excel numbers it, or none")
@@ -129,7 +150,7 @@ def _reading(parser: argparse.ArgumentParser) -> None:
     add("--month-first", dest="day_first", action="store_const", const=False, help="read it as January 2")
 
 
-def _columns(parser: argparse.ArgumentParser) -> None:
+def _add_columns_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("columns and classes (repeatable)")
 
     def add(option: str, metavar: str, purpose: str, convert: Callable[[str], Any] = str) -> None:
@@ -149,10 +170,9 @@ def _columns(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _rebalancing(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "strategies:\n" + "\n".join(
-        f"  {name:24}{strategy.does}" for name, strategy in STRATEGIES.items()
-    )
+def _add_rebalancing_options(parser: argparse.ArgumentParser) -> None:
+    strategies = [f"  {name:{_STRATEGY_NAME_WIDTH}}{strategy.does}" for name, strategy in STRATEGIES.items()]
+    parser.epilog = "\n".join(["strategies:", *strategies])
     add = parser.add_argument_group("rebalancing").add_argument
     add(
         "--strategy",
@@ -200,7 +220,7 @@ def _rebalancing(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _learning(parser: argparse.ArgumentParser) -> None:
+def _add_learning_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("testing and models").add_argument
     add("--test-share", type=percent, metavar="20", help="percent of rows held out untouched (default: 20)")
     add("--group-by", metavar="COLUMN", help="keep this column's groups on one side of every split")
@@ -225,7 +245,7 @@ def _learning(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _output(parser: argparse.ArgumentParser) -> None:
+def _add_output_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("output").add_argument
     add("-o", "--output", type=Path, required=True, metavar="OUT", help="ends in .xlsx, .csv or .parquet")
     add("--overwrite", action="store_true", help="replace existing outputs; an input is never replaced")
@@ -251,13 +271,13 @@ def recipe_from(options: argparse.Namespace) -> Recipe:
     if "miss_cost" in given or "alarm_cost" in given:
         given.setdefault("metric", "cost")
     given.pop("target", None)
-    single = {name: value for name, value in given.items() if not isinstance(value, list)}
+    scalars = {name: value for name, value in given.items() if not isinstance(value, list)}
     roles = {name: role for option, role in _ROLE_OPTIONS.items() for name in given[option]}
     recipe = recipe.edited(
-        **_values_for(recipe, single),
-        reading=replace(recipe.reading, **_values_for(recipe.reading, single)),
-        goal=replace(recipe.goal, **_values_for(recipe.goal, single)),
-        bagging=replace(recipe.bagging, **_values_for(recipe.bagging, single, prefix="bagging_")),
+        **_values_for(recipe, scalars),
+        reading=replace(recipe.reading, **_values_for(recipe.reading, scalars)),
+        goal=replace(recipe.goal, **_values_for(recipe.goal, scalars)),
+        bagging=replace(recipe.bagging, **_values_for(recipe.bagging, scalars, prefix="bagging_")),
         roles=recipe.roles | roles,
         kinds=recipe.kinds | dict(options.kind),
         merge=recipe.merge | dict(options.merge),

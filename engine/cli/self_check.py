@@ -1,6 +1,7 @@
 """Runs every strategy, model and file format once. In a frozen app, this finds any module left behind."""
 
 import tempfile
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,9 +10,11 @@ from ..export.destination import FORMATS, Destination
 from ..models.catalogue import MODELS
 from ..models.fitted import member_log_probabilities
 from ..models.training import fit_pipeline
+from ..progress import Progress
 from ..recipe import Bagging, Reading, Recipe
 from ..sampling.registry import STRATEGIES
-from .answers import Answer, Context
+from ..table.dataset import Dataset
+from .command import Answer, Context
 
 
 def _require(passed: object, what: str) -> str:
@@ -23,33 +26,50 @@ def _require(passed: object, what: str) -> str:
 def self_check(context: Context) -> Answer:
     progress = context.progress
     dataset, recipe = jobs.open_dataset(SAMPLE, Recipe(), progress)
-    lines = []
+    lines = [
+        *_check_strategies(dataset, recipe, progress),
+        *_check_models(dataset, recipe, progress),
+        *_check_exports(dataset, recipe, context),
+        *_check_readers(progress),
+        "The self-check passed.",
+    ]
+    return Answer({}, lines, [])
+
+
+def _check_strategies(dataset: Dataset, recipe: Recipe, progress: Progress) -> Iterator[str]:
     for name in STRATEGIES:
         run = jobs.balance(jobs.plan_run(dataset, replace(recipe, strategy=name)), progress)
-        lines.append(_require(run.after.all(), f"strategy {name}"))
+        yield _require(run.after.all(), f"strategy {name}")
 
+
+def _check_models(dataset: Dataset, recipe: Recipe, progress: Progress) -> Iterator[str]:
+    """Fits each model directly: a job would fit it in every fold, and one fit loads all its modules."""
     training = jobs.plan_run(dataset, recipe).training_set()
+    recipe = replace(recipe, bagging=Bagging("neural"))
     for name in MODELS:
-        pipeline = fit_pipeline(name, training, None, replace(recipe, bagging=Bagging("neural")), progress)
-        predicted = member_log_probabilities([pipeline], training.rows, progress)
-        lines.append(_require(predicted.std(axis=1).all(), f"model {name}"))
+        pipeline = fit_pipeline(name, training, None, recipe, progress)
+        log_probabilities = member_log_probabilities([pipeline], training.rows, progress)
+        predictions_vary = log_probabilities.std(axis=1).all()
+        yield _require(predictions_vary, f"model {name}")
 
+
+def _check_exports(dataset: Dataset, recipe: Recipe, context: Context) -> Iterator[str]:
+    progress = context.progress
     run = jobs.evaluate(jobs.balance(jobs.plan_run(dataset, recipe), progress), progress)
-    report, printer = jobs.build_report(run), context.printer()
+    report = jobs.build_report(run)
+    printer = context.printer()
     pictures = printer.pictures(report)
     with tempfile.TemporaryDirectory() as folder:
         for suffix in FORMATS:
             destination = Destination(Path(folder) / f"check{suffix}", overwrite=True, pdf=True)
             files = jobs.export_run(run, destination, progress, report, pictures, printer.pdf).files
-            lines.append(
-                _require(
-                    len(jobs.open_table(files["rows"], Reading(), progress)) == run.after.sum(),
-                    f"format {suffix}",
-                )
-            )
-        lines.append(
-            _require(files["pdf"].read_bytes().startswith(b"%PDF") and pictures, "report, charts and PDF")
-        )
+            read_back = jobs.open_table(files["rows"], Reading(), progress)
+            yield _require(len(read_back) == run.after.sum(), f"format {suffix}")
+        is_pdf = files["pdf"].read_bytes().startswith(b"%PDF")
+        yield _require(is_pdf and pictures, "report, charts and PDF")
+
+
+def _check_readers(progress: Progress) -> Iterator[str]:
     for path in sorted((RESOURCES / "formats").iterdir()):
-        lines.append(_require(len(jobs.open_table(path, Reading(), progress)), f"format {path.suffix}"))
-    return Answer({}, [*lines, "The self-check passed."], [])
+        table = jobs.open_table(path, Reading(), progress)
+        yield _require(len(table) > 0, f"format {path.suffix}")

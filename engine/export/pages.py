@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from .. import VERSION, limits, words
 from ..files.sheet import PageLine
 from ..report.blocks import Block, Bullets, Listing, Report, Text, TextTable
+from ..report.run_description import reconciliation, run_title
 from ..report.sections import CROSS_VALIDATION_WARNING, NOT_ANONYMOUS
-from ..report.verdict import reconciliation, run_title, verdict_on
+from ..report.verdict import verdict_on
 from ..runs import Run
 from .sheets import moved_columns, weight_name
 

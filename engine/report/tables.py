@@ -6,6 +6,7 @@ import numpy as np
 
 from .. import words
 from ..arrays import Numbers
+from ..evaluation.evaluate import RESULTS, Evaluation
 from ..evaluation.intervals import Estimate
 from ..evaluation.leaderboard import Leaderboard
 from ..models import metrics
@@ -15,9 +16,15 @@ from ..models.threshold import Curve
 from ..recipe import Goal
 from ..runs import Run
 from .blocks import TextTable
-from .verdict import as_shown, describe, figure, run_title, standing
+from .figures import as_shown, figure, goal_figure, goal_heading
+from .recommendation import describe, standing
+from .run_description import run_title
 
 _WIDEST_MATRIX = 8
+"""With more classes, each gets a summary in place of the full confusion matrix."""
+_MAX_LABEL_LENGTH = 24
+_GOALS_WITH_OWN_COLUMN = ("cost", "kappa", "balanced_accuracy")
+"""These cannot be read from the figures under OUTCOME_HEADER."""
 _THRESHOLDS = (
     0.001,
     0.002,
@@ -39,100 +46,132 @@ _THRESHOLDS = (
     0.8,
     0.9,
 )
+"""Closer together near 0, where rare classes have their useful thresholds."""
 OUTCOME_HEADER = ("Caught", "Missed", "False alarms", "Recall", "Precision", "Accuracy", "F1")
 
 
-def _range(estimate: Estimate) -> str:
-    return f"{figure(estimate.low)} to {figure(estimate.high)}"
+def shown_results(run: Run) -> dict[str, str]:
+    """The titles of the results worth showing. Without rebalancing, the balanced ones would be repeats."""
+    if run.recipe.strategy != "none":
+        return dict(RESULTS)
+    return {result: title for result, title in RESULTS.items() if "balanced" not in result}
 
 
 def with_interval(estimate: Estimate) -> str:
     return f"{figure(estimate.value)}\n{estimate.low:.2f} to {estimate.high:.2f}"
 
 
-def leaderboard(board: Leaderboard, goal: Goal) -> TextTable:
+def class_counts_table(run: Run) -> TextTable:
+    classes = run.dataset.classes
+    stages = {
+        "In the file": classes.counts,
+        "Test": classes.count(run.plan.split.test),
+        "Training": run.plan.before,
+    }
+    if run.resampled.before_cleaning is not None:
+        stages["Before cleaning"] = run.resampled.before_cleaning
+    stages["Balanced"] = run.after
+
+    columns = {"Class": [*classes.labels, "All"]}
+    for title, counts in stages.items():
+        columns[title] = [f"{count:,}" for count in (*counts, counts.sum())]
+    if run.resampled.class_weights is not None:
+        columns["Weight"] = [*(f"{weight:.4g}" for weight in run.resampled.class_weights), ""]
+    return TextTable(list(columns), [list(row) for row in zip(*columns.values(), strict=True)])
+
+
+def outcomes_table(run: Run, evaluation: Evaluation) -> TextTable:
+    goal = run.recipe.goal
+    averaging = evaluation.rule.averaging
+    shows_goal = goal.metric in _GOALS_WITH_OWN_COLUMN
+    header = [f"Model: {MODELS[evaluation.original.model.name].title}", *OUTCOME_HEADER]
+    if shows_goal:
+        header.append(goal_heading(goal))
     rows = []
-    for entry in board.entries:
-        shown = as_shown(entry.score, goal) if entry.score else None
-        figures = [figure(shown.value), _range(shown)] if shown else ["", ""]
-        rows.append(
-            [
-                describe(entry.candidate),
-                "Tuned" if entry.candidate.tuned else "0.5",
-                standing(entry, board),
-                *figures,
-            ]
-        )
-    return TextTable(
-        ["Candidate", "Threshold", "Standing", words.capital(metrics.goal_title(goal)), "95% interval"],
-        rows,
-        text_columns=3,
-    )
+    for result, title in shown_results(run).items():
+        counts = evaluation.scores[result].confusion
+        row = [title, *outcome_cells(counts, averaging)]
+        if shows_goal:
+            row.append(goal_figure(float(metrics.goal_score(counts, goal, averaging)), goal))
+        rows.append(row)
+    return TextTable(header, rows)
+
+
+def leaderboard_table(leaderboard: Leaderboard, goal: Goal) -> TextTable:
+    rows = []
+    for entry in leaderboard.entries:
+        threshold = "Tuned" if entry.candidate.tuned else "0.5"
+        figures = ["", ""]
+        if entry.score:
+            score = as_shown(entry.score, goal)
+            figures = [figure(score.value), f"{figure(score.low)} to {figure(score.high)}"]
+        rows.append([describe(entry.candidate), threshold, standing(entry, leaderboard), *figures])
+    header = ["Candidate", "Threshold", "Standing", goal_heading(goal), "95% interval"]
+    return TextTable(header, rows, text_columns=3)
 
 
 def confusion_grid(counts: Numbers, labels: tuple[str, ...], title: str = "") -> TextTable:
-    if len(labels) <= _WIDEST_MATRIX:
-        rows = [
-            [f"Really {label}", *(f"{count:,.0f}" for count in line)]
-            for label, line in zip(labels, counts, strict=True)
-        ]
-        return TextTable(["", *(f"Said {words.shorten(label, 24)}" for label in labels)], rows, title)
-    wrong = counts - np.diag(np.diag(counts))
+    if len(labels) > _WIDEST_MATRIX:
+        return _confusion_summary(counts, labels, title)
+    header = ["", *(f"Said {words.shorten(label, _MAX_LABEL_LENGTH)}" for label in labels)]
     rows = [
-        [label, labels[line.argmax()] if line.any() else "", f"{right:,.0f}", f"{line.sum():,.0f}"]
-        for label, line, right in zip(labels, wrong, np.diag(counts), strict=True)
+        [f"Really {label}", *(f"{count:,.0f}" for count in row)]
+        for label, row in zip(labels, counts, strict=True)
     ]
+    return TextTable(header, rows, title)
+
+
+def _confusion_summary(counts: Numbers, labels: tuple[str, ...], title: str) -> TextTable:
+    right_counts = np.diag(counts)
+    wrong_counts = counts - np.diag(right_counts)
+    rows = []
+    for label, right, wrong in zip(labels, right_counts, wrong_counts, strict=True):
+        mistaken_for = labels[wrong.argmax()] if wrong.any() else ""
+        rows.append([label, mistaken_for, f"{right:,.0f}", f"{wrong.sum():,.0f}"])
     return TextTable(["Really", "Most often mistaken for", "Right", "Wrong"], rows, title, text_columns=2)
 
 
 def outcome_cells(counts: Numbers, averaging: Averaging) -> list[str]:
     """The figures under OUTCOME_HEADER."""
-    found = metrics.count_metrics(counts, averaging)
-    shares = (words.percent(float(found[metric])) for metric in ("recall", "precision", "accuracy"))
-    return [
-        *(f"{tally:,.0f}" for tally in metrics.tallies(counts, averaging)),
-        *shares,
-        figure(float(found["f1"])),
-    ]
+    scores = metrics.count_metrics(counts, averaging)
+    tallies = [f"{tally:,.0f}" for tally in metrics.tallies(counts, averaging)]
+    shares = [words.percent(float(scores[metric])) for metric in ("recall", "precision", "accuracy")]
+    return [*tallies, *shares, figure(float(scores["f1"]))]
 
 
 def figures_grid(counts: Numbers, averaging: Averaging, goal: Goal) -> TextTable:
-    found = metrics.count_metrics(counts, averaging)
+    scores = metrics.count_metrics(counts, averaging)
     rows = [
-        ["Cases caught (recall)", words.percent(float(found["recall"]))],
-        ["Flags that are right (precision)", words.percent(float(found["precision"]))],
-        *(
-            [metrics.METRICS[metric][0], figure(float(found[metric]))]
-            for metric in ("f1", "balanced_accuracy", "kappa")
-        ),
+        ["Cases caught (recall)", words.percent(float(scores["recall"]))],
+        ["Flags that are right (precision)", words.percent(float(scores["precision"]))],
     ]
+    for metric in ("f1", "balanced_accuracy", "kappa"):
+        title, _ = metrics.METRICS[metric]
+        rows.append([title, figure(float(scores[metric]))])
     if goal.metric == "cost":
-        rows.append(["Total cost", f"{-metrics.goal_score(counts, goal, averaging) * counts.sum():,.0f}"])
+        cost_per_row = -metrics.goal_score(counts, goal, averaging)
+        rows.append(["Total cost", f"{cost_per_row * counts.sum():,.0f}"])
     return TextTable(["At this setting", ""], rows)
 
 
 def thresholds_grid(curve: Curve) -> TextTable:
-    rows = [
-        [f"{threshold:g}", *outcome_cells(curve.confusions(curve.index_of(threshold)), Curve.AVERAGING)]
-        for threshold in _THRESHOLDS
-    ]
+    rows = []
+    for threshold in _THRESHOLDS:
+        counts = curve.confusions(curve.index_of(threshold))
+        rows.append([f"{threshold:g}", *outcome_cells(counts, Curve.AVERAGING)])
     return TextTable(["Threshold", *OUTCOME_HEADER], rows)
 
 
 def runs_side_by_side(runs: Sequence[Run]) -> TextTable:
     rows = []
     for number, run in enumerate(runs, 1):
-        about, figures = ["", "not scored"], [""] * len(OUTCOME_HEADER)
-        if found := run.scored:
-            about = [MODELS[found.original.model.name].title, found.tuned.effect]
-            figures = outcome_cells(found.scores["balanced_tuned"].confusion, found.rule.averaging)
-        rows.append(
-            [
-                f"{number}: {run_title(run)}",
-                run.dataset.target.name,
-                *about,
-                f"{run.after.sum():,}",
-                *figures,
-            ]
-        )
+        model = ""
+        effect = "not scored"
+        figures = [""] * len(OUTCOME_HEADER)
+        if evaluation := run.scored:
+            model = MODELS[evaluation.original.model.name].title
+            effect = evaluation.tuned.effect
+            figures = outcome_cells(evaluation.scores["balanced_tuned"].confusion, evaluation.rule.averaging)
+        title = f"{number}: {run_title(run)}"
+        rows.append([title, run.dataset.target.name, model, effect, f"{run.after.sum():,}", *figures])
     return TextTable(["Run", "Target", "Model", "Effect", "Rows", *OUTCOME_HEADER], rows, text_columns=4)

@@ -1,26 +1,25 @@
-"""The findings, in an analyst's words."""
+"""Whether rebalancing helped, in an analyst's words."""
 
 from dataclasses import dataclass
 
 from .. import words
 from ..evaluation.evaluate import Evaluation, NoScores
-from ..evaluation.intervals import Estimate
-from ..evaluation.leaderboard import Candidate, Entry, Leaderboard
 from ..evaluation.verdict import Difference, Effect
 from ..models import metrics
-from ..models.catalogue import MODELS
-from ..recipe import Goal, ratio_text
-from ..runs import Run, RunPlan
-from ..sampling.counts import weighs_by_cost
-from ..sampling.registry import STRATEGIES
+from ..recipe import Goal
+from ..runs import Run
 from .blocks import Tone
+from .figures import as_shown, figure, goal_figure, goal_heading
 
 _HEADLINES = {
     "helped": "Rebalancing helped.",
     "hurt": "Rebalancing hurt. The original rows give the better model.",
     "unclear": "Rebalancing made no clear difference.",
 }
+_TONES: dict[Effect, Tone] = {"helped": "good", "hurt": "bad", "unclear": "lead"}
 _VISIBLE_GAIN = 0.02
+"""A larger gain at the usual threshold gets an explanation. Scores closer than this count as matched."""
+_MAX_SUSPECTS_NAMED = 20
 
 
 @dataclass(frozen=True)
@@ -32,211 +31,136 @@ class Verdict:
 
     @property
     def tone(self) -> Tone:
-        return "good" if self.effect == "helped" else "bad" if self.effect == "hurt" else "lead"
+        return _TONES[self.effect]
 
     @property
     def text(self) -> str:
         return " ".join([self.headline, *self.findings, *self.warnings])
 
 
-def sign_of(goal: Goal) -> int:
-    """Costs are negative inside the engine, so that higher is always better. Users see them positive."""
-    return -1 if goal.metric == "cost" else 1
+@dataclass(frozen=True)
+class _Tally:
+    """One result's counts, as they are written in a sentence."""
 
+    caught: str
+    missed: str
+    false_alarms: str
+    """With its noun, such as "1 false alarm"."""
 
-def as_shown(estimate: Estimate, goal: Goal) -> Estimate:
-    return estimate.negated() if sign_of(goal) < 0 else estimate
-
-
-def figure(value: float, signed: bool = False) -> str:
-    return f"{round(value, 3) + 0.0:{'+' * signed},.{3 if abs(value) <= 1 else 2}f}"
-
-
-def run_title(run: Run) -> str:
-    strategy, recipe = run.plan.strategy, run.recipe
-    if strategy.aim == "nothing":
-        return strategy.title
-    if weighs_by_cost(recipe):
-        return f"{strategy.title} by cost"
-    return f"{strategy.title} to {'chosen counts' if recipe.counts else ratio_text(recipe.ratio)}"
-
-
-def forecast(plan: RunPlan) -> list[str]:
-    """What a run will do, for the review before it."""
-    strategy, dataset = plan.strategy, plan.dataset
-    changes = plan.wanted - plan.before
-    added, removed = changes[changes > 0].sum(), -changes[changes < 0].sum()
-    steps = [
-        "adds "
-        f"{words.count(added, 'new row' if strategy.makes_rows else 'copy', '' if strategy.makes_rows else 'copies')}"
-    ] * bool(added)
-    steps += [
-        f"{'averages away' if strategy.aim == 'shrink' and strategy.makes_rows else 'removes'} "
-        f"{words.count(removed, 'real row')}"
-    ] * bool(removed)
-    action = (
-        f"{strategy.title} {words.listing(steps)}, giving "
-        f"{words.count(plan.rows_after)}{' before cleaning' * bool(strategy.cleaner)}."
-    )
-    sentences = [action if steps and strategy.aim != "weigh" else f"{strategy.title}. {strategy.does}"]
-    if left_out := len(dataset.table) - len(dataset.classes.rows):
-        sentences.append(f"Left out, with no class or on request: {words.count(left_out)}.")
-    if plan.recipe.threshold is not None:
-        sentences.append(f"The recipe's threshold of {plan.recipe.threshold:.3g} is used.")
-    predictors = words.count(len(dataset.predictors), "predictor")
-    return [
-        *sentences,
-        f"A model learns {words.quoted(dataset.target.name)} from {predictors}, with and without "
-        "rebalancing, to see whether it helps.",
-    ]
+    @staticmethod
+    def of(evaluation: Evaluation, result: str) -> "_Tally":
+        counts = metrics.tallies(evaluation.scores[result].confusion, evaluation.rule.averaging)
+        caught, missed, false_alarms = (round(float(count)) for count in counts)
+        return _Tally(f"{caught:,}", f"{missed:,}", words.count(false_alarms, "false alarm"))
 
 
 def verdict_on(run: Run) -> Verdict:
-    warnings = []
-    if suspects := run.dataset.suspects:
-        warnings.append(
-            "Still in use, and suspiciously good at predicting the class: "
-            f"{words.names((column_role.name for column_role in suspects), 20)}. "
-            "If a column is only known after the outcome, these scores are too high."
-        )
-    found = run.scored
-    if found is None:
+    warnings = _leak_warnings(run)
+    evaluation = run.scored
+    if evaluation is None:
         reason = run.evaluation.reason if isinstance(run.evaluation, NoScores) else "No model was trained."
-        return Verdict("unclear", "The rows are ready, but there are no scores.", (reason,), tuple(warnings))
+        return Verdict("unclear", "The rows are ready, but there are no scores.", (reason,), warnings)
 
-    goal, classes = run.recipe.goal, run.dataset.classes
-    caught, missed, _ = metrics.tallies(found.scores["original"].confusion, found.rule.averaging)
-    cases = (
-        f"of {words.quoted(classes.labels[classes.positive])}"
-        if found.rule.averaging.binary
-        else "of the rarer classes"
-    )
-    opening = f"Scored {found.method}, with {words.count(caught + missed, 'real case')} {cases}."
+    opening = _how_scored(run, evaluation)
     if run.recipe.strategy == "none":
-        findings = [
-            opening,
-            f"At the usual threshold, the model {_tally(found, 'original')}. With a tuned one, it "
-            f"{_tally(found, 'original_tuned')}.",
-        ]
-        return Verdict(
-            "unclear",
-            "The rows were not rebalanced; only the threshold was tuned.",
-            tuple(findings),
-            tuple(warnings),
-        )
+        headline = "The rows were not rebalanced; only the threshold was tuned."
+        return Verdict("unclear", headline, (opening, _usual_against_tuned(evaluation)), warnings)
 
-    gain = as_shown(found.tuned.gain, goal)
+    goal = run.recipe.goal
+    effect = evaluation.tuned.effect
     findings = [
-        f"{opening} With tuned thresholds, the model trained on the balanced rows "
-        f"{_tally(found, 'balanced_tuned')}. "
-        f"The one trained on the original rows {_tally(found, 'original_tuned')}.",
-        f"{words.capital(metrics.goal_title(goal))} went {_change(found.tuned, goal)}. "
-        "The true change "
-        f"is probably between {figure(gain.low, True)} and {figure(gain.high, True)}"
-        + (", so it could be luck." if gain.low <= 0 <= gain.high else "."),
+        f"{opening} {_balanced_against_original(evaluation)}",
+        _change_in_goal(evaluation.tuned, goal),
     ]
-    if (
-        found.tuned.effect != "helped"
-        and goal.metric != "pr_auc"
-        and found.untuned.gain.value > _VISIBLE_GAIN
-    ):
-        matched = found.tuned.original >= found.untuned.balanced - _VISIBLE_GAIN
-        reached = figure(sign_of(goal) * found.tuned.original)
-        findings.append(
-            f"At the usual threshold of 0.5 it went {_change(found.untuned, goal)}, but a gain there alone "
-            + (
-                f"is a threshold effect: the original rows reach {reached} just by moving the threshold."
-                if matched
-                else "counts as a threshold effect, since rebalancing gives one even on pure noise."
-            )
-        )
-    return Verdict(found.tuned.effect, _HEADLINES[found.tuned.effect], tuple(findings), tuple(warnings))
+    gains_at_usual_threshold = goal.metric != "pr_auc" and evaluation.untuned.gain.value > _VISIBLE_GAIN
+    if gains_at_usual_threshold and effect != "helped":
+        findings.append(_threshold_effect(evaluation, goal))
+    return Verdict(effect, _HEADLINES[effect], tuple(findings), warnings)
 
 
-def _change(difference: Difference, goal: Goal) -> str:
+def _leak_warnings(run: Run) -> tuple[str, ...]:
+    if not run.dataset.suspects:
+        return ()
+    names = words.names((suspect.name for suspect in run.dataset.suspects), _MAX_SUSPECTS_NAMED)
+    warning = (
+        f"Still in use, and suspiciously good at predicting the class: {names}. "
+        "If a column is only known after the outcome, these scores are too high."
+    )
+    return (warning,)
+
+
+def _how_scored(run: Run, evaluation: Evaluation) -> str:
+    averaging = evaluation.rule.averaging
+    caught, missed, _ = metrics.tallies(evaluation.scores["original"].confusion, averaging)
+    cases = words.count(caught + missed, "real case")
+    if not averaging.binary:
+        return f"Scored {evaluation.method}, with {cases} of the rarer classes."
+    classes = run.dataset.classes
+    class_name = words.quoted(classes.labels[classes.positive])
+    return f"Scored {evaluation.method}, with {cases} of {class_name}."
+
+
+def _usual_against_tuned(evaluation: Evaluation) -> str:
+    usual = _Tally.of(evaluation, "original")
+    tuned = _Tally.of(evaluation, "original_tuned")
     return (
-        f"from {figure(sign_of(goal) * difference.original)} to {figure(sign_of(goal) * difference.balanced)}"
+        f"At the usual threshold, the model caught {usual.caught} and missed {usual.missed}, "
+        f"with {usual.false_alarms}. "
+        f"With a tuned one, it caught {tuned.caught} and missed {tuned.missed}, with {tuned.false_alarms}."
     )
 
 
-def _tally(found: Evaluation, result: str) -> str:
-    caught, missed, alarms = (
-        round(float(part)) for part in metrics.tallies(found.scores[result].confusion, found.rule.averaging)
-    )
-    return f"caught {caught:,} and missed {missed:,}, with {words.count(alarms, 'false alarm')}"
-
-
-def accuracy_paradox(run: Run, found: Evaluation) -> str:
-    lazy, real = (
-        found.scores[name].overall["accuracy"].value for name in ("always_common", "balanced_tuned")
-    )
-    common = run.dataset.classes.labels[found.predictions["always_common"].predicted[0]]
+def _balanced_against_original(evaluation: Evaluation) -> str:
+    balanced = _Tally.of(evaluation, "balanced_tuned")
+    original = _Tally.of(evaluation, "original_tuned")
     return (
-        f"Why accuracy misleads: always saying {words.quoted(common)} is right for {words.percent(lazy)} of "
-        "these rows, "
-        f"yet finds no other class. The tuned model is right for {words.percent(real)}. Judge by cases "
-        "caught and false alarms."
+        "With tuned thresholds, the model trained on the balanced rows "
+        f"caught {balanced.caught} and missed {balanced.missed}, with {balanced.false_alarms}. "
+        "The one trained on the original rows "
+        f"caught {original.caught} and missed {original.missed}, with {original.false_alarms}."
     )
 
 
-def reconciliation(run: Run) -> str:
-    balanced, split = run.resampled, run.plan.split
-    read, kept, test = len(run.dataset.table), int(balanced.kept_mask.sum()), len(split.test)
-    removed, copies, made = len(split.training) - kept, len(balanced.copies), len(balanced.made)
-    added = (
-        words.listing([f"{count:,} {sort}" for count, sort in ((copies, "copied"), (made, "new")) if count])
-        or "none added"
-    )
+def _change_in_goal(difference: Difference, goal: Goal) -> str:
+    before = goal_figure(difference.original, goal)
+    after = goal_figure(difference.balanced, goal)
+    gain = as_shown(difference.gain, goal)
+    low = figure(gain.low, signed=True)
+    high = figure(gain.high, signed=True)
+
+    change = f"{goal_heading(goal)} went from {before} to {after}."
+    if gain.low <= 0 <= gain.high:
+        return f"{change} The true change is probably between {low} and {high}, so it could be luck."
+    return f"{change} The true change is probably between {low} and {high}."
+
+
+def _threshold_effect(evaluation: Evaluation, goal: Goal) -> str:
+    """Why a gain at the usual threshold alone does not count."""
+    before = goal_figure(evaluation.untuned.original, goal)
+    after = goal_figure(evaluation.untuned.balanced, goal)
+    tuning_matches_it = evaluation.tuned.original >= evaluation.untuned.balanced - _VISIBLE_GAIN
+    if tuning_matches_it:
+        reached = goal_figure(evaluation.tuned.original, goal)
+        return (
+            f"At the usual threshold of 0.5 it went from {before} to {after}, "
+            "but a gain there alone is a threshold effect: "
+            f"the original rows reach {reached} just by moving the threshold."
+        )
     return (
-        f"{read:,} rows read = {kept:,} kept + {test:,} test + {removed:,} removed + "
-        f"{read - kept - test - removed:,} left out. "
-        f"{kept:,} kept + {added} = {words.count(kept + copies + made, 'balanced row')}."
+        f"At the usual threshold of 0.5 it went from {before} to {after}, "
+        "but a gain there alone counts as a threshold effect, "
+        "since rebalancing gives one even on pure noise."
     )
 
 
-def describe(candidate: Candidate) -> str:
-    ratio = f" to {ratio_text(candidate.ratio)}" if candidate.ratio else ""
-    return f"{STRATEGIES[candidate.strategy].title}{ratio}, with {MODELS[candidate.model].in_sentence}"
-
-
-def standing(entry: Entry, board: Leaderboard) -> str:
-    if entry.failure:
-        return f"Failed: {entry.failure}"
-    if entry is board.recommended:
-        return "Recommended" if board.finished else "Leading"
-    if not entry.complete:
-        return f"{'Dropped' if board.finished else 'So far,'} after {words.count(entry.folds, 'fold')}"
-    return "Tied with the best" if entry.tied else ""
-
-
-def recommendation(board: Leaderboard, goal: Goal, run: Run | None = None) -> list[str]:
-    """The answer of a comparison. `run` is the recommended line, run in full."""
-    best, rebalancing, measure = board.recommended, board.best_rebalancing, metrics.goal_title(goal)
-    if best is None or best.score is None:
-        return ["No candidate has been scored."]
-    if best.candidate.strategy != "none":
-        answer = f"Use {describe(best.candidate)}."
-    else:
-        threshold = run.recipe.threshold if run else None
-        tuned = f" and a threshold of {threshold:.3g}" if threshold is not None else " and a tuned threshold"
-        answer = (
-            f"Do not rebalance. Use {MODELS[best.candidate.model].in_sentence}{tuned * best.candidate.tuned}."
-        )
-    ties = sum(entry.tied for entry in board.entries) - 1
-    tried = f"Its {measure} on training folds is {figure(sign_of(goal) * best.score.value)}"
-    tried += f", and it is the simplest of {ties + 1} that tie for first place." if ties > 0 else "."
-    if run and run.scored:
-        difference = run.scored.tuned if best.candidate.tuned else run.scored.untuned
-        tried += f" Scored {run.scored.method}, it is {figure(sign_of(goal) * difference.balanced)}."
-    sentences = [answer, tried]
-    if (
-        rebalancing
-        and rebalancing.score
-        and rebalancing is not best
-        and STRATEGIES[best.candidate.strategy].aim in ("nothing", "weigh")
-    ):
-        sentences.append(
-            f"If you need a balanced file anyway, the best is {describe(rebalancing.candidate)} "
-            f"({figure(sign_of(goal) * rebalancing.score.value)})."
-        )
-    return sentences
+def accuracy_paradox(run: Run, evaluation: Evaluation) -> str:
+    common_label = evaluation.predictions["always_common"].predicted[0]
+    common = words.quoted(run.dataset.classes.labels[common_label])
+    baseline = words.percent(evaluation.scores["always_common"].overall["accuracy"].value)
+    tuned = words.percent(evaluation.scores["balanced_tuned"].overall["accuracy"].value)
+    return (
+        f"Why accuracy misleads: always saying {common} is right for {baseline} of these rows, "
+        "yet finds no other class. "
+        f"The tuned model is right for {tuned}. "
+        "Judge by cases caught and false alarms."
+    )

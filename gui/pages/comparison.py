@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QWidget
 
 from engine.evaluation.leaderboard import Entry, Leaderboard
 from engine.recipe import Recipe
-from engine.report.sections import board_charts
-from engine.report.tables import leaderboard
-from engine.report.verdict import recommendation
+from engine.report.comparison import leaderboard_charts
+from engine.report.recommendation import recommendation
+from engine.report.tables import leaderboard_table
 from engine.runs import Run
 from engine.table.dataset import Dataset
 from gui.chart_view import ChartView
@@ -16,33 +16,32 @@ from gui.pages.results import Result
 from gui.report_view import TextTableView
 from gui.widgets import button, clear, column, label, panel, row
 
+_CHART_WIDTH = 390
+
 
 class ComparisonPage(QWidget):
     def __init__(
         self, dataset: Dataset, recipe: Recipe, apply: Callable[["ComparisonPage", Entry], None]
     ) -> None:
         super().__init__()
-        self.dataset, self.recipe, self._apply = dataset, recipe, apply
-        self.board: Leaderboard | None = None
+        self.dataset = dataset
+        self.recipe = recipe
+        self._apply = apply
+        self.leaderboard: Leaderboard | None = None
         self.pick: Result | None = None
         self.working = True
-        self.headline, self.reasons = label("Searching…", "lead"), label()
-        self.table, self._charts = TextTableView("Leaderboard", whole=False), column()
+        self.headline = label("Searching…", "lead")
+        self.reasons = label()
+        self.table = TextTableView("Leaderboard", whole=False)
+        self._charts = column()
         self.table.setSelectionMode(TextTableView.SelectionMode.SingleSelection)
         self.table.activated.connect(lambda: self._use(self._selected()))
-        self.use_best = button(
-            "Use the recommendation",
-            lambda: self._use(self.board.recommended if self.board else None),
-            primary=True,
-        )
-        self.use_balanced = button(
-            "Use the best balanced file",
-            lambda: self._use(self.board.best_rebalancing if self.board else None),
-        )
+        self.use_best = button("Use the recommendation", self._use_recommended, primary=True)
+        self.use_balanced = button("Use the best balanced file", self._use_best_rebalancing)
         self.use_selected = button("Use the selected line", lambda: self._use(self._selected()))
         legend = (
-            "Scores come from training rows alone. Candidates that fell behind were dropped early, so "
-            "their scores are rougher."
+            "Scores come from training rows alone. "
+            "Candidates that fell behind were dropped early, so their scores are rougher."
         )
         buttons = row(self.use_best, self.use_balanced, self.use_selected, None)
         answer = panel(column(self.headline, self.reasons, buttons, margin=12), "card")
@@ -51,54 +50,71 @@ class ComparisonPage(QWidget):
         self._enable()
 
     def _selected(self) -> Entry | None:
-        place = self.table.currentIndex().row()
-        return self.board.entries[place] if self.board and place >= 0 else None
+        index = self.table.currentIndex().row()
+        return self.leaderboard.entries[index] if self.leaderboard and index >= 0 else None
+
+    def _use_recommended(self) -> None:
+        if self.leaderboard:
+            self._use(self.leaderboard.recommended)
+
+    def _use_best_rebalancing(self) -> None:
+        if self.leaderboard:
+            self._use(self.leaderboard.best_rebalancing)
 
     def _use(self, entry: Entry | None) -> None:
         if entry and entry.score:
             self._apply(self, entry)
 
     def _enable(self) -> None:
-        board = self.board
-        self.use_best.setEnabled(bool(board and board.recommended))
-        self.use_balanced.setEnabled(bool(board and board.best_rebalancing))
-        self.use_selected.setEnabled(bool(board))
+        leaderboard = self.leaderboard
+        self.use_best.setEnabled(bool(leaderboard and leaderboard.recommended))
+        self.use_balanced.setEnabled(bool(leaderboard and leaderboard.best_rebalancing))
+        self.use_selected.setEnabled(bool(leaderboard))
 
-    def show_board(self, board: Leaderboard, stopped: bool = False) -> None:
+    def show_leaderboard(self, leaderboard: Leaderboard, stopped: bool = False) -> None:
         """A line that the user selected stays selected. Otherwise the recommended one is."""
         chosen = self._selected()
-        if chosen is None or (self.board and chosen is self.board.recommended):
-            chosen = board.recommended
-        self.board = board
-        self.table.show_table(leaderboard(board, self.recipe.goal))
-        candidates = [entry.candidate for entry in board.entries]
-        self.table.selectRow(
-            candidates.index(chosen.candidate) if chosen and chosen.candidate in candidates else 0
-        )
-        self._answer(
-            board, "" if board.finished else f"{'Stopped early' if stopped else 'Still searching'}. So far: "
-        )
+        if chosen is None or (self.leaderboard and chosen is self.leaderboard.recommended):
+            chosen = leaderboard.recommended
+        self.leaderboard = leaderboard
+        self.table.show_table(leaderboard_table(leaderboard, self.recipe.goal))
+        candidates = [entry.candidate for entry in leaderboard.entries]
+        if chosen and chosen.candidate in candidates:
+            self.table.selectRow(candidates.index(chosen.candidate))
+        else:
+            self.table.selectRow(0)
+        if leaderboard.finished:
+            self._answer(leaderboard)
+        elif stopped:
+            self._answer(leaderboard, "Stopped early. So far: ")
+        else:
+            self._answer(leaderboard, "Still searching. So far: ")
         self._enable()
-        if stopped or board.finished:
-            clear(self._charts)
-            for chart in board_charts(board, self.recipe.goal, self.dataset.classes.counts):
-                self._charts.addWidget(view := ChartView(chart))
-                view.setFixedWidth(390)
+        if stopped or leaderboard.finished:
+            self._show_charts(leaderboard)
 
-    def _answer(self, board: Leaderboard, opening: str = "", run: Run | None = None) -> None:
-        answer, *reasons = recommendation(board, self.recipe.goal, run)
+    def _show_charts(self, leaderboard: Leaderboard) -> None:
+        clear(self._charts)
+        for chart in leaderboard_charts(leaderboard, self.recipe.goal, self.dataset.classes.counts):
+            view = ChartView(chart)
+            view.setFixedWidth(_CHART_WIDTH)
+            self._charts.addWidget(view)
+
+    def _answer(self, leaderboard: Leaderboard, opening: str = "", run: Run | None = None) -> None:
+        answer, *reasons = recommendation(leaderboard, self.recipe.goal, run)
         self.headline.setText(opening + answer)
         self.reasons.setText(" ".join(reasons))
 
     def show_pick(self, pick: Result) -> None:
         """The recommended line, run in full: it has its threshold, and its score on the test rows."""
-        self.pick, self.working = pick, False
-        if self.board:
-            self._answer(self.board, run=pick.run)
+        self.pick = pick
+        self.working = False
+        if self.leaderboard:
+            self._answer(self.leaderboard, run=pick.run)
 
     def stop(self) -> None:
         self.working = False
-        if self.board:
-            self.show_board(self.board, stopped=True)
+        if self.leaderboard:
+            self.show_leaderboard(self.leaderboard, stopped=True)
         else:
             self.headline.setText("The search stopped before any candidate was scored.")

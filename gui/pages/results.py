@@ -12,8 +12,8 @@ from engine.export.rows import ExportRows
 from engine.export.sheets import data_columns
 from engine.models.threshold import DecisionRule
 from engine.report.blocks import Report
+from engine.report.run_description import reconciliation, run_title
 from engine.report.tables import runs_side_by_side
-from engine.report.verdict import reconciliation, run_title
 from engine.runs import Run
 from gui.pages.rows import BalancedRows, NewRows
 from gui.pages.threshold import threshold_page

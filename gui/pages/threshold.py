@@ -24,21 +24,35 @@ from gui.widgets import Number, button, column, form, label, panel, row, scrolli
 from gui.wizards.goal import GoalEditor
 
 _SLIDER_STEPS = 500
+_SLIDER_PAGE_STEP = 25
+_THRESHOLD_STEP = 0.01
+_THRESHOLD_DECIMALS = 4
+_MIN_BOOST = 0.01
+_MAX_BOOST = 1_000
+_CONTROLS_WIDTH = 490
+_MAX_NAME_IN_FORM = 30
+_MAX_NAME_IN_LEGEND = 20
 
 
 class _Page(QWidget):
+    """What the pages for two classes and for several have in common."""
+
     def __init__(
-        self, run: Run, found: Evaluation, runner: TaskRunner, retune: Callable[[DecisionRule], None]
+        self, run: Run, evaluation: Evaluation, runner: TaskRunner, retune: Callable[[DecisionRule], None]
     ) -> None:
         super().__init__()
-        self.run, self.rule, self._runner = run, found.rule, runner
-        self.probabilities, self.labels = found.balanced.out_of_fold, found.balanced.labels
-        self.matrix, self.figures = TextTableView("Confusion matrix"), TextTableView("Metrics")
+        self.run = run
+        self.rule = evaluation.rule
+        self._runner = runner
+        self.probabilities = evaluation.balanced.out_of_fold
+        self.labels = evaluation.balanced.labels
+        self.matrix = TextTableView("Confusion matrix")
+        self.figures = TextTableView("Metrics")
         self.goal = GoalEditor(self._find_best, ranking=False)
         self.goal.show_goal(run.recipe.goal)
         self.best_button = button("Find the best", lambda: self._find_best(self.goal.goal))
         self.use_button = button(
-            "Use this, and score it on the test rows" if found.on_test_rows else "Use this",
+            "Use this, and score it on the test rows" if evaluation.on_test_rows else "Use this",
             lambda: retune(self.rule),
             primary=True,
         )
@@ -49,10 +63,8 @@ class _Page(QWidget):
         self.use_button.setEnabled(not self._runner.busy)
 
     def _lay_out(self, explanation: str, controls: QLayout, right: QWidget) -> None:
-        source = (
-            f"These figures are for {words.count(len(self.labels), 'training row')}, each predicted by a "
-            "model that never saw it."
-        )
+        rows = words.count(len(self.labels), "training row")
+        source = f"These figures are for {rows}, each predicted by a model that never saw it."
         left = column(
             label(explanation),
             self.goal,
@@ -65,7 +77,7 @@ class _Page(QWidget):
             margin=4,
         )
         side = scrolling(panel(left))
-        side.setFixedWidth(490)
+        side.setFixedWidth(_CONTROLS_WIDTH)
         self.setLayout(row(side, right, stretch=right))
 
     def _find_best(self, goal: Goal) -> None:
@@ -88,38 +100,38 @@ class _Page(QWidget):
 
 class ThresholdPage(_Page):
     def __init__(
-        self, run: Run, found: Evaluation, runner: TaskRunner, retune: Callable[[DecisionRule], None]
+        self, run: Run, evaluation: Evaluation, runner: TaskRunner, retune: Callable[[DecisionRule], None]
     ) -> None:
-        super().__init__(run, found, runner, retune)
+        super().__init__(run, evaluation, runner, retune)
         self._curve = self.curve()
         # Rare classes have their useful thresholds near 0, so the slider gives that end more room.
         self._stops = np.linspace(0, 1, _SLIDER_STEPS + 1) ** 2
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(_SLIDER_STEPS)
-        self.slider.setPageStep(25)
+        self.slider.setPageStep(_SLIDER_PAGE_STEP)
         self.slider.setAccessibleName("Threshold")
         self.slider.valueChanged.connect(lambda stop: self._set(float(self._stops[stop])))
-        self.number = Number("Threshold", 0, 1, 4, self._set)
-        self.number.setSingleStep(0.01)
+        self.number = Number("Threshold", 0, 1, _THRESHOLD_DECIMALS, self._set)
+        self.number.setSingleStep(_THRESHOLD_STEP)
         self.charts = [ChartView(chart) for chart in self._charts()]
         table = TextTableView("Table of thresholds", whole=False)
         table.show_table(thresholds_grid(self._curve))
+        precision_recall, roc, gains = self.charts
         tabs = QTabWidget()
-        tabs.addTab(panel(row(*self.charts[:2])), "Curves")
-        tabs.addTab(self.charts[2], "Gains")
+        tabs.addTab(panel(row(precision_recall, roc)), "Curves")
+        tabs.addTab(gains, "Gains")
         tabs.addTab(panel(column(table, row(None, button("Copy table", table.copy)))), "Table of thresholds")
-        name = words.quoted(run.dataset.classes.labels[found.rule.averaging.positive])
+        name = words.quoted(run.dataset.classes.labels[evaluation.rule.averaging.positive])
         explanation = (
-            f"A row is flagged as {name} when its probability reaches the threshold. A lower one catches "
-            "more cases, with more false alarms."
+            f"A row is flagged as {name} when its probability reaches the threshold. "
+            "A lower one catches more cases, with more false alarms."
         )
         self._lay_out(explanation, row(self.slider, self.number, stretch=self.slider), tabs)
         self.show_rule(self.rule)
 
     def _charts(self) -> list[Plot]:
-        return charts.curve_charts(
-            {"Model": (self._curve, "after")}, self._curve.index_of(self.rule.threshold)
-        )
+        threshold_index = self._curve.index_of(self.rule.threshold)
+        return charts.curve_charts({"Model": (self._curve, "after")}, threshold_index)
 
     def _set(self, threshold: float) -> None:
         self.show_rule(replace(self.rule, threshold=threshold))
@@ -136,45 +148,42 @@ class ThresholdPage(_Page):
 
 class BoostPage(_Page):
     def __init__(
-        self, run: Run, found: Evaluation, runner: TaskRunner, retune: Callable[[DecisionRule], None]
+        self, run: Run, evaluation: Evaluation, runner: TaskRunner, retune: Callable[[DecisionRule], None]
     ) -> None:
-        super().__init__(run, found, runner, retune)
+        super().__init__(run, evaluation, runner, retune)
         classes = run.dataset.classes
         self.numbers = [
-            Number(f"Boost for {name}", 0.01, 1_000, 2, partial(self._set, place))
-            for place, name in enumerate(classes.labels)
+            Number(f"Boost for {name}", _MIN_BOOST, _MAX_BOOST, 2, partial(self._set, class_index))
+            for class_index, name in enumerate(classes.labels)
         ]
         fields = form({})
         for name, number in zip(classes.labels, self.numbers, strict=True):
-            fields.addRow(label(words.shorten(name, 30), wrap=False), number)
-        curves = charts.curve_charts(
-            {
-                f"{words.shorten(classes.labels[classes.positive], 20)} against the rest": (
-                    self.curve(),
-                    "after",
-                )
-            }
-        )
+            fields.addRow(label(words.shorten(name, _MAX_NAME_IN_FORM), wrap=False), number)
+        positive = words.shorten(classes.labels[classes.positive], _MAX_NAME_IN_LEGEND)
+        title = f"{positive} against the rest"
+        precision_recall, roc, _gains = charts.curve_charts({title: (self.curve(), "after")})
         explanation = (
-            "Each class's probability is multiplied by its boost, and the highest wins. A larger boost "
-            "catches more of that class, with more false alarms."
+            "Each class's probability is multiplied by its boost, and the highest wins. "
+            "A larger boost catches more of that class, with more false alarms."
         )
-        self._lay_out(explanation, fields, panel(row(*map(ChartView, curves[:2]))))
+        self._lay_out(explanation, fields, panel(row(ChartView(precision_recall), ChartView(roc))))
         self.show_rule(self.rule)
 
-    def _set(self, place: int, boost: float) -> None:
-        boosts = np.where(
-            np.arange(len(self.numbers)) == place, boost, 1 if self.rule.boosts is None else self.rule.boosts
-        )
+    def _set(self, class_index: int, boost: float) -> None:
+        boosts = np.ones(len(self.numbers)) if self.rule.boosts is None else self.rule.boosts.astype(float)
+        boosts[class_index] = boost
         self.show_rule(replace(self.rule, boosts=boosts))
 
     def show_rule(self, rule: DecisionRule) -> None:
         super().show_rule(rule)
-        for number, boost in zip(self.numbers, [] if rule.boosts is None else rule.boosts, strict=False):
-            number.show_value(boost)
+        if rule.boosts is not None:
+            for number, boost in zip(self.numbers, rule.boosts, strict=False):
+                number.show_value(boost)
 
 
 def threshold_page(
-    run: Run, found: Evaluation, runner: TaskRunner, retune: Callable[[DecisionRule], None]
+    run: Run, evaluation: Evaluation, runner: TaskRunner, retune: Callable[[DecisionRule], None]
 ) -> QWidget:
-    return (ThresholdPage if found.rule.averaging.binary else BoostPage)(run, found, runner, retune)
+    if evaluation.rule.averaging.binary:
+        return ThresholdPage(run, evaluation, runner, retune)
+    return BoostPage(run, evaluation, runner, retune)

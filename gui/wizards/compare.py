@@ -19,27 +19,37 @@ _EFFORTS = {
 class SearchPage(DraftPage):
     TITLE = "What to search for"
     PURPOSE = (
-        "Strategies, ratios and models are compared on training rows. Only the one that you pick is "
-        "scored on the test rows."
+        "Strategies, ratios and models are compared on training rows. "
+        "Only the one that you pick is scored on the test rows."
     )
 
     def build(self, draft: Draft) -> QLayout:
         self.goal = GoalEditor(lambda goal: draft.edit(goal=goal))
-        self.model, self.split = ModelEditor(draft, "Any: find the best model too"), SplitChoice(draft)
+        self.model = ModelEditor(draft, "Any: find the best model too")
+        self.split = SplitChoice(draft)
         self.movable = tick_box(
             "It lets me move the threshold: the probability from which a row is flagged", lambda _: None
         )
         self.movable.setChecked(True)
         self.effort = Choice("How long to search", lambda _: None, _EFFORTS)
         self.effort.select("normal")
-        self.suspects, self.message = SuspectBanner(draft), label(tone="warning")
+        self.suspects = SuspectBanner(draft)
+        self.message = label(tone="warning")
         questions = column(
-            label("What matters most to you?", "strong"), self.goal,
-            label("Which model will you use afterwards?", "strong"), self.model, self.movable,
-            label("How long should the search take?", "strong"), self.effort,
-            label("How should test rows be picked?", "strong"), self.split, None, margin=12,
-        )  # fmt: skip
-        return column(self.suspects, page := scrolling(panel(questions, "paper")), self.message, stretch=page)
+            label("What matters most to you?", "strong"),
+            self.goal,
+            label("Which model will you use afterwards?", "strong"),
+            self.model,
+            self.movable,
+            label("How long should the search take?", "strong"),
+            self.effort,
+            label("How should test rows be picked?", "strong"),
+            self.split,
+            None,
+            margin=12,
+        )
+        page = scrolling(panel(questions, "paper"))
+        return column(self.suspects, page, self.message, stretch=page)
 
     def isComplete(self) -> bool:
         return self.draft.settled and self.draft.state.split is not None

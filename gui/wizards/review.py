@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLayout, QListWidget, QListWidgetItem, QRadioButto
 from engine import jobs, limits, words
 from engine.evaluation.split import Split
 from engine.recipe import Recipe
-from engine.report.verdict import forecast
+from engine.report.run_description import forecast
 from engine.runs import RunPlan
 from engine.sampling.advice import cautions, slowness
 from gui.draft import Draft

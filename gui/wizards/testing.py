@@ -7,68 +7,80 @@ from PySide6.QtWidgets import QWidget
 
 from engine import words
 from engine.models.catalogue import AUTO, MODELS
+from engine.table.column import Column
 from engine.table.dataset import Dataset
 from gui.draft import Draft
 from gui.widgets import Banner, Choice, Number, column, form, panel, row, tick_box
+
+_MIN_GROUPS = 5
+_MAX_GROUPS_PER_ROW = 0.9
+"""A column with more distinct values than this hardly groups the rows at all."""
+_MAX_MEMBERS = 500
+
+_Split = tuple[str | None, str | None]
+"""A recipe's `group_by` and `test_latest`."""
+
+
+def _can_group_by(candidate: Column) -> bool:
+    max_groups = _MAX_GROUPS_PER_ROW * len(candidate.cells)
+    return candidate.kind != "date" and _MIN_GROUPS <= candidate.distinct <= max_groups
 
 
 class SplitChoice(Choice):
     """How the test rows are picked."""
 
     def __init__(self, draft: Draft) -> None:
-        super().__init__(
-            "How test rows are picked", lambda way: draft.edit(group_by=way[0], test_latest=way[1])
-        )
+        super().__init__("How test rows are picked", self._choose)
         self._draft = draft
 
+    def _choose(self, split: _Split) -> None:
+        group_by, test_latest = split
+        self._draft.edit(group_by=group_by, test_latest=test_latest)
+
     def refresh(self) -> None:
-        columns = [
+        candidates = [
             column_role.column
             for column_role in self._draft.state.column_roles
             if column_role.role != "target" and column_role.column.distinct > 1
         ]
-        recipe = self._draft.recipe
-        ways: dict[tuple[str | None, str | None], str] = {(None, None): "At random, keeping the class shares"}
-        ways |= {
-            (None, found.name): f"The latest rows by {found.name}"
-            for found in columns
-            if found.kind == "date"
-        }
-        groupable = [
-            found
-            for found in columns
-            if found.kind != "date" and 5 <= found.distinct <= 0.9 * len(found.cells)
-        ]
-        ways |= {(found.name, None): f"Whole groups of {found.name}" for found in groupable}
-        ways.setdefault((recipe.group_by, recipe.test_latest), "As in the recipe")
-        self.offer(ways)
-        self.select((recipe.group_by, recipe.test_latest))
+        date_names = [candidate.name for candidate in candidates if candidate.kind == "date"]
+        group_names = [candidate.name for candidate in candidates if _can_group_by(candidate)]
+        current = (self._draft.recipe.group_by, self._draft.recipe.test_latest)
+
+        splits: dict[_Split, str] = {(None, None): "At random, keeping the class shares"}
+        splits |= {(None, name): f"The latest rows by {name}" for name in date_names}
+        splits |= {(name, None): f"Whole groups of {name}" for name in group_names}
+        splits.setdefault(current, "As in the recipe")
+        self.offer(splits)
+        self.select(current)
 
 
 class ModelEditor(QWidget):
-    def __init__(self, draft: Draft, automatic: str) -> None:
+    def __init__(self, draft: Draft, auto_title: str) -> None:
         super().__init__()
         self._draft = draft
-        titles = {AUTO: automatic} | {name: model.title for name, model in MODELS.items()}
+        titles = {AUTO: auto_title} | {name: model.title for name, model in MODELS.items()}
         self.model = Choice("Model", lambda model: draft.edit(model=model), titles)
         self.base = Choice(
             "Each member",
-            lambda base: self._bag(base=base),
+            lambda base: self._edit_bagging(base=base),
             {"tree": "A tree", "linear": "A linear model", "neural": "A small neural network"},
         )
         self.sampling = Choice(
             "Sampling",
-            lambda way: self._bag(sampling=way),
+            lambda sampling: self._edit_bagging(sampling=sampling),
             {"under": "Shrink the common class", "over": "Grow the rare class"},
         )
-        self.members = Number("Members", 1, 500, 0, lambda members: self._bag(members=members))
-        self.replacement = tick_box("Draw with replacement", lambda on: self._bag(replacement=on))
-        self.voting = tick_box("Vote, not average", lambda on: self._bag(voting=on))
+        self.members = Number(
+            "Members", 1, _MAX_MEMBERS, 0, lambda members: self._edit_bagging(members=members)
+        )
+        self.replacement = tick_box("Draw with replacement", lambda on: self._edit_bagging(replacement=on))
+        self.voting = tick_box("Vote, not average", lambda on: self._edit_bagging(voting=on))
         fields = form({"Each member": self.base, "Sampling": self.sampling, "Members": self.members})
         self._bagging = panel(column(fields, row(self.replacement, self.voting, None)))
         self.setLayout(column(self.model, self._bagging))
 
-    def _bag(self, **changes: Any) -> None:
+    def _edit_bagging(self, **changes: Any) -> None:
         self._draft.edit(bagging=replace(self._draft.recipe.bagging, **changes))
 
     def refresh(self) -> None:
@@ -88,14 +100,12 @@ class SuspectBanner(Banner):
         self._draft = draft
 
     def refresh(self, dataset: Dataset) -> None:
-        names, draft = [column_role.name for column_role in dataset.suspects], self._draft
+        names = [column_role.name for column_role in dataset.suspects]
         text = (
-            f"Suspiciously good at predicting the class: {words.names(names)}. A column that is only known "
-            "after "
-            "the outcome makes every score too high."
+            f"Suspiciously good at predicting the class: {words.names(names)}. "
+            "A column that is only known after the outcome makes every score too high."
         )
-        set_aside = (
-            "Set aside",
-            lambda: draft.edit(roles=draft.recipe.roles | dict.fromkeys(names, "set-aside")),
-        )
-        self.tell(text if names else "", "warning", [set_aside])
+        self.tell(text if names else "", "warning", [("Set aside", lambda: self._set_aside(names))])
+
+    def _set_aside(self, names: list[str]) -> None:
+        self._draft.edit(roles=self._draft.recipe.roles | dict.fromkeys(names, "set-aside"))

@@ -5,7 +5,7 @@ import time
 from engine import jobs
 from engine.progress import Progress
 from engine.recipe import Recipe
-from engine.report.verdict import describe
+from engine.report.recommendation import describe
 from tests.benchmarks.common import heading, line, make_file
 
 

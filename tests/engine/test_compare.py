@@ -9,7 +9,7 @@ from engine.evaluation.leaderboard import Candidate
 from engine.models.catalogue import MODELS
 from engine.progress import Progress
 from engine.recipe import Goal, load_recipe
-from engine.report.verdict import recommendation
+from engine.report.recommendation import recommendation
 from engine.sampling.registry import STRATEGIES
 from tests.tables import mixed, numeric, opened
 

@@ -88,7 +88,7 @@ def test_stopping_a_search_keeps_what_it_found(app):
     app.open(IN)
     click(app.work.data.compare_button)
     app.finish(wait=False)
-    wait_until(lambda: app.work.comparison.board)
+    wait_until(lambda: app.work.comparison.leaderboard)
     click(app.window.cancel_button)
     assert "Stopped early" in visible_text(app.window)
     click(app.work.comparison.use_best)

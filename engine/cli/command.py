@@ -1,0 +1,76 @@
+"""What every command is given, what it returns, and the steps that commands share."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from .. import jobs, words
+from ..errors import UserError
+from ..progress import Progress
+from ..recipe import Recipe
+from ..report.blocks import Report, TextTable
+from ..report.html import Pictures
+from ..table.dataset import Dataset
+from .options import recipe_from
+
+Facts = dict[str, Any]
+"""What --json prints."""
+
+_MAX_CELL_WIDTH = 90
+
+
+class Printer(Protocol):
+    """Draws with Qt, which the engine never imports."""
+
+    def pictures(self, report: Report) -> Pictures: ...
+    def pdf(self, html: str) -> bytes: ...
+
+
+@dataclass(frozen=True)
+class Context:
+    options: Namespace
+    progress: Progress
+    printer: Callable[[], Printer]
+    """Raises UserError where Qt cannot be loaded."""
+    tell: Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Answer:
+    facts: Facts
+    lines: list[str]
+    notes: list[str]
+
+
+def aligned(table: TextTable) -> list[str]:
+    """The table as lines of text, with words to the left and figures to the right."""
+    rows = [[words.shorten(cell, _MAX_CELL_WIDTH) for cell in row] for row in [table.header, *table.rows]]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+
+    def padded(cell: str, column: int) -> str:
+        return cell.ljust(widths[column]) if column < table.text_columns else cell.rjust(widths[column])
+
+    return ["  ".join(padded(cell, column) for column, cell in enumerate(row)).rstrip() for row in rows]
+
+
+def open_dataset(context: Context, path: Path) -> tuple[Dataset, Recipe, list[str]]:
+    """The dataset, the recipe as it fits, and notes for the user."""
+    asked = recipe_from(context.options)
+    dataset, recipe = jobs.open_dataset(path, asked, context.progress)
+    notes = []
+    if not asked.target:
+        target = words.quoted(dataset.target.name)
+        notes.append(f"The target was guessed to be {target}. Name another with --target.")
+    return dataset, recipe, notes
+
+
+def draw_charts(context: Context, report: Report, notes: list[str]) -> Pictures:
+    """Where Qt cannot be loaded, draws none and says so in `notes`."""
+    context.progress.step("Drawing the charts")
+    try:
+        return context.printer().pictures(report)
+    except UserError as error:
+        notes.append(f"The report has no charts. {error}")
+        return {}

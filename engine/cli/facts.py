@@ -1,0 +1,78 @@
+"""The parts of the answers that --json prints."""
+
+from ..evaluation.evaluate import RESULTS, Evaluation
+from ..evaluation.leaderboard import Entry
+from ..models.metrics import METRICS
+from ..recipe import Goal, ratio_text
+from ..report.figures import as_shown
+from ..runs import Run
+from ..table.roles import ColumnRole
+from .command import Facts
+
+
+def column_facts(column_role: ColumnRole) -> Facts:
+    column = column_role.column
+    return {
+        "name": column.name,
+        "kind": column.kind,
+        "role": column_role.role,
+        "blanks": column.blanks,
+        "distinct": column.distinct,
+        "reason": column_role.suspicion or column_role.reason,
+        "suspicious": bool(column_role.suspicion),
+    }
+
+
+def score_facts(run: Run, evaluation: Evaluation) -> Facts:
+    labels = run.dataset.classes.labels
+    gain = as_shown(evaluation.tuned.gain, run.recipe.goal)
+    return {
+        "metrics": {result: _metrics(evaluation, result, labels) for result in RESULTS},
+        "intervals": {result: _intervals(evaluation, result) for result in RESULTS},
+        "difference": {"metric": run.recipe.goal.metric, **vars(gain)},
+        "labels": labels,
+        "model": evaluation.original.model.name,
+        "scored": evaluation.method,
+        "threshold": evaluation.rule.threshold if evaluation.rule.averaging.binary else None,
+        "mean_probability": {
+            "as_trained": _mean_probabilities(evaluation, "balanced", labels),
+            "corrected": _mean_probabilities(evaluation, "balanced_tuned", labels),
+        },
+    }
+
+
+def _metrics(evaluation: Evaluation, result: str, labels: tuple[str, ...]) -> Facts:
+    scores = evaluation.scores[result]
+    facts: Facts = {metric: scores.overall[metric].value for metric in METRICS}
+    facts["confusion"] = [[round(count) for count in row] for row in scores.confusion.tolist()]
+    facts["per_class"] = {
+        labels[label]: {metric: estimate.value for metric, estimate in estimates.items()}
+        for label, estimates in scores.by_class.items()
+    }
+    return facts
+
+
+def _intervals(evaluation: Evaluation, result: str) -> Facts:
+    estimates = evaluation.scores[result].overall
+    return {metric: [estimate.low, estimate.high] for metric, estimate in estimates.items()}
+
+
+def _mean_probabilities(evaluation: Evaluation, result: str, labels: tuple[str, ...]) -> Facts:
+    means = evaluation.predictions[result].probabilities.mean(axis=0)
+    return dict(zip(labels, means.tolist(), strict=True))
+
+
+def entry_facts(entry: Entry, goal: Goal) -> Facts:
+    candidate = entry.candidate
+    score = as_shown(entry.score, goal) if entry.score else None
+    return {
+        "strategy": candidate.strategy,
+        "ratio": ratio_text(candidate.ratio) if candidate.ratio else None,
+        "model": candidate.model,
+        "score": score.value if score else None,
+        "low": score.low if score else None,
+        "high": score.high if score else None,
+        "tuned": candidate.tuned,
+        "folds": entry.folds,
+        "tied": entry.tied,
+    }

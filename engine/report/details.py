@@ -1,0 +1,81 @@
+"""The sections at the end of a report, which stay folded on screen."""
+
+import json
+import platform
+from importlib import metadata
+
+from .. import VERSION, words
+from ..evaluation.evaluate import RESULTS, Evaluation
+from ..models.metrics import CLASS_METRICS, METRICS
+from ..runs import Run
+from .blocks import Block, Bullets, Listing, Section, Text, TextTable
+from .tables import confusion_grid, shown_results, with_interval
+
+_LIBRARIES = ("numpy", "scipy", "scikit-learn", "imbalanced-learn", "pandas", "pyarrow")
+_MAX_RULES_LISTED = 60
+
+
+def every_metric(run: Run, evaluation: Evaluation) -> Section:
+    rows = [
+        [title, *(with_interval(evaluation.scores[result].overall[metric]) for result in RESULTS)]
+        for metric, (title, _) in METRICS.items()
+    ]
+    legend = "Under each figure is its 95% interval: the range that other test rows could plausibly give."
+    blocks: list[Block] = [
+        Text(legend, "aside"),
+        TextTable(["Metric", *RESULTS.values()], rows),
+        TextTable(["Metric", "What it means"], list(METRICS.values()), text_columns=2),
+    ]
+    if not evaluation.rule.averaging.binary:
+        blocks += [_metrics_by_class(run, evaluation, result) for result in _model_results(run)]
+    return Section("Every metric", blocks, detail=True)
+
+
+def _model_results(run: Run) -> list[str]:
+    return [result for result in shown_results(run) if result != "always_common"]
+
+
+def _metrics_by_class(run: Run, evaluation: Evaluation, result: str) -> TextTable:
+    labels = run.dataset.classes.labels
+    titles = {metric: title for metric, (title, _) in METRICS.items()}
+    header = ["Class", *(titles[metric] for metric in CLASS_METRICS)]
+    rows = [
+        [labels[label], *(with_interval(scores[metric]) for metric in CLASS_METRICS)]
+        for label, scores in evaluation.scores[result].by_class.items()
+    ]
+    return TextTable(header, rows, RESULTS[result])
+
+
+def confusion_matrices(run: Run, evaluation: Evaluation) -> Section:
+    matrices = [
+        confusion_grid(evaluation.scores[result].confusion, run.dataset.classes.labels, RESULTS[result])
+        for result in _model_results(run)
+    ]
+    return Section("Confusion matrices", matrices, detail=True)
+
+
+def rules_kept(run: Run) -> Section:
+    rules = run.resampled.rules
+    sentences = [rule.sentence(run.dataset.predictors) for rule in rules[:_MAX_RULES_LISTED]]
+    if len(rules) > _MAX_RULES_LISTED:
+        more_rules = words.count(len(rules) - _MAX_RULES_LISTED, "more rule")
+        sentences.append(f"And {more_rules}.")
+    return Section("Rules that new rows keep", [Bullets(sentences)], detail=True)
+
+
+def how_to_repeat(run: Run) -> Section:
+    source = run.dataset.table.source
+    sheet = source.reading.sheet
+    libraries = ", ".join(f"{library} {metadata.version(library)}" for library in _LIBRARIES)
+    inputs = [
+        ["File", f"{source.name}, sheet {sheet}" if sheet else source.name],
+        ["SHA-256", source.sha256],
+        ["Versions", f"EvenSheet {VERSION}, Python {platform.python_version()}, {libraries}"],
+    ]
+    recipe_on_one_line = json.dumps(json.loads(run.recipe.to_json()), ensure_ascii=False)
+    blocks: list[Block] = [
+        Text("The same file, recipe and versions give the same rows and scores. The recipe is below."),
+        TextTable(["Input", ""], inputs, text_columns=2),
+        Listing(recipe_on_one_line),
+    ]
+    return Section("To repeat this", blocks, detail=True)

@@ -1,0 +1,83 @@
+"""What a run does to the rows, in words."""
+
+from .. import words
+from ..recipe import ratio_text
+from ..runs import Run, RunPlan
+from ..sampling.counts import weighs_by_cost
+
+
+def run_title(run: Run) -> str:
+    strategy = run.plan.strategy
+    if strategy.aim == "nothing":
+        return strategy.title
+    if weighs_by_cost(run.recipe):
+        return f"{strategy.title} by cost"
+    if run.recipe.counts:
+        return f"{strategy.title} to chosen counts"
+    return f"{strategy.title} to {ratio_text(run.recipe.ratio)}"
+
+
+def forecast(plan: RunPlan) -> list[str]:
+    """What a run will do, for the review before it."""
+    dataset = plan.dataset
+    left_out = len(dataset.table) - len(dataset.classes.rows)
+    target = words.quoted(dataset.target.name)
+    predictors = words.count(len(dataset.predictors), "predictor")
+
+    sentences = [_change_in_rows(plan)]
+    if left_out:
+        sentences.append(f"Left out, with no class or on request: {words.count(left_out)}.")
+    if plan.recipe.threshold is not None:
+        sentences.append(f"The recipe's threshold of {plan.recipe.threshold:.3g} is used.")
+    sentences.append(
+        f"A model learns {target} from {predictors}, with and without rebalancing, to see whether it helps."
+    )
+    return sentences
+
+
+def _change_in_rows(plan: RunPlan) -> str:
+    strategy = plan.strategy
+    title = strategy.title
+    changes = plan.wanted - plan.before
+    if strategy.aim == "weigh" or not changes.any():
+        return f"{title}. {strategy.does}"
+
+    n_added = changes[changes > 0].sum()
+    n_removed = -changes[changes < 0].sum()
+    added = words.count(n_added, "new row") if strategy.makes_rows else words.count(n_added, "copy", "copies")
+    removed = words.count(n_removed, "real row")
+    total = words.count(plan.rows_after)
+    if n_added and n_removed:
+        return f"{title} adds {added} and removes {removed}, giving {total}."
+    if n_added and strategy.cleaner:
+        return f"{title} adds {added}, giving {total} before cleaning."
+    if n_added:
+        return f"{title} adds {added}, giving {total}."
+    if strategy.aim == "shrink" and strategy.makes_rows:
+        return f"{title} averages away {removed}, giving {total}."
+    return f"{title} removes {removed}, giving {total}."
+
+
+def reconciliation(run: Run) -> str:
+    """Two sums that account for every row read and every row written."""
+    read = len(run.dataset.table)
+    kept = int(run.resampled.kept_mask.sum())
+    test = len(run.plan.split.test)
+    removed = len(run.plan.split.training) - kept
+    left_out = read - kept - test - removed
+    copies = len(run.resampled.copies)
+    made = len(run.resampled.made)
+    balanced = words.count(kept + copies + made, "balanced row")
+
+    rows_read = (
+        f"{read:,} rows read = {kept:,} kept + {test:,} test + {removed:,} removed + {left_out:,} left out."
+    )
+    if copies and made:
+        rows_written = f"{kept:,} kept + {copies:,} copied and {made:,} new = {balanced}."
+    elif copies:
+        rows_written = f"{kept:,} kept + {copies:,} copied = {balanced}."
+    elif made:
+        rows_written = f"{kept:,} kept + {made:,} new = {balanced}."
+    else:
+        rows_written = f"{kept:,} kept + none added = {balanced}."
+    return f"{rows_read} {rows_written}"
