@@ -138,6 +138,11 @@ class Recipe:
         defaults = Recipe()
         return replace(self, **({setting: getattr(defaults, setting) for setting in stale} | changes))
 
+    @property
+    def holds_a_threshold(self) -> bool:
+        """Or with several classes, boosts. If not, they are tuned."""
+        return self.threshold is not None or bool(self.class_boosts)
+
     def untuned(self) -> "Recipe":
         return replace(self, threshold=None, class_boosts={})
 

@@ -9,7 +9,7 @@ from ..evaluation.evaluate import RESULTS, Evaluation
 from ..models.metrics import CLASS_METRICS, METRICS
 from ..runs import Run
 from .blocks import Block, Bullets, Listing, Section, Text, TextTable
-from .tables import confusion_grid, shown_results, with_interval
+from .tables import confusion_table, result_titles, shown_results, with_interval
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "imbalanced-learn", "pandas", "pyarrow")
 _MAX_RULES_LISTED = 60
@@ -23,7 +23,7 @@ def every_metric(run: Run, evaluation: Evaluation) -> Section:
     legend = "Under each figure is its 95% interval: the range that other test rows could plausibly give."
     blocks: list[Block] = [
         Text(legend, "aside"),
-        TextTable(["Metric", *RESULTS.values()], rows),
+        TextTable(["Metric", *result_titles(run).values()], rows),
         TextTable(["Metric", "What it means"], list(METRICS.values()), text_columns=2),
     ]
     if not evaluation.rule.averaging.binary:
@@ -43,12 +43,14 @@ def _metrics_by_class(run: Run, evaluation: Evaluation, result: str) -> TextTabl
         [labels[label], *(with_interval(scores[metric]) for metric in CLASS_METRICS)]
         for label, scores in evaluation.scores[result].by_class.items()
     ]
-    return TextTable(header, rows, RESULTS[result])
+    return TextTable(header, rows, result_titles(run)[result])
 
 
 def confusion_matrices(run: Run, evaluation: Evaluation) -> Section:
     matrices = [
-        confusion_grid(evaluation.scores[result].confusion, run.dataset.classes.labels, RESULTS[result])
+        confusion_table(
+            evaluation.scores[result].confusion, run.dataset.classes.labels, result_titles(run)[result]
+        )
         for result in _model_results(run)
     ]
     return Section("Confusion matrices", matrices, detail=True)

@@ -102,7 +102,7 @@ def _describe_rule(run: Run, rule: DecisionRule) -> str:
 
 
 def _origin_of_rule(run: Run) -> str:
-    if run.recipe.threshold is not None or run.recipe.class_boosts:
+    if run.recipe.holds_a_threshold:
         return "That comes from the recipe."
     return f"That was tuned for {metrics.goal_title(run.recipe.goal)} on training rows alone."
 

@@ -50,11 +50,21 @@ _THRESHOLDS = (
 OUTCOME_HEADER = ("Caught", "Missed", "False alarms", "Recall", "Precision", "Accuracy", "F1")
 
 
+def result_titles(run: Run) -> dict[str, str]:
+    """A recipe's threshold is not called tuned, since it may be the user's own or the usual one."""
+    if not run.recipe.holds_a_threshold:
+        return RESULTS
+    return RESULTS | {
+        "original_tuned": "Original, set threshold",
+        "balanced_tuned": "Balanced, set threshold",
+    }
+
+
 def shown_results(run: Run) -> dict[str, str]:
     """The titles of the results worth showing. Without rebalancing, the balanced ones would be repeats."""
     if run.recipe.strategy != "none":
-        return dict(RESULTS)
-    return {result: title for result, title in RESULTS.items() if "balanced" not in result}
+        return result_titles(run)
+    return {result: title for result, title in result_titles(run).items() if "balanced" not in result}
 
 
 def with_interval(estimate: Estimate) -> str:
@@ -110,7 +120,7 @@ def leaderboard_table(leaderboard: Leaderboard, goal: Goal) -> TextTable:
     return TextTable(header, rows, text_columns=3)
 
 
-def confusion_grid(counts: Numbers, labels: tuple[str, ...], title: str = "") -> TextTable:
+def confusion_table(counts: Numbers, labels: tuple[str, ...], title: str = "") -> TextTable:
     if len(labels) > _WIDEST_MATRIX:
         return _confusion_summary(counts, labels, title)
     header = ["", *(f"Said {words.shorten(label, _MAX_LABEL_LENGTH)}" for label in labels)]
@@ -139,7 +149,7 @@ def outcome_cells(counts: Numbers, averaging: Averaging) -> list[str]:
     return [*tallies, *shares, figure(float(scores["f1"]))]
 
 
-def figures_grid(counts: Numbers, averaging: Averaging, goal: Goal) -> TextTable:
+def figures_table(counts: Numbers, averaging: Averaging, goal: Goal) -> TextTable:
     scores = metrics.count_metrics(counts, averaging)
     rows = [
         ["Cases caught (recall)", words.percent(float(scores["recall"]))],
@@ -154,7 +164,7 @@ def figures_grid(counts: Numbers, averaging: Averaging, goal: Goal) -> TextTable
     return TextTable(["At this setting", ""], rows)
 
 
-def thresholds_grid(curve: Curve) -> TextTable:
+def thresholds_table(curve: Curve) -> TextTable:
     rows = []
     for threshold in _THRESHOLDS:
         counts = curve.confusions(curve.index_of(threshold))

@@ -63,13 +63,16 @@ def verdict_on(run: Run) -> Verdict:
 
     opening = _how_scored(run, evaluation)
     if run.recipe.strategy == "none":
-        headline = "The rows were not rebalanced; only the threshold was tuned."
-        return Verdict("unclear", headline, (opening, _usual_against_tuned(evaluation)), warnings)
+        if run.recipe.holds_a_threshold:
+            headline = "The rows were not rebalanced, and the recipe's threshold was used."
+        else:
+            headline = "The rows were not rebalanced; only the threshold was tuned."
+        return Verdict("unclear", headline, (opening, _usual_against_tuned(run, evaluation)), warnings)
 
     goal = run.recipe.goal
     effect = evaluation.tuned.effect
     findings = [
-        f"{opening} {_balanced_against_original(evaluation)}",
+        f"{opening} {_balanced_against_original(run, evaluation)}",
         _change_in_goal(evaluation.tuned, goal),
     ]
     gains_at_usual_threshold = goal.metric != "pr_auc" and evaluation.untuned.gain.value > _VISIBLE_GAIN
@@ -100,21 +103,23 @@ def _how_scored(run: Run, evaluation: Evaluation) -> str:
     return f"Scored {evaluation.method}, with {cases} of {class_name}."
 
 
-def _usual_against_tuned(evaluation: Evaluation) -> str:
+def _usual_against_tuned(run: Run, evaluation: Evaluation) -> str:
+    threshold = "the recipe's" if run.recipe.holds_a_threshold else "a tuned one"
     usual = _Tally.of(evaluation, "original")
     tuned = _Tally.of(evaluation, "original_tuned")
     return (
         f"At the usual threshold, the model caught {usual.caught} and missed {usual.missed}, "
         f"with {usual.false_alarms}. "
-        f"With a tuned one, it caught {tuned.caught} and missed {tuned.missed}, with {tuned.false_alarms}."
+        f"With {threshold}, it caught {tuned.caught} and missed {tuned.missed}, with {tuned.false_alarms}."
     )
 
 
-def _balanced_against_original(evaluation: Evaluation) -> str:
+def _balanced_against_original(run: Run, evaluation: Evaluation) -> str:
+    thresholds = "the recipe's threshold" if run.recipe.holds_a_threshold else "tuned thresholds"
     balanced = _Tally.of(evaluation, "balanced_tuned")
     original = _Tally.of(evaluation, "original_tuned")
     return (
-        "With tuned thresholds, the model trained on the balanced rows "
+        f"With {thresholds}, the model trained on the balanced rows "
         f"caught {balanced.caught} and missed {balanced.missed}, with {balanced.false_alarms}. "
         "The one trained on the original rows "
         f"caught {original.caught} and missed {original.missed}, with {original.false_alarms}."

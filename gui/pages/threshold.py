@@ -15,7 +15,7 @@ from engine.models.threshold import Curve, DecisionRule, tune
 from engine.recipe import Goal
 from engine.report import charts
 from engine.report.blocks import Plot
-from engine.report.tables import confusion_grid, figures_grid, thresholds_grid
+from engine.report.tables import confusion_table, figures_table, thresholds_table
 from engine.runs import Run
 from gui.chart_view import ChartView
 from gui.report_view import TextTableView
@@ -90,8 +90,8 @@ class _Page(QWidget):
     def show_rule(self, rule: DecisionRule) -> None:
         self.rule = rule
         counts = confusion(self.labels, rule.predict(self.probabilities), rule.averaging.n_classes)
-        self.matrix.show_table(confusion_grid(counts, self.run.dataset.classes.labels))
-        self.figures.show_table(figures_grid(counts, rule.averaging, self.goal.goal))
+        self.matrix.show_table(confusion_table(counts, self.run.dataset.classes.labels))
+        self.figures.show_table(figures_table(counts, rule.averaging, self.goal.goal))
 
     def curve(self) -> Curve:
         positive = self.rule.averaging.positive
@@ -115,7 +115,7 @@ class ThresholdPage(_Page):
         self.number.setSingleStep(_THRESHOLD_STEP)
         self.charts = [ChartView(chart) for chart in self._charts()]
         table = TextTableView("Table of thresholds", whole=False)
-        table.show_table(thresholds_grid(self._curve))
+        table.show_table(thresholds_table(self._curve))
         precision_recall, roc, gains = self.charts
         tabs = QTabWidget()
         tabs.addTab(panel(row(precision_recall, roc)), "Curves")

@@ -110,6 +110,7 @@ def test_a_saved_recipe_repeats_the_scores_and_holds_the_threshold_quoted(cli, f
         for quoted in recipe.class_boosts.values() or [recipe.threshold]:
             assert f" {quoted:.3g}" in page
     if "--fixed-threshold" in options:
+        assert "tuned threshold" not in page
         assert first["metrics"]["balanced_tuned"]["confusion"] == first["metrics"]["balanced"]["confusion"]
 
 
