@@ -11,6 +11,7 @@ from gui.manual import DOCS
 from gui.pages.results import REPORT, ROWS, THRESHOLD
 from gui.tasks import keep_window_responsive
 from gui.window import MainWindow
+from main import prepare_process
 from tests.gui.driver import Driver, click, pause
 
 
@@ -21,6 +22,7 @@ def save(name, widget):
 
 
 def main(settings):
+    prepare_process()
     qt = QApplication([])
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, settings)

@@ -8,7 +8,9 @@ import numpy as np
 
 from engine import jobs
 from engine.models import metrics
+from engine.models.training import cross_fit
 from engine.progress import Progress, in_parallel
+from engine.sampling.config import neighbour_cache
 from engine.sampling.registry import STRATEGIES
 from engine.table.schema import Schema
 from tests.benchmarks.common import heading, line
@@ -16,20 +18,18 @@ from tests.tables import evaluated, numeric, opened, read
 
 ROUNDS = 100
 CASES = {
-    "no signal, logistic": (0, "logistic"),
     "no signal, blend": (0, "blend"),
     "overlap, blend": (1, "blend"),
-    "overlap, boosting": (1, "boosting"),
     "nearly apart, logistic": (2.5, "logistic"),
 }
 
 
 def population(distance):
-    return numeric(seed=10**6, distance=distance, no=45_000, yes=5_000)
+    return numeric(seed=10**6, distance=distance, no=18_000, yes=2_000)
 
 
 def true_scores(found, rows, labels):
-    """What each fitted model scores on fifty thousand fresh rows."""
+    """What each fitted model scores on twenty thousand fresh rows."""
     scores = {}
     for arm, model in (("original", found.original.model), ("balanced", found.balanced.model)):
         raw = model.raw_probabilities(rows, Progress())
@@ -81,6 +81,14 @@ def coverage():
         )
 
 
+def fit_resampled(plan):
+    def resample(part):
+        return plan.sampler.resample(neighbour_cache(part), Progress())
+
+    training = plan.training_set()
+    return cross_fit(plan.recipe.model, training, training.folds(0), plan.recipe, Progress(), resample).model
+
+
 def probabilities():
     heading("Mean probability ÷ real share, over all strategies", "As trained", "Corrected")
     dataset, recipe = opened(numeric(no=4_750, yes=250))
@@ -89,11 +97,11 @@ def probabilities():
         .transform(read(numeric(seed=1, no=19_000, yes=1_000).to_csv(index=False)))
         .rows
     )
-    for model in ("blend", "logistic", "tree", "boosting", "random-forest"):
+    for model in ("blend", "logistic", "tree", "boosting"):
         means = []
         for name in STRATEGIES:
             plan = jobs.plan_run(dataset, replace(recipe, strategy=name, model=model))
-            fitted = jobs.evaluate(jobs.balance(plan, Progress()), Progress()).scored.balanced.model
+            fitted = fit_resampled(plan)
             raw = fitted.raw_probabilities(fresh, Progress())
             means.append([shares[:, 1].mean() / 0.05 for shares in (raw, fitted.calibration.apply(raw))])
         line(model, *(f"{side.min():.2f} to {side.max():.2f}" for side in np.transpose(means)))

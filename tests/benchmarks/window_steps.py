@@ -14,6 +14,7 @@ from gui import dialogs, theme
 from gui.pages.results import NEW, REPORT, ROWS, TEST, THRESHOLD
 from gui.tasks import keep_window_responsive
 from gui.window import MainWindow
+from main import prepare_process
 from tests.gui.driver import Driver, click, pause, wait_until
 
 
@@ -77,6 +78,7 @@ def export(app, title, path):
 
 
 def main(large, workbook, everyday, folder):
+    prepare_process()
     qt = QApplication([])
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
