@@ -11,6 +11,7 @@ import pyarrow as pa
 import pytest
 from imblearn.pipeline import make_pipeline
 from imblearn.utils import estimator_checks
+from joblib.externals.loky import get_reusable_executor
 from pandas.testing import assert_frame_equal, assert_series_equal
 from scipy import sparse
 from sklearn.base import clone
@@ -457,6 +458,7 @@ def test_cross_validation_in_two_processes_gives_the_same_scores():
     balanced = recall(Resampler())
     assert balanced.mean() > recall().mean() + 0.2
     assert balanced.tolist() == recall(Resampler(), n_jobs=2).tolist()
+    get_reusable_executor().shutdown()  # Or its idle threads would outlive this test.
 
 
 def test_a_fitted_sampler_pickles_without_the_data():
