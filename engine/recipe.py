@@ -89,12 +89,16 @@ class Recipe:
     counts: dict[str, int] = field(default_factory=dict)
     settings: dict[str, float] = field(default_factory=dict)
     rules_off: tuple[str, ...] = ()
+    rules_added: tuple[str, ...] = ()
+    """The user's own rules for made rows, such as "Paid <= Billed". They are parsed, never evaluated."""
 
     test_share: float = 20.0
     group_by: str | None = None
     test_latest: str | None = None
 
     model: str = "auto"
+    predict_in: Literal["here", "elsewhere"] = "here"
+    """What a search is for: predictions made in EvenSheet, or by another tool that is left at its defaults."""
     bagging: Bagging = Bagging()
     goal: Goal = Goal()
     threshold: float | None = None

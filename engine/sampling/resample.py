@@ -41,7 +41,7 @@ def _carry_out_plan(task: SamplingTask, recipe: Recipe) -> ResampledRows:
         return ResampledRows(training, kept_mask, copies, nothing_made, plan.class_weights)
 
     progress.step("Finding the rules between columns")
-    constraints = task.cache.constraints(progress).without(recipe.rules_off)
+    constraints = task.cache.constraints(progress).for_recipe(recipe)
     progress.step("Making new rows")
     made = build(training, parentage, constraints, task.random, progress)
     return ResampledRows(training, kept_mask, copies, made, plan.class_weights, tuple(constraints.rules))

@@ -32,6 +32,8 @@ class Strategy:
     cleaner: Cleaner | None = None
     """Runs last, on real and made rows together."""
     makes_rows: bool = False
+    caveat: str = ""
+    """What whoever gets its rows must know about them, in whole sentences."""
     settings: tuple[Setting, ...] = ()
     search: Search = "none"
 

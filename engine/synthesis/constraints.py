@@ -1,12 +1,12 @@
 """Learns what real rows are like: each column's grid, and the rules between columns."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import Floats, fingerprint, subsample_by_class
 from ..progress import Progress
+from ..recipe import Recipe
 from ..table.rows import Rows
 from .find_formulas import find_formulas
 from .find_links import LinkFinder
@@ -27,8 +27,11 @@ class Constraints:
     """For each number or date column, by its index."""
     rules: list[Rule]
 
-    def without(self, keys: Collection[str]) -> "Constraints":
-        return replace(self, rules=[rule for rule in self.rules if rule.key(self.columns) not in keys])
+    def for_recipe(self, recipe: Recipe) -> "Constraints":
+        """Less the rules that the user has turned off."""
+        return replace(
+            self, rules=[rule for rule in self.rules if rule.key(self.columns) not in recipe.rules_off]
+        )
 
     def columns_with_sentinels(self) -> list[int]:
         return [column for column, grid in self.grids.items() if len(grid.sentinels)]
