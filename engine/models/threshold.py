@@ -52,6 +52,14 @@ class DecisionRule:
             return recipe.edited(threshold=self.threshold)
         return recipe.edited(class_boosts=classes.named(self.boosts))
 
+    def as_boosts(self) -> Floats:
+        """What to multiply each class's probability by, for the largest to be the one predicted."""
+        if not self.averaging.binary:
+            return np.ones(self.averaging.n_classes) if self.boosts is None else self.boosts
+        boosts = np.full(2, self.threshold)
+        boosts[self.averaging.positive] = 1 - self.threshold
+        return boosts
+
     def predict(self, probabilities: Floats) -> Ints:
         if self.averaging.binary:
             positive = self.averaging.positive

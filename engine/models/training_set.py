@@ -37,6 +37,8 @@ class TrainingSet:
     rows: Rows
     groups: Ints
     classes: Classes
+    is_fold: bool = False
+    """Whether these are the training rows of one fold of a cross-validation."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -66,8 +68,8 @@ class TrainingSet:
     def deriving_encoder(self) -> Encoder:
         return Encoder.fit(self.rows, self.groups, derive=True)
 
-    def take(self, rows: Ints) -> "TrainingSet":
-        return TrainingSet(self.rows.take(rows), self.groups[rows], self.classes)
+    def take(self, rows: Ints, is_fold: bool = False) -> "TrainingSet":
+        return TrainingSet(self.rows.take(rows), self.groups[rows], self.classes, is_fold)
 
     def sampled(self, n_rows: int, seed: int) -> "TrainingSet":
         """About `n_rows` in the real class shares, or more if rare rows are scarce."""
@@ -94,7 +96,11 @@ class TrainingSet:
         for fold in range(n_folds):
             held_out = np.flatnonzero(fold_of_row == fold)
             folds.append(
-                Fold(self.take(np.flatnonzero(fold_of_row != fold)), self.rows.take(held_out), held_out)
+                Fold(
+                    self.take(np.flatnonzero(fold_of_row != fold), is_fold=True),
+                    self.rows.take(held_out),
+                    held_out,
+                )
             )
         return folds
 

@@ -15,7 +15,7 @@ from .task import NeighbourCache
 
 
 def neighbour_cache(training: TrainingSet) -> NeighbourCache:
-    return NeighbourCache(training.rows, training.classes.labels)
+    return NeighbourCache(training)
 
 
 @dataclass(frozen=True, eq=False)

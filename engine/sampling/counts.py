@@ -10,6 +10,9 @@ from ..table.classes import Classes
 from .registry import strategy_named
 from .strategy import Strategy
 
+_COMMON_GROWTH = 1
+_FEWEST_COMMON_ADDED = 8000
+_MOST_COMMON_ADDED = 50_000
 _HALF_TOLERANCE = 1e-9
 """A count that falls short of a half only by floating-point error still rounds up."""
 
@@ -37,6 +40,8 @@ def wanted_counts(counts: Ints, classes: Classes, recipe: Recipe) -> Ints:
 
     floor, ceiling = _size_limits(counts, strategy, recipe)
     wanted = np.where(counts > 0, np.clip(counts, floor, ceiling), 0)
+    if strategy.aim == "grow":
+        wanted[counts.argmax()] = ceiling
     for name, chosen in recipe.counts.items():
         label = classes.index(name)
         _check_direction(strategy, name, counts[label], chosen)
@@ -53,12 +58,19 @@ def _size_limits(counts: Ints, strategy: Strategy, recipe: Recipe) -> tuple[int,
     largest_if_shrunk = smallest / recipe.ratio
     if strategy.aim == "shrink":
         return 0, _round_half_up(largest_if_shrunk)
-    ceiling = largest
+    ceiling = largest + _common_rows_added(largest, strategy, recipe)
     if strategy.aim == "meet":
         geometric_middle = np.sqrt(largest * min(largest, largest_if_shrunk))
         chosen_size = strategy.settings_from(recipe.settings)["size"]
         ceiling = min(largest, _round_half_up(chosen_size or geometric_middle))
     return max(1, _round_half_up(ceiling * recipe.ratio)), ceiling
+
+
+def _common_rows_added(largest: int, strategy: Strategy, recipe: Recipe) -> int:
+    """For a strategy that teaches the border from both sides. Exact counts leave nothing to choose."""
+    if not strategy.settings_from(recipe.settings).get("both_sides") or recipe.counts:
+        return 0
+    return int(np.clip(_COMMON_GROWTH * largest, _FEWEST_COMMON_ADDED, _MOST_COMMON_ADDED))
 
 
 def _check_direction(strategy: Strategy, class_name: str, before: int, after: int) -> None:

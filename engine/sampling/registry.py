@@ -2,7 +2,7 @@
 
 from .. import words
 from ..errors import UserError
-from . import cleaning, over_sampling, settings, under_sampling, weighting
+from . import cleaning, guided, over_sampling, settings, under_sampling, weighting
 from .settings import SETTINGS, SIZE
 from .strategy import Strategy
 
@@ -32,6 +32,22 @@ _ALL = (
         drawback="The cost: tools that ignore the column see no change.",
         aim="weigh",
         steps=(weighting.class_weights,),
+    ),
+    Strategy(
+        name="guided",
+        title="Guided rows",
+        family=GROW,
+        does="Adds rows that our best model is sure about, so that any other tool learns the same border.",
+        suits="Suits when you will train a model in another tool, with its default settings.",
+        drawback="The cost: the file grows, and its new rows are labelled by a model.",
+        caveat=(
+            "Guided rows are clear examples for training, labelled by a model. They are no sample of the "
+            "population: do not count, describe or test on them."
+        ),
+        aim="grow",
+        steps=(guided.guided,),
+        makes_rows=True,
+        settings=(settings.BOTH_SIDES,),
     ),
     Strategy(
         name="smote",

@@ -7,9 +7,10 @@ import numpy as np
 from ..arrays import NO_ROWS, Numbers
 from ..progress import Progress
 from ..recipe import Recipe
-from ..synthesis.builder import SyntheticRows, build
-from ..synthesis.plan import Parentage
+from ..synthesis.builder import build
+from ..synthesis.plan import Parentage, SyntheticRows
 from ..synthesis.resampled import ResampledRows
+from ..synthesis.rules import Rule
 from .cleaning import Cleaner, CleaningSet
 from .registry import strategy_named
 from .task import NeighbourCache, SamplingTask, smallest_class
@@ -18,33 +19,35 @@ from .task import NeighbourCache, SamplingTask, smallest_class
 def resample(cache: NeighbourCache, wanted: Numbers, recipe: Recipe, progress: Progress) -> ResampledRows:
     strategy = strategy_named(recipe.strategy)
     settings = strategy.settings_from(recipe.settings)
-    task = SamplingTask(cache, wanted, settings, np.random.default_rng(recipe.seed), progress)
+    task = SamplingTask(cache, wanted, recipe, settings, np.random.default_rng(recipe.seed), progress)
 
     progress.step(f"Planning: {strategy.title}")
     for step in strategy.steps:
         step(task)
-    resampled = _carry_out_plan(task, recipe)
+    resampled = _carry_out_plan(task)
     if strategy.cleaner:
         progress.step("Cleaning up the overlap")
         resampled = _clean(resampled, strategy.cleaner, task, after_growing=bool(strategy.steps))
     return replace(resampled, notes=tuple(task.plan.notes))
 
 
-def _carry_out_plan(task: SamplingTask, recipe: Recipe) -> ResampledRows:
+def _carry_out_plan(task: SamplingTask) -> ResampledRows:
     plan, training, progress = task.plan, task.cache.rows, task.progress
     kept_mask = np.ones(len(training), dtype=bool)
     kept_mask[np.concatenate([NO_ROWS, *plan.removed])] = False
     copies = np.concatenate([NO_ROWS, *plan.copies])
     parentage = Parentage.joined(plan.parentage, len(training))
-    if not len(parentage):
-        nothing_made = SyntheticRows(parentage, np.zeros((len(training.columns), 0)))
-        return ResampledRows(training, kept_mask, copies, nothing_made, plan.class_weights)
-
-    progress.step("Finding the rules between columns")
-    constraints = task.cache.constraints(progress).for_recipe(recipe)
-    progress.step("Making new rows")
-    made = build(training, parentage, constraints, task.random, progress)
-    return ResampledRows(training, kept_mask, copies, made, plan.class_weights, tuple(constraints.rules))
+    parts = list(plan.made)
+    rules: tuple[Rule, ...] = ()
+    if len(parentage) or parts:
+        progress.step("Finding the rules between columns")
+        constraints = task.cache.constraints(progress).for_recipe(task.recipe)
+        rules = tuple(constraints.rules)
+    if len(parentage):
+        progress.step("Making new rows")
+        parts.append(build(training, parentage, constraints, task.random, progress))
+    made = SyntheticRows.joined(parts, len(training), len(training.columns))
+    return ResampledRows(training, kept_mask, copies, made, plan.class_weights, rules)
 
 
 def _clean(

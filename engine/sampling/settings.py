@@ -93,7 +93,25 @@ SIZE = Setting(
     low=0,
     high=100_000_000,
 )
+BOTH_SIDES = Setting(
+    name="both_sides",
+    title="Add rows on both sides of the border",
+    help="With 0, only the rare classes get new rows.",
+    default=1,
+    low=0,
+    high=1,
+)
 
-_ALL = (NEIGHBOURS, RARE_NEIGHBOURS, BORDER_NEIGHBOURS, EDIT_NEIGHBOURS, NOISE, CLUSTERS, SHORTLIST, SIZE)
+_ALL = (
+    BOTH_SIDES,
+    NEIGHBOURS,
+    RARE_NEIGHBOURS,
+    BORDER_NEIGHBOURS,
+    EDIT_NEIGHBOURS,
+    NOISE,
+    CLUSTERS,
+    SHORTLIST,
+    SIZE,
+)
 SETTINGS = sorted({setting.name for setting in _ALL})
 """Every name that a recipe may set."""

@@ -8,12 +8,15 @@ import numpy as np
 from .. import words
 from ..arrays import Floats, Ints, Mask, Numbers, Random, rows_by_class
 from ..caching import cached_property
+from ..models.training_set import TrainingSet
 from ..progress import Progress
+from ..recipe import Goal, Recipe
 from ..synthesis.constraints import Constraints, learn_constraints
 from ..synthesis.plan import SamplingPlan
 from ..table.distances import DistanceEncoder, fit_distance_encoder
 from ..table.rows import Rows
 from .neighbours import nearest, nearest_others
+from .teacher import Teacher
 
 _LabelAndK = tuple[int, int]
 
@@ -22,12 +25,20 @@ _LabelAndK = tuple[int, int]
 class NeighbourCache:
     """Training rows, and what has been worked out about them. Strategies tried on the same rows share it."""
 
-    rows: Rows
-    class_names: tuple[str, ...]
+    training: TrainingSet
     _neighbours_in_class: dict[_LabelAndK, Ints] = field(default_factory=dict)
     _other_class_shares: dict[_LabelAndK, Floats] = field(default_factory=dict)
     _points_by_class: dict[int, Floats] = field(default_factory=dict)
     _constraints: Constraints | None = None
+    _teachers: dict[tuple[Goal, int], Teacher] = field(default_factory=dict)
+
+    @property
+    def rows(self) -> Rows:
+        return self.training.rows
+
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        return self.training.classes.labels
 
     @property
     def labels(self) -> Ints:
@@ -38,9 +49,9 @@ class NeighbourCache:
         """The rows of each class."""
         return rows_by_class(self.labels, len(self.class_names))
 
-    @cached_property
+    @property
     def counts(self) -> Ints:
-        return np.array([len(rows) for rows in self.members])
+        return self.training.counts
 
     @cached_property
     def encoder(self) -> DistanceEncoder:
@@ -61,6 +72,12 @@ class NeighbourCache:
         if self._constraints is None:
             self._constraints = learn_constraints(self.rows, progress)
         return self._constraints
+
+    def teacher(self, recipe: Recipe, progress: Progress) -> Teacher:
+        key = recipe.goal, recipe.seed
+        if key not in self._teachers:
+            self._teachers[key] = Teacher.learn(self.training, recipe, progress)
+        return self._teachers[key]
 
     def neighbours_in_class(self, label: int, k: int, progress: Progress) -> Ints:
         """For each row of the class, the `k` nearest other rows of its class."""
@@ -85,6 +102,7 @@ class SamplingTask:
     cache: NeighbourCache
     wanted: Numbers
     """Rows of each class afterwards. Only for class weights can they be fractions."""
+    recipe: Recipe
     settings: dict[str, float]
     random: Random
     progress: Progress

@@ -1,37 +1,20 @@
 """Turns parentage into rows that could be real. Every strategy's new rows are made here."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..arrays import Floats, Ints, Random, batches, rows_by_class
+from ..arrays import Random, batches, rows_by_class
 from ..progress import Progress, in_parallel
 from ..table.rows import Rows
 from .constraints import Constraints
-from .plan import Parentage
+from .plan import Parentage, SyntheticRows
 from .row_maker import Flaw, RowMaker
 
 # Rows are made in batches, on all cores. Each batch has its own random draws, so these sizes shape the rows.
 _CELLS_PER_BATCH = 1_000_000
 _MIN_ROWS_PER_BATCH = 2_000
-
-
-@dataclass(frozen=True, eq=False)
-class SyntheticRows:
-    parentage: Parentage
-    values: Floats
-    """As (columns, rows)."""
-
-    def __len__(self) -> int:
-        return len(self.parentage)
-
-    @property
-    def labels(self) -> Ints:
-        return self.parentage.labels
-
-    def take(self, rows: Ints) -> "SyntheticRows":
-        return SyntheticRows(self.parentage.take(rows), self.values[:, rows])
 
 
 def build(

@@ -81,6 +81,32 @@ class Parentage:
         return Parentage(self.shares[rows], self.first[rows], self.noise[rows], self.labels[rows])
 
 
+@dataclass(frozen=True, eq=False)
+class SyntheticRows:
+    parentage: Parentage
+    values: Floats
+    """As (columns, rows)."""
+
+    def __len__(self) -> int:
+        return len(self.parentage)
+
+    @property
+    def labels(self) -> Ints:
+        return self.parentage.labels
+
+    def take(self, rows: Ints) -> "SyntheticRows":
+        return SyntheticRows(self.parentage.take(rows), self.values[:, rows])
+
+    @staticmethod
+    def joined(parts: Sequence["SyntheticRows"], training_size: int, n_columns: int) -> "SyntheticRows":
+        if len(parts) == 1:
+            return parts[0]
+        parentage = Parentage.joined([part.parentage for part in parts], training_size)
+        return SyntheticRows(
+            parentage, np.hstack([np.zeros((n_columns, 0)), *(part.values for part in parts)])
+        )
+
+
 def draw_parents(shares: csr_array, random: Random) -> Ints:
     """One parent for each new row, with the chance of its share."""
     row_starts, row_ends = shares.indptr[:-1], shares.indptr[1:]
@@ -100,5 +126,7 @@ class SamplingPlan:
     removed: list[Ints] = field(default_factory=list)
     copies: list[Ints] = field(default_factory=list)
     parentage: list[Parentage] = field(default_factory=list)
+    made: list[SyntheticRows] = field(default_factory=list)
+    """Rows whose values the strategy has already chosen."""
     class_weights: Floats | None = None
     notes: list[str] = field(default_factory=list)

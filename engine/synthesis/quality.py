@@ -8,7 +8,7 @@ from ..arrays import Floats, Ints, Mask, fingerprint, subsample, subsample_by_cl
 from ..progress import Progress
 from ..table.distances import fit_distance_encoder
 from ..table.rows import Rows
-from .builder import SyntheticRows
+from .plan import SyntheticRows
 
 # The most points of each sort on the map.
 _KEPT_ROWS_MAPPED = 1_500

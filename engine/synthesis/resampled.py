@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask
 from ..caching import cached_property
 from ..table.rows import Rows
-from .builder import SyntheticRows
+from .plan import SyntheticRows
 from .rules import Rule
 
 

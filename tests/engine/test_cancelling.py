@@ -99,7 +99,7 @@ def test_svm_smote_can_be_cancelled_between_classes_whose_neighbours_are_cached(
     counts = {"common": 200} | dict.fromkeys("abcdefgh", 40)
     dataset, recipe = opened(numeric(**counts), strategy="svm-smote")
     plan = jobs.plan_run(dataset, recipe)
-    cache = task.NeighbourCache(dataset.rows(plan.split.training), dataset.classes.labels)
+    cache = task.NeighbourCache(plan.training_set())
     resample.resample(cache, plan.wanted, recipe, Progress())
 
     stop = CancelDuring()

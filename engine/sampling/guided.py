@@ -1,0 +1,203 @@
+"""Guided rows: a good model labels made rows, so that the export teaches its border to any other model.
+
+This is model compression (Bucilă, Caruana and Niculescu-Mizil, 2006), used as a sampler. Candidates are
+recombined from real rows near the teacher's border, and each joins the class that the teacher is sure of.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .. import words
+from ..arrays import NO_ROWS, Floats, Ints, Mask, Random, fingerprint, rows_by_class, subsample_by_class
+from ..progress import in_parallel
+from ..synthesis.recombination import Recombiner, recombined_rows
+from ..table.distances import fit_distance_encoder
+from ..table.rows import Rows
+from .neighbours import nearest_others
+from .over_sampling import random_over
+from .task import SamplingTask
+from .teacher import Teacher
+
+FEWEST_CASES = 15
+"""With fewer rows of a class, a model's border around it is mostly chance."""
+_BASE_ROWS = 24_000
+"""At most. Each needs its neighbours, at a cost that grows with the square of their number."""
+_NEIGHBOURS = 60
+"""The rows that may give a base row their cells."""
+_LEAST_MARGIN = 0.3
+"""In log-odds. A candidate nearer to the border is no clear example, and is dropped."""
+_BORDER_DECAY = 1.5
+"""How fast a base row's chance falls with its distance from the border, in log-odds."""
+_SHARE_ANYWHERE = 0.15
+"""Of the common side's base rows, this share ignores the border, to smooth over stray rare rows."""
+_ROWS_FOR_ALL_FOLDS = 100_000
+"""Judging by one fold's pipeline is five times quicker, and with more rows than this its errors even out."""
+_CANDIDATES_A_BATCH = 5_000
+_CELLS_A_ROUND = 8_000_000
+"""Bounds the memory of the candidates that wait to be sorted into classes."""
+_LEAST_YIELD = 0.03
+"""A class that gets under this share of the candidates drawn for it has run out of new rows."""
+_SPARE = 1.15
+"""A round draws this many times the rows that it expects to need."""
+_UNCLEAR = -1
+_LINEAR = 0.0
+_MEMBER = 1.0
+_DEEP = 0.0
+
+
+def guided(task: SamplingTask) -> None:
+    training = task.cache.training
+    if training.separate_cases < FEWEST_CASES or not training.rows.columns:
+        cases = words.count(training.separate_cases, "separate rare row")
+        _copy_rare_rows(task, f"With {cases}, no model can be trusted to guide new ones.")
+        return
+    task.progress.step("Training the model that guides the rows")
+    teacher = task.cache.teacher(task.recipe, task.progress)
+    is_known = np.array([teacher.recognises(label, FEWEST_CASES) for label in range(len(training.counts))])
+    if not is_known[1:].any():
+        _copy_rare_rows(task, "The columns tell too little about the classes for a model to guide new rows.")
+        return
+
+    missing = np.where(training.counts > 0, task.wanted - training.counts, 0).astype(np.int64)
+    is_known[0] = True  # Whatever is not like a known class belongs to the largest.
+    still_missing = _Guide(task, teacher).make(np.where(is_known, missing, 0))
+    to_copy = np.where(is_known, still_missing, missing)
+    for label in np.flatnonzero(to_copy).tolist():
+        name, rows = task.quoted_name(label), words.count(to_copy[label])
+        if missing[label] == to_copy[label]:
+            task.note(f"The model cannot pick out {name}, so its {rows} were added as copies of real ones.")
+        else:
+            task.note(f"The model found too few clear examples of {name}, so {rows} are copies of real ones.")
+    random_over(replace(task, wanted=training.counts + to_copy))
+
+
+def _copy_rare_rows(task: SamplingTask, reason: str) -> None:
+    """Copies invent nothing. With no border to teach, the largest class needs no new rows either."""
+    task.note(f"{reason} Real rows were copied instead, as in random oversampling.")
+    counts, wanted = task.cache.counts, task.wanted
+    if not task.recipe.counts:
+        wanted = np.maximum(counts, int(counts.max() * task.recipe.ratio + 0.5))
+    random_over(replace(task, wanted=wanted))
+
+
+@dataclass(frozen=True, eq=False)
+class _Candidates:
+    values: Floats
+    """As (columns, rows)."""
+    parents: Ints
+    labels: Ints
+    fingerprints: Ints
+
+
+class _Guide:
+    def __init__(self, task: SamplingTask, teacher: Teacher) -> None:
+        self._task = task
+        self._teacher = teacher
+        # Rows are indices among these bases, until they are handed to the plan.
+        self._bases = subsample_by_class(teacher.training.labels, _BASE_ROWS)
+        self._rows = teacher.training.rows.take(self._bases)
+        constraints = task.cache.constraints(task.progress).for_recipe(task.recipe)
+        self._recombiner = Recombiner(self._rows, constraints)
+        task.progress.step("Finding similar rows")
+        points = fit_distance_encoder(self._rows).points(self._rows)
+        self._neighbours = nearest_others(points, _NEIGHBOURS, task.progress).indices
+        self._chances = _base_chances(teacher.margins_of_real_rows()[self._bases], self._rows.labels, points)
+
+    def make(self, missing: Ints) -> Ints:
+        """Adds up to this many rows of each class to the plan, and returns how many are still missing."""
+        self._task.progress.step("Making and judging new rows")
+        by_all_folds = missing.sum() <= _ROWS_FOR_ALL_FOLDS
+        seen = fingerprint(self._recombiner.values, len(self._rows))
+        missing, yields = missing.copy(), np.ones(len(missing))
+        # A table of a few categories has only so many different rows. Repeats of clear ones then serve.
+        takes_repeats = np.zeros(len(missing), dtype=bool)
+        while (draws := np.where(yields > 0, missing / np.maximum(yields, _LEAST_YIELD), 0)).any():
+            n_candidates, candidates = self._draw_round(draws, by_all_folds)
+            is_new = _first_occurrences(candidates.fingerprints) & ~np.isin(candidates.fingerprints, seen)
+            kept = []
+            for label in np.flatnonzero(draws).tolist():
+                usable = np.flatnonzero((candidates.labels == label) & (is_new | takes_repeats[label]))
+                kept.append(usable[: missing[label]])
+                missing[label] -= len(kept[-1])
+                yields[label] = min(1, len(usable) / (n_candidates * draws[label] / draws.sum()))
+                if missing[label] and yields[label] < _LEAST_YIELD and draws[label] >= draws.mean():
+                    yields[label] = 0 if takes_repeats[label] else 1
+                    takes_repeats[label] = True
+                elif missing[label]:
+                    yields[label] = max(yields[label], _LEAST_YIELD)
+            rows = np.concatenate(kept)
+            seen = np.r_[seen, candidates.fingerprints[rows]]
+            self._add_to_plan(candidates, rows)
+        return missing
+
+    def _draw_round(self, draws: Floats, by_all_folds: bool) -> tuple[int, _Candidates]:
+        """About `draws` candidates around the base rows of each class, and how many were drawn in all."""
+        most_batches = max(2, _CELLS_A_ROUND // (len(self._rows.columns) * _CANDIDATES_A_BATCH))
+        wanted = _SPARE * draws.sum()
+        n_batches = int(np.clip(np.ceil(wanted / _CANDIDATES_A_BATCH), 2, most_batches))
+        batch_size = int(np.clip(wanted / n_batches, _CANDIDATES_A_BATCH / 10, _CANDIDATES_A_BATCH))
+        chances = self._chances @ (draws / draws.sum())
+
+        def draw_batch(random: Random) -> _Candidates:
+            bases = random.choice(len(chances), batch_size, p=chances)
+            values, parents = self._recombiner.draw(bases, self._neighbours[bases], random)
+            is_sound = self._recombiner.keep_the_rules(values)
+            values, parents = values[:, is_sound], parents[is_sound]
+            labels = self._judge(values, parents[:, 0], by_all_folds)
+            return _Candidates(values, parents, labels, fingerprint(values, len(labels)))
+
+        batches = list(in_parallel(draw_batch, self._task.random.spawn(n_batches), self._task.progress))
+        return n_batches * batch_size, _Candidates(
+            np.hstack([batch.values for batch in batches]),
+            np.vstack([batch.parents for batch in batches]),
+            np.concatenate([batch.labels for batch in batches]),
+            np.concatenate([batch.fingerprints for batch in batches]),
+        )
+
+    def _judge(self, values: Floats, bases: Ints, by_all_folds: bool) -> Ints:
+        """Each candidate's class. A single pipeline is the one that did not learn from the base row."""
+        teacher, progress = self._teacher, self._task.progress.quiet()
+        rows = Rows(self._rows.columns, np.zeros(len(bases), dtype=np.int8), NO_ROWS, values)
+        if by_all_folds:
+            margins = teacher.margins(rows, None, progress)
+        else:
+            margins = np.empty((len(bases), teacher.training.averaging.n_classes))
+            for fold, in_fold in enumerate(rows_by_class(teacher.fold_of_row[self._bases[bases]])):
+                margins[in_fold] = teacher.margins(rows.take(in_fold), fold, progress)
+        return np.where(margins.max(axis=1) >= _LEAST_MARGIN, margins.argmax(axis=1), _UNCLEAR)
+
+    def _add_to_plan(self, candidates: _Candidates, rows: Ints) -> None:
+        parents = self._teacher.training_indices[self._bases[candidates.parents[rows]]]
+        made = recombined_rows(
+            candidates.values[:, rows], parents, candidates.labels[rows], self._task.training_size
+        )
+        self._task.plan.made.append(made)
+
+
+def _base_chances(margins: Floats, labels: Ints, points: Floats) -> Floats:
+    """As (rows, classes): each row's chance of being the base of a candidate that is meant for the class."""
+    nearness = np.exp(-_BORDER_DECAY * np.abs(margins))
+    is_member = labels[:, None] == np.arange(margins.shape[1])
+    chances = np.where(margins > 0, np.exp(-_DEEP * margins), nearness) + _MEMBER * is_member
+    chances[:, 0] = (1 - _SHARE_ANYWHERE) * nearness[:, 0] / nearness[:, 0].sum() + _SHARE_ANYWHERE / len(
+        labels
+    )
+    is_common = margins[:, 0] > 0
+    if _LINEAR and is_common.any() and not is_common.all():
+        from sklearn.linear_model import LogisticRegression
+
+        p = (
+            LogisticRegression(class_weight="balanced", tol=1e-3)
+            .fit(points, ~is_common)
+            .predict_proba(points)[:, 1]
+        )
+        hard = p * is_common
+        chances[:, 0] += _LINEAR * hard / hard.sum()
+    return chances / chances.sum(axis=0)
+
+
+def _first_occurrences(fingerprints: Ints) -> Mask:
+    is_first = np.zeros(len(fingerprints), dtype=bool)
+    is_first[np.unique(fingerprints, return_index=True)[1]] = True
+    return is_first
