@@ -11,6 +11,7 @@ from . import words
 from .errors import UserError
 from .evaluation import evaluate as evaluation
 from .evaluation.leaderboard import Candidate, Leaderboard
+from .evaluation.other_tool import score_usual_models
 from .evaluation.search import Effort, Search
 from .evaluation.split import Split
 from .evaluation.split import split_rows as split_rows
@@ -68,6 +69,18 @@ def evaluate(run: Run, progress: Progress, original: CrossFit | None = None) -> 
         plan.training_set(), test_rows, test_groups, plan.sampler, resampled, progress, original
     )
     return replace(run, evaluation=scores, quality=quality)
+
+
+def try_usual_models(run: Run, progress: Progress) -> Run:
+    """Adds what the rows do in another tool, to a run that has been evaluated and awaits that."""
+    if not run.scored or not run.awaits_usual_models:
+        return run
+    plan, test_rows = run.plan, run.plan.split.test
+    test = None
+    if run.scored.on_test_rows:
+        test = TrainingSet(run.dataset.rows(test_rows), plan.split.groups[test_rows], run.dataset.classes)
+    scores = score_usual_models(plan.training_set(), test, plan.sampler, run.resampled, progress)
+    return replace(run, usual_models=scores)
 
 
 def with_rule(run: Run, rule: DecisionRule) -> Run:

@@ -10,6 +10,7 @@ from .caching import cached_property
 from .errors import UserError
 from .evaluation.evaluate import Evaluation, NoScores
 from .evaluation.leaderboard import Leaderboard
+from .evaluation.other_tool import UsualScores
 from .evaluation.split import Split, split_rows
 from .models.catalogue import resolve_model
 from .models.fitted import FittedModel
@@ -112,6 +113,8 @@ class Run:
     quality: Quality | None = None
     leaderboard: Leaderboard | None = None
     """The comparison that the recipe came from."""
+    usual_models: UsualScores | NoScores | None = None
+    """What the rows do in another tool. It is worked out after the evaluation."""
 
     @property
     def dataset(self) -> Dataset:
@@ -125,6 +128,10 @@ class Run:
     def scored(self) -> Evaluation | None:
         """The evaluation, if it has scores."""
         return self.evaluation if isinstance(self.evaluation, Evaluation) else None
+
+    @property
+    def awaits_usual_models(self) -> bool:
+        return self.scored is not None and self.recipe.strategy != "none" and self.usual_models is None
 
     @cached_property
     def after(self) -> Ints:

@@ -73,7 +73,7 @@ def _percentile_interval(resampled: Floats) -> Interval:
     return float(low), float(high)
 
 
-def _mean_score(scores: list[BootstrapScore]) -> BootstrapScore:
+def mean_score(scores: list[BootstrapScore]) -> BootstrapScore:
     value = float(np.mean([score.value for score in scores]))
     return BootstrapScore(value, np.mean([score.resampled for score in scores], axis=0))
 
@@ -153,7 +153,7 @@ class Scorer:
             overall |= by_class[averaging.positive]
         else:
             for name in ("roc_auc", "pr_auc"):
-                overall[name] = _mean_score([area[name] for area in areas.values()]).estimate()
+                overall[name] = mean_score([area[name] for area in areas.values()]).estimate()
         return Scores({name: overall[name] for name in metrics.METRICS}, by_class, counts / self.repeats)
 
     def goal(self, goal: Goal, probabilities: Floats, predicted: Ints) -> BootstrapScore:
@@ -165,8 +165,28 @@ class Scorer:
             metrics.goal_score(self._resampled_confusions(predicted), goal, self.averaging),
         )
 
+    def guessing(self, goal: Goal) -> BootstrapScore:
+        """What needs no model. With two classes that is flagging every row, and with more the best blind guess."""
+        n_classes = self.averaging.n_classes
+        if goal.metric == "pr_auc":
+            return self.pr_auc(np.full((len(self.labels), n_classes), 1 / n_classes))
+        class_sizes = np.bincount(self.labels, minlength=n_classes)
+        resampled_sizes = self._resampled_bincount(self.labels, n_classes)
+
+        def expected_score(shares_guessed: Floats) -> BootstrapScore:
+            return BootstrapScore(
+                float(metrics.goal_score(np.outer(class_sizes, shares_guessed), goal, self.averaging)),
+                metrics.goal_score(resampled_sizes[:, :, None] * shares_guessed, goal, self.averaging),
+            )
+
+        always_one_class = np.eye(n_classes)
+        if self.averaging.binary:
+            return expected_score(always_one_class[self.averaging.positive])
+        guesses = [*always_one_class, class_sizes / class_sizes.sum()]
+        return max(map(expected_score, guesses), key=lambda score: score.value)
+
     def pr_auc(self, probabilities: Floats) -> BootstrapScore:
-        return _mean_score([self._areas(probabilities, label)["pr_auc"] for label in self._classes_present()])
+        return mean_score([self._areas(probabilities, label)["pr_auc"] for label in self._classes_present()])
 
     def _classes_present(self) -> list[int]:
         return [label for label in self.averaging.scored_classes if label in self.labels]

@@ -5,7 +5,7 @@ from typing import Literal
 
 from ..arrays import Floats, Ints
 from ..recipe import Goal
-from .intervals import Estimate, Scorer
+from .intervals import BootstrapScore, Estimate, Scorer
 
 Effect = Literal["helped", "hurt", "unclear"]
 
@@ -32,6 +32,10 @@ class Difference:
     def between(original: Predictions, balanced: Predictions, scorer: Scorer, goal: Goal) -> "Difference":
         before = scorer.goal(goal, original.probabilities, original.predicted)
         after = scorer.goal(goal, balanced.probabilities, balanced.predicted)
+        return Difference.of(before, after, goal)
+
+    @staticmethod
+    def of(before: BootstrapScore, after: BootstrapScore, goal: Goal) -> "Difference":
         gain = (after - before).estimate()
         smallest = _SMALLEST_DIFFERENCE * abs(before.value) if goal.metric == "cost" else _SMALLEST_DIFFERENCE
         effect: Effect = "unclear"

@@ -30,6 +30,14 @@ MODELS = {
     "rusboost": Model("RUSBoost", "RUSBoost", balances_itself=True),
 }
 MODEL_CHOICES = (AUTO, *MODELS)
+USUAL_MODELS = {
+    "logistic": "Logistic regression",
+    "tree": "Decision tree",
+    "neighbours": "5 nearest neighbours",
+    "forest": "Random forest",
+    "boosting": "Gradient boosting",
+}
+"""The titles of those that stand for another tool, left at its defaults. No recipe can name them."""
 
 
 def resolve_model(choice: str) -> str:

@@ -71,13 +71,13 @@ class TrainingSet:
     def take(self, rows: Ints, is_fold: bool = False) -> "TrainingSet":
         return TrainingSet(self.rows.take(rows), self.groups[rows], self.classes, is_fold)
 
-    def sampled(self, n_rows: int, seed: int) -> "TrainingSet":
+    def sampled(self, n_rows: int, seed: int, most_growth: int = _MOST_GROWTH) -> "TrainingSet":
         """About `n_rows` in the real class shares, or more if rare rows are scarce."""
         n_columns = max(len(self.rows.columns), 1)
         n_rows = min(n_rows, max(_FEWEST_SAMPLED, _USUAL_COLUMNS * n_rows // n_columns))
         usual_share = n_rows / len(self)
         share_for_rare_rows = _RARE_ROWS_WANTED / max(np.sort(self.counts)[-2], 1)
-        share = float(np.clip(share_for_rare_rows, usual_share, _MOST_GROWTH * usual_share))
+        share = float(np.clip(share_for_rare_rows, usual_share, most_growth * usual_share))
         if share > _WORTH_SAMPLING:
             return self
         # Drawing what is left out, since a draw always leaves a group of every class behind.

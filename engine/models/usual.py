@@ -1,0 +1,159 @@
+"""The usual models: five of scikit-learn's at their defaults, which stand for an analyst's own tool.
+
+Their columns are prepared as such a tool would: one-hot categories, and numbers standardised, with the
+median in blanks. There is no target encoding, no derived feature and no tuning.
+"""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..arrays import NO_ROWS, Floats, count_distinct, subsample
+from ..progress import Progress, in_parallel
+from ..synthesis.resampled import ResampledRows
+from ..table.rows import Rows
+from .catalogue import USUAL_MODELS
+from .design_matrix import DesignMatrix
+from .encoder import Encoder
+from .features import Indicator, Number
+from .fitted import FittedMember, FittedPipeline
+from .scaling import Scale
+from .training_set import TrainingSet
+
+if TYPE_CHECKING:
+    from .estimators import Estimator
+
+MOST_CATEGORIES = 60
+"""Of one column. Rarer ones get no feature, so that a column of names cannot make thousands."""
+_MOST_FEATURES = 300
+"""A wider table keeps the columns that separate the classes best, which bounds the time of every fit."""
+MOST_ROWS = 100_000
+"""A single tree cannot be cancelled, and more rows would keep it busy for many seconds."""
+_NEIGHBOURS = 5
+_BOOSTING_BINS = 255
+"""Both are scikit-learn's defaults."""
+_RESOLUTION = 1e-15
+"""Added to probabilities before their logarithm is taken."""
+_BOOSTED_TREES_A_ROUND = 3
+"""With several classes a round has a tree for each. Beyond this many classes, the rounds are shared out…"""
+_FEWEST_ROUNDS = 10
+"""…down to this many."""
+
+
+@dataclass(frozen=True)
+class UsualSettings:
+    """The defaults are scikit-learn's. Anything else is chosen to save time."""
+
+    trees: int = 100
+    rounds: int = 100
+    learning_rate: float = 0.1
+
+    def for_classes(self, n_classes: int) -> "UsualSettings":
+        shared_out = max(_FEWEST_ROUNDS, self.rounds * _BOOSTED_TREES_A_ROUND // n_classes)
+        return replace(self, rounds=min(self.rounds, shared_out))
+
+
+def fit_usual_encoder(training: TrainingSet) -> Encoder:
+    rows = training.rows
+    features: list[Number | Indicator] = []
+    columns = []
+    for column in training.plain_encoder.ranked_columns:
+        of_column = _column_features(rows, column)
+        if len(features) + len(of_column) > _MOST_FEATURES:
+            break
+        features += of_column
+        columns.append(column)
+    scales = [_scale(rows, feature) for feature in features]
+    return Encoder(features, scales, frozenset(), NO_ROWS, columns)
+
+
+def _column_features(rows: Rows, column: int) -> list[Number | Indicator]:
+    if rows.columns[column].measured:
+        return [Number(column)]
+    categories, counts = np.unique(rows.values(column), return_counts=True)
+    commonest = categories[np.argsort(-counts, kind="stable")[:MOST_CATEGORIES]]
+    return [Indicator(column, float(category)) for category in commonest]
+
+
+def _scale(rows: Rows, feature: Number | Indicator) -> Scale | None:
+    if isinstance(feature, Indicator):
+        return None
+    # A blank is filled, and gets no feature that marks it.
+    return replace(Scale.fit(rows.values(feature.column)), has_blanks=False)
+
+
+def fit_usual_models(
+    training: TrainingSet,
+    resampled: ResampledRows | None,
+    settings: UsualSettings,
+    seed: int,
+    progress: Progress,
+) -> FittedPipeline:
+    """Its members are in the order of USUAL_MODELS. They learn from the resampled rows, if there are any.
+
+    The encoder comes from the original rows, so it is the same with and without rebalancing.
+    """
+    encoder = fit_usual_encoder(training)
+    rows = resampled.rows if resampled else training.rows
+    rows = rows.take(subsample(len(rows), MOST_ROWS))
+    class_weights = resampled.class_weights if resampled else None
+    weights = None if class_weights is None else class_weights[rows.labels]
+    points = encoder.transform(encoder.inputs(rows), ["standardised"])["standardised"]
+    matrix = DesignMatrix(points, rows.labels, weights)
+
+    def fit(name: str) -> FittedMember:
+        return FittedMember(_fit(name, matrix, settings, seed, progress), "standardised", _RESOLUTION)
+
+    members = list(in_parallel(fit, list(USUAL_MODELS), progress.quiet()))
+    return FittedPipeline(encoder, members, training.averaging.n_classes)
+
+
+def _fit(
+    name: str, matrix: DesignMatrix, settings: UsualSettings, seed: int, progress: Progress
+) -> "Estimator":
+    from sklearn.dummy import DummyClassifier
+    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.neighbors import KNeighborsClassifier
+    from sklearn.tree import DecisionTreeClassifier
+
+    from .classifiers import grow_forest
+    from .estimators import GradientBoosting
+
+    points, labels, weights = matrix.points, matrix.labels, matrix.weights
+    _, class_sizes = np.unique(labels, return_counts=True)
+    if len(class_sizes) < 2 or not np.ptp(points, axis=0).any():
+        return DummyClassifier().fit(points, labels, weights)
+    if name == "logistic":
+        return LogisticRegression().fit(points, labels, weights)
+    if name == "tree":
+        return DecisionTreeClassifier(random_state=seed).fit(points, labels, weights)
+    if name == "neighbours":
+        # It takes no weights. Brute force finds the same neighbours as a tree, in a time that can be foreseen.
+        return KNeighborsClassifier(min(_NEIGHBOURS, len(labels)), algorithm="brute").fit(points, labels)
+    if name == "forest":
+        return grow_forest(RandomForestClassifier(random_state=seed), settings.trees, matrix, progress)
+    booster = GradientBoosting(
+        learning_rate=settings.learning_rate,
+        max_iter=settings.rounds,
+        # Stopping early sets rows of every class aside, which fails for a class of one row.
+        early_stopping="auto" if class_sizes.min() > 1 else False,
+        random_state=seed,
+    )
+    if weights is not None:
+        points = np.apply_along_axis(_snapped_to_bins, 0, points)
+    return booster.fit_cancellably(progress, points, labels, sample_weight=weights)
+
+
+def _snapped_to_bins(values: Floats) -> Floats:
+    """Each value as the middle one of its bin.
+
+    Given weights and more values than it has bins, the booster sorts a feature once for every bin edge,
+    which takes longer than the whole fit and cannot be cancelled.
+    """
+    if count_distinct(values) <= _BOOSTING_BINS:
+        return values
+    edges_and_middles = np.quantile(values, np.linspace(0, 1, 2 * _BOOSTING_BINS + 1))
+    inner_edges, middles = edges_and_middles[2:-1:2], edges_and_middles[1::2]
+    return middles[np.searchsorted(inner_edges, values)]
