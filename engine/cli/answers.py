@@ -4,11 +4,13 @@ from pathlib import Path
 
 from .. import jobs, words
 from ..errors import UserError
+from ..evaluation.other_tool import UsualScores
 from ..export.destination import Destination
 from ..export.sheets import moved_columns
 from ..files.saving import Writer, check_targets, save_all
 from ..report.blocks import TextTable
 from ..report.html import render_html
+from ..report.other_tool import other_tool_findings, other_tool_table
 from ..report.recommendation import recommendation
 from ..report.run_description import reconciliation, run_title
 from ..report.tables import leaderboard_table, outcomes_table
@@ -95,7 +97,7 @@ def balance(context: Context) -> Answer:
     report = None
     pictures = None
     if destination.report:
-        run = jobs.evaluate(run, progress)
+        run = jobs.try_usual_models(jobs.evaluate(run, progress), progress)
         report = jobs.build_report(run)
         pictures = draw_charts(context, report, notes)
     exported = jobs.export_run(run, destination, progress, report, pictures, to_pdf)
@@ -105,10 +107,13 @@ def balance(context: Context) -> Answer:
     if report:
         verdict = verdict_on(run)
         facts |= {"verdict": verdict.text, "effect": verdict.effect, "metrics": None, "intervals": None}
-        lines += ["", verdict.headline, *verdict.findings, *verdict.warnings]
+        lines += ["", *verdict.sentences]
     if run.scored:
         facts |= score_facts(run, run.scored)
         lines += ["", *aligned(outcomes_table(run, run.scored))]
+    if isinstance(run.usual_models, UsualScores):
+        lines += ["", *other_tool_findings(run, run.usual_models), *run.usual_models.notes]
+        lines += ["", *aligned(other_tool_table(run.usual_models, recipe.goal))]
     lines += ["", *(f"Wrote {path}" for path in files)]
     if moved := moved_columns(run):
         names = words.names((column_role.name for column_role in moved), _MAX_MOVED_COLUMNS_NAMED)
@@ -146,6 +151,8 @@ def compare(context: Context) -> Answer:
     if best is None:
         raise UserError(f"Every candidate failed: {leaderboard.entries[0].failure}")
     run = jobs.run_candidate(dataset, recipe, best.candidate, leaderboard, progress)
+    if options.report or recipe.predict_in == "elsewhere":
+        run = jobs.try_usual_models(run, progress)
 
     writers: dict[Path, Writer] = {}
     if options.save_recipe:

@@ -2,9 +2,10 @@
 
 from ..evaluation.evaluate import RESULTS, Evaluation
 from ..evaluation.leaderboard import Entry
+from ..evaluation.other_tool import UsualScores
 from ..models.metrics import METRICS
 from ..recipe import Goal, ratio_text
-from ..report.figures import as_shown
+from ..report.figures import as_shown, sign_of
 from ..runs import Run
 from ..table.roles import ColumnRole
 from .command import Facts
@@ -26,7 +27,7 @@ def column_facts(column_role: ColumnRole) -> Facts:
 def score_facts(run: Run, evaluation: Evaluation) -> Facts:
     labels = run.dataset.classes.labels
     gain = as_shown(evaluation.tuned.gain, run.recipe.goal)
-    return {
+    facts: Facts = {
         "metrics": {result: _metrics(evaluation, result, labels) for result in RESULTS},
         "intervals": {result: _intervals(evaluation, result) for result in RESULTS},
         "difference": {"metric": run.recipe.goal.metric, **vars(gain)},
@@ -37,6 +38,26 @@ def score_facts(run: Run, evaluation: Evaluation) -> Facts:
         "mean_probability": {
             "as_trained": _mean_probabilities(evaluation, "balanced", labels),
             "corrected": _mean_probabilities(evaluation, "balanced_tuned", labels),
+        },
+    }
+    if isinstance(run.usual_models, UsualScores):
+        facts |= _usual_model_facts(run.usual_models, run.recipe.goal)
+    return facts
+
+
+def _usual_model_facts(scores: UsualScores, goal: Goal) -> Facts:
+    sign = sign_of(goal)
+    return {
+        "usual_models": {
+            name: {"original": sign * difference.original, "balanced": sign * difference.balanced}
+            for name, difference in scores.by_model.items()
+        },
+        "usual_difference": {
+            "metric": goal.metric,
+            **vars(as_shown(scores.mean.gain, goal)),
+            "guessing": sign * scores.guessing,
+            "effect": scores.effect,
+            "notes": scores.notes,
         },
     }
 

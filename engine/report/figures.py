@@ -2,8 +2,12 @@
 
 from .. import words
 from ..evaluation.intervals import Estimate
+from ..evaluation.verdict import Effect
 from ..models import metrics
 from ..recipe import Goal
+from .blocks import Tone
+
+EFFECT_TONES: dict[Effect, Tone] = {"helped": "good", "hurt": "bad", "unclear": "lead"}
 
 
 def sign_of(goal: Goal) -> int:
@@ -29,3 +33,8 @@ def goal_figure(score: float, goal: Goal) -> str:
 
 def goal_heading(goal: Goal) -> str:
     return words.capital(metrics.goal_title(goal))
+
+
+def guessing_name(n_classes: int) -> str:
+    """What `Scorer.guessing` stands for."""
+    return "flagging every row" if n_classes == 2 else "blind guessing"

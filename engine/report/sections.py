@@ -1,6 +1,9 @@
 """A run's report: the order of its sections, and the main ones."""
 
+from dataclasses import replace
 from datetime import date
+
+import numpy as np
 
 from .. import words
 from ..evaluation.evaluate import RESULTS, Evaluation
@@ -10,6 +13,7 @@ from ..runs import Run
 from . import charts, details
 from .blocks import Block, Bullets, ColourRole, Report, Section, Text, TextTable
 from .comparison import comparison_section
+from .other_tool import other_tool_section
 from .run_description import reconciliation, run_title
 from .tables import class_counts_table, outcomes_table, shown_results
 from .verdict import accuracy_paradox, verdict_on
@@ -27,7 +31,7 @@ _MAX_BOOSTS_LISTED = 12
 
 def build_report(run: Run) -> Report:
     evaluation = run.scored
-    sections = [_verdict(run), _rows(run)]
+    sections = [*opening_sections(run), _rows(run)]
     if evaluation:
         sections += [_threshold(run, evaluation), _probabilities(run, evaluation), _columns(run, evaluation)]
     if len(run.resampled.made):
@@ -46,9 +50,22 @@ def build_report(run: Run) -> Report:
     return Report(f"Rebalancing report: {run.dataset.table.source.name}", subtitle, sections)
 
 
+def opening_sections(run: Run) -> list[Section]:
+    """The only ones that change when the usual models have been tried."""
+    if run.usual_models or run.awaits_usual_models:
+        return [_verdict(run), other_tool_section(run)]
+    return [_verdict(run)]
+
+
+def with_new_opening(report: Report, run: Run) -> Report:
+    """Spares building the rest of the report again."""
+    opening = opening_sections(run)
+    return replace(report, sections=[*opening, *report.sections[len(opening) :]])
+
+
 def _verdict(run: Run) -> Section:
     verdict = verdict_on(run)
-    blocks: list[Block] = [Text(verdict.headline, verdict.tone)]
+    blocks: list[Block] = [*verdict.lead]
     blocks += [Text(finding) for finding in verdict.findings]
     blocks += [Text(warning, "warning") for warning in verdict.warnings]
     if evaluation := run.scored:
@@ -158,10 +175,9 @@ def _removed_rows(run: Run) -> Section:
 def _new_rows(run: Run) -> Section:
     blocks: list[Block] = [Text(NOT_ANONYMOUS, "warning")]
     if run.quality and run.dataset.predictors:
-        made = words.count(len(run.resampled.made))
         equal = words.percent(run.quality.share_equal_to_real)
         blocks = [
-            Text(f"{made} were made. {equal} of them equal a real row on every predictor."),
+            Text(f"{_made_by_class(run)} {equal} of them equal a real row on every predictor."),
             charts.row_map(run.quality, run.dataset.classes),
             charts.real_against_new(run.quality, _leading_predictor(run)),
             *blocks,
@@ -169,7 +185,19 @@ def _new_rows(run: Run) -> Section:
     if run.resampled.rules:
         rules = words.count(len(run.resampled.rules), "rule")
         blocks.insert(1, Text(f"They keep {rules} between columns, listed in the details."))
+    if caveat := run.plan.strategy.caveat:
+        blocks.insert(0, Text(caveat, "warning"))
     return Section("The new rows", blocks)
+
+
+def _made_by_class(run: Run) -> str:
+    classes, made = run.dataset.classes, run.resampled.made
+    counts = classes.named(np.bincount(made.labels, minlength=len(classes.labels)))
+    by_class = [f"{count:,} of {words.quoted(label)}" for label, count in counts.items() if count]
+    total = words.count(len(made))
+    if len(by_class) > 1:
+        return f"{total} were made: {words.listing(by_class)}."
+    return f"{total} were made."
 
 
 def _leading_predictor(run: Run) -> int:

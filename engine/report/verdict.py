@@ -4,19 +4,20 @@ from dataclasses import dataclass
 
 from .. import words
 from ..evaluation.evaluate import Evaluation, NoScores
+from ..evaluation.other_tool import UsualScores
 from ..evaluation.verdict import Difference, Effect
 from ..models import metrics
 from ..recipe import Goal
 from ..runs import Run
-from .blocks import Tone
-from .figures import as_shown, figure, goal_figure, goal_heading
+from .blocks import Text
+from .figures import EFFECT_TONES, goal_figure, goal_heading
+from .other_tool import other_tool_answer, true_change
 
 _HEADLINES = {
-    "helped": "Rebalancing helped.",
-    "hurt": "Rebalancing hurt. The original rows give the better model.",
-    "unclear": "Rebalancing made no clear difference.",
+    "helped": "Rebalancing helped, even compared with moving the threshold.",
+    "hurt": "Rebalancing hurt, compared with moving the threshold on the original rows.",
+    "unclear": "Rebalancing made no clear difference, compared with moving the threshold.",
 }
-_TONES: dict[Effect, Tone] = {"helped": "good", "hurt": "bad", "unclear": "lead"}
 _VISIBLE_GAIN = 0.02
 """A larger gain at the usual threshold gets an explanation. Scores closer than this count as matched."""
 _MAX_SUSPECTS_NAMED = 20
@@ -26,16 +27,25 @@ _MAX_SUSPECTS_NAMED = 20
 class Verdict:
     effect: Effect
     headline: str
+    """Like `effect`, whether anything is gained over moving the threshold."""
     findings: tuple[str, ...]
     warnings: tuple[str, ...] = ()
+    in_another_tool: Text | None = None
+    """What the rows do for a tool that is left at its defaults."""
 
     @property
-    def tone(self) -> Tone:
-        return _TONES[self.effect]
+    def lead(self) -> list[Text]:
+        """A line for each question that has an answer."""
+        headline = Text(self.headline, EFFECT_TONES[self.effect])
+        return [self.in_another_tool, headline] if self.in_another_tool else [headline]
+
+    @property
+    def sentences(self) -> list[str]:
+        return [*(line.text for line in self.lead), *self.findings, *self.warnings]
 
     @property
     def text(self) -> str:
-        return " ".join([self.headline, *self.findings, *self.warnings])
+        return " ".join(self.sentences)
 
 
 @dataclass(frozen=True)
@@ -78,7 +88,13 @@ def verdict_on(run: Run) -> Verdict:
     gains_at_usual_threshold = goal.metric != "pr_auc" and evaluation.untuned.gain.value > _VISIBLE_GAIN
     if gains_at_usual_threshold and effect != "helped":
         findings.append(_threshold_effect(evaluation, goal))
-    return Verdict(effect, _HEADLINES[effect], tuple(findings), warnings)
+    return Verdict(effect, _HEADLINES[effect], tuple(findings), warnings, other_tool_answer(run))
+
+
+def only_hurts(run: Run) -> bool:
+    """Whether rebalancing lost to moving the threshold, and does not help a tool at its defaults either."""
+    helps_another_tool = isinstance(run.usual_models, UsualScores) and run.usual_models.effect == "helped"
+    return verdict_on(run).effect == "hurt" and not helps_another_tool
 
 
 def _leak_warnings(run: Run) -> tuple[str, ...]:
@@ -129,14 +145,7 @@ def _balanced_against_original(run: Run, evaluation: Evaluation) -> str:
 def _change_in_goal(difference: Difference, goal: Goal) -> str:
     before = goal_figure(difference.original, goal)
     after = goal_figure(difference.balanced, goal)
-    gain = as_shown(difference.gain, goal)
-    low = figure(gain.low, signed=True)
-    high = figure(gain.high, signed=True)
-
-    change = f"{goal_heading(goal)} went from {before} to {after}."
-    if gain.low <= 0 <= gain.high:
-        return f"{change} The true change is probably between {low} and {high}, so it could be luck."
-    return f"{change} The true change is probably between {low} and {high}."
+    return f"{goal_heading(goal)} went from {before} to {after}. {true_change(difference, goal)}"
 
 
 def _threshold_effect(evaluation: Evaluation, goal: Goal) -> str:

@@ -1,0 +1,119 @@
+"""What the balanced rows do for a tool that is left at its defaults: the lead's line, and the section."""
+
+from ..evaluation.evaluate import NoScores
+from ..evaluation.other_tool import UsualScores
+from ..evaluation.verdict import Difference
+from ..models import metrics
+from ..models.catalogue import USUAL_MODELS
+from ..recipe import Goal
+from ..runs import Run
+from .blocks import Bars, BarSeries, Block, ColourRole, Section, Text, TextTable
+from .figures import EFFECT_TONES, as_shown, figure, goal_figure, goal_heading, guessing_name, sign_of
+
+IN_ANOTHER_TOOL = "In another tool"
+_PREPARATION = (
+    "The models are scikit-learn's. Categories are one-hot encoded, blanks get the median, "
+    "and numbers are standardised, in the same way for both sides."
+)
+
+
+def other_tool_answer(run: Run) -> Text | None:
+    """None if the question does not arise, or could not be answered."""
+    scores = run.usual_models
+    if run.awaits_usual_models:
+        return Text("In a tool left at its defaults: still being checked…", "lead")
+    if not isinstance(scores, UsualScores):
+        return None
+
+    goal = run.recipe.goal
+    metric = metrics.goal_title(goal)
+    before = goal_figure(scores.mean.original, goal)
+    after = goal_figure(scores.mean.balanced, goal)
+    if scores.gain_is_hollow:
+        guessing = guessing_name(len(run.dataset.classes.labels))
+        answer = f"In a tool left at its defaults, this file does not clearly beat {guessing}."
+    elif scores.effect == "helped":
+        answer = f"In a tool left at its defaults, this file improves {metric} from {before} to {after}."
+    elif scores.effect == "hurt":
+        answer = f"In a tool left at its defaults, this file worsens {metric} from {before} to {after}."
+    else:
+        answer = f"In a tool left at its defaults, this file does not clearly change {metric}."
+    return Text(answer, EFFECT_TONES[scores.effect])
+
+
+def other_tool_section(run: Run) -> Section:
+    scores = run.usual_models
+    blocks: list[Block]
+    if scores is None:
+        blocks = [Text("Five usual models are being trained on the original and the balanced rows…", "aside")]
+    elif isinstance(scores, NoScores):
+        blocks = [Text(scores.reason, "warning")]
+    else:
+        goal = run.recipe.goal
+        asides = [_PREPARATION, *scores.notes]
+        if run.resampled.class_weights is not None:
+            asides.append("All but the neighbours model, which takes none, are given the rows' weights.")
+        blocks = [
+            Text(" ".join(other_tool_findings(run, scores))),
+            _chart(scores, goal),
+            other_tool_table(scores, goal),
+            Text(" ".join(asides), "aside"),
+        ]
+    return Section(IN_ANOTHER_TOOL, blocks)
+
+
+def other_tool_findings(run: Run, scores: UsualScores) -> list[str]:
+    goal = run.recipe.goal
+    metric = metrics.goal_title(goal)
+    before = goal_figure(scores.mean.original, goal)
+    after = goal_figure(scores.mean.balanced, goal)
+    guessing = guessing_name(len(run.dataset.classes.labels))
+    guessing_score = goal_figure(scores.guessing, goal)
+    sentences = [
+        "Five usual models were trained on the original and on the balanced rows, left at their default "
+        f"settings and threshold, and scored {scores.method}.",
+        f"Their mean {metric} went from {before} to {after}.",
+        true_change(scores.mean, goal),
+    ]
+    if scores.gain_is_hollow:
+        sentences.append(f"That is no gain, since {guessing} gives {guessing_score} with no model at all.")
+    else:
+        sentences.append(f"With no model at all, {guessing} gives {guessing_score}.")
+    return sentences
+
+
+def true_change(difference: Difference, goal: Goal) -> str:
+    gain = as_shown(difference.gain, goal)
+    low = figure(gain.low, signed=True)
+    high = figure(gain.high, signed=True)
+    if gain.low <= 0 <= gain.high:
+        return f"The true change is probably between {low} and {high}, so it could be luck."
+    return f"The true change is probably between {low} and {high}."
+
+
+def _by_title(scores: UsualScores) -> dict[str, Difference]:
+    by_title = {USUAL_MODELS[name]: difference for name, difference in scores.by_model.items()}
+    return by_title | {"Mean of the five": scores.mean}
+
+
+def other_tool_table(scores: UsualScores, goal: Goal) -> TextTable:
+    rows = []
+    for title, difference in _by_title(scores).items():
+        gain = as_shown(difference.gain, goal)
+        before = goal_figure(difference.original, goal)
+        after = goal_figure(difference.balanced, goal)
+        interval = f"{figure(gain.low, signed=True)} to {figure(gain.high, signed=True)}"
+        rows.append([title, before, after, figure(gain.value, signed=True), interval])
+    return TextTable([goal_heading(goal), "Original rows", "Balanced rows", "Change", "95% interval"], rows)
+
+
+def _chart(scores: UsualScores, goal: Goal) -> Bars:
+    def series(name: str, values: list[float], colour_role: ColourRole) -> BarSeries:
+        # Kappa can be negative. Its bar is then empty, and its label tells.
+        lengths = [max(0.0, sign_of(goal) * value) for value in values]
+        return BarSeries(name, lengths, [goal_figure(value, goal) for value in values], colour_role)
+
+    by_title = _by_title(scores)
+    original = series("Original rows", [difference.original for difference in by_title.values()], "before")
+    balanced = series("Balanced rows", [difference.balanced for difference in by_title.values()], "after")
+    return Bars(f"{goal_heading(goal)} at default settings", list(by_title), [original, balanced])

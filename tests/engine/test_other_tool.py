@@ -1,0 +1,137 @@
+"""What the balanced rows do for a tool that is left at its defaults."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+
+from engine import jobs
+from engine.errors import Cancelled
+from engine.evaluation import other_tool
+from engine.progress import Progress
+from engine.recipe import Goal
+from engine.report.blocks import Text
+from engine.report.sections import build_report
+from engine.report.verdict import only_hurts, verdict_on
+from engine.sampling.config import SamplerConfig
+from engine.sampling.registry import STRATEGIES
+from tests.tables import evaluated, mixed, numeric
+
+
+def tried(frame, **settings):
+    return jobs.try_usual_models(evaluated(frame, model="logistic", **settings), Progress())
+
+
+@pytest.mark.parametrize("strategy", ["smote", "class-weights"])
+def test_the_scores_are_those_of_scikit_learn_at_its_defaults(strategy):
+    run = tried(numeric(width=1, no=500, yes=100), strategy=strategy)
+    original, test = run.resampled.training, run.dataset.rows(run.plan.split.test)
+    scaler = StandardScaler().fit(original.matrix().T)
+    models = {
+        "logistic": LogisticRegression(),
+        "tree": DecisionTreeClassifier(random_state=0),
+        "neighbours": KNeighborsClassifier(),
+        "forest": RandomForestClassifier(random_state=0),
+        "boosting": HistGradientBoostingClassifier(random_state=0),
+    }
+
+    def f1(model, rows, **options):
+        model.fit(scaler.transform(rows.matrix().T), rows.labels, **options)
+        return f1_score(test.labels, model.predict(scaler.transform(test.matrix().T)))
+
+    for name, model in models.items():
+        options = {}
+        if strategy == "class-weights" and name != "neighbours":
+            options["sample_weight"] = run.resampled.class_weights[original.labels]
+        # Given weights, our booster has the bins that it would have without them.
+        tolerance = 0.05 if options and name == "boosting" else 1e-9
+        scores = run.usual_models.by_model[name]
+        assert scores.original == pytest.approx(f1(model, original))
+        assert scores.balanced == pytest.approx(f1(model, run.resampled.rows, **options), abs=tolerance)
+
+
+def test_the_lead_answers_both_questions():
+    run = evaluated(numeric(distance=0.6, no=3600, yes=400), strategy="random-under", model="logistic")
+    assert "still being checked" in verdict_on(run).lead[0].text
+    run = jobs.try_usual_models(run, Progress())
+    first, second = build_report(run).sections[0].blocks[:2]
+    assert first.text.startswith("In a tool left at its defaults, this file improves F1 from 0.")
+    assert second.text == "Rebalancing made no clear difference, compared with moving the threshold."
+    assert verdict_on(run).effect == "unclear"
+
+    lost_to_threshold = replace(run.scored, tuned=replace(run.scored.tuned, effect="hurt"))
+    assert not only_hurts(replace(run, evaluation=lost_to_threshold))
+
+
+@pytest.mark.parametrize("counts", [{"no": 1700, "yes": 300}, {"a": 1500, "b": 300, "c": 200}])
+def test_a_gain_on_pure_noise_is_no_gain(counts):
+    goal = Goal("f1") if len(counts) == 2 else Goal("cost", miss_cost=20)
+    run = tried(numeric(distance=0, **counts), goal=goal)
+    assert run.usual_models.mean.effect == "helped"
+    assert run.usual_models.effect == "unclear"
+    assert "does not clearly beat" in verdict_on(run).lead[0].text
+    if len(counts) == 2:
+        assert run.usual_models.guessing == pytest.approx(2 * 0.15 / 1.15)
+
+
+def test_cross_validation_resamples_inside_each_fold(monkeypatch):
+    run = evaluated(mixed(no=170, yes=30), model="logistic", test_share=0, strategy="random-over")
+    sizes = []
+
+    def resample(self, cache, progress, real=SamplerConfig.resample):
+        sizes.append(len(cache.rows))
+        return real(self, cache, progress)
+
+    monkeypatch.setattr(SamplerConfig, "resample", resample)
+    monkeypatch.setattr(other_tool, "_ROWS_IN_ALL_TREES", 1)
+    scores = jobs.try_usual_models(run, Progress()).usual_models
+    assert sizes == [160] * 5
+    assert scores.method == "by 5-fold cross-validation on 200 real rows"
+    assert scores.notes == ("To save time, both forests have 25 trees instead of 100.",)
+
+
+def test_a_large_table_is_sampled_alike_on_both_sides(monkeypatch):
+    learned = []
+
+    def fit(training, resampled, *rest, real=other_tool.fit_usual_models):
+        learned.append(np.bincount((resampled or training).rows.labels).tolist())
+        return real(training, resampled, *rest)
+
+    monkeypatch.setattr(other_tool, "fit_usual_models", fit)
+    monkeypatch.setattr(other_tool, "_MOST_ROWS", 200)
+    monkeypatch.setattr(other_tool, "_FEWEST_SAMPLED", 200)
+    scores = tried(numeric(no=900, yes=100)).usual_models
+    assert learned == [[360, 40], [360, 360]]
+    assert "a sample of 400 of the 800 training rows" in scores.notes[0]
+
+
+def test_it_stops_when_cancelled_and_is_skipped_without_rebalancing():
+    progress = Progress(lambda *_: progress.cancel())
+    with pytest.raises(Cancelled):
+        jobs.try_usual_models(evaluated(numeric(), model="logistic"), progress)
+    run = tried(numeric(), strategy="none")
+    assert run.usual_models is None
+    assert "In another tool" not in [section.title for section in build_report(run).sections]
+
+
+def test_a_caveat_opens_the_section_on_new_rows(monkeypatch):
+    monkeypatch.setitem(STRATEGIES, "smote", replace(STRATEGIES["smote"], caveat="Take care."))
+    sections = build_report(evaluated(numeric(), model="logistic")).sections
+    new_rows = next(section for section in sections if section.title == "The new rows")
+    assert new_rows.blocks[0] == Text("Take care.", "warning")
+
+
+def test_the_command_line_gives_costs_as_users_see_them(cli, folder):
+    mixed(no=400, yes=100).to_csv("in.csv", index=False)
+    answer = cli("balance", "in.csv", "-o", "out.csv", "--model", "logistic", "--miss-cost", "5")
+    assert list(answer["usual_models"]) == ["logistic", "tree", "neighbours", "forest", "boosting"]
+    assert all(min(scores["original"], scores["balanced"]) > 0 for scores in answer["usual_models"].values())
+    assert answer["usual_difference"]["guessing"] == pytest.approx(0.8)
+    assert "Mean of the five" in (folder / "out.report.html").read_text(encoding="utf-8")
+    assert "usual_models" not in cli("balance", "in.csv", "-o", "bare.csv", "--no-report")
