@@ -16,7 +16,7 @@ from engine.progress import Progress
 from engine.recipe import Recipe
 from engine.report.blocks import Report
 from engine.report.html import Pictures, render_html
-from engine.report.verdict import verdict_on
+from engine.report.verdict import only_hurts, verdict_on
 from engine.runs import Run
 from engine.table.dataset import Dataset
 from engine.table.table import Source
@@ -61,10 +61,10 @@ class Exporter:
         }
 
     def _confirm_if_hurt(self, run: Run) -> bool:
-        """Whether to go on. It asks only if rebalancing hurt."""
-        verdict = verdict_on(run)
-        if verdict.effect != "hurt":
+        """Whether to go on. It asks only if the report finds harm, and no use for the file."""
+        if not only_hurts(run):
             return True
+        verdict = verdict_on(run)
         question = f"{verdict.headline} Export the balanced rows anyway?"
         return confirm(self.parent, question, verdict.findings[0], "Export anyway")
 

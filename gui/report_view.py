@@ -1,7 +1,7 @@
 """Shows a report's blocks as widgets."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
 from PySide6.QtCore import QAbstractTableModel, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QResizeEvent
@@ -12,7 +12,7 @@ from engine.report.blocks import Block, Bullets, Chart, Listing, Section, Text, 
 from gui.chart_view import ChartView
 from gui.item_models import ALIGNMENT, DISPLAY, HORIZONTAL, LEFT, RIGHT, ROOT, TOOLTIP, Index
 from gui.plotting import natural_height
-from gui.widgets import bullets, button, column, label, panel, row, tooltip
+from gui.widgets import bullets, button, clear, column, label, panel, row, tooltip
 
 # Sizes in pixels.
 _MAX_PAGE_WIDTH = 1_040
@@ -142,6 +142,16 @@ def _widget(block: Block) -> QWidget:
     return chart
 
 
+def _add_blocks(body: QVBoxLayout, blocks: Sequence[Block]) -> Iterator[None]:
+    """Yields after each block. Neighbouring charts stand side by side."""
+    for are_charts, group in groupby(blocks, lambda block: isinstance(block, Chart)):
+        layout = row() if are_charts else column()
+        body.addLayout(layout)
+        for block in group:
+            layout.addWidget(_widget(block))
+            yield
+
+
 class ReportView(QScrollArea):
     """Builds one block in each turn of the event loop, so that a long report never stalls the window."""
 
@@ -154,12 +164,21 @@ class ReportView(QScrollArea):
         self._timer = QTimer(self)
         self._timer.setInterval(1)
         self._timer.timeout.connect(self._step)
+        self._bodies: dict[str, QVBoxLayout] = {}
+        """What stands under each section's heading, by its title."""
+        self._anchor: tuple[QVBoxLayout, int] | None = None
+        """A section that must stay where it is on screen, and how far down the page it was."""
+        self.verticalScrollBar().rangeChanged.connect(self._follow_anchor)
+        self.verticalScrollBar().actionTriggered.connect(self._drop_anchor)
 
     @property
     def building(self) -> bool:
         return self._timer.isActive()
 
     def show_sections(self, sections: Sequence[Section]) -> None:
+        self._steps = iter(())
+        self._bodies = {}
+        self._drop_anchor()
         page = column(margin=16)
         content = panel(page)
         content.setMaximumWidth(_MAX_PAGE_WIDTH)
@@ -168,8 +187,39 @@ class ReportView(QScrollArea):
         details = [section for section in sections if section.detail]
         self._build(self._add_sections(page, main, details))
 
+    def replace_sections(self, sections: Sequence[Section]) -> None:
+        """Those with the same titles. What the reader has scrolled to stays where it is on screen."""
+        self._build(self._replace(sections))
+
+    def _replace(self, sections: Sequence[Section]) -> Iterator[None]:
+        self._set_anchor()
+        for section in sections:
+            body = self._bodies[section.title]
+            clear(body)
+            # In one turn of the event loop, so that the section is never seen half empty.
+            list(_add_blocks(body, section.blocks))
+            yield
+
+    def _set_anchor(self) -> None:
+        """The first section that begins on screen or below it. Those above may then grow unnoticed."""
+        top = self.verticalScrollBar().value()
+        bodies = list(self._bodies.values())
+        body = next((body for body in bodies if body.geometry().top() >= top), bodies[-1])
+        self._anchor = body, body.geometry().top()
+
+    def _follow_anchor(self) -> None:
+        if self._anchor:
+            body, old_top = self._anchor
+            new_top = body.geometry().top()
+            self._anchor = body, new_top
+            bar = self.verticalScrollBar()
+            bar.setValue(bar.value() + new_top - old_top)
+
+    def _drop_anchor(self) -> None:
+        self._anchor = None
+
     def _build(self, steps: Iterator[None]) -> None:
-        self._steps = steps
+        self._steps = chain(self._steps, steps)
         self._timer.start()
 
     def _step(self) -> None:
@@ -186,12 +236,9 @@ class ReportView(QScrollArea):
             if page.count():  # The first section has no heading.
                 page.addSpacing(12)
                 page.addWidget(label(section.title, "heading"))
-            for are_charts, blocks in groupby(section.blocks, lambda block: isinstance(block, Chart)):
-                layout = row() if are_charts else column()
-                page.addLayout(layout)
-                for block in blocks:
-                    layout.addWidget(_widget(block))
-                    yield
+            body = self._bodies[section.title] = column()
+            page.addLayout(body)
+            yield from _add_blocks(body, section.blocks)
         if details:
             self._add_details_button(page, details)
 

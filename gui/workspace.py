@@ -19,6 +19,7 @@ from gui.pages.comparison import ComparisonPage
 from gui.pages.data import DataPage
 from gui.pages.results import Result, ResultsPage
 from gui.tasks import TaskRunner
+from gui.usual_models import UsualModelsJob
 from gui.widgets import Banner
 from gui.wizards.compare import CompareWizard
 from gui.wizards.rebalance import RebalanceWizard
@@ -45,6 +46,7 @@ class Workspace(QTabWidget):
         self.addTab(self.data, "Your data")
         self.results: ResultsPage | None = None
         self.comparison: ComparisonPage | None = None
+        self._usual_models: UsualModelsJob | None = None
         self._evaluating = False
         self._export_when_evaluated = False
         runner.busy_changed.connect(self._enable_buttons)
@@ -88,6 +90,11 @@ class Workspace(QTabWidget):
             self.runner.start(
                 lambda progress: Result.of(jobs.balance(plan, progress)), self._show_and_evaluate
             )
+            self._free_the_cores()
+
+    def _free_the_cores(self) -> None:
+        if self._usual_models:
+            self._usual_models.postpone()
 
     def _show_and_evaluate(self, result: Result) -> None:
         earlier = self.results.current_index if self.results else None
@@ -97,6 +104,7 @@ class Workspace(QTabWidget):
     def _show(self, result: Result) -> None:
         if self.results is None:
             self.results = ResultsPage(self.runner, self.export, self.evaluate, self._retune)
+            self._usual_models = UsualModelsJob(self.results, self.runner)
             self.addTab(self.results, "Results")
         self.results.add(result)
         self.setCurrentWidget(self.results)
@@ -171,6 +179,7 @@ class Workspace(QTabWidget):
                 self._run_entry(page, leaderboard.recommended, page.show_pick, page.stop)
 
         self.runner.start(work, done, stopped=page.stop)
+        self._free_the_cores()
 
     def _run_entry(
         self,
@@ -201,12 +210,16 @@ class Workspace(QTabWidget):
         if self._evaluating and self.result and not self.result.report:
             self._export_when_evaluated = True
             self.banner.tell("The export will start as soon as the report is ready.")
-        elif self.result:
-            self.exporter.export(self.result)
+        elif self._usual_models:
+            self._usual_models.when_complete(self.exporter.export)
 
     def save_report(self) -> None:
-        if self.result and self.result.report:
-            self.exporter.save_report(self.draft.state.table.source, self.result.report)
+        def save(result: Result) -> None:
+            if result.report:
+                self.exporter.save_report(self.draft.state.table.source, result.report)
+
+        if self._usual_models:
+            self._usual_models.when_complete(save)
 
     def save_recipe(self) -> None:
         recipe = self.result.run.recipe if self.result else self.draft.recipe

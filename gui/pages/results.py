@@ -1,18 +1,21 @@
 """The runs on the open file: each one's report, rows and threshold."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from engine import jobs
+from engine.evaluation.evaluate import NoScores
+from engine.evaluation.other_tool import UsualScores
 from engine.export.browsing import Browsable, RealRows
 from engine.export.rows import ExportRows
 from engine.export.sheets import data_columns
 from engine.models.threshold import DecisionRule
 from engine.report.blocks import Report
 from engine.report.run_description import reconciliation, run_title
+from engine.report.sections import opening_sections, with_new_opening
 from engine.report.tables import runs_side_by_side
 from engine.runs import Run
 from gui.pages.rows import BalancedRows, NewRows
@@ -44,12 +47,19 @@ class Result:
         report = jobs.build_report(run) if run.evaluation else None
         return Result(run, export_rows, report)
 
+    def add_usual_models(self, scores: UsualScores | NoScores) -> None:
+        self.run = replace(self.run, usual_models=scores)
+        if self.report:
+            self.report = with_new_opening(self.report, self.run)
+
 
 def _browsable(run: Run, rows: RealRows | ExportRows) -> Browsable:
     return Browsable(rows, data_columns(run), run.dataset.table.row_numbers, run.dataset.classes)
 
 
 class ResultsPage(QWidget):
+    selected = Signal()
+
     def __init__(
         self,
         runner: TaskRunner,
@@ -96,11 +106,22 @@ class ResultsPage(QWidget):
     def update_result(self, old: Result, new: Result) -> None:
         """The same rows with new scores. A user who is looking at the rows is left to it."""
         index = self.results.index(old)
+        if old.run.usual_models and new.run.awaits_usual_models:
+            new.add_usual_models(old.run.usual_models)
         self.results[index] = new
         if index == self.current_index:
             tab = self.tabs.currentIndex()
             browsing = self._user_chose_tab and tab in _ROW_TABS
             self.select(index, tab if browsing else REPORT, same_rows=True)
+
+    def add_usual_models(self, export_rows: ExportRows, scores: UsualScores | NoScores) -> None:
+        """To the results with these rows. A report on screen gains them where it stands."""
+        for result in self.results:
+            if result.export_rows is export_rows:
+                result.add_usual_models(scores)
+        view = self.pages.get(REPORT)
+        if self.current.export_rows is export_rows and isinstance(view, ReportView):
+            view.replace_sections(opening_sections(self.current.run))
 
     def _note_tab_click(self) -> None:
         self._user_chose_tab = True
@@ -116,6 +137,7 @@ class ResultsPage(QWidget):
         self._open_tab(self.tabs.currentIndex() if tab is None else tab)
         self._show_status()
         QTimer.singleShot(REPAINT_PAUSE_MS, self, lambda: self._fill_tab(self.tabs.currentIndex()))
+        self.selected.emit()
 
     def _discard_pages(self, keep: tuple[int, ...]) -> None:
         for tab in list(self.pages):
