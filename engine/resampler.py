@@ -1,6 +1,7 @@
 """EvenSheet's strategies as an imbalanced-learn sampler. docs/python.md is its manual."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,6 +13,7 @@ import numpy as np
 import pandas as pd
 from imblearn.base import BaseSampler
 from imblearn.utils import check_sampling_strategy
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from threadpoolctl import threadpool_limits
 
@@ -221,7 +223,9 @@ class Resampler(BaseSampler):
 def _as_a_library() -> Iterator[None]:
     """The engine spreads work over the cores itself, and native pools would only fight it for them."""
     try:
-        with threadpool_limits(1):
+        with threadpool_limits(1), warnings.catch_warnings():
+            # The blend's small network always stops at its step limit.
+            warnings.simplefilter("ignore", ConvergenceWarning)
             yield
     except UserError as error:
         raise ValueError(str(error)) from None

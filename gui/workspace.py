@@ -78,7 +78,7 @@ class Workspace(QTabWidget):
             self.results.export_button.setEnabled(self.can_export)
 
     def rebalance(self) -> None:
-        wizard = RebalanceWizard(self, self.runner, self.draft.state)
+        wizard = RebalanceWizard(self, self.runner, self.draft.state, preselect=self.result is None)
         wizard.accepted.connect(lambda: self.run(wizard.draft.state))
         wizard.open()
 

@@ -82,7 +82,7 @@ def _what_is_not_real(run: Run) -> list[str]:
         "Totals, averages and rates from balanced rows are not real. Take those from the source file.",
     ]
     if len(run.resampled.made):
-        paragraphs.append(NOT_ANONYMOUS)
+        paragraphs += filter(None, [run.plan.strategy.caveat, NOT_ANONYMOUS])
     return paragraphs
 
 

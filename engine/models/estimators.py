@@ -6,10 +6,13 @@ from typing import Any, Protocol, Self
 import numpy as np
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import AdaBoostClassifier, HistGradientBoostingClassifier
+from threadpoolctl import ThreadpoolController
 
 from ..arrays import Floats, Ints, rows_by_class
 from ..progress import Progress
 from ..recipe import Bagging
+
+_NATIVE_POOLS = ThreadpoolController()
 
 
 class Estimator(Protocol):
@@ -40,7 +43,9 @@ class Cancellable:
     ) -> Estimator:
         self._progress = progress
         try:
-            return self.fit(points, labels, **options)
+            # OpenMP's limit holds for one thread only, and this may be a new one.
+            with _NATIVE_POOLS.limit(limits=1, user_api="openmp"):
+                return self.fit(points, labels, **options)
         except ValueError as error:
             # AdaBoost refuses to start when its first tree is no better than chance, which leaves guessing.
             if "worse than random" not in str(error):

@@ -25,6 +25,8 @@ def forecast(plan: RunPlan) -> list[str]:
     predictors = words.count(len(dataset.predictors), "predictor")
 
     sentences = [_change_in_rows(plan)]
+    if plan.strategy.caveat:
+        sentences.append(plan.strategy.caveat)
     if left_out:
         sentences.append(f"Left out, with no class or on request: {words.count(left_out)}.")
     if plan.recipe.threshold is not None:

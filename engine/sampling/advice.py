@@ -55,7 +55,7 @@ class Advice:
     severity: str
     reasons: tuple[str, ...]
     strategies: tuple[str, ...]
-    """The few that suit this table, best first."""
+    """The few that suit this table, best first. The wizard preselects the first."""
 
     @property
     def sentences(self) -> list[str]:
@@ -70,10 +70,18 @@ def advise(dataset: Dataset) -> Advice:
     share = rare_count / (rare_count + counts[0])
 
     suited, size_reason = _suited_to_size(int(counts.sum()), rare_count)
-    reasons = [
-        "Try the data as it is first: moving a model's decision threshold often does as much as rebalancing.",
-        size_reason,
-    ]
+    is_even = share >= _EVEN_SHARE
+    suits_guided = not is_even and counts[1] >= _FEW_RARE_ROWS and predictor_count > 0
+    reasons = ["If your tool lets you move its decision threshold, that often does as much as rebalancing."]
+    if suits_guided:
+        reasons.append(
+            "For a tool that is left at its defaults, guided rows help most: they pass on what a good model "
+            "has learned."
+        )
+    if is_even or (share >= _MILD_SHARE and not suits_guided):
+        reasons.append("Keeping the rows as they are is the safe choice here.")
+    else:
+        reasons.append(size_reason)
     if rare_count < _FEW_RARE_ROWS:
         rare_name = words.quoted(dataset.classes.labels[-1])
         reasons.append(
@@ -85,7 +93,7 @@ def advise(dataset: Dataset) -> Advice:
     if predictor_count > _MANY_PREDICTORS:
         reasons.append(
             f"With {predictor_count:,} predictors no rows are really alike, which weakens SMOTE. "
-            "Weights or copies are safer."
+            "Weights or copies are safer than that."
         )
         suited.sort(key=lambda name: "smote" in name)
     reasons.append(
@@ -93,6 +101,8 @@ def advise(dataset: Dataset) -> Advice:
     )
 
     strategies = ("none", *suited) if share >= _MILD_SHARE else (*suited, "none")
+    if suits_guided:
+        strategies = ("guided", *strategies)
     return Advice(f"{_describe_imbalance(dataset)} {_judge_imbalance(share)}", tuple(reasons), strategies)
 
 
@@ -109,7 +119,7 @@ def _judge_imbalance(share: float) -> str:
     if share >= _EVEN_SHARE:
         return "The classes are about even, and need no rebalancing."
     if share >= _MILD_SHARE:
-        return "That is a mild imbalance, which seldom needs rebalancing."
+        return "That is a mild imbalance, in which copying or dropping rows seldom helps."
     if share >= _MODERATE_SHARE:
         return "That is a moderate imbalance, which most models cope with."
     if share >= _STRONG_SHARE:
@@ -122,7 +132,7 @@ def _suited_to_size(row_count: int, rare_count: int) -> tuple[list[str], str]:
     if row_count > _LARGE_TABLE_ROWS and rare_count >= _PLENTY_OF_RARE_ROWS:
         return (
             ["random-under", "class-weights", "smote-under", "smote"],
-            "A table this large can shrink to tens of thousands of rows with little loss, and trains faster.",
+            "If you need a smaller file, a table this large can shrink to tens of thousands of rows.",
         )
     if row_count > _SMALL_TABLE_ROWS:
         return (

@@ -10,9 +10,12 @@ from ..table.classes import Classes
 from .registry import strategy_named
 from .strategy import Strategy
 
-_COMMON_GROWTH = 1
-_FEWEST_COMMON_ADDED = 8000
+_FEWEST_COMMON_ADDED = 8_000
+"""Guided rows double the largest class, but a small table needs this many to cover its border…"""
+_MOST_COMMON_GROWTH = 10
+"""…as far as its rows allow: this many new ones for each."""
 _MOST_COMMON_ADDED = 50_000
+"""A large table's own rows already cover most of its border."""
 _HALF_TOLERANCE = 1e-9
 """A count that falls short of a half only by floating-point error still rounds up."""
 
@@ -58,7 +61,7 @@ def _size_limits(counts: Ints, strategy: Strategy, recipe: Recipe) -> tuple[int,
     largest_if_shrunk = smallest / recipe.ratio
     if strategy.aim == "shrink":
         return 0, _round_half_up(largest_if_shrunk)
-    ceiling = largest + _common_rows_added(largest, strategy, recipe)
+    ceiling = largest + _common_rows_added(counts, strategy, recipe)
     if strategy.aim == "meet":
         geometric_middle = np.sqrt(largest * min(largest, largest_if_shrunk))
         chosen_size = strategy.settings_from(recipe.settings)["size"]
@@ -66,11 +69,14 @@ def _size_limits(counts: Ints, strategy: Strategy, recipe: Recipe) -> tuple[int,
     return max(1, _round_half_up(ceiling * recipe.ratio)), ceiling
 
 
-def _common_rows_added(largest: int, strategy: Strategy, recipe: Recipe) -> int:
-    """For a strategy that teaches the border from both sides. Exact counts leave nothing to choose."""
-    if not strategy.settings_from(recipe.settings).get("both_sides") or recipe.counts:
+def _common_rows_added(counts: Ints, strategy: Strategy, recipe: Recipe) -> int:
+    """For a strategy that teaches the border from both sides. With exact counts, the user decides."""
+    both_sides = strategy.settings_from(recipe.settings).get("both_sides")
+    if not both_sides or recipe.counts or present_ratio(counts) >= recipe.ratio:
         return 0
-    return int(np.clip(_COMMON_GROWTH * largest, _FEWEST_COMMON_ADDED, _MOST_COMMON_ADDED))
+    largest = int(counts.max())
+    fewest = min(_FEWEST_COMMON_ADDED, _MOST_COMMON_GROWTH * largest)
+    return min(max(largest, fewest), _MOST_COMMON_ADDED)
 
 
 def _check_direction(strategy: Strategy, class_name: str, before: int, after: int) -> None:

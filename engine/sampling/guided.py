@@ -9,7 +9,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import words
-from ..arrays import NO_ROWS, Floats, Ints, Mask, Random, fingerprint, rows_by_class, subsample_by_class
+from ..arrays import (
+    NO_ROWS,
+    Floats,
+    Ints,
+    Mask,
+    Random,
+    fingerprint,
+    rows_by_class,
+    safe_divide,
+    subsample_by_class,
+)
 from ..progress import in_parallel
 from ..synthesis.recombination import Recombiner, recombined_rows
 from ..table.distances import fit_distance_encoder
@@ -25,7 +35,7 @@ _BASE_ROWS = 24_000
 """At most. Each needs its neighbours, at a cost that grows with the square of their number."""
 _NEIGHBOURS = 60
 """The rows that may give a base row their cells."""
-_LEAST_MARGIN = 0.3
+_LEAST_MARGIN = 0.4
 """In log-odds. A candidate nearer to the border is no clear example, and is dropped."""
 _BORDER_DECAY = 1.5
 """How fast a base row's chance falls with its distance from the border, in log-odds."""
@@ -41,9 +51,6 @@ _LEAST_YIELD = 0.03
 _SPARE = 1.15
 """A round draws this many times the rows that it expects to need."""
 _UNCLEAR = -1
-_LINEAR = 0.0
-_MEMBER = 1.0
-_DEEP = 0.0
 
 
 def guided(task: SamplingTask) -> None:
@@ -61,7 +68,13 @@ def guided(task: SamplingTask) -> None:
 
     missing = np.where(training.counts > 0, task.wanted - training.counts, 0).astype(np.int64)
     is_known[0] = True  # Whatever is not like a known class belongs to the largest.
-    still_missing = _Guide(task, teacher).make(np.where(is_known, missing, 0))
+    guide = _Guide(task, teacher)
+    lacking_new_rows = guide.make(np.where(is_known, missing, 0), repeats=False)
+    # A table of a few categories has only so many different rows. Repeats of clear ones then serve.
+    still_missing = guide.make(lacking_new_rows, repeats=True)
+    if n_repeats := (lacking_new_rows - still_missing).sum():
+        task.note(f"The columns allow too few different rows, so up to {n_repeats:,} new ones repeat others.")
+
     to_copy = np.where(is_known, still_missing, missing)
     for label in np.flatnonzero(to_copy).tolist():
         name, rows = task.quoted_name(label), words.count(to_copy[label])
@@ -99,36 +112,38 @@ class _Guide:
         self._rows = teacher.training.rows.take(self._bases)
         constraints = task.cache.constraints(task.progress).for_recipe(task.recipe)
         self._recombiner = Recombiner(self._rows, constraints)
+        self._seen = fingerprint(self._recombiner.values, len(self._rows))
         task.progress.step("Finding similar rows")
         points = fit_distance_encoder(self._rows).points(self._rows)
         self._neighbours = nearest_others(points, _NEIGHBOURS, task.progress).indices
-        self._chances = _base_chances(teacher.margins_of_real_rows()[self._bases], self._rows.labels, points)
+        self._chances = _base_chances(teacher.margins_of_real_rows()[self._bases], self._rows.labels)
 
-    def make(self, missing: Ints) -> Ints:
-        """Adds up to this many rows of each class to the plan, and returns how many are still missing."""
+    def make(self, missing: Ints, repeats: bool) -> Ints:
+        """Adds up to this many rows of each class to the plan, and returns how many are still missing.
+
+        Without `repeats`, every row differs from the real ones and from all that were made before.
+        """
         self._task.progress.step("Making and judging new rows")
         by_all_folds = missing.sum() <= _ROWS_FOR_ALL_FOLDS
-        seen = fingerprint(self._recombiner.values, len(self._rows))
-        missing, yields = missing.copy(), np.ones(len(missing))
-        # A table of a few categories has only so many different rows. Repeats of clear ones then serve.
-        takes_repeats = np.zeros(len(missing), dtype=bool)
-        while (draws := np.where(yields > 0, missing / np.maximum(yields, _LEAST_YIELD), 0)).any():
-            n_candidates, candidates = self._draw_round(draws, by_all_folds)
-            is_new = _first_occurrences(candidates.fingerprints) & ~np.isin(candidates.fingerprints, seen)
+        missing = missing.copy()
+        yields = np.ones(len(missing))  # Usable rows for each candidate drawn, as of the last round.
+        while (is_open := (missing > 0) & (yields >= _LEAST_YIELD)).any():
+            draws = np.where(is_open, safe_divide(missing, yields), 0)
+            n_drawn, candidates = self._draw_round(draws, by_all_folds)
+            is_usable = np.ones(len(candidates.labels), dtype=bool)
+            if not repeats:
+                is_usable = _first_occurrences(candidates.fingerprints)
+                is_usable &= ~np.isin(candidates.fingerprints, self._seen)
+
             kept = []
-            for label in np.flatnonzero(draws).tolist():
-                usable = np.flatnonzero((candidates.labels == label) & (is_new | takes_repeats[label]))
+            for label in np.flatnonzero(is_open).tolist():
+                usable = np.flatnonzero(is_usable & (candidates.labels == label))
                 kept.append(usable[: missing[label]])
                 missing[label] -= len(kept[-1])
-                yields[label] = min(1, len(usable) / (n_candidates * draws[label] / draws.sum()))
-                if missing[label] and yields[label] < _LEAST_YIELD and draws[label] >= draws.mean():
-                    yields[label] = 0 if takes_repeats[label] else 1
-                    takes_repeats[label] = True
-                elif missing[label]:
-                    yields[label] = max(yields[label], _LEAST_YIELD)
-            rows = np.concatenate(kept)
-            seen = np.r_[seen, candidates.fingerprints[rows]]
-            self._add_to_plan(candidates, rows)
+                drawn_for_class = n_drawn * draws[label] / draws.sum()
+                # One row's grace, so that a class which had only a few draws is not given up.
+                yields[label] = min(1, (len(usable) + 1) / (drawn_for_class + 1))
+            self._add_to_plan(candidates, np.concatenate(kept))
         return missing
 
     def _draw_round(self, draws: Floats, by_all_folds: bool) -> tuple[int, _Candidates]:
@@ -168,6 +183,7 @@ class _Guide:
         return np.where(margins.max(axis=1) >= _LEAST_MARGIN, margins.argmax(axis=1), _UNCLEAR)
 
     def _add_to_plan(self, candidates: _Candidates, rows: Ints) -> None:
+        self._seen = np.r_[self._seen, candidates.fingerprints[rows]]
         parents = self._teacher.training_indices[self._bases[candidates.parents[rows]]]
         made = recombined_rows(
             candidates.values[:, rows], parents, candidates.labels[rows], self._task.training_size
@@ -175,25 +191,17 @@ class _Guide:
         self._task.plan.made.append(made)
 
 
-def _base_chances(margins: Floats, labels: Ints, points: Floats) -> Floats:
-    """As (rows, classes): each row's chance of being the base of a candidate that is meant for the class."""
+def _base_chances(margins: Floats, labels: Ints) -> Floats:
+    """As (rows, classes): each row's chance of being the base of a candidate that is meant for the class.
+
+    A rare class is made around its own rows, and all that the teacher puts in it or near it. The largest
+    class is made mostly along its border, since its real rows cover the rest.
+    """
     nearness = np.exp(-_BORDER_DECAY * np.abs(margins))
     is_member = labels[:, None] == np.arange(margins.shape[1])
-    chances = np.where(margins > 0, np.exp(-_DEEP * margins), nearness) + _MEMBER * is_member
-    chances[:, 0] = (1 - _SHARE_ANYWHERE) * nearness[:, 0] / nearness[:, 0].sum() + _SHARE_ANYWHERE / len(
-        labels
-    )
-    is_common = margins[:, 0] > 0
-    if _LINEAR and is_common.any() and not is_common.all():
-        from sklearn.linear_model import LogisticRegression
-
-        p = (
-            LogisticRegression(class_weight="balanced", tol=1e-3)
-            .fit(points, ~is_common)
-            .predict_proba(points)[:, 1]
-        )
-        hard = p * is_common
-        chances[:, 0] += _LINEAR * hard / hard.sum()
+    chances = np.where(margins > 0, 1, nearness) + np.where(is_member, 1, 0)
+    along_border = nearness[:, 0] / nearness[:, 0].sum()
+    chances[:, 0] = (1 - _SHARE_ANYWHERE) * along_border + _SHARE_ANYWHERE / len(labels)
     return chances / chances.sum(axis=0)
 
 

@@ -35,9 +35,9 @@ _ALL = (
     ),
     Strategy(
         name="guided",
-        title="Guided rows",
+        title="Guided sampling",
         family=GROW,
-        does="Adds rows that our best model is sure about, so that any other tool learns the same border.",
+        does="Adds rows that our best model is sure about, so that any other tool learns what it learned.",
         suits="Suits when you will train a model in another tool, with its default settings.",
         drawback="The cost: the file grows, and its new rows are labelled by a model.",
         caveat=(
@@ -77,7 +77,7 @@ _ALL = (
         title="Noisy copies",
         family=GROW,
         does="Repeats rare rows, each with a little noise in its numbers and dates.",
-        suits="Suits when rare rows are too few or too far apart to blend.",
+        suits="Suits when rare rows are too few or too far apart for SMOTE.",
         drawback="The cost: the noise blurs sharp limits.",
         aim="grow",
         steps=(over_sampling.noisy_over,),

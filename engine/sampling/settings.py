@@ -32,7 +32,7 @@ class Setting:
 NEIGHBOURS = Setting(
     name="neighbours",
     title="Neighbours",
-    help="How many similar rows a row may be blended with.",
+    help="How many similar rows a row may be mixed with.",
     default=5,
     low=1,
     high=50,

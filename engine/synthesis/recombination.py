@@ -9,8 +9,8 @@ from .constraints import Constraints
 from .plan import Parentage, SyntheticRows
 from .rules import Order, broken_by_any, linked_groups
 
-_DONORS = 3
-"""For one new row. More would mix the cells more freely, but make its lineage hard to follow."""
+_DONORS = 8
+"""For one new row. With fewer, new rows bunch together; with more, their lineage is hard to follow."""
 _SWAP_CHANCES = (0.2, 1.0)
 """Each new row draws its own chance from this range, so some stay near their base and others go far."""
 

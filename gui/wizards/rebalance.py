@@ -14,10 +14,13 @@ COLUMNS, STRATEGY, RATIO, REVIEW = range(4)
 
 
 class RebalanceWizard(DraftWizard):
-    def __init__(self, parent: QWidget, runner: TaskRunner, state: State) -> None:
+    def __init__(self, parent: QWidget, runner: TaskRunner, state: State, preselect: bool) -> None:
+        """`preselect` is for when the user has not yet chosen a strategy."""
         super().__init__(parent, runner, state, "Rebalance", "Run")
-        for page in (ColumnsPage, StrategyPage, RatioPage, ReviewPage):
-            self.addPage(page(self.draft))
+        self.addPage(ColumnsPage(self.draft))
+        self.addPage(StrategyPage(self.draft, preselect))
+        self.addPage(RatioPage(self.draft))
+        self.addPage(ReviewPage(self.draft))
 
     def nextId(self) -> int:
         """A strategy that aims at no ratio skips that page."""

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QButtonGroup, QLayout, QRadioButton, QVBoxLayout, 
 
 from engine.sampling.advice import advise, slowness
 from engine.sampling.registry import STRATEGIES, Strategy
+from engine.sampling.settings import BOTH_SIDES, Setting
 from engine.table.dataset import Dataset
 from gui.draft import Draft
 from gui.widgets import (
@@ -21,12 +22,22 @@ from gui.widgets import (
     row,
     scrolling,
     show_if_text,
+    tick_box,
 )
 from gui.wizards.base import DraftPage
 
 
+def _advanced_settings(strategy: Strategy) -> list[Setting]:
+    return [setting for setting in strategy.settings if setting is not BOTH_SIDES]
+
+
 class StrategyPage(DraftPage):
     TITLE = "Strategy"
+
+    def __init__(self, draft: Draft, preselect: bool) -> None:
+        """With `preselect`, the choice follows the advice until the user makes one."""
+        super().__init__(draft)
+        self._follows_advice = preselect
 
     def build(self, draft: Draft) -> QLayout:
         self.options: dict[str, QRadioButton] = {}
@@ -37,15 +48,20 @@ class StrategyPage(DraftPage):
         self._settings_for = ""
         self.slow = label(tone="warning")
         self.advanced = folded("Advanced", panel(self._settings))
+        self.caveat = label(tone="strong")
+        self.rare_only = tick_box(
+            "Add rare rows only, which gives a smaller file and helps less",
+            lambda ticked: self._change_setting(BOTH_SIDES.name, 0 if ticked else 1),
+        )
         listing = scrolling(panel(column(self._list, None), "paper"))
-        return column(listing, self.slow, self.advanced, stretch=listing)
+        return column(listing, self.caveat, self.rare_only, self.slow, self.advanced, stretch=listing)
 
     def _build_option(self, strategy: Strategy) -> QWidget:
         choice = QRadioButton(strategy.title)
         self.options[strategy.name] = choice
         choice.setStyleSheet("font-weight: 600")
         choice.setChecked(strategy.name == self.draft.recipe.strategy)
-        choice.clicked.connect(lambda: self.draft.edit(strategy=strategy.name))
+        choice.clicked.connect(partial(self._choose, strategy.name))
         self._group.addButton(choice)
         trade_off = f"{strategy.suits} {strategy.drawback}"
         choice.setAccessibleDescription(f"{strategy.does} {trade_off}")
@@ -54,12 +70,18 @@ class StrategyPage(DraftPage):
         about.setSpacing(0)
         return panel(row(choice, about, margin=4, stretch=about))
 
+    def _choose(self, name: str) -> None:
+        self._follows_advice = False
+        self.draft.edit(strategy=name)
+
     def _offer(self, dataset: Dataset) -> None:
         """Lists the advised strategies and the chosen one. The others wait behind a button."""
         clear(self._list)
         self.options.clear()
         advice = advise(dataset)
         self.purpose.setText(" ".join(advice.reasons[1:]))  # The first page gave the first reason.
+        if self._follows_advice:
+            self.draft.edit(strategy=advice.strategies[0])
         for name in dict.fromkeys([*advice.strategies, self.draft.recipe.strategy]):
             self._list.addWidget(self._build_option(STRATEGIES[name]))
         more = column()
@@ -77,13 +99,16 @@ class StrategyPage(DraftPage):
 
     def refresh(self) -> None:
         draft = self.draft
-        strategy = STRATEGIES[draft.recipe.strategy]
         if draft.dataset and draft.dataset is not self._offered_for:
             self._offered_for = draft.dataset
             self._offer(draft.dataset)
+        strategy = STRATEGIES[draft.recipe.strategy]
+        show_if_text(self.caveat, strategy.caveat)
+        self.rare_only.setVisible(BOTH_SIDES in strategy.settings)
+        self.rare_only.setChecked(draft.recipe.settings.get(BOTH_SIDES.name) == 0)
         plan = draft.plan
         show_if_text(self.slow, slowness(plan.dataset, strategy, plan.before, plan.wanted) if plan else "")
-        self.advanced.setVisible(bool(strategy.settings))
+        self.advanced.setVisible(bool(_advanced_settings(strategy)))
         if strategy.name != self._settings_for:
             self._settings_for = strategy.name
             self._build_settings(strategy)
@@ -91,7 +116,7 @@ class StrategyPage(DraftPage):
     def _build_settings(self, strategy: Strategy) -> None:
         clear(self._settings)
         fields = {}
-        for setting in strategy.settings:
+        for setting in _advanced_settings(strategy):
             decimals = 0 if setting.is_integer else 2
             changed = partial(self._change_setting, setting.name)
             number = Number(setting.title, setting.low, setting.high, decimals, changed)

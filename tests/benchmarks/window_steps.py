@@ -110,7 +110,7 @@ def main(large, workbook, everyday, folder):
         app.finish()
     for strategy, wait in (("smote", 1), ("smote", 6), ("enn", 6)):
         app.work.draft.edit(strategy=strategy, model="auto")
-        app.rebalance(wait=False)
+        app.rebalance(wait=False, strategy=None)
         pause(wait)
         with timed(f"1,000,000 rows: cancel {strategy} after {wait} s, until the work stops"):
             click(app.window.cancel_button)

@@ -345,3 +345,17 @@ def test_a_combination_cleans_every_class_after_smote_as_imbalanced_learn_does(n
     assert (resampled.counts(2) < resampled.before_cleaning).all()
     np.testing.assert_array_equal(resampled.rows.matrix(), expected.matrix())
     np.testing.assert_array_equal(resampled.rows.labels, expected.labels)
+
+
+@defines("guided")
+def test_guided_rows_hold_real_cells_and_lie_clearly_on_their_side_of_the_best_border(name):
+    """The classes differ by 1.5 in x0 and x1. The best border for F1 is then where those add up to 2.5."""
+    frame = numeric(distance=1.5, no=1800, yes=200)
+    made = balanced(frame, strategy=name, test_share=0).resampled.made
+    assert all(np.isin(values, frame[f"x{column}"]).all() for column, values in enumerate(made.values))
+    distance = made.values[0] + made.values[1] - 2.5
+    assert np.mean((distance > 0) == (made.labels == 1)) > 0.95
+    assert np.mean(np.abs(distance) < 0.05) < 0.02
+    # The common side's rows gather near the border, far from the middle of the real common rows.
+    assert np.median(distance[made.labels == 0]) > -1.8
+    assert (made.labels != (frame["class"] == "yes").to_numpy()[made.parentage.first]).any()

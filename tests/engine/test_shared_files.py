@@ -43,7 +43,9 @@ def test_a_table_opens_as_listed_given_only_its_target(entry):
 def test_every_strategy_runs_on_a_table(entry):
     dataset, recipe = open_shared(entry)
     for name, strategy in STRATEGIES.items():
-        run = jobs.balance(jobs.plan_run(dataset, replace(recipe, strategy=name)), Progress())
+        run = jobs.balance(
+            jobs.plan_run(dataset, replace(recipe, strategy=name, settings={"both_sides": 0})), Progress()
+        )
         assert run.after.all()
         if strategy.aim in ("grow", "shrink", "meet") and not strategy.cleaner:
             assert run.after.tolist() == run.plan.wanted.tolist(), name

@@ -33,7 +33,7 @@ TABLES = {
 @pytest.mark.parametrize("table", TABLES)
 def test_the_contract(name, table):
     strategy = STRATEGIES[name]
-    run = balanced(TABLES[table], strategy=name)
+    run = balanced(TABLES[table], strategy=name, settings={"both_sides": 0})
     before, result = run.plan.before, run.resampled
     assert run.after.all()
     middle = round(np.sqrt(before.max() * before.min()))
@@ -47,7 +47,8 @@ def test_the_contract(name, table):
 
     assert strategy.makes_rows or not len(result.made)
     shares = result.made.parentage.shares.tocoo()
-    assert (result.training.labels[shares.col] == result.made.labels[shares.row]).all()
+    if name != "guided":  # Its rows are labelled by a model.
+        assert (result.training.labels[shares.col] == result.made.labels[shares.row]).all()
     np.testing.assert_allclose(shares.sum(axis=1), 1)
     for column, values in zip(run.dataset.predictors, result.made.values, strict=True):
         real = column.values(run.plan.split.training)

@@ -85,8 +85,12 @@ class Driver:
         if wait:
             self.settle()
 
-    def rebalance(self, wait=True):
+    def rebalance(self, wait=True, strategy="smote"):
+        """With None, the strategy is left as the wizard offers it."""
         self.start_wizard()
+        options = self.next().options
+        if strategy:
+            options[strategy].click()
         self.finish(wait)
 
     def show_tab(self, tab):

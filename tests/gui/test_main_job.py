@@ -30,11 +30,11 @@ def test_the_sample_from_start_to_export(app, answers):
     click(app.window.start.sample_button)
     app.settle()
     assert "“Yes” is 4.0% of the rows" in visible_text(app.window)
-    app.rebalance()
+    app.rebalance(strategy=None)
     assert "2,400 kept + 600 test" in visible_text(app.window)
     assert "Rebalancing" in visible_text(app.show_tab(REPORT))
     export(app, answers, "out.xlsx")
-    assert openpyxl.load_workbook("out.xlsx", read_only=False)["Balanced"].max_row == 2 * 2304 + 1
+    assert openpyxl.load_workbook("out.xlsx", read_only=False)["Balanced"].max_row == 2 * (2304 + 8000) + 1
     assert "image/png" in Path("out.report.html").read_text(encoding="utf-8")
     assert button_named(app.window.banner, "Open the report")
     assert not answers.asked

@@ -38,13 +38,14 @@ def choose_kappa(app):
         (choose_kappa, "--metric kappa", {"goal": Goal("kappa"), "threshold": None}),
     ],
 )
-def test_both_reset_the_same_settings(app, cli, in_window, options, changes):
+def test_both_reset_the_same_settings(app, answers, cli, in_window, options, changes):
     Path("saved.json").write_bytes(SAVED.to_json())
     cli("balance", "in.csv", "-o", "out.csv", "--no-report", "--recipe", "saved.json", *options.split())
     typed = load_recipe(Path("out.recipe.json"))
 
     app.open(Path("in.csv"))
-    app.work.draft.adopt(SAVED)
+    answers.to_open = Path("saved.json").resolve()
+    app.work.apply_recipe()
     app.settle()
     wizard = app.start_wizard()
     in_window(app)
