@@ -10,7 +10,7 @@ from pathlib import Path
 from . import words
 from .errors import UserError
 from .evaluation import evaluate as evaluation
-from .evaluation.leaderboard import Candidate, Leaderboard
+from .evaluation.leaderboard import USUAL, Candidate, Leaderboard
 from .evaluation.other_tool import score_usual_models
 from .evaluation.search import Effort, Search
 from .evaluation.split import Split
@@ -105,7 +105,10 @@ def compare(
     progress: Progress,
     show: Callable[[Leaderboard], None] = lambda _: None,
 ) -> Leaderboard:
-    """`show` is called with the standings so far, each time that they change."""
+    """`show` is called with the standings so far, each time that they change.
+
+    A tool that is left at its defaults cannot move its threshold, whatever `threshold_movable` says.
+    """
     training = _learnable(plan_run(dataset, recipe.untuned().edited(strategy="none")))
     return Search(training, recipe, effort, threshold_movable, progress, show).run()
 
@@ -118,6 +121,9 @@ def run_candidate(
     baseline = leaderboard.baseline
     original = baseline if baseline and baseline.model.name == candidate.model else None
     run = evaluate(replace(run, leaderboard=leaderboard), progress, original)
+    # The usual models leave the threshold to the other tool, so the recipe has none to hold.
+    if candidate.model == USUAL:
+        return run
     # Cross-validated scores must not use a threshold that was tuned on the very rows that they are for.
     if not run.scored or (candidate.tuned and not run.scored.on_test_rows):
         return run

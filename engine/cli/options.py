@@ -108,6 +108,11 @@ def build_parser() -> argparse.ArgumentParser:
 
     compare = command("compare", "find the best strategy, ratio and model", _add_learning_options)
     compare.add_argument(
+        "--predict-in",
+        choices=["here", "elsewhere"],
+        help="where predictions will be made: here (default), or in another tool left at its defaults",
+    )
+    compare.add_argument(
         "--effort", choices=["quick", "normal", "thorough"], default="normal", help="how long to search"
     )
     compare.add_argument(

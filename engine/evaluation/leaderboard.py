@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ..models.catalogue import BLEND, MODELS
+from ..models.catalogue import BLEND, MODELS, Model
 from ..models.training import CrossFit
 from ..recipe import Recipe
 from ..sampling.registry import STRATEGIES
@@ -18,6 +18,9 @@ SIMPLEST_FIRST = (
     "smote-under",
 )
 """By how much they do to the rows. Every other strategy comes after these."""
+USUAL = "usual"
+"""A candidate's model, when it is scored by the mean of the usual models. Its recipe keeps the user's."""
+_CANDIDATE_MODELS = MODELS | {USUAL: Model("Five usual models", "five usual models")}
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,10 @@ class Candidate:
     """Whether it is scored at a tuned threshold, rather than at one half."""
 
     @property
+    def model_details(self) -> Model:
+        return _CANDIDATE_MODELS[self.model]
+
+    @property
     def preference(self) -> tuple[int, bool, bool, float, bool]:
         """Among candidates that tie, the lowest is recommended.
 
@@ -37,7 +44,7 @@ class Candidate:
         """
         is_listed = self.strategy in SIMPLEST_FIRST
         rank = SIMPLEST_FIRST.index(self.strategy) if is_listed else len(SIMPLEST_FIRST)
-        return rank, self.model != BLEND, MODELS[self.model].balances_itself, self.ratio or 0, not self.tuned
+        return rank, self.model != BLEND, self.model_details.balances_itself, self.ratio or 0, not self.tuned
 
     @property
     def meets_a_ratio(self) -> bool:
@@ -45,8 +52,9 @@ class Candidate:
 
     def recipe(self, base: Recipe) -> Recipe:
         """Whatever the search did not try is back at its default."""
+        model = base.model if self.model == USUAL else self.model
         return base.untuned().edited(
-            strategy=self.strategy, ratio=self.ratio or 1.0, model=self.model, settings={}
+            strategy=self.strategy, ratio=self.ratio or 1.0, model=model, settings={}
         )
 
 
@@ -60,6 +68,8 @@ class Entry:
     tied: bool = False
     """Whether it cannot be told from the leader."""
     failure: str = ""
+    hollow: bool = False
+    """In a search for another tool: whether it rebalances, and yet does not clearly beat guessing."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +78,9 @@ class Leaderboard:
     """Those tried on the most folds first, then by score."""
     threshold_movable: bool
     rows: int
+    guessing: float | None = None
+    """Only in a search for another tool: the score of flagging every row, or of a blind guess."""
+    n_classes: int = 2
     by_rows_kept: tuple[tuple[int, float], ...] = ()
     """For a large table, the PR AUC as the common class is thinned out."""
     finished: bool = False
@@ -79,7 +92,7 @@ class Leaderboard:
         usable = [
             entry
             for entry in self.entries
-            if entry.score and (self.threshold_movable or not entry.candidate.tuned)
+            if entry.score and not entry.hollow and (self.threshold_movable or not entry.candidate.tuned)
         ]
         best = [entry for entry in usable if entry.tied] or usable[:1]
         return min(best, key=lambda entry: entry.candidate.preference, default=None)

@@ -1,6 +1,7 @@
 """Find the best for me: starts from the blend, and then tries only what could still change the answer.
 
 The blend is too slow to meet every strategy, so a quicker *scout* model picks the ones that it should meet.
+For predictions that are made elsewhere, the usual models take the part of both.
 The search is a fixed sequence of steps, so it repeats exactly. It is never given the test rows.
 """
 
@@ -19,7 +20,7 @@ from ..recipe import Recipe
 from ..sampling.config import SamplerConfig, neighbour_cache
 from ..sampling.counts import present_ratio, weighs_by_cost
 from ..sampling.registry import STRATEGIES
-from .leaderboard import SIMPLEST_FIRST, Candidate, Leaderboard
+from .leaderboard import SIMPLEST_FIRST, USUAL, Candidate, Leaderboard
 from .trials import Trials
 
 Effort = Literal["quick", "normal", "thorough"]
@@ -29,6 +30,14 @@ _SMALLEST_CHANGE = 1.1
 """A ratio less than this many times the present one is not worth trying."""
 _SCOUT = "boosting"
 """The named model that is most like the blend."""
+_GUIDED = "guided"
+"""It fits a blend in every fold, so it is tried only where it could change the answer."""
+_USUAL_MODELS_SHARE = 0.5
+"""Of a search's rows, when each trial fits five models."""
+_USUAL_MODELS_GROWTH = 2
+"""Where rare rows are scarce, their sample may be this many times as large."""
+_USUAL_MODELS_FOLDS = 3
+"""The mean of five models is steadier than one model's score, and so needs fewer folds."""
 _THINNING_ROWS = 30
 """Times the search's own rows. Thinning needs only one fold, so it can afford far more."""
 _THINNING_STEPS = 6
@@ -90,20 +99,30 @@ class Search:
         self._whole = whole
         self._recipe = recipe
         self._budget = _BUDGETS[effort]
-        self._tuned = threshold_movable
+        self._is_thorough = effort == "thorough"
+        self._tuned = threshold_movable and recipe.predict_in == "here"
         self._progress = progress
         self._show = show
-        self._model = resolve_model(recipe.model)
-        # A model that the user named is the only one tried.
-        self._scout = _SCOUT if recipe.model == AUTO else self._model
-        sample = whole.sampled(self._budget.rows, recipe.seed)
-        self._trials = Trials(sample, whole.counts, recipe, threshold_movable, progress)
+        if recipe.predict_in == "elsewhere" and recipe.model == AUTO:
+            self._model = self._scout = USUAL
+            sample = whole.sampled(
+                int(_USUAL_MODELS_SHARE * self._budget.rows), recipe.seed, _USUAL_MODELS_GROWTH
+            )
+            folds = sample.folds(recipe.seed, _USUAL_MODELS_FOLDS)
+        else:
+            self._model = resolve_model(recipe.model)
+            # A model that the user named is the only one tried.
+            self._scout = _SCOUT if recipe.model == AUTO else self._model
+            sample = whole.sampled(self._budget.rows, recipe.seed)
+            folds = sample.folds(recipe.seed)
+        self._trials = Trials(sample, folds, whole.counts, recipe, self._tuned, progress)
         self._n_folds = len(self._trials.folds)
 
     def run(self) -> Leaderboard:
         self._progress.step("Trying the data as it is")
         self._try([self._as_it_is(self._model)], self._n_folds)
-        other_models = [self._scout, *self._budget.rivals] if self._recipe.model == AUTO else []
+        seeks_a_model = self._recipe.model == AUTO and self._model != USUAL
+        other_models = [self._scout, *self._budget.rivals] if seeks_a_model else []
         rivals = [self._as_it_is(model) for model in other_models]
         self._try(rivals, 1)
 
@@ -130,13 +149,22 @@ class Search:
             return [Candidate(strategy, None, self._scout, self._tuned)]
         present = present_ratio(self._whole.counts)
         ratios = [ratio for ratio in _RATIOS if ratio > _SMALLEST_CHANGE * present]
-        if not ratios and present < 1:
+        only_even = strategy == _GUIDED and not self._is_thorough
+        if present < 1 and (only_even or not ratios):
             ratios = [1.0]
         return [Candidate(strategy, ratio, self._scout, self._tuned) for ratio in ratios]
 
+    def _strategies(self) -> list[str]:
+        """Guided rows carry the blend's border and threshold, which a model that is tuned here has already."""
+        strategies = list(self._budget.strategies)
+        if self._tuned or _GUIDED in strategies:
+            return strategies
+        # The slowest first, so that the cores finish together.
+        return [_GUIDED, *strategies]
+
     def _scout_rebalancings(self) -> list[Candidate]:
         """Every strategy at its middle ratio, and the better ones at the others, all on one fold. Best first."""
-        families = [self._at_each_ratio(strategy) for strategy in self._budget.strategies]
+        families = [self._at_each_ratio(strategy) for strategy in self._strategies()]
         tried = [family[(len(family) - 1) // 2] for family in families if family]
         self._try(tried, 1)
         with_ratios = [candidate for candidate in self._trials.best_first(tried, 1) if candidate.ratio]
@@ -176,6 +204,8 @@ class Search:
     def _finish(self) -> Leaderboard:
         trials = self._trials
         leaderboard = replace(trials.leaderboard(), finished=True)
+        if self._model == USUAL:
+            return leaderboard
         if trials.training is not self._whole:
             return replace(leaderboard, by_rows_kept=self._scores_by_rows_kept())
         if len(trials.first_fits) < self._n_folds:

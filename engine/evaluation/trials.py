@@ -8,30 +8,42 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..errors import UserError
 from ..models.calibration import Calibration, fit_member_weights, pool
-from ..models.catalogue import MODELS
+from ..models.fitted import member_log_probabilities
 from ..models.threshold import DecisionRule, tune
 from ..models.training import FoldFit, fit_fold
-from ..models.training_set import TrainingSet
+from ..models.training_set import Fold, TrainingSet
+from ..models.usual import UsualSettings, fit_usual_models
 from ..progress import Progress, in_parallel
 from ..recipe import Recipe
 from ..sampling.config import SamplerConfig, neighbour_cache
 from ..sampling.counts import wanted_counts
-from .intervals import Z_95, BootstrapScore, Scorer
-from .leaderboard import Candidate, Entry, Leaderboard
+from ..synthesis.resampled import ResampledRows
+from .intervals import Z_95, BootstrapScore, Scorer, mean_score
+from .leaderboard import USUAL, Candidate, Entry, Leaderboard
+from .other_tool import scores_at_default_threshold
+from .verdict import Difference
 
 _NEGLIGIBLE = 0.005
 """As a share of the leader's score. A smaller lead is a tie, however sure."""
 _Z_90_ONE_SIDED = 1.28
 """A candidate is dropped once it has less than a one in ten chance of changing the answer."""
+_LIGHT_SETTINGS = UsualSettings(trees=11, rounds=25, learning_rate=0.3)
+"""For the usual models, which a search fits dozens of times. An odd number of trees cannot tie."""
 
 
 class Trials:
     def __init__(
-        self, training: TrainingSet, counts: Ints, recipe: Recipe, threshold_movable: bool, progress: Progress
+        self,
+        training: TrainingSet,
+        folds: list[Fold],
+        counts: Ints,
+        recipe: Recipe,
+        threshold_movable: bool,
+        progress: Progress,
     ) -> None:
         """`training` may be a sample. `counts` are those of all the training rows, which the ratios are for."""
         self.training = training
-        self.folds = training.folds(recipe.seed)
+        self.folds = folds
         self.first_fits: list[FoldFit] = []
         """Those of the first candidate. The others' classifiers are let go, to save memory."""
         self._counts = counts
@@ -77,11 +89,19 @@ class Trials:
             resampled = SamplerConfig(recipe, self._counts, wanted).resample(
                 self._caches[fold], self._progress
             )
+            if candidate.model == USUAL:
+                return self._fit_usual_models(self.folds[fold], resampled)
             return fit_fold(candidate.model, self.folds[fold], resampled, recipe, self._progress)
         except UserError as error:
             return str(error)
         except Exception as error:
             return f"{type(error).__name__}: {error}"
+
+    def _fit_usual_models(self, fold: Fold, resampled: ResampledRows | None) -> FoldFit:
+        settings = _LIGHT_SETTINGS.for_classes(self.training.averaging.n_classes)
+        progress = self._progress.quiet()
+        pipeline = fit_usual_models(fold.training, resampled, settings, self._recipe.seed, progress)
+        return FoldFit(fold, pipeline, member_log_probabilities([pipeline], fold.held_out, progress))
 
     def _fitted_as(self, candidate: Candidate) -> Candidate:
         """One fit serves a candidate at a tuned threshold and at one half."""
@@ -96,11 +116,15 @@ class Trials:
             self._scorers[n_folds] = Scorer(training.labels[rows], training.groups[rows], training.averaging)
         return self._scorers[n_folds]
 
+    def _by_member(self, candidate: Candidate, n_folds: int) -> Floats:
+        """Its log-probabilities on the first folds, as (members, rows, classes)."""
+        return np.concatenate(self._log_probabilities[self._fitted_as(candidate)][:n_folds], axis=1)
+
     def _out_of_fold(self, candidate: Candidate, n_folds: int) -> Floats:
         """Its probabilities on the first folds."""
         key = self._fitted_as(candidate), n_folds
         if key not in self._probabilities:
-            by_member = np.concatenate(self._log_probabilities[key[0]][:n_folds], axis=1)
+            by_member = self._by_member(candidate, n_folds)
             weights = fit_member_weights(by_member, self.training.labels[self._held_out(n_folds)])
             self._probabilities[key] = pool(by_member, weights)
         return self._probabilities[key]
@@ -108,13 +132,28 @@ class Trials:
     def score(self, candidate: Candidate, n_folds: int) -> BootstrapScore:
         """On the goal, over the first folds."""
         if (candidate, n_folds) not in self._scores:
-            probabilities = self._out_of_fold(candidate, n_folds)
-            predicted = probabilities.argmax(axis=1)
-            if candidate.tuned:
-                predicted = self._predict_tuned(probabilities, n_folds)
-            score = self._scorer(n_folds).goal(self._recipe.goal, probabilities, predicted)
-            self._scores[candidate, n_folds] = score
+            self._scores[candidate, n_folds] = self._new_score(candidate, n_folds)
         return self._scores[candidate, n_folds]
+
+    def _new_score(self, candidate: Candidate, n_folds: int) -> BootstrapScore:
+        scorer, goal = self._scorer(n_folds), self._recipe.goal
+        if candidate.model == USUAL:
+            return mean_score(scores_at_default_threshold(self._by_member(candidate, n_folds), scorer, goal))
+        probabilities = self._out_of_fold(candidate, n_folds)
+        predicted = probabilities.argmax(axis=1)
+        if candidate.tuned:
+            predicted = self._predict_tuned(probabilities, n_folds)
+        return scorer.goal(goal, probabilities, predicted)
+
+    def _guessing(self, n_folds: int) -> BootstrapScore:
+        return self._scorer(n_folds).guessing(self._recipe.goal)
+
+    def _is_hollow(self, candidate: Candidate, n_folds: int) -> bool:
+        """At the default threshold, rebalancing raises F1 even on pure noise."""
+        if self._recipe.predict_in == "here" or candidate.strategy == "none":
+            return False
+        lead = Difference.of(self._guessing(n_folds), self.score(candidate, n_folds), self._recipe.goal)
+        return lead.effect != "helped"
 
     def _pr_auc(self, candidate: Candidate, n_folds: int) -> BootstrapScore:
         if (candidate, n_folds) not in self._pr_aucs:
@@ -176,20 +215,27 @@ class Trials:
         is_negligible = leads[0].value <= _NEGLIGIBLE * abs(self.score(candidate, n_folds).value)
         return not is_negligible and all(lead.value > Z_95 * lead.error for lead in leads)
 
+    def _lists_both_thresholds(self, candidate: Candidate) -> bool:
+        """For the rows as they are, that shows what the threshold alone does."""
+        if candidate.strategy != "none" or candidate.model == USUAL:
+            return False
+        return candidate.model == self._recipe.model or not candidate.model_details.balances_itself
+
     def leaderboard(self) -> Leaderboard:
         folds_of: dict[Candidate, int] = {}
         for candidate in self.alive(self._log_probabilities):
             if n_folds := self.folds_done(candidate):
                 folds_of[candidate] = n_folds
-                # Both thresholds are listed for the rows as they are, which shows what the threshold alone does.
-                is_asked_for = candidate.model == self._recipe.model
-                if candidate.strategy == "none" and (
-                    is_asked_for or not MODELS[candidate.model].balances_itself
-                ):
+                if self._lists_both_thresholds(candidate):
                     folds_of[replace(candidate, tuned=not candidate.tuned)] = n_folds
         scores = {candidate: self.score(candidate, n_folds) for candidate, n_folds in folds_of.items()}
         ranked = sorted(folds_of, key=lambda candidate: (-folds_of[candidate], -scores[candidate].value))
-        usable = [candidate for candidate in ranked if self._threshold_movable or not candidate.tuned]
+        hollow = {candidate for candidate in ranked if self._is_hollow(candidate, folds_of[candidate])}
+        usable = [
+            candidate
+            for candidate in ranked
+            if candidate not in hollow and (self._threshold_movable or not candidate.tuned)
+        ]
         rivals = [candidate for candidate in usable if folds_of[candidate] == folds_of[usable[0]]]
         # Whatever scores above a candidate that ties with the leader ties too.
         tied = list(rivals)
@@ -202,6 +248,7 @@ class Trials:
                 folds_of[candidate],
                 complete=folds_of[candidate] == len(self.folds),
                 tied=candidate in tied,
+                hollow=candidate in hollow,
             )
             for candidate in ranked
         ]
@@ -209,7 +256,9 @@ class Trials:
             Entry(candidate, None, folds=0, complete=False, failure=failure)
             for candidate, failure in self._failures.items()
         ]
-        return Leaderboard(tuple(entries), self._threshold_movable, len(self.training))
+        guessing = self._guessing(len(self.folds)).value if self._recipe.predict_in == "elsewhere" else None
+        n_classes = self.training.averaging.n_classes
+        return Leaderboard(tuple(entries), self._threshold_movable, len(self.training), guessing, n_classes)
 
 
 def _standardised(scores: Sequence[float]) -> Floats:

@@ -8,7 +8,6 @@ import numpy as np
 from .. import words
 from ..arrays import Floats, Ints, Numbers, equal_nan, safe_divide
 from ..evaluation.leaderboard import Entry, Leaderboard
-from ..models.catalogue import MODELS
 from ..models.threshold import Curve
 from ..recipe import ratio_text
 from ..sampling.registry import STRATEGIES
@@ -283,7 +282,7 @@ def _score_against_ratio(
     scores = [score for _, score in points]
     tick_labels = ["as is" if ratio == present_ratio else ratio_text(ratio) for ratio, _ in points]
     ticks = list(zip(rare_shares, tick_labels, strict=True))
-    name = f"{STRATEGIES[strategy].title}, {MODELS[model].in_sentence}"
+    name = f"{STRATEGIES[strategy].title}, {leader.candidate.model_details.in_sentence}"
     line = Line(name, rare_shares, scores, "after", "marked")
     return Plot("Score against ratio", "Common to rare", measure, [line], ticks)
 

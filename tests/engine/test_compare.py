@@ -35,6 +35,7 @@ def test_a_threshold_is_the_answer_where_one_can_be_moved():
     answer = " ".join(recommendation(board, Goal()))
     assert answer.startswith("Do not rebalance.")
     assert "If you need a balanced file anyway" in answer
+    assert "search again for predictions made elsewhere" in answer
 
 
 def test_rebalancing_is_the_answer_where_it_cannot():
@@ -126,3 +127,38 @@ def test_a_large_table_shows_how_far_it_can_shrink():
     sizes, scores = zip(*compared(numeric(no=19_000, yes=1_000), model="logistic").by_rows_kept, strict=True)
     assert sizes[0] == 200
     assert scores[0] == pytest.approx(scores[-1], abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("settings", "movable", "is_tried"),
+    [({}, True, False), ({}, False, True), ({"predict_in": "elsewhere"}, True, True)],
+)
+def test_guided_rows_are_tried_where_the_threshold_stays_put(settings, movable, is_tried):
+    board = compared(numeric(no=360, yes=60), movable, model="logistic", **settings)
+    ratios = [entry.candidate.ratio for entry in board.entries if entry.candidate.strategy == "guided"]
+    assert ratios == ([1.0] if is_tried else [])
+    assert {entry.candidate.model for entry in board.entries} == {"logistic"}
+    assert board.recommended.candidate.tuned != is_tried
+
+
+def test_for_another_tool_a_gain_on_pure_noise_is_not_recommended():
+    board = compared(numeric(distance=0, no=1000, yes=200), predict_in="elsewhere")
+    leader, best = board.entries[0], board.recommended
+    assert best.candidate.strategy == "none"
+    assert leader.score.low > best.score.high
+    assert leader.hollow
+    assert "flagging every row gives 0.286" in " ".join(recommendation(board, Goal()))
+
+
+def test_for_another_tool_the_pick_rebalances_and_its_recipe_repeats_its_scores(cli, folder):
+    numeric(distance=0.8, no=1350, yes=150).to_csv("in.csv", index=False)
+    first = cli(
+        *["compare", "in.csv", "--effort", "quick", "--predict-in", "elsewhere", "--save-recipe", "r.json"]
+    )
+    assert first["recommended"]["strategy"] != "none"
+    assert {(entry["model"], entry["tuned"]) for entry in first["ranking"]} == {("usual", False)}
+    recipe = load_recipe(folder / "r.json")
+    assert (recipe.predict_in, recipe.model, recipe.threshold) == ("elsewhere", "auto", None)
+    again = cli("balance", "in.csv", "--recipe", "r.json", "-o", "out.csv")
+    for key in ("usual_models", "metrics", "difference"):
+        assert first[key] == again[key]

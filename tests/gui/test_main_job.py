@@ -162,6 +162,7 @@ def test_several_classes_can_be_regrouped_and_boosted(app):
 def test_compare_apply_score_and_save(app, answers):
     app.open(IN)
     click(app.work.data.compare_button)
+    app.next()
     page = app.next()
     pick(page.effort, "Quick")
     pick(page.model.model, "Logistic")

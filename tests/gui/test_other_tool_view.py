@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLabel
 
 from engine import jobs
 from gui.pages.results import REPORT, THRESHOLD
-from tests.gui.driver import click, pause, visible_text, wait_until
+from tests.gui.driver import click, pause, pick, visible_text, wait_until
 
 
 @pytest.fixture
@@ -73,3 +73,19 @@ def test_a_new_threshold_meanwhile_loses_nothing(app, release):
     app.settle()
     assert app.work.result.run.recipe.holds_a_threshold
     assert "Five usual models were trained" in visible_text(app.show_tab(REPORT))
+
+
+def test_the_search_first_asks_where_predictions_will_be_made(app):
+    app.open(Path("in.csv"))
+    click(app.work.data.compare_button)
+    click(app.wizard.currentPage().options["elsewhere"])
+    app.settle()
+    app.next()
+    page = app.next()
+    assert not page.movable.isVisible()
+    pick(page.effort, "Quick")
+    app.finish()
+    assert "five usual models" in app.work.comparison.reasons.text()
+    click(app.work.comparison.use_best)
+    app.settle()
+    assert app.work.result.run.recipe.predict_in == "elsewhere"
