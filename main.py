@@ -22,6 +22,18 @@ def _printer() -> "Printer":
     return printing
 
 
+def _show_unless_from_sklearn(
+    message: Warning | str,
+    category: type[Warning],
+    filename: str,
+    lineno: int,
+    file: object = None,
+    line: object = None,
+) -> None:
+    if sys.stderr and "sklearn" not in Path(filename).parts:
+        sys.stderr.write(warnings.formatwarning(message, category, filename, lineno))
+
+
 def prepare_process() -> None:
     """Settings for the whole process, which the engine must not make when it is only imported."""
     # The engine spreads work over the cores itself, and native pools would only fight it for them.
@@ -30,6 +42,8 @@ def prepare_process() -> None:
         os.environ.setdefault(variable, "1")
     # Such as that a fit stopped at its step limit. It is still scored on unseen rows, like any other.
     warnings.filterwarnings("ignore", category=UserWarning, module="sklearn")
+    # Its forests empty and refill the filters for every tree, so on two threads they can lose them for good.
+    warnings.showwarning = _show_unless_from_sklearn
 
 
 def main(arguments: list[str] | None = None) -> int:
