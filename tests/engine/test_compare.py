@@ -134,7 +134,8 @@ def test_a_large_table_shows_how_far_it_can_shrink():
     [({}, True, False), ({}, False, True), ({"predict_in": "elsewhere"}, True, True)],
 )
 def test_guided_rows_are_tried_where_the_threshold_stays_put(settings, movable, is_tried):
-    board = compared(numeric(no=360, yes=60), movable, model="logistic", **settings)
+    """With so few rare rows, guided rows fall back on copies, which keeps this quick."""
+    board = compared(numeric(no=200, yes=17), movable, model="logistic", **settings)
     ratios = [entry.candidate.ratio for entry in board.entries if entry.candidate.strategy == "guided"]
     assert ratios == ([1.0] if is_tried else [])
     assert {entry.candidate.model for entry in board.entries} == {"logistic"}
@@ -150,7 +151,8 @@ def test_for_another_tool_a_gain_on_pure_noise_is_not_recommended():
     assert "flagging every row gives 0.286" in " ".join(recommendation(board, Goal()))
 
 
-def test_for_another_tool_the_pick_rebalances_and_its_recipe_repeats_its_scores(cli, folder):
+def test_for_another_tool_the_pick_rebalances_and_its_recipe_repeats_its_scores(cli, folder, monkeypatch):
+    monkeypatch.setattr(search, "_GUIDED", "noisy-over")  # Far quicker, and this is about the recipe.
     numeric(distance=0.8, no=1350, yes=150).to_csv("in.csv", index=False)
     first = cli(
         *["compare", "in.csv", "--effort", "quick", "--predict-in", "elsewhere", "--save-recipe", "r.json"]
