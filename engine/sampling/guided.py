@@ -43,9 +43,13 @@ _SHARE_ANYWHERE = 0.15
 """Of the common side's base rows, this share ignores the border, to smooth over stray rare rows."""
 _ROWS_FOR_ALL_FOLDS = 100_000
 """Judging by one fold's pipeline is five times quicker, and with more rows than this its errors even out."""
-_CANDIDATES_A_BATCH = 5_000
+_CELLS_A_BATCH = 600_000
+"""Every call of a forest has a fixed cost, during which other threads must wait."""
+_FEWEST_A_BATCH = 500
 _CELLS_A_ROUND = 8_000_000
 """Bounds the memory of the candidates that wait to be sorted into classes."""
+_BATCHES_AT_ONCE = 2
+"""A round has a multiple of this, whatever the cores, so that every computer makes the same rows."""
 _LEAST_YIELD = 0.03
 """A class that gets under this share of the candidates drawn for it has run out of new rows."""
 _SPARE = 1.15
@@ -59,7 +63,6 @@ def guided(task: SamplingTask) -> None:
         cases = words.count(training.separate_cases, "separate rare row")
         _copy_rare_rows(task, f"With {cases}, no model can be trusted to guide new ones.")
         return
-    task.progress.step("Training the model that guides the rows")
     teacher = task.cache.teacher(task.recipe, task.progress)
     is_known = np.array([teacher.recognises(label, FEWEST_CASES) for label in range(len(training.counts))])
     if not is_known[1:].any():
@@ -148,10 +151,10 @@ class _Guide:
 
     def _draw_round(self, draws: Floats, by_all_folds: bool) -> tuple[int, _Candidates]:
         """About `draws` candidates around the base rows of each class, and how many were drawn in all."""
-        most_batches = max(2, _CELLS_A_ROUND // (len(self._rows.columns) * _CANDIDATES_A_BATCH))
-        wanted = _SPARE * draws.sum()
-        n_batches = int(np.clip(np.ceil(wanted / _CANDIDATES_A_BATCH), 2, most_batches))
-        batch_size = int(np.clip(wanted / n_batches, _CANDIDATES_A_BATCH / 10, _CANDIDATES_A_BATCH))
+        n_columns = len(self._rows.columns)
+        wanted = min(_SPARE * draws.sum(), _CELLS_A_ROUND / n_columns)
+        n_batches = _BATCHES_AT_ONCE * int(np.ceil(wanted * n_columns / _CELLS_A_BATCH / _BATCHES_AT_ONCE))
+        batch_size = max(_FEWEST_A_BATCH, int(wanted / n_batches))
         chances = self._chances @ (draws / draws.sum())
 
         def draw_batch(random: Random) -> _Candidates:

@@ -79,8 +79,10 @@ class FrameColumn:
     def take_with_made(self, rows: Ints, column: Column, made: Floats) -> pd.Series:
         """Those rows, of which the last ones are first parents, and get the values in `made` instead."""
         first_made = len(rows) - len(made)
-        changed = ~equal_nan(made, column.values(rows[first_made:]))
-        is_new = changed & ~np.isnan(made) if column.measured else np.zeros(len(made), dtype=bool)
+        of_parents = column.values(rows[first_made:])
+        changed = ~equal_nan(made, of_parents)
+        # Only another real row can have given a category, a blank, or a value in place of a blank.
+        is_new = changed & column.measured & ~np.isnan(made) & ~np.isnan(of_parents)
         borrowed, new = np.flatnonzero(changed & ~is_new), np.flatnonzero(is_new)
 
         sources = rows.copy()

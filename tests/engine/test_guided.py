@@ -13,7 +13,7 @@ from engine.errors import UserError
 from engine.recipe import Goal
 from engine.sampling import guided, teacher
 from engine.sampling.advice import advise
-from tests.tables import balanced, evaluated, mixed, numeric, opened, rows_of
+from tests.tables import balanced, evaluated, mixed, numeric, opened, read, rows_of, texts
 
 RARE_ONLY = {"both_sides": 0}
 
@@ -166,6 +166,35 @@ def test_the_resampler_gives_guided_rows_their_own_labels():
     points, labels = engine.Resampler("guided").fit_resample(frame.drop(columns="class"), frame["class"])
     assert labels.value_counts().tolist() == [3300, 3300]
     assert np.mean((points.x0 + points.x1 > 2.6) == (labels == "yes")) > 0.85
+
+
+def with_blanks():
+    frame = mixed(no=300, yes=80).drop(columns="customer_id")
+    is_blank = np.random.default_rng(0).random((3, len(frame))) < 0.2
+    return frame.assign(
+        amount=frame.amount.mask(is_blank[0]),
+        joined=frame.joined.mask(is_blank[1]),
+        plan=frame.plan.replace("", None).mask(is_blank[2]).astype("category"),
+    )
+
+
+def test_a_blank_from_another_parent_is_a_blank_in_the_resampler():
+    frame = with_blanks()
+    points, _ = engine.Resampler("guided").fit_resample(frame.drop(columns="class"), frame["class"])
+    assert points.dtypes.equals(frame.dtypes[:-1])
+    for name in points:
+        assert points[name].dropna().isin(frame[name]).all()
+        assert points[name].isna().mean() == pytest.approx(frame[name].isna().mean(), abs=0.08)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
+def test_a_blank_from_another_parent_is_a_blank_in_the_export(cli, folder, suffix):
+    with_blanks().to_csv("in.csv", index=False)
+    cli(*f"balance in.csv --strategy guided --setting both_sides=0 --no-report -o out{suffix}".split())
+    cli(*f"balance in.csv --strategy none --test-share 0 --no-report -o real{suffix}".split())
+    real = texts(read(folder / f"real{suffix}"))
+    for name, cells in texts(read(folder / f"out{suffix}")).items():
+        assert set(cells) <= set(real[name])
 
 
 @pytest.mark.parametrize(
