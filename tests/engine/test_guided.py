@@ -180,11 +180,15 @@ def with_blanks():
 
 def test_a_blank_from_another_parent_is_a_blank_in_the_resampler():
     frame = with_blanks()
-    points, _ = engine.Resampler("guided").fit_resample(frame.drop(columns="class"), frame["class"])
+    sampler = engine.Resampler("guided")
+    points, _ = sampler.fit_resample(frame.drop(columns="class"), frame["class"])
     assert points.dtypes.equals(frame.dtypes[:-1])
     for name in points:
         assert points[name].dropna().isin(frame[name]).all()
-        assert points[name].isna().mean() == pytest.approx(frame[name].isna().mean(), abs=0.08)
+    is_blank = points.age.isna().to_numpy()
+    first_parent_is_blank = frame.age.isna().to_numpy()[sampler.sample_indices_]
+    assert (is_blank & ~first_parent_is_blank).any()
+    assert (~is_blank & first_parent_is_blank).any()
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
