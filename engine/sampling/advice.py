@@ -80,7 +80,7 @@ def advise(dataset: Dataset) -> Advice:
         )
     if is_even or (share >= _MILD_SHARE and not suits_guided):
         reasons.append("Keeping the rows as they are is the safe choice here.")
-    else:
+    elif not suits_guided or suited[0] == "random-under":
         reasons.append(size_reason)
     if rare_count < _FEW_RARE_ROWS:
         rare_name = words.quoted(dataset.classes.labels[-1])

@@ -36,6 +36,8 @@ def _count_field(name: str, changed: Callable[[int], None]) -> Number:
 
 def _warnings(plan: RunPlan) -> str:
     warnings = cautions(plan.dataset, plan.strategy, plan.before, plan.wanted)
+    if plan.strategy.aim == "grow" and not plan.recipe.counts and plan.wanted[0] > plan.before[0]:
+        warnings.append("The largest class grows too, so that a model sees both sides of the border.")
     if plan.strategy.cleaner:
         warnings.append("These are the counts before cleaning, which then removes some rows.")
     if weighs_by_cost(plan.recipe):
