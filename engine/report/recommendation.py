@@ -34,7 +34,7 @@ def standing(entry: Entry, leaderboard: Leaderboard) -> str:
         folds = words.count(entry.folds, "fold")
         return f"Dropped after {folds}" if leaderboard.finished else f"So far, after {folds}"
     if entry.hollow:
-        return f"No better than {guessing_name(leaderboard.n_classes)}"
+        return f"Not clearly above {guessing_name(leaderboard.n_classes)}"
     return "Tied with the best" if entry.tied else ""
 
 
