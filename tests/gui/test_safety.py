@@ -123,8 +123,12 @@ def test_nothing_is_replaced_or_discarded_without_consent(app, answers):
 def test_export_warns_when_rebalancing_hurt(app, answers):
     numeric(distance=1.5, no=5700, yes=300).to_csv(IN, index=False)
     app.open(IN)
-    app.work.draft.edit(strategy="nearmiss-1", model="boosting")
-    app.rebalance()
+    app.work.draft.edit(model="boosting")
+    app.start_wizard()
+    page = app.next()
+    click(page.more_button)
+    page.options["nearmiss-1"].click()
+    app.finish()
     answers.agree = False
     click(app.work.results.export_button)
     assert answers.asked[0].startswith("Rebalancing hurt")
