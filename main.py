@@ -41,7 +41,6 @@ def prepare_process() -> None:
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
     # Such as that a fit stopped at its step limit. It is still scored on unseen rows, like any other.
-    warnings.filterwarnings("ignore", category=UserWarning, module="sklearn")
     # Its forests empty and refill the filters for every tree, so on two threads they can lose them for good.
     warnings.showwarning = _show_unless_from_sklearn
 

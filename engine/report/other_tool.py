@@ -76,7 +76,10 @@ def other_tool_findings(run: Run, scores: UsualScores) -> list[str]:
         true_change(scores.mean, goal),
     ]
     if scores.gain_is_hollow:
-        sentences.append(f"That is no gain, since {guessing} gives {guessing_score} with no model at all.")
+        sentences.append(
+            f"That does not count as a gain, since it is not clearly better than {guessing}, which gives "
+            f"{guessing_score} with no model at all."
+        )
     else:
         sentences.append(f"With no model at all, {guessing} gives {guessing_score}.")
     return sentences
