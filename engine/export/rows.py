@@ -120,10 +120,11 @@ class ExportRows:
             return cells
         made = np.flatnonzero(self.origins[rows] == MADE)
         values = self._made_values[column][self.made_indices[rows][made]]
-        changed = ~equal_nan(values, column.values(self.sources[rows][made]))
+        first_parents = self.sources[rows][made]
+        changed = ~equal_nan(values, column.values(first_parents))
         if not changed.any():
             return cells
-        return cells.with_rows(made[changed], column.write(values[changed]))
+        return cells.with_rows(made[changed], column.write(values[changed], first_parents[changed]))
 
     def parents(self, row: int) -> Ints:
         """Their indices in the table, the first parent first."""

@@ -13,9 +13,11 @@ from ..recipe import Kind
 from . import dates
 from .cells import Cells, Tag, Texts, matches, number_texts, replace_where
 from .dates import DateSpelling
-from .numbers import NumberSpelling
+from .numbers import NumberSpelling, currency_spellings
 
 _INVISIBLE = "\x00\u200b\ufeff"
+_MAX_NUMBERS_SEARCHED = 100_000
+"""With more different cells, finding a number among them costs more than its own text is worth."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,13 +84,51 @@ class Column:
         tags = self.cells.tags[~np.isnan(self.by_level)]
         return bool(2 * np.count_nonzero(tags != Tag.TEXT) > len(tags))
 
-    def write(self, values: Floats) -> Cells:
-        """Cells for new values, spelled like the real ones."""
+    @cached_property
+    def _currency_spellings(self) -> tuple[list[NumberSpelling], Ints] | None:
+        """If the column mixes currencies: a spelling for each, and the currency of each level."""
+        if not isinstance(self.spelling, NumberSpelling) or self._source_is_typed:
+            return None
+        spellings, by_level = currency_spellings(self.cells.texts, self.spelling)
+        return (spellings, by_level) if len(spellings) > 1 else None
+
+    def currencies(self, rows: Ints) -> Ints:
+        """A number for each row's currency, which is 0 throughout unless the column mixes them."""
+        if self._currency_spellings is None:
+            return np.zeros(len(rows), dtype=np.int8)
+        _, by_level = self._currency_spellings
+        return by_level[self.cells.codes[rows]]
+
+    def write(self, values: Floats, like_rows: Ints | None = None) -> Cells:
+        """Cells for new values, each in the currency of its row in `like_rows`.
+
+        A value that the column holds gets that real cell. Any other is spelled like the real ones.
+        """
         if self.spelling is None:
             return self.usual_cells(values)
+        if like_rows is not None and self._currency_spellings:
+            spellings, _ = self._currency_spellings
+            currencies = self.currencies(like_rows)
+            texts: Texts = pa.repeat("", len(values))
+            for currency, spelling in enumerate(spellings):
+                rows = currencies == currency
+                texts = replace_where(texts, rows, spelling.write(values[rows]))
+            return Cells.each(texts, Tag.TEXT)
+        if self.kind == "number" and len(self.by_level) > _MAX_NUMBERS_SEARCHED:
+            return self._spelled(values, self.spelling)
+
+        distinct_values, levels = self._usual_levels
+        positions = np.searchsorted(distinct_values, values).clip(0, len(levels) - 1)
+        is_new = distinct_values[positions] != values
+        real_cells = Cells(self.cells.texts, self.cells.tags, levels).pick(positions)
+        if not is_new.any():
+            return real_cells
+        return real_cells.with_rows(is_new, self._spelled(values[is_new], self.spelling))
+
+    def _spelled(self, values: Floats, spelling: NumberSpelling | DateSpelling) -> Cells:
         if self._source_is_typed:
             return self._typed_cells(values)
-        return Cells.each(self.spelling.write(values), Tag.TEXT)
+        return Cells.each(spelling.write(values), Tag.TEXT)
 
     def _typed_cells(self, values: Floats) -> Cells:
         if isinstance(self.spelling, DateSpelling):

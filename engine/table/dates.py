@@ -39,6 +39,8 @@ _MIN_LENGTH = len("8:05")
 _MAX_LENGTH = 40
 """Longer texts are not tried as dates."""
 _MONTHS = 12
+_MICROSECOND_DECIMALS = 6
+"""What strftime writes."""
 _UNREAD_SAMPLED = 300
 """About this many of the texts that a pattern could not read are searched for another pattern."""
 _BATCH_SIZE = 10_000
@@ -57,6 +59,8 @@ class DateSpelling:
     """Days and months have a leading zero."""
     capitals: bool = False
     """Months are written like JAN."""
+    second_decimals: int = _MICROSECOND_DECIMALS
+    """Where the pattern has fractions of a second."""
 
     @property
     def zoned(self) -> bool:
@@ -74,11 +78,15 @@ class DateSpelling:
         import pandas as pd
 
         distinct_days, codes = np.unique(days, return_inverse=True)
-        moments = np.round(distinct_days * SECONDS_A_DAY).astype("datetime64[s]")
+        decimals = self.second_decimals if "%f" in self.pattern else 0
+        seconds = np.round(distinct_days * SECONDS_A_DAY, decimals)
+        moments = np.round(seconds * 10**_MICROSECOND_DECIMALS).astype("datetime64[us]")
         written: list[str] = []
         for batch in batches(len(moments), _BATCH_SIZE):
             written += pd.DatetimeIndex(moments[batch]).strftime(self.pattern).tolist()
         texts = pa.array(written, pa.string())
+        if decimals:
+            texts = pc.replace_substring_regex(texts, rf"(:\d\d\.\d{{{decimals}}})\d*", r"\1")
         if not self.padded:
             texts = pc.replace_substring_regex(texts, r"(^|[-/. ])0(\d[^\d])", r"\1\2")
             # Matches cannot overlap, so in 01/02/2024 the second zero is still there.
@@ -165,7 +173,11 @@ def find_spelling(sample: list[str], day_first: bool) -> DateSpelling | None:
     has_single_digit = any(re.search(r"(^|[-/. ])\d[-/. ,]", text) for text in sample)
     names_month = "%b" in pattern.lower()
     capitals = names_month and all(text == text.upper() for text in sample)
-    return DateSpelling(pattern, padded=not has_single_digit, capitals=capitals)
+    fractions = re.findall(r":\d\d\.(\d+)", " ".join(sample))
+    second_decimals = min(max(map(len, fractions), default=_MICROSECOND_DECIMALS), _MICROSECOND_DECIMALS)
+    return DateSpelling(
+        pattern, padded=not has_single_digit, capitals=capitals, second_decimals=second_decimals
+    )
 
 
 def read_dates(cells: Cells, spelling: DateSpelling, day_first: bool) -> Floats:

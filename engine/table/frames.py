@@ -83,6 +83,8 @@ class FrameColumn:
         changed = ~equal_nan(made, of_parents)
         # Only another real row can have given a category, a blank, or a value in place of a blank.
         is_new = changed & column.measured & ~np.isnan(made) & ~np.isnan(of_parents)
+        if column.kind == "date":
+            is_new &= ~np.isin(made, column.by_level)  # A real cell keeps its zone and its milliseconds.
         borrowed, new = np.flatnonzero(changed & ~is_new), np.flatnonzero(is_new)
 
         sources = rows.copy()

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from .cells import Cells, Tag, Texts, containing, join, matches, number_texts, replace_where, to_mask
 
 _SPACES = " \u00a0\u202f\u2009"
@@ -36,6 +36,8 @@ _PERCENT_DECIMALS = 10
 """Rounding to this many removes the error of multiplying by 100."""
 _VALUES_FOR_A_UNIT = 20
 """With this many values, "12 kg" is a measurement. A handful like "36 months" are better left as categories."""
+_TEXTS_SAMPLED = 500
+"""This many texts show whether a column has currencies, and how each is written."""
 _LARGEST = 1e100
 """Beyond this, a number stands for infinity, and its square would overflow."""
 
@@ -186,6 +188,20 @@ def _usual_negative(shapes: list[re.Match[str]]) -> str:
             closing = "".join(_SIGNS.findall(shape["after"]))
             templates[opening + "{}" + closing] += 1
     return templates.most_common(1)[0][0] if templates else _PLAIN_NEGATIVE
+
+
+def currency_spellings(texts: Texts, spelling: NumberSpelling) -> tuple[list[NumberSpelling], Ints]:
+    """A spelling for each currency in a column of numbers, and the index of each text's."""
+    if not spelling.prefix and not spelling.suffix and not matches(texts[:_TEXTS_SAMPLED], _CURRENCY).any():
+        return [spelling], np.zeros(len(texts), dtype=np.int8)
+    extracted = pc.extract_regex(texts, f"(?P<currency>{_CURRENCY})")
+    encoded = pc.dictionary_encode(pc.struct_field(extracted, "currency").fill_null(""))
+    indices: Ints = encoded.indices.to_numpy()
+    is_number = matches(texts, r"\d")
+    if len(np.unique(indices[is_number])) < 2:
+        return [spelling], np.zeros(len(texts), dtype=np.int8)
+    samples = (np.flatnonzero(indices == index)[:_TEXTS_SAMPLED] for index in range(len(encoded.dictionary)))
+    return [find_spelling(texts.take(sample).to_pylist(), spelling.decimal) for sample in samples], indices
 
 
 def read_numbers(cells: Cells, spelling: NumberSpelling) -> Floats:
