@@ -31,8 +31,9 @@ from .runs import Run, RunPlan, Scoring
 from .runs import plan_run as plan_run
 from .sampling.config import neighbour_cache
 from .sampling.resample import resample
-from .synthesis.constraints import learn_constraints
+from .synthesis.constraints import Constraints, learn_constraints
 from .synthesis.quality import judge_quality
+from .synthesis.summaries import summarise
 from .table.dataset import Dataset, prepare
 from .table.dataset import guess_roles as guess_roles
 from .table.reuse import fit_recipe
@@ -172,11 +173,15 @@ def score_file(
     return scoring, export_scores(scoring, destination, recipe.guard_formulas, progress)
 
 
-def find_rules(dataset: Dataset, split: Split, progress: Progress) -> dict[str, str]:
-    """The rules that made rows would keep: each one's key, and its sentence."""
+def find_constraints(dataset: Dataset, split: Split, progress: Progress) -> Constraints:
     progress.step("Finding the rules between columns")
-    constraints = learn_constraints(dataset.rows(split.training), progress)
-    return {rule.key(constraints.columns): rule.sentence(constraints.columns) for rule in constraints.rules}
+    return learn_constraints(dataset.rows(split.training), progress)
+
+
+def find_rules(dataset: Dataset, split: Split, progress: Progress) -> dict[str, str]:
+    """The rules that made rows would keep: each line's key, and its sentence."""
+    constraints = find_constraints(dataset, split, progress)
+    return {summary.key: summary.sentence for summary in summarise(constraints.rules, constraints.columns)}
 
 
 def open_for_scoring(

@@ -22,6 +22,7 @@ from .sampling.counts import wanted_counts
 from .sampling.registry import Strategy, strategy_named
 from .synthesis.quality import Quality
 from .synthesis.resampled import ResampledRows
+from .synthesis.summaries import summarise
 from .table.dataset import Dataset
 from .table.distances import distance_width
 from .table.table import Table
@@ -137,6 +138,11 @@ class Run:
     def after(self) -> Ints:
         """Balanced rows of each class."""
         return self.resampled.counts(len(self.plan.before))
+
+    @cached_property
+    def rule_sentences(self) -> list[str]:
+        """The rules that the made rows keep, a line for each fact."""
+        return [summary.sentence for summary in summarise(self.resampled.rules, self.dataset.predictors)]
 
     @property
     def notes(self) -> list[str]:

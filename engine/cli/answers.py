@@ -129,8 +129,7 @@ def _describe_rows(run: Run, files: list[str]) -> tuple[Facts, list[str]]:
         "after": classes.named(run.after),
         "test": classes.named(classes.count(run.plan.split.test)),
     }
-    rules = [rule.sentence(run.dataset.predictors) for rule in run.resampled.rules]
-    facts: Facts = {**counts, "files": files, "rules": rules}
+    facts: Facts = {**counts, "files": files, "rules": run.rule_sentences}
     if run.resampled.before_cleaning is not None:
         facts["before_cleaning"] = classes.named(run.resampled.before_cleaning)
     if run.resampled.class_weights is not None:

@@ -203,6 +203,13 @@ def _add_rebalancing_options(parser: argparse.ArgumentParser) -> None:
         help=", ".join(SETTINGS),
     )
     add(
+        "--rule",
+        action="append",
+        default=[],
+        metavar="RULE",
+        help='a rule for made rows to keep, such as "Paid <= Billed" or "if Plan is basic then Fee is 0"',
+    )
+    add(
         "--rule-off",
         action="append",
         default=[],
@@ -289,6 +296,7 @@ def recipe_from(options: argparse.Namespace) -> Recipe:
         keep=_extended(recipe.keep, options.keep),
         leave_out=_extended(recipe.leave_out, options.leave_out),
         rules_off=_extended(recipe.rules_off, given.get("rule_off", [])),
+        rules_added=_extended(recipe.rules_added, given.get("rule", [])),
     )
     # These come last, so that they add to whatever the changes above have left.
     return recipe.edited(

@@ -57,8 +57,8 @@ def confusion_matrices(run: Run, evaluation: Evaluation) -> Section:
 
 
 def rules_kept(run: Run) -> Section:
-    rules = run.resampled.rules
-    sentences = [rule.sentence(run.dataset.predictors) for rule in rules[:_MAX_RULES_LISTED]]
+    rules = run.rule_sentences
+    sentences = rules[:_MAX_RULES_LISTED]
     if len(rules) > _MAX_RULES_LISTED:
         more_rules = words.count(len(rules) - _MAX_RULES_LISTED, "more rule")
         sentences.append(f"And {more_rules}.")

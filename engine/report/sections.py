@@ -43,7 +43,7 @@ def build_report(run: Run) -> Report:
     sections.append(Section("Notes", [Bullets([*run.notes, CROSS_VALIDATION_WARNING])]))
     if evaluation:
         sections += [details.every_metric(run, evaluation), details.confusion_matrices(run, evaluation)]
-    if run.resampled.rules:
+    if run.rule_sentences:
         sections.append(details.rules_kept(run))
     sections.append(details.how_to_repeat(run))
     subtitle = f"{run_title(run)} · target {words.quoted(run.dataset.target.name)} · {date.today():%d %B %Y}"
@@ -182,8 +182,8 @@ def _new_rows(run: Run) -> Section:
             charts.real_against_new(run.quality, _leading_predictor(run)),
             *blocks,
         ]
-    if run.resampled.rules:
-        rules = words.count(len(run.resampled.rules), "rule")
+    if run.rule_sentences:
+        rules = words.count(len(run.rule_sentences), "rule")
         blocks.insert(1, Text(f"They keep {rules} between columns, listed in the details."))
     if caveat := run.plan.strategy.caveat:
         blocks.insert(0, Text(caveat, "warning"))

@@ -141,7 +141,7 @@ def _solutions(
         ):
             continue
         draft = Formula(target, terms, neutral_constant(is_product), is_product, grids[target])
-        if formula := _confirm(draft, sample):
+        if formula := confirm_formula(draft, sample):
             formulas.append(formula)
     return sorted(formulas, key=lambda formula: _preference(formula, sample.values))
 
@@ -162,7 +162,7 @@ def _preference(formula: Formula, values: Floats) -> tuple[float, float, bool, f
     return -rounding, coarseness, subtracts, -formula.grid.deviation
 
 
-def _confirm(draft: Formula, sample: RuleSample) -> Formula | None:
+def confirm_formula(draft: Formula, sample: RuleSample) -> Formula | None:
     """The draft with the simplest constant and the strictest rounding for which it holds, if there are any."""
     values = sample.values
     if not _has_enough_variety(draft, values):

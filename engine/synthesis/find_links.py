@@ -10,10 +10,11 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask, equal_nan
 from ..progress import Progress
 from ..recipe import Kind
+from .coincidences import measure_alike
 from .rule_sample import RuleSample
 from .rules import Case, Columns, Condition, Lookup, OneOf, Order
 
-_BLANK = 0
+BLANK = 0
 """The code of a blank. A column's values have codes from 1, in order."""
 _MAX_PARTNERS = 40
 """Of one column. Each adds little, and a wide table could have thousands."""
@@ -36,6 +37,10 @@ _MIN_MEASURED_CONDITION_SHARE = 0.03
 """A measurement with more codes than that offers only a few values, each with this share of the rows."""
 _MOSTLY_BLANK = 0.9
 """From this share of blanks, the condition to try is "is blank"."""
+_LOWEST = 1
+_MIN_TELLING_CHANCE = 0.08
+"""A case is a coincidence if fewer rows than this have any other result, or if it starts from a value
+of a measurement that is not blank, zero or the lowest."""
 
 _MAX_OVERLAP_SHARE = 0.25
 """Two flags exclude each other only if they are set together in no more than this share of the rarer one's rows."""
@@ -65,7 +70,7 @@ class LinkFinder:
             self.levels.append(np.r_[np.nan, distinct])
             self.counts.append(np.r_[len(values) - len(codes), counts])
             self.codes[filled, column] = codes + 1
-        self.impurities = np.array([_gini_impurity(counts[1:]) for counts in self.counts])
+        self.impurities = np.array([gini_impurity(counts[1:]) for counts in self.counts])
         self.top_shares = np.array([counts.max() / len(sample) for counts in self.counts])
         self.varied = np.flatnonzero([np.count_nonzero(counts) > 1 for counts in self.counts])
 
@@ -74,7 +79,7 @@ class LinkFinder:
         for size in _SCREENING_ROWS:
             left = self.codes[left_rows[:size]][:, candidates]
             right = self.codes[right_rows[:size]][:, candidates]
-            clashes = np.count_nonzero((left != right) & (left != _BLANK) & (right != _BLANK), axis=0)
+            clashes = np.count_nonzero((left != right) & (left != BLANK) & (right != BLANK), axis=0)
             candidates = candidates[clashes <= _SCREENING_EXCEPTIONS + _SCREENING_CLASH_SHARE * len(left)]
         return candidates
 
@@ -88,7 +93,7 @@ class LinkFinder:
             testable = clashes_by_chance > self.sample.surprise_needed / _LOOKUP_SURPRISE_DIVISOR
             candidates = self.varied[testable & (self.varied != source)]
             targets = self._columns_that_agree(left_rows, right_rows, candidates)
-            for target in _closest_columns(source, targets):
+            for target in closest_columns(source, targets):
                 if rule := self._confirm_lookup(source, target):
                     yield rule
 
@@ -108,15 +113,22 @@ class LinkFinder:
         codes = self.codes[:, column]
         by_code = np.argsort(codes, kind="stable")
         left, right = by_code[:-1], by_code[1:]
-        is_pair = (codes[left] == codes[right]) & (codes[left] != _BLANK)
+        is_pair = (codes[left] == codes[right]) & (codes[left] != BLANK)
         left, right = left[is_pair], right[is_pair]
         order = np.argsort(left)
         return left[order], right[order]
 
     def _confirm_lookup(self, source: int, target: int) -> Lookup | None:
-        source_codes = self.codes[:, source].astype(np.int64)
+        table = self.lookup_table(self.codes[:, source].astype(np.int64), target)
+        if table is None:
+            return None
+        key_codes, results = table
+        return Lookup(source, target, self.levels[source][key_codes], results)
+
+    def lookup_table(self, source_codes: Ints, target: int) -> tuple[Ints, Floats] | None:
+        """If these codes fix the target: the different ones, sorted, and the target's value for each."""
         target_codes = self.codes[:, target]
-        applies = (source_codes != _BLANK) & (target_codes != _BLANK)
+        applies = (source_codes != BLANK) & (target_codes != BLANK)
 
         # Each key gets the result that it has most often. A pair of codes is packed into one number.
         base = len(self.levels[target])
@@ -126,27 +138,32 @@ class LinkFinder:
         if len(key_codes) < 2:
             return None
         result_codes = commonest_first[first_positions] % base
-        rule = Lookup(source, target, self.levels[source][key_codes], self.levels[target][result_codes])
+        broken = applies.copy()
+        broken[applies] = (
+            target_codes[applies] != result_codes[np.searchsorted(key_codes, source_codes[applies])]
+        )
 
-        chance = _gini_impurity(np.bincount(target_codes[applies]))
+        chance = gini_impurity(np.bincount(target_codes[applies]))
         trials = int(applies.sum()) - len(key_codes)  # The first row of each key cannot break the rule.
-        return rule if self.sample.supports(applies, rule.broken(self.values), chance, trials) else None
+        if not self.sample.supports(applies, broken, chance, trials):
+            return None
+        return key_codes, self.levels[target][result_codes]
 
     def conditions(self, explained: set[tuple[int, int]]) -> Iterator[Condition]:
         """`explained` has the pairs of a source and a target that other rules cover, except for blanks."""
         for source in self.varied.tolist():
             self.progress.check()
             cases = []
-            for code in self._frequent_codes(source):
-                for target in _closest_columns(source, self._steady_columns(source, code)):
-                    if code != _BLANK and (source, target) in explained:
+            for code in self.frequent_codes(source):
+                for target in closest_columns(source, self._steady_columns(source, code)):
+                    if code != BLANK and (source, target) in explained:
                         continue
                     if case := self._confirm_case(source, code, target):
                         cases.append(case)
             if cases:
                 yield Condition(source, tuple(cases))
 
-    def _frequent_codes(self, column: int) -> list[int]:
+    def frequent_codes(self, column: int) -> list[int]:
         counts = self.counts[column]
         codes = np.argsort(-counts, kind="stable")[:_MAX_CONDITION_VALUES]
         if self.columns[column].measured and len(counts) > _MAX_CODES_LIKE_A_CATEGORY:
@@ -169,14 +186,20 @@ class LinkFinder:
         applies = self.codes[:, source] == code
         counts_overall = self.counts[target]
         counts_here = np.bincount(self.codes[applies, target], minlength=2)
-        if counts_here[_BLANK] >= _MOSTLY_BLANK * counts_here.sum():
-            result_code = _BLANK
-            chance = 1 - counts_overall[_BLANK] / counts_overall.sum()
+        if counts_here[BLANK] >= _MOSTLY_BLANK * counts_here.sum():
+            result_code = BLANK
+            chance = 1 - counts_overall[BLANK] / counts_overall.sum()
         else:
             result_code = int(counts_here[1:].argmax()) + 1
             chance = 1 - counts_overall[result_code] / counts_overall[1:].sum()
-            applies &= self.codes[:, target] != _BLANK
-        case = Case(float(self.levels[source][code]), target, float(self.levels[target][result_code]))
+            applies &= self.codes[:, target] != BLANK
+        value = float(self.levels[source][code])
+        is_one_of_many = (
+            self.columns[source].measured and len(self.counts[source]) > _MAX_CODES_LIKE_A_CATEGORY
+        )
+        is_arbitrary = is_one_of_many and code > _LOWEST and value != 0
+        coincidence = bool(is_arbitrary or chance < _MIN_TELLING_CHANCE)
+        case = Case(value, target, float(self.levels[target][result_code]), coincidence)
         broken = case.broken(self.values[source], self.values[target])
         return case if self.sample.supports(applies, broken, chance) else None
 
@@ -225,7 +248,7 @@ class LinkFinder:
             seems_below[as_numbers @ as_numbers > 0] = False
         for lower in range(len(columns)):
             self.progress.check()
-            for upper in _closest_columns(lower, np.flatnonzero(seems_below[lower])):
+            for upper in closest_columns(lower, np.flatnonzero(seems_below[lower])):
                 if rule := self._confirm_order(columns[lower], columns[upper]):
                     yield rule
 
@@ -257,16 +280,19 @@ class LinkFinder:
         if not self.sample.supports(applies, broken, chance):
             return None
         ever_equal = equal_nan(lower_values, upper_values)[applies].any()
-        return Order(lower, upper, strict=not ever_equal)
+        alike = measure_alike(
+            self.columns[lower], self.columns[upper], lower_values[applies], upper_values[applies]
+        )
+        return Order(lower, upper, strict=not ever_equal, coincidence=not alike)
 
 
-def _gini_impurity(counts: Ints) -> float:
+def gini_impurity(counts: Ints) -> float:
     """The chance that two random rows have different values."""
     shares = counts / max(counts.sum(), 1)
     return 1 - (shares**2).sum()
 
 
-def _closest_columns(column: int, others: Ints) -> list[int]:
+def closest_columns(column: int, others: Ints) -> list[int]:
     """The partners that stand closest to the column in the sheet, in their order."""
     by_closeness = others[np.argsort(np.abs(others - column), kind="stable")]
     return sorted(by_closeness[:_MAX_PARTNERS].tolist())

@@ -29,17 +29,6 @@ _MIN_VALUES_FOR_OFFSET = 9
 """With fewer values, a common step between them could be chance; one that starts from zero is less so."""
 _MIN_VALUES_FOR_STEP = 3
 """With fewer, the step is no more than 1, or one day."""
-_COARSE_MULTIPLES = sorted(
-    {base * 10**power for base in (1, 2, 4, 5, 25) for power in range(7)} - {1} | {60, 900, 3600, 86400}
-)
-"""Round numbers, and the seconds in a minute, a quarter of an hour, an hour and a day."""
-_MIN_COARSE_STEPS = 6
-_MIN_COARSE_EXCESS = 0.25
-"""A coarse step fits this often in the range, and holds this much more of the rows than chance would."""
-_MAX_VOTE_DIVISOR = 20
-"""No one value may decide on a coarse step, so none counts for more than a twentieth of the rows."""
-_REDRAW_FACTOR = 4096
-"""The fraction of a uniform draw times this is as good as a second draw."""
 
 
 def _no_values() -> Floats:
@@ -57,8 +46,6 @@ class ValueGrid:
     """0 for a column of full-precision numbers, which has no grid."""
     anchor: float = 0.0
     step: float = 1.0
-    coarse_step: float = 0.0
-    """The step that most values keep to, where a few are finer."""
     distinct: Floats = field(default_factory=_no_values)
     """The ordinary values, sorted: neither sentinels nor heaps."""
     closed: bool = False
@@ -73,43 +60,30 @@ class ValueGrid:
         """One step, in the column's own units."""
         return self.step / self.scale if self.scale else 0.0
 
+    def steps_of(self, values: Floats) -> Floats:
+        """How many whole steps each value lies from the anchor."""
+        return np.round((values * self.scale - self.anchor) / self.step)
+
     def round_to_nearest(self, values: Floats) -> Floats:
-        return self._round(values, self.step, 0.5) if self.scale else values
+        return self._round(values, 0.5)
 
-    def round_at_random(self, values: Floats, parent_values: Floats, draws: Floats) -> Floats:
+    def round_at_random(self, values: Floats, draws: Floats) -> Floats:
         """Each value goes up with the chance of how far up it is, so means are kept. `draws` are uniform."""
-        if self.scale:
-            values = self._round(values, self._steps_for(values, parent_values), draws)
-        if self.closed:
-            # With the same draws, the two roundings would lean the same way.
-            return snap(values, self.distinct, draws * _REDRAW_FACTOR % 1)
-        return values.clip(self.low, self.high)
+        return self._round(values, draws).clip(self.low, self.high)
 
-    def _steps_for(self, values: Floats, parent_values: Floats) -> Floats | float:
-        """The coarse step where the parent keeps to it, or the real values on both sides do."""
-        if not self.coarse_step:
-            return self.step
-        above = np.searchsorted(self.distinct, values).clip(1, len(self.distinct) - 1)
-        is_coarse = self._is_coarse(self.distinct)
-        between_coarse = is_coarse[above] & is_coarse[above - 1]
-        return np.where(self._is_coarse(parent_values) | between_coarse, self.coarse_step, self.step)
-
-    def _is_coarse(self, values: Floats) -> Mask:
-        return (np.round(values * self.scale) - self.anchor) % self.coarse_step == 0
-
-    def _round(self, values: Floats, step: Floats | float, offset: Floats | float) -> Floats:
-        steps = np.floor((values * self.scale - self.anchor) / step + offset)
-        return (steps * step + self.anchor) / self.scale
+    def _round(self, values: Floats, offset: Floats | float) -> Floats:
+        if not self.scale:
+            return values
+        steps = np.floor((values * self.scale - self.anchor) / self.step + offset)
+        return (steps * self.step + self.anchor) / self.scale
 
 
-def snap(values: Floats, allowed: Floats, draws: Floats) -> Floats:
-    """One of the two allowed values around each value, without bias. `draws` are uniform."""
+def snap_indices(values: Floats, allowed: Floats, draws: Floats) -> Ints:
+    """The index of one of the two allowed values around each value, without bias. `draws` are uniform."""
     above = np.searchsorted(allowed, values).clip(0, len(allowed) - 1)
-    lower = allowed[np.maximum(above - 1, 0)]
-    upper = allowed[above]
-    goes_up = values - lower >= (1 - draws) * (upper - lower)
-    snapped = np.where(goes_up, upper, lower)
-    return np.where(np.isnan(values), np.nan, snapped)
+    below = np.maximum(above - 1, 0)
+    goes_up = values - allowed[below] >= (1 - draws) * (allowed[above] - allowed[below])
+    return np.where(goes_up, above, below)
 
 
 def find_grid(values: Floats, is_date: bool) -> ValueGrid:
@@ -133,7 +107,7 @@ def find_grid(values: Floats, is_date: bool) -> ValueGrid:
         low, high = distinct[0], distinct[-1]  # Nothing lies between the zero and the ordinary values.
 
     scale = SECONDS_A_DAY if is_date else _decimal_scale(distinct, counts)
-    anchor, step, coarse_step = _find_steps(distinct, counts, scale) if scale else (0.0, 1.0, 0.0)
+    anchor, step = _find_step(distinct, counts, scale) if scale else (0.0, 1.0)
     fills_its_grid = scale > 0 and round((distinct[-1] - distinct[0]) * scale / step) + 1 == len(distinct)
     return ValueGrid(
         low=low,
@@ -142,7 +116,6 @@ def find_grid(values: Floats, is_date: bool) -> ValueGrid:
         scale=scale,
         anchor=anchor,
         step=step,
-        coarse_step=coarse_step,
         distinct=distinct,
         closed=_all_values_seen(counts) and not fills_its_grid,
         sentinels=sentinels,
@@ -182,8 +155,8 @@ def _decimal_scale(distinct: Floats, counts: Ints) -> float:
     return float(10**fewest_decimals)
 
 
-def _find_steps(distinct: Floats, counts: Ints, scale: float) -> tuple[float, float, float]:
-    """The anchor, the step and the coarse step, in ticks: values times `scale`."""
+def _find_step(distinct: Floats, counts: Ints, scale: float) -> tuple[float, float]:
+    """The anchor and the step, in ticks: values times `scale`."""
     if scale != SECONDS_A_DAY:
         on_grid = _is_whole(distinct * scale)
         distinct, counts = distinct[on_grid], counts[on_grid]
@@ -192,24 +165,4 @@ def _find_steps(distinct: Floats, counts: Ints, scale: float) -> tuple[float, fl
     step = max(1, int(np.gcd.reduce(ticks - origin)))
     if len(ticks) < _MIN_VALUES_FOR_STEP:
         step = math.gcd(step, int(scale))
-    anchor = origin % step
-    coarse_step = _find_coarse_step(ticks, counts, step) if anchor == 0 else 0
-    return float(anchor), float(step), float(coarse_step)
-
-
-def _find_coarse_step(ticks: Ints, counts: Ints, step: int) -> int:
-    """The multiple of `step` that holds the most rows beyond chance, or 0 if none stands out."""
-    votes = np.minimum(counts, 1 + counts.sum() // _MAX_VOTE_DIVISOR)
-    votes[ticks == 0] = 0  # Zero lies on every step.
-    sampling_error = 1 / np.sqrt(max(votes.sum(), 1))
-    best_excess = _MIN_COARSE_EXCESS + sampling_error
-    best_step = 0
-    for multiple in _COARSE_MULTIPLES:
-        candidate = step * multiple
-        if _MIN_COARSE_STEPS * candidate > ticks[-1] - ticks[0]:
-            break
-        excess = votes[ticks % candidate == 0].sum() / votes.sum() - 1 / multiple
-        if excess > best_excess:
-            best_excess = excess
-            best_step = candidate
-    return best_step
+    return float(origin % step), float(step)

@@ -1,8 +1,8 @@
 """Works out the values of new rows.
 
 A new row takes its categories, flags, blanks and special values from its first parent, which keeps
-most rules by itself. Its other values are interpolated, put on their grids, and completed by formulas
-and lookups. A row that still breaks a rule, or equals a parent, is drawn again.
+most rules by itself. Its other values are interpolated, put on their grids or moved to real values,
+and completed by the rules that give a value. A row that still breaks a rule, or equals a parent, is drawn again.
 """
 
 from dataclasses import replace
@@ -16,9 +16,10 @@ from ..progress import Progress
 from ..table.rows import Rows
 from .constraints import Constraints
 from .find_formulas import evaluation_order
-from .grids import ValueGrid, snap
+from .grids import ValueGrid
+from .habits import RealValues
 from .plan import Parentage, draw_parents
-from .rules import Condition, Formula, Lookup, Rule, broken_by_any, linked_groups
+from .rules import Condition, Derivation, Formula, Lookup, Rule, broken_by_any, linked_groups
 
 _MAX_REDRAWS = 8
 """After these, a row is its least flawed draw."""
@@ -56,17 +57,13 @@ class RowMaker:
         inherited = constraints.inherited_columns()
         interpolated = [column for column in all_columns if column not in inherited]
         # With nothing to interpolate, rows are new by taking different columns from different parents.
-        self.changing_columns = interpolated or all_columns
+        self.changing_columns = sorted({*interpolated, *constraints.date_followers()}) or all_columns
         self.parent_fingerprints = fingerprint(self.parent_values[self.changing_columns], len(parents))
         self.groups = linked_groups(self.rules, self.changing_columns)
         self.rules_by_group = _rules_by_group(self.rules, self.groups)
 
-        lookups = [rule for rule in self.rules if isinstance(rule, Lookup) and rule.source not in inherited]
-        formulas = evaluation_order([rule for rule in self.rules if isinstance(rule, Formula)])
-        derivations: list[Lookup | Formula] = [*lookups, *formulas]
-        self.derivations = [rule for rule in derivations if rule.target not in inherited]
+        self.derivations = _derivations(self.rules, set(self.changing_columns)) if interpolated else []
 
-        lookup_keys = {rule.source: rule.keys for rule in lookups}
         held_values = _held_values(constraints)
         self.interpolators = {
             column: _Interpolator(
@@ -74,7 +71,8 @@ class RowMaker:
                 parents.labels,
                 constraints.grids[column],
                 held_values[column],
-                lookup_keys.get(column),
+                constraints.real_values(column),
+                parents.columns[column].currencies(parents.real),
                 column_count=len(interpolated),
             )
             for column in interpolated
@@ -105,7 +103,7 @@ class RowMaker:
             values = self._interpolate(parentage, nudges, random)
         else:
             values = self._recombine(parentage, random)
-        out_of_range = self._derive(values)
+        implausible = self._derive(values)
 
         flaws = np.zeros(len(parentage), dtype=np.int8)
         for group, rules in zip(self.groups, self.rules_by_group, strict=True):
@@ -113,8 +111,8 @@ class RowMaker:
                 continue
             invalid = broken_by_any(rules, values)
             for column in group:
-                if column in out_of_range:
-                    invalid |= out_of_range[column]
+                if column in implausible:
+                    invalid |= implausible[column]
             values[np.ix_(group, invalid)] = self.parent_values[np.ix_(group, parentage.first[invalid])]
             flaws[invalid] = Flaw.PARTLY_COPIED
         flaws[self._equals_a_parent(values, parentage)] = Flaw.EQUALS_A_PARENT
@@ -130,8 +128,10 @@ class RowMaker:
             # Columns under one rule round the same way, which keeps their order.
             rounding_draws = random.random(len(parentage))
             for column in group:
-                interpolator = self.interpolators[column]
-                values[column] = interpolator.draw(parentage, values[column], nudges, rounding_draws, random)
+                if interpolator := self.interpolators.get(column):
+                    values[column] = interpolator.draw(
+                        parentage, values[column], nudges, rounding_draws, random
+                    )
         return values
 
     def _recombine(self, parentage: Parentage, random: Random) -> Floats:
@@ -142,14 +142,14 @@ class RowMaker:
         return values
 
     def _derive(self, values: Floats) -> dict[int, Mask]:
-        """Applies lookups and formulas in place. For each result column, marks the rows that leave its range."""
-        out_of_range = {}
+        """Applies the derivations in place. For each result column, marks the values that it could not have."""
+        implausible: dict[int, Mask] = {}
         for rule in self.derivations:
             expected = rule.expected(values)
-            low, high = self.interpolators[rule.target].limits
-            out_of_range[rule.target] = (expected < low) | (expected > high)
             values[rule.target] = np.where(np.isfinite(expected), expected, values[rule.target])
-        return out_of_range
+            if interpolator := self.interpolators.get(rule.target):
+                implausible[rule.target] = interpolator.implausible(values[rule.target])
+        return implausible
 
     def _equals_a_parent(self, values: Floats, parentage: Parentage) -> Mask:
         shares = parentage.shares
@@ -157,6 +157,21 @@ class RowMaker:
         parent_counts = np.diff(shares.indptr)
         pair_is_equal = np.repeat(fingerprints, parent_counts) == self.parent_fingerprints[shares.indices]
         return np.logical_or.reduceat(pair_is_equal, shares.indptr[:-1])
+
+
+def _derivations(rules: list[Rule], changing: set[int]) -> list[Derivation]:
+    """The rules that give a changing column's value, in the order to apply them."""
+    derivations = [rule for rule in rules if isinstance(rule, Derivation)]
+    lookups = [rule for rule in derivations if isinstance(rule, Lookup) and rule.source in changing]
+    formulas = evaluation_order([rule for rule in derivations if isinstance(rule, Formula)])
+    others = [rule for rule in derivations if not isinstance(rule, Lookup | Formula)]
+    # One rule's result may be another's input, as a computed date is for its weekday. So those run again.
+    results = {rule.target for rule in [*formulas, *others]}
+    ordered: list[Derivation] = [*lookups, *formulas, *others]
+    again = [rule for rule in ordered if results & (set(rule.column_indices) - {rule.target})]
+    if others or any(isinstance(rule, Lookup) for rule in again):
+        ordered += again
+    return [rule for rule in ordered if rule.target in changing]
 
 
 def _rules_by_group(rules: list[Rule], groups: list[Ints]) -> list[list[Rule]]:
@@ -190,20 +205,34 @@ class _Interpolator:
         parent_labels: Ints,
         grid: ValueGrid,
         held_values: list[float],
-        lookup_keys: Floats | None,
+        real_values: RealValues | None,
+        parent_currencies: Ints,
         column_count: int,
     ) -> None:
-        """A column that fixes another must take one of its `lookup_keys`. `column_count` are interpolated."""
+        """With no `real_values`, any value on the grid will do. `column_count` columns are interpolated."""
         self.parent_labels = parent_labels
-        self.lookup_keys = lookup_keys
+        self.real_values = real_values
         self.is_ordinary = ~np.isnan(parent_values) & ~np.isin(parent_values, held_values)
-        self.ordinary_or_zero = np.where(self.is_ordinary, parent_values, 0)
+        positions = parent_values
+        if real_values:
+            positions = real_values.positions_of(parent_values)
+            self.parent_groups = real_values.groups_of(parent_values, parent_currencies)
+        self.ordinary_or_zero = np.where(self.is_ordinary, positions, 0)
+        self.held_values = held_values
         # The grid was learned from a sample, which may lack the most extreme parents.
         low = parent_values[self.is_ordinary].min(initial=grid.low)
         high = parent_values[self.is_ordinary].max(initial=grid.high)
         self.grid = replace(grid, low=low, high=high)
         self.limits = min([low, *held_values]), max([high, *held_values])
         self.min_nudge = _NUDGE_IN_STEPS * grid.unit / np.sqrt(column_count)
+
+    def implausible(self, values: Floats) -> Mask:
+        """Marks the computed values that leave the column's range or break its habits."""
+        low, high = self.limits
+        implausible = (values < low) | (values > high)
+        if self.real_values:
+            implausible |= self.real_values.out_of_style(values) & ~np.isin(values, self.held_values)
+        return implausible
 
     @cached_property
     def class_deviations(self) -> Floats:
@@ -233,10 +262,10 @@ class _Interpolator:
             values /= np.where(changes, ordinary_shares, 1)
         if parentage.noise.any() or nudges.any():
             values = self._with_noise(values, parentage, nudges, random)
-        if self.lookup_keys is None:
-            values = self.grid.round_at_random(values, first_values, rounding_draws)
+        if self.real_values:
+            values = self.real_values.near(values, self.parent_groups[parentage.first], rounding_draws)
         else:
-            values = snap(values, self.lookup_keys, rounding_draws)
+            values = self.grid.round_at_random(values, rounding_draws)
         return np.where(changes, values, first_values)
 
     def _with_noise(self, values: Floats, parentage: Parentage, nudges: Floats, random: Random) -> Floats:

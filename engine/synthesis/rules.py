@@ -42,12 +42,22 @@ class Rule(ABC):
         return " | ".join(sorted(columns[index].name for index in self.column_indices))
 
 
-def _quoted_name(columns: Columns, index: int) -> str:
+class Derivation(Rule):
+    """A rule that gives one column's value, so that a new row can be made to keep it."""
+
+    target: int
+
+    @abstractmethod
+    def expected(self, values: Floats) -> Floats:
+        """The target's right value, or NaN where the rule says nothing."""
+
+
+def quoted_name(columns: Columns, index: int) -> str:
     return words.quoted(columns[index].name)
 
 
 @dataclass(frozen=True, eq=False)
-class Lookup(Rule):
+class Lookup(Derivation):
     """One column fixes another: city → country."""
 
     source: int
@@ -61,10 +71,13 @@ class Lookup(Rule):
     def column_indices(self) -> tuple[int, ...]:
         return self.source, self.target
 
+    def source_keys(self, values: Floats) -> Floats:
+        return values[self.source]
+
     def expected(self, values: Floats) -> Floats:
-        """The target's right value, or NaN where the rule says nothing."""
-        positions = np.searchsorted(self.keys, values[self.source]).clip(0, len(self.keys) - 1)
-        applies = (self.keys[positions] == values[self.source]) & ~np.isnan(values[self.target])
+        keys = self.source_keys(values)
+        positions = np.searchsorted(self.keys, keys).clip(0, len(self.keys) - 1)
+        applies = (self.keys[positions] == keys) & ~np.isnan(values[self.target])
         return np.where(applies, self.results[positions], np.nan)
 
     def broken(self, values: Floats) -> Mask:
@@ -72,7 +85,7 @@ class Lookup(Rule):
         return ~np.isnan(expected) & (expected != values[self.target])
 
     def sentence(self, columns: Columns) -> str:
-        return f"{_quoted_name(columns, self.target)} is fixed by {_quoted_name(columns, self.source)}."
+        return f"{quoted_name(columns, self.target)} is fixed by {quoted_name(columns, self.source)}."
 
     def key(self, columns: Columns) -> str:
         return f"lookup: {columns[self.source].name} -> {columns[self.target].name}"
@@ -85,6 +98,8 @@ class Case:
     value: float
     target: int
     result: float
+    coincidence: bool = False
+    """Whether it seems to hold by accident. It is kept all the same, but not listed."""
 
     def broken(self, source_values: Floats, target_values: Floats) -> Mask:
         applies = equal_nan(source_values, self.value) & ~np.isnan(target_values)
@@ -109,23 +124,28 @@ class Condition(Rule):
     def sentence(self, columns: Columns) -> str:
         effects_by_cause: dict[str, list[str]] = {}
         for case in self.cases:
-            cause = _describe_value(columns[self.source], case.value)
-            effect = _describe_value(columns[case.target], case.result)
+            cause = describe_value(columns[self.source], case.value)
+            effect = describe_value(columns[case.target], case.result)
             effects_by_cause.setdefault(cause, []).append(effect)
         sentences = [
             f"Where {cause}, {words.listing(effects, _EFFECTS_LISTED)}."
             for cause, effects in effects_by_cause.items()
         ]
-        if len(sentences) > _VALUES_DESCRIBED:
-            more_values = words.count(len(sentences) - _VALUES_DESCRIBED, "more value")
-            sentences[_VALUES_DESCRIBED:] = [f"Likewise for {more_values}."]
-        return " ".join(sentences)
+        return first_cases(sentences)
 
     def key(self, columns: Columns) -> str:
         return f"when: {columns[self.source].name}"
 
 
-def _describe_value(column: Column, value: float) -> str:
+def first_cases(sentences: list[str]) -> str:
+    """Joins a sentence for each value of a condition, or only the first few."""
+    if len(sentences) > _VALUES_DESCRIBED:
+        more_values = words.count(len(sentences) - _VALUES_DESCRIBED, "more value")
+        sentences = [*sentences[:_VALUES_DESCRIBED], f"Likewise for {more_values}."]
+    return " ".join(sentences)
+
+
+def describe_value(column: Column, value: float) -> str:
     name = words.quoted(column.name)
     if not np.isnan(value):
         return f"{name} is {words.quoted(column.label(value))}"
@@ -141,6 +161,8 @@ class Order(Rule):
     lower: int
     upper: int
     strict: bool
+    coincidence: bool = False
+    """Whether the two measure unlike things. It is kept all the same, but not listed."""
 
     @property
     def column_indices(self) -> tuple[int, ...]:
@@ -151,7 +173,7 @@ class Order(Rule):
         return lower >= upper if self.strict else lower > upper
 
     def sentence(self, columns: Columns) -> str:
-        lower, upper = _quoted_name(columns, self.lower), _quoted_name(columns, self.upper)
+        lower, upper = quoted_name(columns, self.lower), quoted_name(columns, self.upper)
         if columns[self.lower].kind == "date":
             return f"{lower} is always before {upper}." if self.strict else f"{lower} is never after {upper}."
         return f"{lower} is always below {upper}." if self.strict else f"{lower} is never above {upper}."
@@ -183,7 +205,7 @@ class OneOf(Rule):
 
 
 @dataclass(frozen=True, eq=False)
-class Formula(Rule):
+class Formula(Derivation):
     """A column that is a sum of multiples of others, or a product of their powers."""
 
     target: int
@@ -214,7 +236,6 @@ class Formula(Rule):
             return self.constant + (inputs * coefficients).sum(axis=0)
 
     def expected(self, values: Floats) -> Floats:
-        """The target's right value, or NaN where the rule says nothing."""
         with np.errstate(all="ignore"):
             results = self.grid.round_to_nearest(self.exact(values))
         return np.where(np.isnan(values[self.target]), np.nan, results)
@@ -229,9 +250,9 @@ class Formula(Rule):
 
     def sentence(self, columns: Columns) -> str:
         positive_first = sorted(self.terms.items(), key=lambda term: term[1] < 0)
-        terms = [(_quoted_name(columns, index), coefficient) for index, coefficient in positive_first]
+        terms = [(quoted_name(columns, index), coefficient) for index, coefficient in positive_first]
         write = _write_product if self.is_product else _write_sum
-        return f"{_quoted_name(columns, self.target)} = {write(terms, self.constant)}."
+        return f"{quoted_name(columns, self.target)} = {write(terms, self.constant)}."
 
     def key(self, columns: Columns) -> str:
         return f"formula: {self._sorted_names(columns)}"

@@ -31,7 +31,8 @@ RANDOM = np.random.default_rng(0)
 WHOLE = pd.Series(RANDOM.integers(0, 5_000, ROWS))
 CENTS = pd.Series(RANDOM.uniform(0, 90, ROWS).round(2))
 DAYS = pd.Timestamp("2020-01-01") + pd.to_timedelta(WHOLE, "D")
-MOMENTS = DAYS + pd.to_timedelta(RANDOM.integers(0, 86_400_000, ROWS), "ms")
+FINE_MOMENTS = DAYS + pd.to_timedelta(RANDOM.integers(0, 86_400_000, ROWS), "ms")
+MOMENTS = FINE_MOMENTS.dt.floor("s")
 WORDS = pd.Series(RANDOM.choice(["a", "A", "a ", "", "NA"], ROWS))
 GAPS = RANDOM.random(ROWS) < 0.1
 LABELS = pd.Series(np.where(np.arange(ROWS) % 5, "no", "yes"), name="class")
@@ -50,7 +51,7 @@ def objects(values):
 MEASURED = {
     "float64": CENTS.mask(GAPS),
     "float32": CENTS.astype("float32"),
-    "float16": CENTS.astype("float16"),
+    "float16": (WHOLE % 2_000).astype("float16"),
     "int8": (WHOLE % 256 - 128).astype("int8"),
     "uint8": (WHOLE % 256).astype("uint8"),
     "close beyond 2**53": WHOLE + 2**62,
@@ -197,6 +198,12 @@ def test_made_values_keep_to_the_grid_of_float32_and_to_local_midnight():
     assert (made == made.dt.normalize()).all()
 
 
+def test_made_times_with_milliseconds_are_real_ones():
+    made, parents = resample_beside_a_number(FINE_MOMENTS)
+    assert made.isin(FINE_MOMENTS).all()
+    assert (made.to_numpy() != parents.to_numpy()).mean() > 0.5
+
+
 def test_infinity_is_copied_and_never_interpolated():
     made, parents = resample_beside_a_number(CENTS.mask(GAPS, np.inf))
     assert np.isinf(made).any()
@@ -245,9 +252,7 @@ def test_a_list_may_mix_numbers_and_strings():
 
 
 def test_nothing_is_guessed_away():
-    X = pd.DataFrame(
-        {"customer_id": np.arange(ROWS) ** 2, "zip": WHOLE, "leak": CENTS.where(LABELS == "yes")}
-    )
+    X = pd.DataFrame({"customer_id": WHOLE.cumsum(), "zip": WHOLE, "leak": CENTS.where(LABELS == "yes")})
     X2, _ = Resampler().fit_resample(X, LABELS)
     assert (X2.nunique() > X.nunique() + 10).all()
 
