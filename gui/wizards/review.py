@@ -2,11 +2,9 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QListWidget, QListWidgetItem, QRadioButton, QWidget
+from PySide6.QtWidgets import QLayout, QRadioButton, QWidget
 
-from engine import jobs, limits, words
-from engine.evaluation.split import Split
+from engine import limits, words
 from engine.recipe import Recipe
 from engine.report.run_description import forecast
 from engine.runs import RunPlan
@@ -29,14 +27,13 @@ from gui.widgets import (
 )
 from gui.wizards.base import DraftPage
 from gui.wizards.goal import GoalEditor
+from gui.wizards.rules import RulesPanel
 from gui.wizards.testing import ModelEditor, SplitChoice, SuspectBanner
 
-_RULE_KEY = Qt.ItemDataRole.UserRole
 _MAX_TEST_PERCENT = 90
 _MAX_SEED = 2**31 - 1  # The largest signed 32-bit integer.
-# Longer lists are cut short.
+# A longer list is cut short.
 _MAX_MOVABLE_COLUMNS_SHOWN = 20
-_MAX_RULES_SHOWN = 1_000
 
 
 def _warnings(plan: RunPlan) -> str:
@@ -72,7 +69,8 @@ class ReviewPage(DraftPage):
         self.message = label(tone="warning")
         self._summary = column()
         self._movable_columns = column()
-        self._rules_panel = self._build_rules_panel()
+        self.rules_panel = RulesPanel(draft)
+        self.rules = self.rules_panel.list
 
         questions = column(
             self.hold_out,
@@ -87,22 +85,8 @@ class ReviewPage(DraftPage):
             margin=12,
         )
         page = scrolling(panel(questions, "paper"))
-        middle = row(page, self._rules_panel, stretch=page)
+        middle = row(page, self.rules_panel, stretch=page)
         return column(self.suspects, middle, self.message, stretch=middle)
-
-    def _build_rules_panel(self) -> QWidget:
-        self._split_of_rules: Split | None = None
-        self._may_have_rules = True
-        self._rules_title = label(tone="strong")
-        self.rules = QListWidget()
-        self.rules.setWordWrap(True)
-        self.rules.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.rules.setSpacing(2)
-        self.rules.setAccessibleName("Rules that new rows keep")
-        self.rules.itemChanged.connect(self._switch_rule)
-        rules_panel = panel(column(self._rules_title, self.rules))
-        rules_panel.setFixedWidth(320)
-        return rules_panel
 
     def _build_more_options(self, draft: Draft) -> QWidget:
         self.share = Number(
@@ -144,7 +128,7 @@ class ReviewPage(DraftPage):
         if plan := draft.plan:
             self._summary.addLayout(bullets([*forecast(plan), *plan.split.notes]))
             self._show_movable_columns(plan)
-            self._show_rules(plan)
+            self.rules_panel.show_plan(plan)
             show_if_text(self.message, _warnings(plan))
         else:
             show_if_text(self.message, draft.problem)
@@ -189,32 +173,3 @@ class ReviewPage(DraftPage):
 
     def _keep_column(self, name: str, kept: bool) -> None:
         self.draft.edit(keep=_with_membership(self.draft.recipe.keep, name, kept))
-
-    def _show_rules(self, plan: RunPlan) -> None:
-        """Rules are learned from the training rows, so each new split needs a new search."""
-        makes_rows = plan.strategy.makes_rows
-        if makes_rows and plan.split is not self._split_of_rules:
-            self._split_of_rules = plan.split
-            self._may_have_rules = True
-            self._rules_title.setText("Looking for rules between columns…")
-            work = partial(jobs.find_rules, plan.dataset, plan.split)
-            self.draft.runner.start(work, self._list_rules, lane=self)
-        self._rules_panel.setVisible(makes_rows and self._may_have_rules)
-
-    def _list_rules(self, rules: dict[str, str]) -> None:
-        self._rules_title.setText(
-            "New rows keep these rules of your sheet. Untick any that is only a coincidence."
-        )
-        self.rules.clear()
-        self._may_have_rules = bool(rules)
-        self.refresh()
-        for key, sentence in list(rules.items())[:_MAX_RULES_SHOWN]:
-            is_off = key in self.draft.recipe.rules_off
-            item = QListWidgetItem(sentence)
-            item.setData(_RULE_KEY, key)
-            item.setCheckState(Qt.CheckState.Unchecked if is_off else Qt.CheckState.Checked)
-            self.rules.addItem(item)
-
-    def _switch_rule(self, item: QListWidgetItem) -> None:
-        is_off = item.checkState() != Qt.CheckState.Checked
-        self.draft.edit(rules_off=_with_membership(self.draft.recipe.rules_off, item.data(_RULE_KEY), is_off))
