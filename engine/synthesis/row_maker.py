@@ -30,6 +30,10 @@ _MIN_DEVIATION_SHARE = 0.1
 _NUDGE_IN_DEVIATIONS = 0.03
 _NUDGE_IN_STEPS = 0.5
 """Each time that a row equals a parent, its noise grows by the larger of these. The steps are for the whole row."""
+_GENTLE_NUDGES = 4
+"""The first nudges leave alone the values at an end of their range."""
+_REDRAWS_OF_REPEATS = 2
+"""Few, since some tables have no more different rows to give."""
 
 
 class Flaw(IntEnum):
@@ -92,11 +96,29 @@ class RowMaker:
             improved = new_flaws < flaws[flawed]
             values[:, flawed[improved]] = new_values[:, improved]
             flaws[flawed[improved]] = new_flaws[improved]
+        if any(interpolator.real_values for interpolator in self.interpolators.values()):
+            self._redraw_repeats(values, flaws, parentage, random)
 
         for column in self.sentinel_columns:
             is_blank = np.isnan(values[column])
             values[column, is_blank] = self.original_values[column, parentage.first[is_blank]]
         return values, flaws
+
+    def _redraw_repeats(self, values: Floats, flaws: Ints, parentage: Parentage, random: Random) -> None:
+        """Real values are fewer than those of a grid, so new rows can come out alike. Works in place."""
+        fingerprints = fingerprint(values, len(parentage))
+        for nudge in range(1, _REDRAWS_OF_REPEATS + 1):
+            order = np.argsort(fingerprints, kind="stable")
+            repeats = order[1:][np.diff(fingerprints[order]) == 0]
+            if not len(repeats):
+                break
+            nudges = np.full(len(repeats), float(nudge))
+            new_values, new_flaws = self._draw(parentage.take(repeats), nudges, random)
+            no_worse = new_flaws <= flaws[repeats]
+            redrawn = repeats[no_worse]
+            values[:, redrawn] = new_values[:, no_worse]
+            flaws[redrawn] = new_flaws[no_worse]
+            fingerprints[redrawn] = fingerprint(values[:, redrawn], len(redrawn))
 
     def _draw(self, parentage: Parentage, nudges: Floats, random: Random) -> tuple[Floats, Ints]:
         if self.interpolators:
@@ -271,7 +293,10 @@ class _Interpolator:
     def _with_noise(self, values: Floats, parentage: Parentage, nudges: Floats, random: Random) -> Floats:
         deviations = self.class_deviations[self.parent_labels[parentage.first]]
         nudge_sizes = np.maximum(_NUDGE_IN_DEVIATIONS * deviations, self.min_nudge)
-        scales = parentage.noise * deviations + nudges * nudge_sizes
+        # Noise can move a value at the end of its range only inward, which would shift the column's mean.
+        room = np.maximum(np.minimum(values - self.grid.low, self.grid.high - values), 0)
+        limits = np.where(nudges <= _GENTLE_NUDGES, room / 2, np.inf)
+        scales = parentage.noise * deviations + np.minimum(nudges * nudge_sizes, limits)
         values = values + scales * random.standard_normal(len(values))
         # Reflecting at the ends keeps values from piling up there.
         low, high = self.grid.low, self.grid.high

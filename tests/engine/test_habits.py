@@ -114,6 +114,16 @@ def test_real_values_keep_the_mean_of_a_skewed_column():
     assert run.resampled.made.values[-1].mean() == pytest.approx(interpolated.mean(), rel=0.005)
 
 
+def test_a_narrow_choice_of_values_gives_different_rows_and_keeps_the_means():
+    random = np.random.default_rng(0)
+    frame = table(random, 1500, 500).drop(columns="amount")
+    frame["price"] = random.choice(prices(random, 60), 1500)
+    frame["children"] = random.poisson(0.3, 1500)
+    made, real = made_from(frame, test_share=0), frame[frame["class"] == "yes"]
+    assert made.duplicated().mean() < 0.03
+    assert made.children.mean() == pytest.approx(real.children.mean(), abs=0.04)
+
+
 def test_a_made_row_keeps_the_currency_of_its_first_parent():
     random = np.random.default_rng(0)
     formats = random.choice(["${:.2f}", "£{:.2f}", "{:.2f} €"], ROWS)
