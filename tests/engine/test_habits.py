@@ -124,13 +124,16 @@ def test_a_narrow_choice_of_values_gives_different_rows_and_keeps_the_means():
     assert made.children.mean() == pytest.approx(real.children.mean(), abs=0.04)
 
 
-def test_a_made_row_keeps_the_currency_of_its_first_parent():
+@pytest.mark.parametrize("added", [(), ("price = amount + 1",)], ids=["real values", "computed values"])
+def test_a_made_row_keeps_the_currency_of_its_first_parent(added):
     random = np.random.default_rng(0)
     formats = random.choice(["${:.2f}", "£{:.2f}", "{:.2f} €"], ROWS)
     frame = table(random).assign(
         price=[text.format(random.uniform(1, 900)) for text in formats], spelling=formats
     )
-    run = balanced(frame, roles={"spelling": "ignored"}, kinds={"price": "number"})
+    if added:
+        frame["price"] = [text.format(amount + 1) for text, amount in zip(formats, frame.amount, strict=True)]
+    run = balanced(frame, roles={"spelling": "ignored"}, kinds={"price": "number"}, rules_added=added)
     export_rows = ExportRows.of(run)
     rows = np.flatnonzero(export_rows.origins == MADE)
     written = pd.Series(export_rows.cells(run.dataset.column("price"), rows).by_row().to_pylist())
