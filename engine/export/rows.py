@@ -122,9 +122,15 @@ class ExportRows:
         values = self._made_values[column][self.made_indices[rows][made]]
         first_parents = self.sources[rows][made]
         changed = ~equal_nan(values, column.values(first_parents))
-        if not changed.any():
-            return cells
-        return cells.with_rows(made[changed], column.write(values[changed], first_parents[changed]))
+        # A guided row can take a blank from another parent.
+        blanked, rewritten = changed & np.isnan(values), changed & ~np.isnan(values)
+        if blanked.any():
+            cells = cells.with_rows(made[blanked], column.usual_cells(values[blanked]))
+        if rewritten.any():
+            cells = cells.with_rows(
+                made[rewritten], column.write(values[rewritten], first_parents[rewritten])
+            )
+        return cells
 
     def parents(self, row: int) -> Ints:
         """Their indices in the table, the first parent first."""
