@@ -138,7 +138,12 @@ def test_duplicates_are_counted():
 
 @pytest.mark.parametrize(
     ("rare", "wording", "first"),
-    [(300, "seldom needs", "none"), (60, "trouble starts", "smote"), (5, "likely case", "smote")],
+    [
+        (450, "about even", "none"),
+        (300, "seldom helps", "guided"),
+        (60, "trouble starts", "guided"),
+        (5, "likely case", "smote"),
+    ],
 )
 def test_advice_follows_the_imbalance(rare, wording, first):
     advice = advise(opened(numeric(no=1000 - rare, yes=rare))[0])
