@@ -65,8 +65,24 @@ def broken_rules(made):
     return {rule: int(rows.sum()) for rule, rows in broken.items() if rows.any()}
 
 
-@pytest.mark.parametrize("name", MAKERS)
-@pytest.mark.parametrize(("seed", "rows", "blanks"), [(0, 1500, 0), (1, 400, 0), (2, 1500, 0.15)])
+every_sheet = pytest.mark.parametrize(
+    ("seed", "rows", "blanks"), [(0, 1500, 0), (1, 400, 0), (2, 1500, 0.15)]
+)
+
+
+@every_sheet
+def test_guided_rows_keep_the_planted_rules_and_are_no_copies(seed, rows, blanks):
+    """They need a class that can be learned, and each of their cells is a real one."""
+    frame = sheet(seed, rows, blanks)
+    frame["class"] = np.where(frame.whole + 5 * frame.age > 1100, "yes", "no")
+    rows = rows_of(run := balanced(frame, strategy="guided"))
+    assert len(run.resampled.made) > len(frame)
+    assert broken_rules(rows) == {}
+    assert not rows.duplicated().any()
+
+
+@pytest.mark.parametrize("name", [name for name in MAKERS if name != "guided"])
+@every_sheet
 def test_every_made_row_keeps_the_planted_rules_and_is_no_copy(name, seed, rows, blanks):
     frame = sheet(seed, rows, blanks)
     made = rows_of(balanced(frame, strategy=name), made_only=True)
