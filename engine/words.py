@@ -18,16 +18,20 @@ def count(number: SupportsFloat, noun: str = "row", plural: str = "") -> str:
     return f"{whole:,} {plural}"
 
 
-def percent(share: float) -> str:
-    """Never rounds a small share to 0%, nor a large one to 100%."""
+def percent_decimals(share: float) -> int:
+    """Enough that a small share is never rounded to 0%, nor a large one to 100%."""
     margin = min(share, 1 - share)
     if margin <= 0:
-        return f"{share:.0%}"
+        return 0
     if margin >= 0.001:
-        return f"{share:.1%}"
+        return 1
     if margin >= 0.0001:
-        return f"{share:.2%}"
-    return f"{share:.4%}"
+        return 2
+    return 4
+
+
+def percent(share: float) -> str:
+    return f"{share:.{percent_decimals(share)}%}"
 
 
 def shorten(text: str, limit: int = 60) -> str:

@@ -44,7 +44,7 @@ class GridModel(QAbstractTableModel):
         return None
 
     def data(self, index: Index, role: int = DISPLAY) -> object:
-        return self._cell_data(self.grid.rows[index.row()][index.column()], index.column(), role)
+        return self._cell_data(str(self.grid.rows[index.row()][index.column()]), index.column(), role)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> object:
         if orientation != HORIZONTAL:
@@ -82,7 +82,7 @@ class TextTableView(QTableView):
         self._model.beginResetModel()
         self._model.grid = grid
         self._model.endResetModel()
-        has_line_break = any("\n" in cell for cells in grid.rows for cell in cells)
+        has_line_break = any("\n" in cell for cells in grid.texts() for cell in cells)
         lines_a_row = 2 if has_line_break else 1
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(lines_a_row * self.fontMetrics().height() + _ROW_PADDING)
@@ -100,7 +100,9 @@ class TextTableView(QTableView):
 
     def _column_widths(self) -> list[int]:
         """Spare room is shared evenly. When room is short, only the widest column of words gives way."""
-        widths = [self._natural_width(cells) for cells in zip(self.grid.header, *self.grid.rows, strict=True)]
+        widths = [
+            self._natural_width(cells) for cells in zip(self.grid.header, *self.grid.texts(), strict=True)
+        ]
         if not widths:
             return []
         spare = self.viewport().width() - sum(widths)
@@ -122,7 +124,7 @@ class TextTableView(QTableView):
         self._fit()
 
     def copy(self) -> None:
-        QApplication.clipboard().setText(as_clipboard_text([self.grid.header, *self.grid.rows]))
+        QApplication.clipboard().setText(as_clipboard_text([self.grid.header, *self.grid.texts()]))
 
 
 def _widget(block: Block) -> QWidget:

@@ -46,7 +46,7 @@ class Answer:
 
 def aligned(table: TextTable) -> list[str]:
     """The table as lines of text, with words to the left and figures to the right."""
-    rows = [[words.shorten(cell, _MAX_CELL_WIDTH) for cell in row] for row in [table.header, *table.rows]]
+    rows = [[words.shorten(cell, _MAX_CELL_WIDTH) for cell in row] for row in [table.header, *table.texts()]]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
 
     def padded(cell: str, column: int) -> str:

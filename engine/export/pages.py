@@ -127,6 +127,6 @@ def _block_lines(block: Block) -> list[PageLine]:
 def _table_lines(table: TextTable) -> list[PageLine]:
     """A table that holds only words becomes a paragraph for each row."""
     if len(table.header) == table.text_columns:
-        return [PageLine([": ".join(row)]) for row in table.rows]
+        return [PageLine([": ".join(row)]) for row in table.texts()]
     title = PageLine([table.title]) if table.title else _BLANK_LINE
-    return [title, PageLine(table.header, bold=True), *map(PageLine, table.rows), _BLANK_LINE]
+    return [title, PageLine(table.header, bold=True), *map(PageLine, table.texts()), _BLANK_LINE]

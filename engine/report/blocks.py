@@ -29,12 +29,52 @@ class Listing:
 
 
 @dataclass(frozen=True)
+class Figure:
+    """A number in a table, and how it is shown. `figures` has a constructor for each usual kind."""
+
+    value: float
+    decimals: int = 0
+    percent: bool = False
+    signed: bool = False
+    interval: "Interval | None" = None
+
+    @property
+    def text(self) -> str:
+        """Without the interval."""
+        sign = "+" if self.signed else ""
+        notation = "%" if self.percent else "f"
+        # The z keeps a value that rounds to zero from being shown as -0.000.
+        return f"{self.value:{sign}z,.{self.decimals}{notation}}"
+
+    def __str__(self) -> str:
+        return f"{self.text}\n{self.interval}" if self.interval else self.text
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A 95% interval, under its figure or in a column of its own."""
+
+    low: Figure
+    high: Figure
+
+    def __str__(self) -> str:
+        return f"{self.low} to {self.high}"
+
+
+Cell = str | Figure | Interval
+
+
+@dataclass(frozen=True)
 class TextTable:
     header: Sequence[str]
-    rows: Sequence[Sequence[str]]
+    rows: Sequence[Sequence[Cell]]
     title: str = ""
     text_columns: int = 1
     """How many columns, from the left, hold words rather than figures."""
+
+    def texts(self) -> list[list[str]]:
+        """The rows as they are shown."""
+        return [[str(cell) for cell in row] for row in self.rows]
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +126,8 @@ class Section:
     blocks: Sequence[Block]
     detail: bool = False
     """On screen, it stays folded until the reader asks for it."""
+    ends_page: bool = False
+    """On paper, the next section starts a new page."""
 
 
 @dataclass(frozen=True)

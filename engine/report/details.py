@@ -8,15 +8,16 @@ from .. import VERSION, words
 from ..evaluation.evaluate import RESULTS, Evaluation
 from ..models.metrics import CLASS_METRICS, METRICS
 from ..runs import Run
-from .blocks import Block, Bullets, Listing, Section, Text, TextTable
-from .tables import confusion_table, result_titles, shown_results, with_interval
+from .blocks import Block, Bullets, Cell, Listing, Section, Text, TextTable
+from .figures import with_interval
+from .tables import confusion_table, result_titles, shown_results
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "imbalanced-learn", "pandas", "pyarrow")
 _MAX_RULES_LISTED = 60
 
 
 def every_metric(run: Run, evaluation: Evaluation) -> Section:
-    rows = [
+    rows: list[list[Cell]] = [
         [title, *(with_interval(evaluation.scores[result].overall[metric]) for result in RESULTS)]
         for metric, (title, _) in METRICS.items()
     ]
@@ -39,7 +40,7 @@ def _metrics_by_class(run: Run, evaluation: Evaluation, result: str) -> TextTabl
     labels = run.dataset.classes.labels
     titles = {metric: title for metric, (title, _) in METRICS.items()}
     header = ["Class", *(titles[metric] for metric in CLASS_METRICS)]
-    rows = [
+    rows: list[list[Cell]] = [
         [labels[label], *(with_interval(scores[metric]) for metric in CLASS_METRICS)]
         for label, scores in evaluation.scores[result].by_class.items()
     ]

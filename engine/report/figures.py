@@ -1,13 +1,62 @@
-"""Scores as users see them."""
+"""Numbers as users see them: in the cells of tables, and in sentences."""
+
+from dataclasses import replace
+from typing import SupportsFloat
+
+import numpy as np
 
 from .. import words
 from ..evaluation.intervals import Estimate
 from ..evaluation.verdict import Effect
 from ..models import metrics
 from ..recipe import Goal
-from .blocks import Tone
+from .blocks import Figure, Interval, Tone
 
 EFFECT_TONES: dict[Effect, Tone] = {"helped": "good", "hurt": "bad", "unclear": "lead"}
+_SIGNIFICANT_DIGITS = 4
+_DECIMALS_UNDER_A_SCORE = 2
+
+
+def count(value: SupportsFloat) -> Figure:
+    return Figure(float(value))
+
+
+def share(value: SupportsFloat) -> Figure:
+    """From 0 to 1, shown as a percentage."""
+    return Figure(float(value), words.percent_decimals(float(value)), percent=True)
+
+
+def score(value: SupportsFloat) -> Figure:
+    """Three decimals up to 1, and two beyond."""
+    decimals = 3 if abs(float(value)) <= 1 else 2
+    return Figure(float(value), decimals)
+
+
+def change(value: SupportsFloat) -> Figure:
+    """A difference between scores, always with its sign."""
+    return replace(score(value), signed=True)
+
+
+def number(value: SupportsFloat) -> Figure:
+    """Of any size: the whole part, and decimals up to four significant digits with no zeros at the end."""
+    digits = np.format_float_positional(float(value), _SIGNIFICANT_DIGITS, fractional=False, trim="-")
+    _, _, decimals = digits.partition(".")
+    return Figure(float(value), len(decimals))
+
+
+def with_interval(estimate: Estimate) -> Figure:
+    """A score with its interval under it."""
+    low = Figure(estimate.low, _DECIMALS_UNDER_A_SCORE)
+    high = Figure(estimate.high, _DECIMALS_UNDER_A_SCORE)
+    return replace(score(estimate.value), interval=Interval(low, high))
+
+
+def score_interval(estimate: Estimate) -> Interval:
+    return Interval(score(estimate.low), score(estimate.high))
+
+
+def change_interval(estimate: Estimate) -> Interval:
+    return Interval(change(estimate.low), change(estimate.high))
 
 
 def sign_of(goal: Goal) -> int:
@@ -20,15 +69,17 @@ def as_shown(estimate: Estimate, goal: Goal) -> Estimate:
 
 
 def figure(value: float, signed: bool = False) -> str:
-    """Three decimals up to 1, and two beyond."""
-    rounded = round(value, 3) + 0.0  # Adding zero turns -0.0 into 0.0.
-    decimals = 3 if abs(value) <= 1 else 2
-    sign = "+" if signed else ""
-    return f"{rounded:{sign},.{decimals}f}"
+    """A score or a change, for a sentence."""
+    return str(change(value) if signed else score(value))
 
 
-def goal_figure(score: float, goal: Goal) -> str:
-    return figure(sign_of(goal) * score)
+def goal_score(value: SupportsFloat, goal: Goal) -> Figure:
+    return score(sign_of(goal) * float(value))
+
+
+def goal_figure(value: float, goal: Goal) -> str:
+    """For a sentence."""
+    return str(goal_score(value, goal))
 
 
 def goal_heading(goal: Goal) -> str:

@@ -7,7 +7,8 @@ from ..models import metrics
 from ..models.catalogue import USUAL_MODELS
 from ..recipe import Goal
 from ..runs import Run
-from .blocks import Bars, BarSeries, Block, ColourRole, Section, Text, TextTable
+from . import figures
+from .blocks import Bars, BarSeries, Block, Cell, ColourRole, Section, Text, TextTable
 from .figures import EFFECT_TONES, as_shown, figure, goal_figure, goal_heading, guessing_name, sign_of
 
 IN_ANOTHER_TOOL = "In another tool"
@@ -100,13 +101,12 @@ def _by_title(scores: UsualScores) -> dict[str, Difference]:
 
 
 def other_tool_table(scores: UsualScores, goal: Goal) -> TextTable:
-    rows = []
+    rows: list[list[Cell]] = []
     for title, difference in _by_title(scores).items():
         gain = as_shown(difference.gain, goal)
-        before = goal_figure(difference.original, goal)
-        after = goal_figure(difference.balanced, goal)
-        interval = f"{figure(gain.low, signed=True)} to {figure(gain.high, signed=True)}"
-        rows.append([title, before, after, figure(gain.value, signed=True), interval])
+        before = figures.goal_score(difference.original, goal)
+        after = figures.goal_score(difference.balanced, goal)
+        rows.append([title, before, after, figures.change(gain.value), figures.change_interval(gain)])
     return TextTable([goal_heading(goal), "Original rows", "Balanced rows", "Change", "95% interval"], rows)
 
 

@@ -7,7 +7,6 @@ import numpy as np
 from .. import words
 from ..arrays import Numbers
 from ..evaluation.evaluate import RESULTS, Evaluation
-from ..evaluation.intervals import Estimate
 from ..evaluation.leaderboard import Leaderboard
 from ..models import metrics
 from ..models.catalogue import MODELS
@@ -15,8 +14,9 @@ from ..models.metrics import Averaging
 from ..models.threshold import Curve
 from ..recipe import Goal
 from ..runs import Run
-from .blocks import TextTable
-from .figures import as_shown, figure, goal_figure, goal_heading
+from . import figures
+from .blocks import Cell, Figure, TextTable
+from .figures import as_shown, goal_heading
 from .recommendation import describe, standing
 from .run_description import run_title
 
@@ -67,10 +67,6 @@ def shown_results(run: Run) -> dict[str, str]:
     return {result: title for result, title in result_titles(run).items() if "balanced" not in result}
 
 
-def with_interval(estimate: Estimate) -> str:
-    return f"{figure(estimate.value)}\n{estimate.low:.2f} to {estimate.high:.2f}"
-
-
 def class_counts_table(run: Run) -> TextTable:
     classes = run.dataset.classes
     stages = {
@@ -82,11 +78,11 @@ def class_counts_table(run: Run) -> TextTable:
         stages["Before cleaning"] = run.resampled.before_cleaning
     stages["Balanced"] = run.after
 
-    columns = {"Class": [*classes.labels, "All"]}
+    columns: dict[str, list[Cell]] = {"Class": [*classes.labels, "All"]}
     for title, counts in stages.items():
-        columns[title] = [f"{count:,}" for count in (*counts, counts.sum())]
+        columns[title] = [figures.count(count) for count in (*counts, counts.sum())]
     if run.resampled.class_weights is not None:
-        columns["Weight"] = [*(f"{weight:.4g}" for weight in run.resampled.class_weights), ""]
+        columns["Weight"] = [*map(figures.number, run.resampled.class_weights), ""]
     return TextTable(list(columns), [list(row) for row in zip(*columns.values(), strict=True)])
 
 
@@ -97,25 +93,25 @@ def outcomes_table(run: Run, evaluation: Evaluation) -> TextTable:
     header = [f"Model: {MODELS[evaluation.original.model.name].title}", *OUTCOME_HEADER]
     if shows_goal:
         header.append(goal_heading(goal))
-    rows = []
+    rows: list[list[Cell]] = []
     for result, title in shown_results(run).items():
         counts = evaluation.scores[result].confusion
-        row = [title, *outcome_cells(counts, averaging)]
+        row: list[Cell] = [title, *outcome_cells(counts, averaging)]
         if shows_goal:
-            row.append(goal_figure(float(metrics.goal_score(counts, goal, averaging)), goal))
+            row.append(figures.goal_score(metrics.goal_score(counts, goal, averaging), goal))
         rows.append(row)
     return TextTable(header, rows)
 
 
 def leaderboard_table(leaderboard: Leaderboard, goal: Goal) -> TextTable:
-    rows = []
+    rows: list[list[Cell]] = []
     for entry in leaderboard.entries:
         threshold = "Tuned" if entry.candidate.tuned else "0.5"
-        figures = ["", ""]
+        scores: list[Cell] = ["", ""]
         if entry.score:
             score = as_shown(entry.score, goal)
-            figures = [figure(score.value), f"{figure(score.low)} to {figure(score.high)}"]
-        rows.append([describe(entry.candidate), threshold, standing(entry, leaderboard), *figures])
+            scores = [figures.score(score.value), figures.score_interval(score)]
+        rows.append([describe(entry.candidate), threshold, standing(entry, leaderboard), *scores])
     header = ["Candidate", "Threshold", "Standing", goal_heading(goal), "95% interval"]
     return TextTable(header, rows, text_columns=3)
 
@@ -124,9 +120,8 @@ def confusion_table(counts: Numbers, labels: tuple[str, ...], title: str = "") -
     if len(labels) > _WIDEST_MATRIX:
         return _confusion_summary(counts, labels, title)
     header = ["", *(f"Said {words.shorten(label, _MAX_LABEL_LENGTH)}" for label in labels)]
-    rows = [
-        [f"Really {label}", *(f"{count:,.0f}" for count in row)]
-        for label, row in zip(labels, counts, strict=True)
+    rows: list[list[Cell]] = [
+        [f"Really {label}", *map(figures.count, row)] for label, row in zip(labels, counts, strict=True)
     ]
     return TextTable(header, rows, title)
 
@@ -134,54 +129,56 @@ def confusion_table(counts: Numbers, labels: tuple[str, ...], title: str = "") -
 def _confusion_summary(counts: Numbers, labels: tuple[str, ...], title: str) -> TextTable:
     right_counts = np.diag(counts)
     wrong_counts = counts - np.diag(right_counts)
-    rows = []
+    rows: list[list[Cell]] = []
     for label, right, wrong in zip(labels, right_counts, wrong_counts, strict=True):
         mistaken_for = labels[wrong.argmax()] if wrong.any() else ""
-        rows.append([label, mistaken_for, f"{right:,.0f}", f"{wrong.sum():,.0f}"])
+        rows.append([label, mistaken_for, figures.count(right), figures.count(wrong.sum())])
     return TextTable(["Really", "Most often mistaken for", "Right", "Wrong"], rows, title, text_columns=2)
 
 
-def outcome_cells(counts: Numbers, averaging: Averaging) -> list[str]:
+def outcome_cells(counts: Numbers, averaging: Averaging) -> list[Figure]:
     """The figures under OUTCOME_HEADER."""
     scores = metrics.count_metrics(counts, averaging)
-    tallies = [f"{tally:,.0f}" for tally in metrics.tallies(counts, averaging)]
-    shares = [words.percent(float(scores[metric])) for metric in ("recall", "precision", "accuracy")]
-    return [*tallies, *shares, figure(float(scores["f1"]))]
+    tallies = [figures.count(tally) for tally in metrics.tallies(counts, averaging)]
+    shares = [figures.share(scores[metric]) for metric in ("recall", "precision", "accuracy")]
+    return [*tallies, *shares, figures.score(scores["f1"])]
 
 
 def figures_table(counts: Numbers, averaging: Averaging, goal: Goal) -> TextTable:
     scores = metrics.count_metrics(counts, averaging)
-    rows = [
-        ["Cases caught (recall)", words.percent(float(scores["recall"]))],
-        ["Flags that are right (precision)", words.percent(float(scores["precision"]))],
+    rows: list[list[Cell]] = [
+        ["Cases caught (recall)", figures.share(scores["recall"])],
+        ["Flags that are right (precision)", figures.share(scores["precision"])],
     ]
     for metric in ("f1", "balanced_accuracy", "kappa"):
         title, _ = metrics.METRICS[metric]
-        rows.append([title, figure(float(scores[metric]))])
+        rows.append([title, figures.score(scores[metric])])
     if goal.metric == "cost":
         cost_per_row = -metrics.goal_score(counts, goal, averaging)
-        rows.append(["Total cost", f"{cost_per_row * counts.sum():,.0f}"])
+        rows.append(["Total cost", figures.count(cost_per_row * counts.sum())])
     return TextTable(["At this setting", ""], rows)
 
 
 def thresholds_table(curve: Curve) -> TextTable:
-    rows = []
+    rows: list[list[Cell]] = []
     for threshold in _THRESHOLDS:
         counts = curve.confusions(curve.index_of(threshold))
-        rows.append([f"{threshold:g}", *outcome_cells(counts, Curve.AVERAGING)])
+        rows.append([figures.number(threshold), *outcome_cells(counts, Curve.AVERAGING)])
     return TextTable(["Threshold", *OUTCOME_HEADER], rows)
 
 
 def runs_side_by_side(runs: Sequence[Run]) -> TextTable:
-    rows = []
+    rows: list[list[Cell]] = []
     for number, run in enumerate(runs, 1):
         model = ""
         effect = "not scored"
-        figures = [""] * len(OUTCOME_HEADER)
+        outcomes: Sequence[Cell] = [""] * len(OUTCOME_HEADER)
         if evaluation := run.scored:
             model = MODELS[evaluation.original.model.name].title
             effect = evaluation.tuned.effect
-            figures = outcome_cells(evaluation.scores["balanced_tuned"].confusion, evaluation.rule.averaging)
+            outcomes = outcome_cells(evaluation.scores["balanced_tuned"].confusion, evaluation.rule.averaging)
         title = f"{number}: {run_title(run)}"
-        rows.append([title, run.dataset.target.name, model, effect, f"{run.after.sum():,}", *figures])
+        rows.append(
+            [title, run.dataset.target.name, model, effect, figures.count(run.after.sum()), *outcomes]
+        )
     return TextTable(["Run", "Target", "Model", "Effect", "Rows", *OUTCOME_HEADER], rows, text_columns=4)

@@ -126,11 +126,11 @@ def test_the_threshold_goes_into_the_recipe_and_is_scored(app, answers):
     app.rebalance()
     page = app.show_tab(THRESHOLD)
     page.slider.setValue(0)
-    assert page.matrix.grid.rows == [["Really no", "0", "560"], ["Really yes", "0", "80"]]
+    assert page.matrix.grid.texts() == [["Really no", "0", "560"], ["Really yes", "0", "80"]]
     pick(page.goal.choice, "The fewest false alarms")
     page.goal.required.setValue(90)
     app.settle()
-    assert 90 <= float(page.figures.grid.rows[0][1].rstrip("%")) < 100
+    assert 90 <= float(page.figures.grid.texts()[0][1].rstrip("%")) < 100
     threshold = page.rule.threshold
     click(page.use_button)
     app.settle()
