@@ -21,7 +21,7 @@ METRICS: tuple[Metric, ...] = get_args(Metric)
 NO_HEADER = 0
 
 _TUNING = ("threshold", "class_boosts")
-_CLASS_CHOICES = ("positive", "against_rest", "merge", "leave_out")
+_CLASS_CHOICES = ("positive", "against_rest", "merge", "leave_out", "class_names")
 _STALE_AFTER_CHANGING = {
     # These name the old target's classes.
     "target": (*_CLASS_CHOICES, "seen_classes", "counts", *_TUNING),
@@ -82,6 +82,8 @@ class Recipe:
     against_rest: bool = False
     merge: dict[str, str] = field(default_factory=dict)
     leave_out: tuple[str, ...] = ()
+    class_names: dict[str, str] = field(default_factory=dict)
+    """What reports call a class, by its label."""
 
     strategy: str = "smote"
     ratio: float = 1.0

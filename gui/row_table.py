@@ -66,7 +66,7 @@ class RowTable(QWidget):
         self._table = None  # Resetting the controls must not start a search.
         self.search.clear()
         self.view.horizontalHeader().setSortIndicator(_UNSORTED, Qt.SortOrder.AscendingOrder)
-        class_names = table.classes.labels if table.classes else ()
+        class_names = table.classes.names if table.classes else ()
         self.class_filter.offer({None: "All classes", **dict(enumerate(class_names))})
         self.origin_filter.select(None)
         self.origin_filter.setVisible(isinstance(table.rows, ExportRows))

@@ -41,7 +41,7 @@ def split_rows(dataset: Dataset, recipe: Recipe) -> Split:
         raise UserError(
             "Fewer than two classes are left for training. Set fewer rows aside, or split another way."
         )
-    absent = [label for label, count in classes.named(training_counts).items() if not count]
+    absent = [label for label, count in classes.by_name(training_counts).items() if not count]
     if absent:
         notes.append(
             f"Every row of {words.names(absent)} is among the test rows, so it cannot be learned or grown."

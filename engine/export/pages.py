@@ -74,8 +74,8 @@ def _how_to_use(run: Run, part_names: Mapping[str, str]) -> list[str]:
 def _what_is_not_real(run: Run) -> list[str]:
     classes = run.dataset.classes
     shares = [
-        f"{words.quoted(label)} {words.percent(count / len(classes.rows))}"
-        for label, count in classes.named(classes.counts).items()
+        f"{words.quoted(name)} {words.percent(count / len(classes.rows))}"
+        for name, count in classes.by_name(classes.counts).items()
     ]
     paragraphs = [
         f"The real class shares are {words.listing(shares, limits.CLASSES)}.",

@@ -48,7 +48,7 @@ def _count_bars(name: str, counts: Numbers, colour_role: ColourRole) -> BarSerie
 
 def class_balance(classes: Classes) -> Bars:
     series = _count_bars("Rows", classes.counts, "common")
-    return Bars("Rows in each class", classes.labels, [series], highlight=classes.positive)
+    return Bars("Rows in each class", classes.names, [series], highlight=classes.positive)
 
 
 def before_and_after(classes: Classes, before: Ints, after: Numbers, weighted: bool = False) -> Bars:
@@ -56,7 +56,7 @@ def before_and_after(classes: Classes, before: Ints, after: Numbers, weighted: b
         _count_bars("Before", before, "before"),
         _count_bars("Weighted" if weighted else "After", after, "after"),
     ]
-    return Bars("Training rows, before and after", classes.labels, series)
+    return Bars("Training rows, before and after", classes.names, series)
 
 
 def _thinned_line(name: str, x: Floats, y: Floats, colour_role: ColourRole) -> Line:
@@ -147,8 +147,8 @@ def _legend_name(name: str) -> str:
 
 
 def row_map(quality: Quality, classes: Classes) -> Plot:
-    common_name = _legend_name(classes.labels[0])
-    rare_name = _legend_name(classes.labels[1]) if len(classes.labels) == 2 else "other classes"
+    common_name = _legend_name(classes.names[0])
+    rare_name = _legend_name(classes.names[1]) if len(classes.labels) == 2 else "other classes"
     groups = [
         _Group("Removed", quality.removed_points, "removed"),
         _Group(f"Real: {common_name}", quality.real_points[quality.real_labels == 0], "common"),
@@ -231,9 +231,9 @@ def _cell_text(column: Column, value: float) -> str:
 def column_by_class(column: Column, classes: Classes, rows: Ints) -> Chart:
     values = column.values(rows)
     is_positive = classes.of_row[rows] == classes.positive
-    positive_name = _legend_name(classes.labels[classes.positive])
+    positive_name = _legend_name(classes.names[classes.positive])
     binary = len(classes.labels) == 2
-    negative_name = _legend_name(classes.labels[1 - classes.positive]) if binary else "Other classes"
+    negative_name = _legend_name(classes.names[1 - classes.positive]) if binary else "Other classes"
     groups = [
         _Group(negative_name, values[~is_positive], "common"),
         _Group(positive_name, values[is_positive], "rare"),

@@ -37,7 +37,7 @@ def _model_results(run: Run) -> list[str]:
 
 
 def _metrics_by_class(run: Run, evaluation: Evaluation, result: str) -> TextTable:
-    labels = run.dataset.classes.labels
+    labels = run.dataset.classes.names
     titles = {metric: title for metric, (title, _) in METRICS.items()}
     header = ["Class", *(titles[metric] for metric in CLASS_METRICS)]
     rows: list[list[Cell]] = [
@@ -50,7 +50,7 @@ def _metrics_by_class(run: Run, evaluation: Evaluation, result: str) -> TextTabl
 def confusion_matrices(run: Run, evaluation: Evaluation) -> Section:
     matrices = [
         confusion_table(
-            evaluation.scores[result].confusion, run.dataset.classes.labels, result_titles(run)[result]
+            evaluation.scores[result].confusion, run.dataset.classes.names, result_titles(run)[result]
         )
         for result in _model_results(run)
     ]

@@ -98,7 +98,7 @@ def _threshold(run: Run, evaluation: Evaluation) -> Section:
             curves[RESULTS[result]] = (Curve.of(probabilities, is_case), colour_role)
     precision_recall, roc, _gains = charts.curve_charts(curves)
 
-    class_name = words.quoted(classes.labels[classes.positive])
+    class_name = words.quoted(classes.names[classes.positive])
     sentences = [
         _describe_rule(run, evaluation.rule),
         _origin_of_rule(run),
@@ -110,7 +110,7 @@ def _threshold(run: Run, evaluation: Evaluation) -> Section:
 def _describe_rule(run: Run, rule: DecisionRule) -> str:
     if rule.boosts is None:
         return f"The tuned model flags a row when its corrected probability is {rule.threshold:.3g} or more."
-    by_class = run.dataset.classes.named(rule.boosts)
+    by_class = run.dataset.classes.by_name(rule.boosts)
     factors = [f"{words.quoted(label)} × {boost:.3g}" for label, boost in by_class.items()]
     boosts = words.listing(factors, _MAX_BOOSTS_LISTED)
     return (
@@ -131,7 +131,7 @@ def _probabilities(run: Run, evaluation: Evaluation) -> Section:
     corrected = evaluation.predictions["balanced_tuned"].probabilities[:, classes.positive]
     raw_brier = evaluation.scores["balanced"].overall["brier"].value
     corrected_brier = evaluation.scores["balanced_tuned"].overall["brier"].value
-    class_name = words.quoted(classes.labels[classes.positive])
+    class_name = words.quoted(classes.names[classes.positive])
     text = (
         f"{class_name} is really {words.percent(is_case.mean())} of the scored rows. "
         f"As trained, the model gives it an average probability of {words.percent(raw.mean())}; "
@@ -192,7 +192,7 @@ def _new_rows(run: Run) -> Section:
 
 def _made_by_class(run: Run) -> str:
     classes, made = run.dataset.classes, run.resampled.made
-    counts = classes.named(np.bincount(made.labels, minlength=len(classes.labels)))
+    counts = classes.by_name(np.bincount(made.labels, minlength=len(classes.labels)))
     by_class = [f"{count:,} of {words.quoted(label)}" for label, count in counts.items() if count]
     total = words.count(len(made))
     if len(by_class) > 1:

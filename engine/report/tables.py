@@ -78,7 +78,7 @@ def class_counts_table(run: Run) -> TextTable:
         stages["Before cleaning"] = run.resampled.before_cleaning
     stages["Balanced"] = run.after
 
-    columns: dict[str, list[Cell]] = {"Class": [*classes.labels, "All"]}
+    columns: dict[str, list[Cell]] = {"Class": [*classes.names, "All"]}
     for title, counts in stages.items():
         columns[title] = [figures.count(count) for count in (*counts, counts.sum())]
     if run.resampled.class_weights is not None:

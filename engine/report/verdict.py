@@ -115,7 +115,7 @@ def _how_scored(run: Run, evaluation: Evaluation) -> str:
     if not averaging.binary:
         return f"Scored {evaluation.method}, with {cases} of the rarer classes."
     classes = run.dataset.classes
-    class_name = words.quoted(classes.labels[classes.positive])
+    class_name = words.quoted(classes.names[classes.positive])
     return f"Scored {evaluation.method}, with {cases} of {class_name}."
 
 
@@ -169,7 +169,7 @@ def _threshold_effect(evaluation: Evaluation, goal: Goal) -> str:
 
 def accuracy_paradox(run: Run, evaluation: Evaluation) -> str:
     common_label = evaluation.predictions["always_common"].predicted[0]
-    common = words.quoted(run.dataset.classes.labels[common_label])
+    common = words.quoted(run.dataset.classes.names[common_label])
     baseline = words.percent(evaluation.scores["always_common"].overall["accuracy"].value)
     tuned = words.percent(evaluation.scores["balanced_tuned"].overall["accuracy"].value)
     return (

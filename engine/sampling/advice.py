@@ -83,7 +83,7 @@ def advise(dataset: Dataset) -> Advice:
     elif not suits_guided or suited[0] == "random-under":
         reasons.append(size_reason)
     if rare_count < _FEW_RARE_ROWS:
-        rare_name = words.quoted(dataset.classes.labels[-1])
+        rare_name = words.quoted(dataset.classes.names[-1])
         reasons.append(
             f"With only {words.count(rare_count)} of {rare_name}, more real data would help most. "
             "New rows add no new information."
@@ -107,7 +107,7 @@ def advise(dataset: Dataset) -> Advice:
 
 
 def _describe_imbalance(dataset: Dataset) -> str:
-    counts, names = dataset.classes.counts, dataset.classes.labels
+    counts, names = dataset.classes.counts, dataset.classes.names
     rare_name, common_name = words.quoted(names[-1]), words.quoted(names[0])
     percent = words.percent(counts[-1] / counts.sum())
     ratio = counts[0] / counts[-1]
@@ -154,7 +154,7 @@ def cautions(dataset: Dataset, strategy: Strategy, counts: Ints, wanted: Ints) -
     if len(stretched):
         worst = stretched[np.argmin(counts[stretched])]
         added = words.count(wanted[worst] - counts[worst])
-        name = words.quoted(dataset.classes.labels[worst])
+        name = words.quoted(dataset.classes.names[worst])
         sentences = [
             f"{added} of {name} would come from only {counts[worst]:,}.",
             "They add no new information, and a model may learn those few by heart.",

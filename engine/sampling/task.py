@@ -128,7 +128,7 @@ class SamplingTask:
                 yield label, int(wanted)
 
     def quoted_name(self, label: int) -> str:
-        return words.quoted(self.cache.class_names[label])
+        return words.quoted(self.cache.training.classes.names[label])
 
     def note(self, sentence: str) -> None:
         self.plan.notes.append(sentence)

@@ -11,6 +11,7 @@ from ..arrays import Floats, Ints, Numbers
 from ..caching import cached_property
 from ..errors import UserError
 from ..recipe import Recipe
+from .class_names import display_names, rest_label
 from .column import Column, category_key
 
 NO_CLASS = -1
@@ -29,6 +30,8 @@ _CLASSES_LISTED = 12
 class Classes:
     labels: tuple[str, ...]
     """From the largest class to the smallest."""
+    names: tuple[str, ...]
+    """What sentences, tables and charts call each of `labels`."""
     of_row: Ints
     """For each row of the table: an index into `labels`, NO_CLASS or LEFT_OUT."""
     positive: int
@@ -53,6 +56,10 @@ class Classes:
 
     def named(self, figures: Numbers) -> dict[str, Any]:
         return dict(zip(self.labels, figures.tolist(), strict=True))
+
+    def by_name(self, figures: Numbers) -> dict[str, Any]:
+        """Like `named`, for showing: its keys are the display names and not the labels."""
+        return dict(zip(self.names, figures.tolist(), strict=True))
 
     def index(self, label: str) -> int:
         return self.labels.index(match_label(label, self.labels))
@@ -113,7 +120,7 @@ def find_classes(column: Column, recipe: Recipe) -> Classes:
     smallest = labels[-1] if labels else ""
     positive = match_label(recipe.positive, labels) if recipe.positive else smallest
     if recipe.against_rest and len(labels) > 2:
-        rest = f"not {positive}"
+        rest = rest_label(positive)
         counts_as = {label: into if into == positive else rest for label, into in counts_as.items()}
         labels = _labels_by_size(counts_as, file_counts)
     if len(labels) < 2:
@@ -127,6 +134,7 @@ def find_classes(column: Column, recipe: Recipe) -> Classes:
     grouping = {label: into for label, into in counts_as.items() if label != into}
     return Classes(
         labels=labels,
+        names=display_names(column.name, labels, recipe.class_names),
         of_row=class_of_level[column.cells.codes],
         positive=labels.index(positive),
         counts_in_file=file_counts,

@@ -90,7 +90,7 @@ class _Page(QWidget):
     def show_rule(self, rule: DecisionRule) -> None:
         self.rule = rule
         counts = confusion(self.labels, rule.predict(self.probabilities), rule.averaging.n_classes)
-        self.matrix.show_table(confusion_table(counts, self.run.dataset.classes.labels))
+        self.matrix.show_table(confusion_table(counts, self.run.dataset.classes.names))
         self.figures.show_table(figures_table(counts, rule.averaging, self.goal.goal))
 
     def curve(self) -> Curve:
@@ -121,7 +121,7 @@ class ThresholdPage(_Page):
         tabs.addTab(panel(row(precision_recall, roc)), "Curves")
         tabs.addTab(gains, "Gains")
         tabs.addTab(panel(column(table, row(None, button("Copy table", table.copy)))), "Table of thresholds")
-        name = words.quoted(run.dataset.classes.labels[evaluation.rule.averaging.positive])
+        name = words.quoted(run.dataset.classes.names[evaluation.rule.averaging.positive])
         explanation = (
             f"A row is flagged as {name} when its probability reaches the threshold. "
             "A lower one catches more cases, with more false alarms."
@@ -154,12 +154,12 @@ class BoostPage(_Page):
         classes = run.dataset.classes
         self.numbers = [
             Number(f"Boost for {name}", _MIN_BOOST, _MAX_BOOST, 2, partial(self._set, class_index))
-            for class_index, name in enumerate(classes.labels)
+            for class_index, name in enumerate(classes.names)
         ]
         fields = form({})
-        for name, number in zip(classes.labels, self.numbers, strict=True):
+        for name, number in zip(classes.names, self.numbers, strict=True):
             fields.addRow(label(words.shorten(name, _MAX_NAME_IN_FORM), wrap=False), number)
-        positive = words.shorten(classes.labels[classes.positive], _MAX_NAME_IN_LEGEND)
+        positive = words.shorten(classes.names[classes.positive], _MAX_NAME_IN_LEGEND)
         title = f"{positive} against the rest"
         precision_recall, roc, _gains = charts.curve_charts({title: (self.curve(), "after")})
         explanation = (

@@ -116,7 +116,7 @@ def test_a_class_that_cannot_be_recognised_is_copied_while_the_others_are_guided
     frame = numeric(distance=3, a=300, b=60)
     frame.loc[frame.index[frame["class"] == "a"][:40], "class"] = "c"
     run = guide(frame, settings=RARE_ONLY)
-    assert "cannot pick out “c”" in " ".join(run.notes)
+    assert "cannot pick out “class = c”" in " ".join(run.notes)
     assert (set(run.resampled.made.labels), len(set(run.after))) == ({1}, 1)
 
 

@@ -29,7 +29,7 @@ def export(app, answers, name):
 def test_the_sample_from_start_to_export(app, answers):
     click(app.window.start.sample_button)
     app.settle()
-    assert "“Yes” is 4.0% of the rows" in visible_text(app.window)
+    assert "“Fraud = Yes” is 4.0% of the rows" in visible_text(app.window)
     app.rebalance(strategy=None)
     assert "2,400 kept + 600 test" in visible_text(app.window)
     assert "Rebalancing" in visible_text(app.show_tab(REPORT))
@@ -126,7 +126,7 @@ def test_the_threshold_goes_into_the_recipe_and_is_scored(app, answers):
     app.rebalance()
     page = app.show_tab(THRESHOLD)
     page.slider.setValue(0)
-    assert page.matrix.grid.texts() == [["Really no", "0", "560"], ["Really yes", "0", "80"]]
+    assert page.matrix.grid.texts() == [["Really class = no", "0", "560"], ["Really class = yes", "0", "80"]]
     pick(page.goal.choice, "The fewest false alarms")
     page.goal.required.setValue(90)
     app.settle()

@@ -1,0 +1,54 @@
+"""What sentences, tables and charts call each class. Cells, keys and options keep the labels."""
+
+from collections.abc import Sequence
+
+from .. import words
+from ..errors import UserError
+from .column import category_key
+
+_ANSWERS = frozenset({
+    "yes", "no", "true", "false", "positive", "negative", "pos", "neg", "on", "off", "present", "absent",
+    "ja", "nein", "nee", "nej", "oui", "non", "si", "sí", "sì", "sim", "não",
+    "wahr", "falsch", "vrai", "faux", "verdadero", "falso",
+})  # fmt: skip
+"""Labels that answer a question, which only the column's name asks."""
+_MAX_LETTERS_IN_A_CODE = 1
+
+
+def rest_label(positive: str) -> str:
+    """The label of all other classes together."""
+    return f"not {positive}"
+
+
+def display_names(target: str, labels: Sequence[str], given: dict[str, str]) -> tuple[str, ...]:
+    """A name for each label. Names given to classes that are merged or left out just now do no harm."""
+    given_by_key = {category_key(label): name.strip() for label, name in given.items() if name.strip()}
+    names = {label: given_by_key.get(category_key(label)) or _default_name(target, label) for label in labels}
+    for label in labels:
+        rest = rest_label(label)
+        if rest in names and category_key(rest) not in given_by_key:
+            shown_with_column = category_key(label) not in given_by_key and _is_bare(label)
+            names[rest] = f"{target} ≠ {label}" if shown_with_column else rest_label(names[label])
+    _check_distinct(names)
+    return tuple(names.values())
+
+
+def _default_name(target: str, label: str) -> str:
+    return f"{target} = {label}" if _is_bare(label) else label
+
+
+def _is_bare(label: str) -> bool:
+    """Whether the label means nothing without its column, like 1, B or Yes."""
+    letters = sum(character.isalpha() for character in label)
+    return letters <= _MAX_LETTERS_IN_A_CODE or category_key(label) in _ANSWERS
+
+
+def _check_distinct(names: dict[str, str]) -> None:
+    label_by_name: dict[str, str] = {}
+    for label, name in names.items():
+        first = label_by_name.setdefault(category_key(name), label)
+        if category_key(first) != category_key(label):
+            raise UserError(
+                f"The classes {words.names([first, label])} would both be called {words.quoted(name)}. "
+                "Give each class its own name, or merge them."
+            )
