@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from .. import words
+from ..citations import Citation
 from ..errors import UserError
 from .cleaning import Cleaner
 from .settings import SETTINGS, Setting
@@ -26,6 +27,9 @@ class Strategy:
     suits: str
     drawback: str
     """Like `does` and `suits`, a whole sentence."""
+    formal_name: str
+    """What a paper would call it, in the middle of a sentence."""
+    citation: Citation
     aim: Aim = "nothing"
     steps: tuple[Callable[[SamplingTask], None], ...] = ()
     """Each adds to the task's plan."""
