@@ -8,6 +8,7 @@ import numpy as np
 from .. import words
 from ..arrays import Floats, Ints, Numbers, equal_nan, safe_divide
 from ..evaluation.leaderboard import Entry, Leaderboard
+from ..models.metrics import rank_metrics
 from ..models.threshold import Curve
 from ..recipe import ratio_text
 from ..sampling.registry import STRATEGIES
@@ -15,6 +16,7 @@ from ..synthesis.quality import Quality
 from ..table.classes import Classes
 from ..table.column import Column
 from .blocks import Bars, BarSeries, Chart, ColourRole, Line, Plot
+from .figures import figure
 
 # A curve has a point for every threshold, far more than a chart can show.
 _MAX_CURVE_POINTS = 300
@@ -96,9 +98,16 @@ def curve_charts(
     last = list(rates.values())[-1]
     base_rate = last["precision"][-1]
 
-    def plot(title: str, x: str, y: str, guessing: list[float]) -> Plot:
+    def legend_name(name: str, metric: str) -> str:
+        if not metric:
+            return name
+        curve, _ = curves[name]
+        area = rank_metrics(np.diff(curve.caught), np.diff(curve.alarms))[metric]
+        return f"{name}, area {figure(float(area))}"
+
+    def plot(title: str, x: str, y: str, guessing: list[float], metric: str = "") -> Plot:
         lines = [
-            _thinned_line(name, rates[name][x], rates[name][y], colour_role)
+            _thinned_line(legend_name(name, metric), rates[name][x], rates[name][y], colour_role)
             for name, (_, colour_role) in curves.items()
         ]
         lines.append(Line("Guessing", [0, 1], guessing, "guide", "dashed"))
@@ -108,8 +117,8 @@ def curve_charts(
         return Plot(title, _AXIS_TITLES[x], _AXIS_TITLES[y], lines)
 
     return [
-        plot("Precision and recall", "recall", "precision", guessing=[base_rate, base_rate]),
-        plot("ROC curve", "false_positive_rate", "recall", guessing=[0, 1]),
+        plot("Precision and recall", "recall", "precision", guessing=[base_rate, base_rate], metric="pr_auc"),
+        plot("ROC curve", "false_positive_rate", "recall", guessing=[0, 1], metric="roc_auc"),
         plot("Gains", "flagged_share", "recall", guessing=[0, 1]),
     ]
 
@@ -225,7 +234,7 @@ def _centres_of_parts(low: float, high: float, parts: int) -> Floats:
 def _cell_text(column: Column, value: float) -> str:
     if np.isnan(value):
         return "(blank)"
-    return column.write(np.array([value])).at([0])[0].strip()
+    return column.spell(value)
 
 
 def column_by_class(column: Column, classes: Classes, rows: Ints) -> Chart:

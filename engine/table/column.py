@@ -78,6 +78,10 @@ class Column:
         cell = self.usual_cells(np.array([value]))
         return cell.at([0])[0].strip()
 
+    def spell(self, value: float) -> str:
+        """Like `label`, for a number or date that the column need not hold."""
+        return self.write(np.array([value])).at([0])[0].strip()
+
     @cached_property
     def _source_is_typed(self) -> bool:
         """Whether the file stores most of these values as real numbers or dates, not as text."""
