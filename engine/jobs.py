@@ -13,6 +13,7 @@ from .evaluation import evaluate as evaluation
 from .evaluation.leaderboard import USUAL, Candidate, Leaderboard
 from .evaluation.other_tool import score_usual_models
 from .evaluation.search import Effort, Search
+from .evaluation.segments import profile_classes
 from .evaluation.split import Split
 from .evaluation.split import split_rows as split_rows
 from .export.destination import Destination, Exported
@@ -69,17 +70,28 @@ def evaluate(run: Run, progress: Progress, original: CrossFit | None = None) -> 
     scores = evaluation.evaluate(
         plan.training_set(), test_rows, test_groups, plan.sampler, resampled, progress, original
     )
-    return replace(run, evaluation=scores, quality=quality)
+    run = replace(run, evaluation=scores, quality=quality)
+    if not run.scored:
+        return run
+    progress.step("Finding where the cases are commonest")
+    profiles = profile_classes(plan.training_set(), _scored_test_set(run), run.recipe.seed, progress)
+    return replace(run, profiles=profiles)
+
+
+def _scored_test_set(run: Run) -> TrainingSet | None:
+    """None if the test rows were too few to score on."""
+    if not run.scored or not run.scored.on_test_rows:
+        return None
+    split = run.plan.split
+    return TrainingSet(run.dataset.rows(split.test), split.groups[split.test], run.dataset.classes)
 
 
 def try_usual_models(run: Run, progress: Progress) -> Run:
     """Adds what the rows do in another tool, to a run that has been evaluated and awaits that."""
     if not run.scored or not run.awaits_usual_models:
         return run
-    plan, test_rows = run.plan, run.plan.split.test
-    test = None
-    if run.scored.on_test_rows:
-        test = TrainingSet(run.dataset.rows(test_rows), plan.split.groups[test_rows], run.dataset.classes)
+    plan = run.plan
+    test = _scored_test_set(run)
     scores = score_usual_models(plan.training_set(), test, plan.sampler, run.resampled, progress)
     return replace(run, usual_models=scores)
 

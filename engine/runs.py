@@ -11,6 +11,7 @@ from .errors import UserError
 from .evaluation.evaluate import Evaluation, NoScores
 from .evaluation.leaderboard import Leaderboard
 from .evaluation.other_tool import UsualScores
+from .evaluation.segments import Profiles
 from .evaluation.split import Split, split_rows
 from .models.catalogue import resolve_model
 from .models.fitted import FittedModel
@@ -116,6 +117,8 @@ class Run:
     """The comparison that the recipe came from."""
     usual_models: UsualScores | NoScores | None = None
     """What the rows do in another tool. It is worked out after the evaluation."""
+    profiles: Profiles | None = None
+    """Where the rare classes are commonest. A scored run has them."""
 
     @property
     def dataset(self) -> Dataset:

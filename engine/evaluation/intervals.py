@@ -12,7 +12,7 @@ from ..recipe import Goal
 
 Z_95 = 1.959964
 _PERCENTILES = (0.025, 0.975)
-_RESAMPLES = 600
+RESAMPLES = 600
 """Fifteen of them then lie beyond each end of an interval."""
 _MOST_BUNDLES = 2_000
 """Random bundles of groups are as independent as the groups, and far fewer to resample."""
@@ -109,7 +109,7 @@ class Scorer:
         bundle_of_group = random.permutation(self._group_of_row.max() + 1) % _MOST_BUNDLES
         self._bundle_of_row = bundle_of_group[self._group_of_row]
         n_bundles = self._bundle_of_row.max() + 1
-        times_drawn = random.multinomial(n_bundles, np.full(n_bundles, 1 / n_bundles), _RESAMPLES)
+        times_drawn = random.multinomial(n_bundles, np.full(n_bundles, 1 / n_bundles), RESAMPLES)
         self._times_drawn = times_drawn.T.astype(float, order="C")
 
     def score(self, probabilities: Floats, predicted: Ints) -> Scores:
@@ -125,7 +125,7 @@ class Scorer:
             name: Estimate.of(values[name], draws[name], _percentile_interval(padded_draws[name]))
             for name in values
         }
-        overall["accuracy"] = self._proportion(np.ones(len(labels), dtype=bool), labels == predicted)
+        overall["accuracy"] = self.proportion(np.ones(len(labels), dtype=bool), labels == predicted)
         overall["brier"] = self._brier(probabilities)
 
         f1, f1_draws, padded_f1_draws = (
@@ -138,12 +138,12 @@ class Scorer:
             positives, negatives = self._effective_rows(is_actual), self._effective_rows(~is_actual)
             roc, pr = area["roc_auc"], area["pr_auc"]
             by_class[label] = {
-                "recall": self._proportion(is_actual, is_flagged),
-                "precision": self._proportion(is_flagged, is_actual),
+                "recall": self.proportion(is_actual, is_flagged),
+                "precision": self.proportion(is_flagged, is_actual),
                 "f1": Estimate.of(
                     f1[label], f1_draws[:, label], _percentile_interval(padded_f1_draws[:, label])
                 ),
-                "specificity": self._proportion(~is_actual, ~is_flagged),
+                "specificity": self.proportion(~is_actual, ~is_flagged),
                 "roc_auc": Estimate.of(
                     roc.value, roc.resampled, _auc_interval(roc.value, positives, negatives)
                 ),
@@ -232,7 +232,7 @@ class Scorer:
         with_one_more_blunder = (errors.sum() + _WORST_SQUARED_ERROR * self.repeats) / len(errors)
         return Estimate.of(errors.mean(), resampled, (errors.mean(), with_one_more_blunder))
 
-    def _proportion(self, among: Mask, hits: Mask) -> Estimate:
+    def proportion(self, among: Mask, hits: Mask) -> Estimate:
         share = float(hits[among].mean()) if among.any() else 0.0
         return Estimate(share, *wilson(share, self._effective_rows(among, hits)))
 
