@@ -127,11 +127,17 @@ class TextTableView(QTableView):
         QApplication.clipboard().setText(as_clipboard_text([self.grid.header, *self.grid.texts()]))
 
 
+def _with_copy_button(widget: QWidget, title: str, text: str) -> QWidget:
+    return panel(column(widget, row(button(title, lambda: QApplication.clipboard().setText(text)), None)))
+
+
 def _widget(block: Block) -> QWidget:
     if isinstance(block, Text):
-        return label(block.text, block.tone)
+        text = label(block.text, block.tone)
+        return _with_copy_button(text, "Copy paragraph", block.text) if block.copyable else text
     if isinstance(block, Bullets):
-        return panel(bullets(block.items))
+        items = panel(bullets(block.items))
+        return _with_copy_button(items, "Copy list", "\n".join(block.items)) if block.copyable else items
     if isinstance(block, Listing):
         return label(block.text, "code")
     if isinstance(block, TextTable):

@@ -14,11 +14,14 @@ ColourRole = Literal["common", "rare", "made", "removed", "before", "after", "gu
 class Text:
     text: str
     tone: Tone = "plain"
+    copyable: bool = False
+    """On screen, it has a button that copies it."""
 
 
 @dataclass(frozen=True)
 class Bullets:
     items: Sequence[str]
+    copyable: bool = False
 
 
 @dataclass(frozen=True)

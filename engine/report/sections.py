@@ -11,12 +11,15 @@ from ..models import metrics
 from ..models.threshold import Curve, DecisionRule
 from ..runs import Run
 from . import charts, details
-from .blocks import Block, Bullets, ColourRole, Report, Section, Text, TextTable
+from .blocks import Block, Bullets, ColourRole, Report, Section, Text
 from .comparison import comparison_section
+from .methods import methods_section
 from .other_tool import other_tool_section
 from .run_description import reconciliation, run_title
+from .table_one import table_one_section
 from .tables import class_counts_table, outcomes_table, shown_results
 from .verdict import accuracy_paradox, verdict_on
+from .who import who_section
 
 CROSS_VALIDATION_WARNING = (
     "Do not cross-validate on the balanced rows, or split them again: "
@@ -25,15 +28,17 @@ CROSS_VALIDATION_WARNING = (
 )
 NOT_ANONYMOUS = "New rows are not anonymised. They are built from real rows, and deserve the same care."
 _CURVE_COLOURS: dict[str, ColourRole] = {"original": "before", "balanced": "after"}
-_MAX_UNUSED_COLUMNS_LISTED = 60
 _MAX_BOOSTS_LISTED = 12
 
 
 def build_report(run: Run) -> Report:
     evaluation = run.scored
-    sections = [*opening_sections(run), _rows(run)]
+    sections = opening_sections(run)
+    if evaluation and run.profiles:
+        sections.append(who_section(run, evaluation, run.profiles))
+    sections.append(_rows(run))
     if evaluation:
-        sections += [_threshold(run, evaluation), _probabilities(run, evaluation), _columns(run, evaluation)]
+        sections += [_threshold(run, evaluation), _probabilities(run, evaluation)]
     if len(run.resampled.made):
         sections.append(_new_rows(run))
     elif not run.resampled.kept_mask.all():
@@ -41,6 +46,9 @@ def build_report(run: Run) -> Report:
     if run.leaderboard:
         sections.append(comparison_section(run, run.leaderboard))
     sections.append(Section("Notes", [Bullets([*run.notes, CROSS_VALIDATION_WARNING])]))
+    sections.append(methods_section(run))
+    if run.dataset.predictors:
+        sections.append(table_one_section(run))
     if evaluation:
         sections += [details.every_metric(run, evaluation), details.confusion_matrices(run, evaluation)]
     if run.rule_sentences:
@@ -144,25 +152,6 @@ def _probabilities(run: Run, evaluation: Evaluation) -> Section:
     )
     chart = charts.calibration(raw, corrected, is_case)
     return Section("Probabilities", [Text(text), Text(aside, "aside"), chart])
-
-
-def _columns(run: Run, evaluation: Evaluation) -> Section:
-    chart = charts.importance(evaluation.importance)
-    blocks: list[Block]
-    if chart.categories:
-        legend = "How much worse the model ranks rows when one column is scrambled. This shows reliance, not cause."
-        blocks = [Text(legend), chart]
-    else:
-        blocks = [Text("No single column makes a measurable difference to the model.")]
-    unused = [
-        [column_role.name, column_role.reason]
-        for column_role in run.dataset.column_roles
-        if column_role.role in ("identifier", "ignored")
-    ]
-    if unused:
-        listed = unused[:_MAX_UNUSED_COLUMNS_LISTED]
-        blocks.append(TextTable(["Not used to predict", "Why"], listed, text_columns=2))
-    return Section("The columns that matter most", blocks)
 
 
 def _removed_rows(run: Run) -> Section:
