@@ -16,6 +16,7 @@ from . import naming
 from .classes import Classes, find_classes
 from .column import Column
 from .leaks import LeakCheck
+from .notices import Notice, leak_notice
 from .roles import ColumnRole, guess_role, with_chosen_role
 from .rows import Rows
 from .table import Table
@@ -87,11 +88,16 @@ class Dataset:
         return int(np.count_nonzero(self.first_duplicate != np.arange(len(self.table))))
 
     @cached_property
+    def notices(self) -> list[Notice]:
+        return [leak_notice(column_role) for column_role in self.column_roles if column_role.is_leak]
+
+    @cached_property
     def notes(self) -> tuple[str, ...]:
         notes = [*self.changes, *self.table.doubts, *self.table.notes, *self.classes.notes]
         for column_role in self.column_roles:
-            if column_role.moves == "always":
+            if column_role.moves == "always" and not column_role.is_leak:
                 notes.append(f"{words.quoted(column_role.name)} is set aside. {column_role.reason}")
+        notes += [notice.text for notice in self.notices]
         if self.suspects:
             suspects = words.names(column_role.name for column_role in self.suspects)
             notes.append(
@@ -159,4 +165,9 @@ def prepare(table: Table, recipe: Recipe, progress: Progress) -> Dataset:
             column_roles.append(with_chosen_role(leak_check.review(guess), chosen_roles[index]))
         else:
             column_roles.append(leak_check.review(guess))
+    if not any(column_role.role == "predictor" for column_role in column_roles):
+        # With nothing else to learn from, the leaks stay, and the verdict doubts the scores.
+        for index, guess in enumerate(guesses):
+            if column_roles[index].is_leak and guess.role == "predictor" and index not in chosen_roles:
+                column_roles[index] = with_chosen_role(column_roles[index], "predictor")
     return Dataset(table, tuple(column_roles), classes)

@@ -1,6 +1,6 @@
 """Columns that give the class away: by restating it, or by predicting it suspiciously well."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,28 +15,58 @@ _MIN_CLASS_ROWS = 5
 """A smaller class can match any column by chance."""
 _PRACTICALLY_ALL = 0.99
 _NEARLY_ALL = 0.9
+_MOST = 0.5
 
-# A column that is filled only for some classes.
+# A mark is a value or a blank, or the lack of it. These say when one belongs to a class.
 _MAX_CHANCE = 1e-6
-"""The highest probability that all its filled cells fell in those classes by accident."""
+"""The highest probability that the mark fell in that class by accident."""
 _MIN_EXPECTED_OUTSIDE = 15
-"""The other classes must have more filled cells than this, were they filled at the same rate."""
-_MAX_FILLED_OUTSIDE = 0.02
+"""The other classes must have the mark more often than this, had they the same rate."""
+_MAX_RELATIVE_RATE = 0.02
+"""The other classes' rate of the mark, over the class's own."""
+_MIN_EXPECTED_RARE = 30
+"""As above, for the common class's marks: an honest predictor can miss a few rare rows by luck."""
+_MARKS_TRIED = 3
+"""Of each class, its commonest values."""
 
 # A column whose values match the classes.
 _MAX_VALUES_PER_CLASS = 3
 _MAX_EXTRA_VALUES = 20
 _MIN_RARE_ROWS_PER_VALUE = 3
 
-# A column that is only suspicious.
+# A column that ranks the rows.
 _BINS = 24
 """A number or date column with more values than this is cut at its quantiles."""
+_LEAKING_AUC = 0.98
 _SUSPICIOUS_AUC = 0.93
 _MIN_RARE_ROWS = 10
-_MIN_ROWS_OF_TELLING_VALUE = 15
-_MIN_RARE_SHARE_OF_TELLING_VALUE = 0.05
+
+# A mark that only rare rows have, but too few of them for a leak.
+_MIN_ROWS_OF_TELLING_MARK = 15
+_MIN_RARE_SHARE_OF_TELLING_MARK = 0.05
 _MAX_RARE_SHARE = 0.4
 """Where the rare classes make up more of the table, a value that only they have is no surprise."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Mark:
+    """The rows that hold one value, or those that hold any other. A blank is the value NaN."""
+
+    value: float
+    is_held: bool
+    counts: Ints
+    """Sampled rows of each class."""
+
+    @property
+    def is_about_blanks(self) -> bool:
+        return bool(np.isnan(self.value))
+
+    def state(self, column: Column) -> str:
+        """Follows "it is"."""
+        if self.is_about_blanks:
+            return "blank" if self.is_held else "filled"
+        label = words.quoted(column.label(self.value))
+        return label if self.is_held else f"other than {label}"
 
 
 class LeakCheck:
@@ -49,27 +79,43 @@ class LeakCheck:
         self.class_sizes = np.bincount(self.labels)
         # How many rows of the table a sampled row of each class stands for.
         self.class_weights = classes.counts / self.class_sizes
+        # The sets of classes that a mark may belong to: each by itself, and the rare ones together.
+        self._owners = np.eye(len(self.class_sizes), dtype=bool)
+        if len(self.class_sizes) > 2:
+            self._owners = np.vstack([self._owners, ~self._owners[0]])
 
     def review(self, column_role: ColumnRole) -> ColumnRole:
         """The same role, unless the column must be set aside or deserves a warning."""
         column = column_role.column
         if column.distinct == 0:
             return column_role
-        is_predictor = column_role.role == "predictor"
         values = column.values(self.rows)
-        reason = self._leak_through_blanks(values)
-        if not reason and is_predictor:
-            reason = self._leak_through_values(column, values)
+        marks = self._marks(values)
+        if column_role.role != "predictor":
+            # It is no danger to our own model, but it would be exported to another.
+            reason = self._leak_through_marks(column, marks)
+            return _set_aside(column_role, reason) if reason else column_role
+
+        has_enough_rare_rows = self.class_sizes[1:].sum() >= _MIN_RARE_ROWS
+        auc = self.auc_alone(column) if has_enough_rare_rows else 0.0
+        reason = self._leak_through_values(column, values) or self._leak_through_marks(column, marks)
+        if not reason and auc >= _LEAKING_AUC:
+            reason = f"On its own it tells the classes apart almost perfectly (ROC AUC {auc:.3f})."
         if reason:
-            return ColumnRole(column, "ignored", reason, "always", column_role.links_rows)
-        if is_predictor:
-            return replace(column_role, suspicion=self._suspicion(column, values))
-        return column_role
+            return _set_aside(column_role, reason)
+        if auc >= _SUSPICIOUS_AUC:
+            suspicion = f"On its own it tells the classes apart very well (ROC AUC {auc:.2f})."
+            return replace(column_role, suspicion=suspicion)
+        return replace(column_role, suspicion=self._telling_mark(column, marks))
 
     def auc_alone(self, column: Column) -> float:
-        """The ROC AUC of this column alone, with each half of the rows scored by the other half's rates."""
-        bins = _bins(column, column.values(self.rows))
+        """The ROC AUC of this column alone, with each half of the rows scored by the other half's rates.
+
+        For numbers and dates it is at least that of the values themselves, which needs nothing fitted.
+        """
+        values = column.values(self.rows)
         is_rare = self.labels > 0
+        bins = _bins(column, values, is_rare)
         halves = np.arange(len(bins)) % 2
         shape = (int(bins.max()) + 1, 2, 2)
         # Rows by bin, by half, and by whether they are rare.
@@ -77,7 +123,11 @@ class LeakCheck:
         common_counts, rare_counts = counts[:, :, 0], counts[:, :, 1]
         smoothed_rates = (rare_counts + is_rare.mean()) / (common_counts + rare_counts + 1)
         scores = smoothed_rates[:, ::-1]
-        return _grouped_auc(scores.ravel(), common_counts.ravel(), rare_counts.ravel())
+        held_out = _grouped_auc(scores.ravel(), common_counts.ravel(), rare_counts.ravel())
+        if not column.measured:
+            return held_out
+        rising = _grouped_auc(values, ~is_rare, is_rare)
+        return max(held_out, rising, 1 - rising)
 
     def _crosstab(self, keys: Ints) -> Ints:
         """Sampled rows by key and class."""
@@ -85,43 +135,49 @@ class LeakCheck:
         counts = np.bincount(keys * class_count + self.labels, minlength=(keys.max() + 1) * class_count)
         return counts.reshape(-1, class_count)
 
-    def _leak_through_blanks(self, values: Floats) -> str:
-        blank = np.isnan(values)
-        if blank.all() or not blank.any():
-            return ""
-        filled_counts, blank_counts = self._crosstab(blank.astype(int))
-        class_indices = np.arange(len(self.class_sizes))
-        fullest_class = class_indices == np.argmax(filled_counts / self.class_sizes)
-        rare_classes = class_indices > 0
-        return (
-            self._filled_only_for(fullest_class, filled_counts)
-            or self._filled_only_for(rare_classes, filled_counts)
-            or self._blank_only_for_one_class(blank_counts)
-        )
+    def _marks(self, values: Floats) -> list[_Mark]:
+        """Blanks first, then each class's commonest values."""
+        distinct_values, keys = np.unique(values, return_inverse=True)
+        crosstab = self._crosstab(keys)
+        commonest = np.argsort(-crosstab, axis=0, kind="stable")[:_MARKS_TRIED].ravel()
+        frequent = commonest[crosstab[commonest].sum(axis=1) >= _MIN_CLASS_ROWS]
+        tried = dict.fromkeys([*np.flatnonzero(np.isnan(distinct_values)), *frequent])
+        held = [_Mark(float(distinct_values[key]), True, crosstab[key]) for key in tried]
+        not_held = [_Mark(mark.value, False, self.class_sizes - mark.counts) for mark in held]
+        return sorted([*held, *not_held], key=lambda mark: not mark.is_about_blanks)
 
-    def _filled_only_for(self, inside: Mask, filled_counts: Ints) -> str:
-        """`inside` marks the classes in question."""
-        rows_inside, rows_outside = self.class_sizes[inside].sum(), self.class_sizes[~inside].sum()
-        filled_inside, filled_outside = filled_counts[inside].sum(), filled_counts[~inside].sum()
-        rate_inside, rate_outside = filled_inside / rows_inside, filled_outside / rows_outside
-        chance = (rows_inside / self.class_sizes.sum()) ** filled_inside
-        expected_outside = rate_inside * rows_outside
-        if chance >= _MAX_CHANCE or expected_outside <= _MIN_EXPECTED_OUTSIDE:
+    def _leak_through_marks(self, column: Column, marks: list[_Mark]) -> str:
+        """A rare class's mark is named before the common class's, since it says more."""
+        found = [(mark, owner) for mark in marks if (owner := self._owner_of(mark)) is not None]
+        if not found:
             return ""
-        names = words.names(self.classes.labels[index] for index in np.flatnonzero(inside))
-        if not filled_outside:
-            return f"It is filled only for {names}, so it restates the target."
-        if rate_inside > _NEARLY_ALL and rate_outside < _MAX_FILLED_OUTSIDE:
-            return f"It is filled almost only for {names}, so it restates the target."
-        return ""
+        mark, owner = min(found, key=lambda pair: bool(pair[1][0]))
+        names = words.names(self.classes.names[label] for label in np.flatnonzero(owner))
+        if mark.counts[~owner].any():
+            return f"It is {mark.state(column)} almost only for {names}, so it restates the target."
+        return f"It is {mark.state(column)} only for {names}, so it restates the target."
 
-    def _blank_only_for_one_class(self, blank_counts: Ints) -> str:
-        emptiest = int(np.argmax(blank_counts / self.class_sizes))
-        size = self.class_sizes[emptiest]
-        if size >= _MIN_CLASS_ROWS and size == blank_counts[emptiest] == blank_counts.sum():
-            name = words.quoted(self.classes.labels[emptiest])
-            return f"It is blank only for {name}, so it restates the target."
-        return ""
+    def _owner_of(self, mark: _Mark) -> Mask | None:
+        """The classes that the mark gives away, if any."""
+        owners = self._owners
+        rows_inside, rows_outside = owners @ self.class_sizes, ~owners @ self.class_sizes
+        inside, outside = owners @ mark.counts, ~owners @ mark.counts
+        coverage = inside / rows_inside
+        in_table = mark.counts * self.class_weights
+        purity = safe_divide(owners @ in_table, in_table.sum())
+
+        gives_away = (coverage > _MOST) & (purity >= _NEARLY_ALL)
+        if mark.is_about_blanks and not mark.is_held:
+            # Cells are filled in because of the outcome, so that needs less: only there, or nearly always there.
+            gives_away |= (outside == 0) | (coverage > _NEARLY_ALL)
+        gives_away &= outside / rows_outside <= _MAX_RELATIVE_RATE * coverage
+
+        chance = (rows_inside / self.class_sizes.sum()) ** (inside - outside).clip(0)
+        min_expected = np.where(owners[:, 0], _MIN_EXPECTED_RARE, _MIN_EXPECTED_OUTSIDE)
+        beyond_chance = (chance < _MAX_CHANCE) & (coverage * rows_outside > min_expected)
+        is_exact = (coverage == 1) & (outside == 0) & (np.minimum(inside, rows_outside) >= _MIN_CLASS_ROWS)
+        found = np.flatnonzero(gives_away & (beyond_chance | is_exact))
+        return owners[found[0]] if len(found) else None
 
     def _leak_through_values(self, column: Column, values: Floats) -> str:
         if column.distinct > _MAX_VALUES_PER_CLASS * len(self.class_sizes) + _MAX_EXTRA_VALUES:
@@ -154,44 +210,35 @@ class LeakCheck:
         frequent = self.class_sizes[1:].sum() >= _MIN_RARE_ROWS_PER_VALUE * values_of_rare_rows
         return bool(all_recalled and frequent)
 
-    def _suspicion(self, column: Column, values: Floats) -> str:
-        if self.class_sizes[1:].sum() < _MIN_RARE_ROWS:
-            return ""
-        auc = self.auc_alone(column)
-        if auc >= _SUSPICIOUS_AUC:
-            return f"On its own it tells the classes apart almost perfectly (ROC AUC {auc:.2f})."
-        if column.distinct > _BINS:
-            return ""
-        telling_value = self._value_of_rare_rows_only(values)
-        if telling_value is None:
-            return ""
-        label = words.quoted(column.label(telling_value))
-        common_class = words.quoted(self.classes.labels[0])
-        return f"Where it is {label}, the class is practically never {common_class}."
-
-    def _value_of_rare_rows_only(self, values: Floats) -> float | None:
-        """The first value that many rare rows have, and practically no common row."""
+    def _telling_mark(self, column: Column, marks: list[_Mark]) -> str:
+        """The first mark that many rare rows have, and practically no common row."""
         rare_total = self.classes.counts[1:].sum()
         if rare_total >= _MAX_RARE_SHARE * self.classes.counts.sum():
-            return None
-        distinct_values, keys = np.unique(values, return_inverse=True)
-        crosstab = self._crosstab(keys) * self.class_weights
-        rare_rows = crosstab[:, 1:].sum(axis=1)
-        only_rare = rare_rows >= _PRACTICALLY_ALL * crosstab.sum(axis=1)
-        frequent = rare_rows >= max(_MIN_ROWS_OF_TELLING_VALUE, _MIN_RARE_SHARE_OF_TELLING_VALUE * rare_total)
-        telling = distinct_values[only_rare & frequent]
-        return float(telling[0]) if len(telling) else None
+            return ""
+        min_rows = max(_MIN_ROWS_OF_TELLING_MARK, _MIN_RARE_SHARE_OF_TELLING_MARK * rare_total)
+        for mark in marks:
+            in_table = mark.counts * self.class_weights
+            if in_table[1:].sum() >= max(min_rows, _PRACTICALLY_ALL * in_table.sum()):
+                common_class = words.quoted(self.classes.names[0])
+                return f"Where it is {mark.state(column)}, the class is practically never {common_class}."
+        return ""
 
 
-def _bins(column: Column, values: Floats) -> Ints:
+def _set_aside(column_role: ColumnRole, reason: str) -> ColumnRole:
+    return ColumnRole(column_role.column, "ignored", reason, "always", column_role.links_rows, is_leak=True)
+
+
+def _bins(column: Column, values: Floats, is_rare: Mask) -> Ints:
     """A bin for each value. Blanks have one of their own."""
     if not column.measured or column.distinct <= _BINS:
         return np.unique(values, return_inverse=True)[1]
-    edges = np.sort(values)[:: 1 + len(values) // _BINS]
-    return np.where(np.isnan(values), _BINS + 1, np.searchsorted(edges, values))
+    # Half of the edges follow the rare rows, or they could all share a bin with common ones.
+    by_side = [np.sort(values[side]) for side in (is_rare, ~is_rare)]
+    edges = np.sort(np.concatenate([side[:: 1 + 2 * len(side) // _BINS] for side in by_side]))
+    return np.where(np.isnan(values), len(edges) + 1, np.searchsorted(edges, values))
 
 
-def _grouped_auc(scores: Floats, common_counts: Ints, rare_counts: Ints) -> float:
+def _grouped_auc(scores: Floats, common_counts: Ints | Mask, rare_counts: Ints | Mask) -> float:
     """The ROC AUC of groups of rows that share a score: how often a rare row outranks a common one."""
     ranks = np.unique(scores, return_inverse=True)[1]
     common_by_rank = np.bincount(ranks, weights=common_counts)

@@ -56,6 +56,8 @@ class ColumnRole:
     links_rows: bool = False
     """Rows with the same value are about the same person or thing."""
     suspicion: str = ""
+    is_leak: bool = False
+    """Whether it was set aside because it gives the class away, and not on request."""
 
     @property
     def name(self) -> str:

@@ -73,7 +73,7 @@ def test_a_column_that_restates_the_target_is_set_aside(values):
 
 
 @pytest.mark.parametrize(
-    "values", [3 * RARE + RANDOM.standard_normal(ROWS), (RARE & (RANDOM.random(ROWS) < 0.3)).astype(int)]
+    "values", [2.4 * RARE + RANDOM.standard_normal(ROWS), (RARE & (RANDOM.random(ROWS) < 0.3)).astype(int)]
 )
 def test_a_suspicious_column_is_flagged_but_used(values):
     column_role = role_of("v", values)
