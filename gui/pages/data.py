@@ -16,6 +16,7 @@ from engine.table.roles import ColumnRole
 from engine.table.table import Table
 from gui.chart_view import ChartView
 from gui.draft import Draft
+from gui.notices import NoticeList
 from gui.pages.columns import ColumnList, TargetPicker
 from gui.plotting import natural_height
 from gui.row_table import RowTable
@@ -55,7 +56,8 @@ class DataPage(QWidget):
         self.tabs = self._build_tabs()
         self.summary = label(tone="aside")
         footer = row(self.summary, button("Import options…", reimport), stretch=self.summary)
-        main = column(self.tabs, footer, stretch=self.tabs)
+        self.notices = NoticeList(lambda alternative: draft.adopt(alternative.edit(draft.recipe)))
+        main = column(self.notices, self.tabs, footer, stretch=self.tabs)
         self.setLayout(row(side, main, margin=10, stretch=main))
 
         draft.changed.connect(self.refresh)
@@ -105,6 +107,7 @@ class DataPage(QWidget):
         self.summary.setText(what_was_read(table))
         self.tabs.setTabText(_COLUMNS_TAB, f"Columns ({len(columns):,})")
         self._show_notes(dataset.notes if dataset else (*table.doubts, *table.notes))
+        self.notices.show_notices(dataset.notices if dataset else ())
         self._show_balance(dataset)
 
     def _show_notes(self, notes: Sequence[str]) -> None:

@@ -1,0 +1,44 @@
+"""Choices that EvenSheet made for the user, each with a button to choose otherwise."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QScrollArea
+
+from engine.table.notices import Alternative, Notice
+from gui.widgets import Banner, clear, column, no_mnemonic, panel
+
+_MAX_HEIGHT = 170
+"""In pixels: about three notices. More are reached by scrolling."""
+_MAX_SHOWN = 50
+
+
+class NoticeList(QScrollArea):
+    def __init__(self, choose: Callable[[Alternative], None]) -> None:
+        super().__init__()
+        self._choose = choose
+        self._banners = column()
+        self.setWidget(panel(self._banners))
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setAccessibleName("Choices made for you")
+        self.hide()
+
+    def show_notices(self, notices: Sequence[Notice]) -> None:
+        clear(self._banners)
+        for notice in notices[:_MAX_SHOWN]:
+            banner = Banner(closable=False)
+            self._banners.addWidget(banner)
+            actions = [(no_mnemonic(each.title), partial(self._choose, each)) for each in notice.alternatives]
+            banner.tell(notice.text, "warning", actions)
+        self.setVisible(bool(notices))
+        self._fit()
+
+    def _fit(self) -> None:
+        height = self._banners.totalHeightForWidth(self.viewport().width())
+        self.setFixedHeight(min(max(height, 0), _MAX_HEIGHT))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
