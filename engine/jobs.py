@@ -10,10 +10,12 @@ from pathlib import Path
 from . import words
 from .errors import UserError
 from .evaluation import evaluate as evaluation
+from .evaluation.importance import column_importance
 from .evaluation.leaderboard import USUAL, Candidate, Leaderboard
 from .evaluation.other_tool import score_usual_models
 from .evaluation.search import Effort, Search
 from .evaluation.segments import profile_classes
+from .evaluation.signal import judge_signal, unbeaten_out_of_fold
 from .evaluation.split import Split
 from .evaluation.split import split_rows as split_rows
 from .export.destination import Destination, Exported
@@ -67,8 +69,9 @@ def evaluate(run: Run, progress: Progress, original: CrossFit | None = None) -> 
     progress.step("Checking the new rows")
     quality = judge_quality(resampled.training, resampled.kept_mask, resampled.made, progress)
     test_rows, test_groups = run.dataset.rows(test), plan.split.groups[test]
+    suspects = [column_role.column for column_role in run.dataset.suspects]
     scores = evaluation.evaluate(
-        plan.training_set(), test_rows, test_groups, plan.sampler, resampled, progress, original
+        plan.training_set(), test_rows, test_groups, plan.sampler, resampled, suspects, progress, original
     )
     run = replace(run, evaluation=scores, quality=quality)
     if not run.scored:
@@ -123,7 +126,7 @@ def compare(
     A tool that is left at its defaults cannot move its threshold, whatever `threshold_movable` says.
     """
     training = _learnable(plan_run(dataset, recipe.untuned().edited(strategy="none")))
-    return Search(training, recipe, effort, threshold_movable, progress, show).run()
+    return Search(training, recipe, effort, threshold_movable, bool(dataset.suspects), progress, show).run()
 
 
 def run_candidate(
@@ -131,8 +134,8 @@ def run_candidate(
 ) -> Run:
     """Runs one line of a comparison in full. Its recipe gains the threshold, and so repeats its scores."""
     run = balance(plan_run(dataset, candidate.recipe(recipe)), progress)
-    baseline = leaderboard.baseline
-    original = baseline if baseline and baseline.model.name == candidate.model else None
+    first_fit = leaderboard.first_fit
+    original = first_fit if first_fit and first_fit.model.name == candidate.model else None
     run = evaluate(replace(run, leaderboard=leaderboard), progress, original)
     # The usual models leave the threshold to the other tool, so the recipe has none to hold.
     if candidate.model == USUAL:
@@ -141,6 +144,11 @@ def run_candidate(
     if not run.scored or (candidate.tuned and not run.scored.on_test_rows):
         return run
     model = run.scored.balanced.model
+    recommended, baseline = leaderboard.recommended, leaderboard.winning_baseline
+    is_recommended = recommended is not None and candidate == recommended.candidate
+    if is_recommended and baseline and candidate.tuned and model.rule.averaging.binary:
+        # The recipe must do what was recommended, and that needs no model.
+        return with_rule(run, replace(model.rule, threshold=0.0 if baseline.kind == "flag_all" else 1.0))
     return with_rule(run, model.rule if candidate.tuned else model.untuned_rule())
 
 
@@ -152,15 +160,18 @@ def score(dataset: Dataset, recipe: Recipe, new: NewRows, progress: Progress) ->
     whole = _learnable(on_all_rows)
     training = whole.sampled(_MOST_ROWS_FOR_SCORING, recipe.seed)
     progress.step("Training the model")
-    model = cross_fit(
+    fit = cross_fit(
         resolve_model(recipe.model),
         training,
         training.folds(recipe.seed),
         recipe,
         progress,
         resample=lambda part: sampler.resample(neighbour_cache(part), progress),
-    ).model
-    model = replace(model, rule=DecisionRule.in_recipe(recipe, dataset.classes) or model.rule)
+    )
+    model = replace(fit.model, rule=DecisionRule.in_recipe(recipe, dataset.classes) or fit.model.rule)
+    signal = judge_signal(fit.out_of_fold, training, bool(dataset.suspects))
+    importance = column_importance(fit, progress) if signal == "too-good" else {}
+    unbeaten = unbeaten_out_of_fold(fit.out_of_fold, model.rule, training, recipe.goal)
 
     progress.step(f"Scoring {new.table.source.name}")
     probabilities = model.probabilities(new.rows, progress)
@@ -172,7 +183,10 @@ def score(dataset: Dataset, recipe: Recipe, new: NewRows, progress: Progress) ->
         notes.append(f"Predicted by {name}, trained on {rows}, at a threshold of {model.rule.threshold:.3g}.")
     else:
         notes.append(f"Predicted by {name}, trained on {rows}.")
-    return Scoring(dataset, model, new.table, probabilities, model.rule.predict(probabilities), tuple(notes))
+    predicted = model.rule.predict(probabilities)
+    return Scoring(
+        dataset, model, new.table, probabilities, predicted, tuple(notes), signal, unbeaten, importance
+    )
 
 
 def score_file(

@@ -9,9 +9,11 @@ from .arrays import Floats, Ints
 from .caching import cached_property
 from .errors import UserError
 from .evaluation.evaluate import Evaluation, NoScores
+from .evaluation.intervals import Baseline
 from .evaluation.leaderboard import Leaderboard
 from .evaluation.other_tool import UsualScores
 from .evaluation.segments import Profiles
+from .evaluation.signal import Signal
 from .evaluation.split import Split, split_rows
 from .models.catalogue import resolve_model
 from .models.fitted import FittedModel
@@ -137,6 +139,10 @@ class Run:
     def awaits_usual_models(self) -> bool:
         return self.scored is not None and self.recipe.strategy != "none" and self.usual_models is None
 
+    @property
+    def helps_another_tool(self) -> bool:
+        return isinstance(self.usual_models, UsualScores) and self.usual_models.effect == "helped"
+
     @cached_property
     def after(self) -> Ints:
         """Balanced rows of each class."""
@@ -167,6 +173,11 @@ class Scoring:
     probabilities: Floats
     predicted: Ints
     notes: tuple[str, ...]
+    signal: Signal
+    unbeaten: Baseline | None
+    """The best baseline that the model does not clearly beat on its training rows."""
+    importance: dict[str, float]
+    """Measured only when the signal is too good."""
 
     @property
     def counts(self) -> dict[str, int]:

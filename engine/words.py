@@ -34,6 +34,11 @@ def percent(share: float) -> str:
     return f"{share:.{percent_decimals(share)}%}"
 
 
+def whole_percent(share: float) -> str:
+    """For a reader who needs no decimals. They stay where the share would round to none or to all."""
+    return f"{share:.0%}" if 0.005 < share < 0.995 else percent(share)
+
+
 def shorten(text: str, limit: int = 60) -> str:
     """Keeps the end too, since that is often where long names differ."""
     text = " ".join(text.split())

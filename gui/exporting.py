@@ -15,8 +15,9 @@ from engine.files.saving import check_targets, save_all
 from engine.progress import Progress
 from engine.recipe import Recipe
 from engine.report.blocks import Report
+from engine.report.doubts import scoring_doubt, set_aside_sentence, suspect_sentence
 from engine.report.html import Pictures, render_html
-from engine.report.verdict import only_hurts, verdict_on
+from engine.report.verdict import only_hurts, threshold_answer, verdict_on
 from engine.runs import Run
 from engine.table.dataset import Dataset
 from engine.table.table import Source
@@ -62,11 +63,10 @@ class Exporter:
 
     def _confirm_if_hurt(self, run: Run) -> bool:
         """Whether to go on. It asks only if the report finds harm, and no use for the file."""
-        if not only_hurts(run):
+        if not run.scored or not only_hurts(run):
             return True
-        verdict = verdict_on(run)
-        question = f"{verdict.headline} Export the balanced rows anyway?"
-        return confirm(self.parent, question, verdict.findings[0], "Export anyway")
+        question = f"{threshold_answer(run, run.scored).text} Export the balanced rows anyway?"
+        return confirm(self.parent, question, verdict_on(run).findings[0], "Export anyway")
 
     def export(self, result: Result) -> None:
         run = result.run
@@ -151,16 +151,26 @@ class Exporter:
         if overwrite is None:
             return
 
-        def work(progress: Progress) -> str:
+        def work(progress: Progress) -> tuple[str, str]:
             new_rows = jobs.open_for_scoring(new_file, dataset, recipe, progress)
             destination = Destination(path, overwrite)
             scoring, exported = jobs.score_file(dataset, recipe, new_rows, destination, progress)
             counts = words.listing(f"{rows:,} {words.quoted(name)}" for name, rows in scoring.counts.items())
             summary = f"Scored {words.count(len(new_rows.table))}: {counts}."
-            return " ".join([summary, *scoring.notes, *exported.notes])
+            doubt = scoring_doubt(scoring)
+            sentences = [
+                doubt,
+                summary,
+                set_aside_sentence(dataset),
+                suspect_sentence(dataset),
+                *scoring.notes,
+                *exported.notes,
+            ]
+            return " ".join(filter(None, sentences)), "warning" if doubt or dataset.suspects else "plain"
 
-        def done(message: str) -> None:
+        def done(outcome: tuple[str, str]) -> None:
+            message, tone = outcome
             actions = [_opener("Open the file", path), _opener("Open the folder", path.parent)]
-            self.banner.tell(message, actions=actions)
+            self.banner.tell(message, tone, actions)
 
         self.runner.start(work, done)

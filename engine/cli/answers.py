@@ -9,16 +9,19 @@ from ..export.destination import Destination
 from ..export.sheets import moved_columns
 from ..files.saving import Writer, check_targets, save_all
 from ..report.blocks import TextTable
+from ..report.doubts import scoring_doubt
+from ..report.evidence import lead_tables
+from ..report.figures import sign_of
 from ..report.html import render_html
 from ..report.other_tool import other_tool_findings, other_tool_table
 from ..report.recommendation import recommendation
 from ..report.run_description import reconciliation, run_title
-from ..report.tables import leaderboard_table, outcomes_table
+from ..report.tables import leaderboard_table
 from ..report.verdict import verdict_on
 from ..runs import Run
 from ..sampling.advice import advise, slowness
 from ..table.table import Table
-from .command import Answer, Context, Facts, aligned, draw_charts, open_dataset
+from .command import Answer, Context, Facts, aligned, draw_charts, open_dataset, with_hints
 from .facts import column_facts, entry_facts, score_facts
 from .options import recipe_from
 
@@ -60,7 +63,7 @@ def inspect(context: Context) -> Answer:
         facts["rules"] = rules
         lines += [f"[{key}] {sentence}" for key, sentence in rules.items()]
     facts["columns"] = columns
-    return Answer(facts, lines, list(dataset.notes))
+    return Answer(facts, lines, with_hints(dataset.notes, dataset))
 
 
 def _table_lines(table: Table, columns: list[Facts]) -> list[str]:
@@ -106,11 +109,19 @@ def balance(context: Context) -> Answer:
     facts, lines = _describe_rows(run, files)
     if report:
         verdict = verdict_on(run)
-        facts |= {"verdict": verdict.text, "effect": verdict.effect, "metrics": None, "intervals": None}
+        facts |= {
+            "verdict": verdict.text,
+            "effect": verdict.effect,
+            "metrics": None,
+            "intervals": None,
+            "signal": None,
+        }
         lines += ["", *verdict.sentences]
     if run.scored:
         facts |= score_facts(run, run.scored)
-        lines += ["", *aligned(outcomes_table(run, run.scored))]
+        for table in lead_tables(run, run.scored):
+            lines += ["", table.title] if table.title else [""]
+            lines += aligned(table)
     if isinstance(run.usual_models, UsualScores):
         lines += ["", *other_tool_findings(run, run.usual_models), *run.usual_models.notes]
         lines += ["", *aligned(other_tool_table(run.usual_models, recipe.goal))]
@@ -118,7 +129,7 @@ def balance(context: Context) -> Answer:
     if moved := moved_columns(run):
         names = words.names((column_role.name for column_role in moved), _MAX_MOVED_COLUMNS_NAMED)
         notes.append(f"Moved to the lineage: {names}. Use --keep to keep one in the data.")
-    return Answer(facts, lines, [*run.notes, *notes, *exported.notes])
+    return Answer(facts, lines, with_hints([*run.notes, *notes, *exported.notes], dataset))
 
 
 def _describe_rows(run: Run, files: list[str]) -> tuple[Facts, list[str]]:
@@ -163,20 +174,22 @@ def compare(context: Context) -> Answer:
     save_all(writers, inputs, options.overwrite, progress)
 
     goal = recipe.goal
-    sentences = [*recommendation(leaderboard, goal, run), *verdict_on(run).warnings]
+    sentences = recommendation(leaderboard, goal, run)
     failed = [entry for entry in leaderboard.entries if entry.failure]
     facts: Facts = {
         "ranking": [entry_facts(entry, goal) for entry in leaderboard.entries if entry.score],
         "failed": [entry_facts(entry, goal) | {"reason": entry.failure} for entry in failed],
         "recommended": entry_facts(best, goal) | {"threshold": run.recipe.threshold},
+        "baselines": {each.kind: sign_of(goal) * each.score.value for each in leaderboard.baselines},
         "verdict": " ".join(sentences),
         "files": [str(path) for path in writers],
     }
     if run.scored:
         facts |= score_facts(run, run.scored)
+    facts |= {"signal": leaderboard.signal, "beats_baselines": leaderboard.unbeaten is None}
     lines = [*aligned(leaderboard_table(leaderboard, goal)), "", *sentences]
     lines += [f"Wrote {path}" for path in writers]
-    return Answer(facts, lines, [*run.notes, *notes])
+    return Answer(facts, lines, with_hints([*run.notes, *notes], dataset))
 
 
 def score(context: Context) -> Answer:
@@ -194,5 +207,9 @@ def score(context: Context) -> Answer:
     facts = {"rows": len(new_rows.table), "predicted": scoring.counts, "files": [str(destination.path)]}
     counts = [[label, f"{count:,}"] for label, count in scoring.counts.items()]
     lines = [*aligned(TextTable(["predicted", "rows"], counts)), f"Wrote {destination.path}"]
-    distinct_notes = dict.fromkeys([*notes, *dataset.notes, *scoring.notes, *exported.notes])
-    return Answer(facts, lines, list(distinct_notes))
+    facts["signal"] = scoring.signal
+    if doubt := scoring_doubt(scoring):
+        notes.insert(0, doubt)
+    return Answer(
+        facts, lines, with_hints([*notes, *dataset.notes, *scoring.notes, *exported.notes], dataset)
+    )

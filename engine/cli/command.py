@@ -1,7 +1,7 @@
 """What every command is given, what it returns, and the steps that commands share."""
 
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -64,6 +64,12 @@ def open_dataset(context: Context, path: Path) -> tuple[Dataset, Recipe, list[st
         target = words.quoted(dataset.target.name)
         notes.append(f"The target was guessed to be {target}. Name another with --target.")
     return dataset, recipe, notes
+
+
+def with_hints(notes: Iterable[str], dataset: Dataset) -> list[str]:
+    """Each note once. Where the window offers a button, the note names the option that does the same."""
+    hinted = {notice.text: notice.with_hints for notice in dataset.notices}
+    return [hinted.get(note, note) for note in dict.fromkeys(notes)]
 
 
 def draw_charts(context: Context, report: Report, notes: list[str]) -> Pictures:

@@ -1,9 +1,9 @@
 """The parts of the answers that --json prints."""
 
-from ..evaluation.evaluate import RESULTS, Evaluation
+from ..evaluation.evaluate import Evaluation
 from ..evaluation.leaderboard import Entry
 from ..evaluation.other_tool import UsualScores
-from ..models.metrics import METRICS
+from ..models.metrics import METRICS, whole_counts
 from ..recipe import Goal, ratio_text
 from ..report.figures import as_shown, sign_of
 from ..runs import Run
@@ -28,9 +28,11 @@ def score_facts(run: Run, evaluation: Evaluation) -> Facts:
     labels = run.dataset.classes.labels
     gain = as_shown(evaluation.tuned.gain, run.recipe.goal)
     facts: Facts = {
-        "metrics": {result: _metrics(evaluation, result, labels) for result in RESULTS},
-        "intervals": {result: _intervals(evaluation, result) for result in RESULTS},
+        "metrics": {result: _metrics(evaluation, result, labels) for result in evaluation.scores},
+        "intervals": {result: _intervals(evaluation, result) for result in evaluation.scores},
         "difference": {"metric": run.recipe.goal.metric, **vars(gain)},
+        "signal": evaluation.signal,
+        "beats_baselines": evaluation.unbeaten is None,
         "labels": labels,
         "model": evaluation.original.model.name,
         "scored": evaluation.method,
@@ -40,6 +42,8 @@ def score_facts(run: Run, evaluation: Evaluation) -> Facts:
             "corrected": _mean_probabilities(evaluation, "balanced_tuned", labels),
         },
     }
+    if evaluation.without_suspects:
+        facts["without_suspects"] = sign_of(run.recipe.goal) * evaluation.without_suspects.score
     if isinstance(run.usual_models, UsualScores):
         facts |= _usual_model_facts(run.usual_models, run.recipe.goal)
     return facts
@@ -55,7 +59,7 @@ def _usual_model_facts(scores: UsualScores, goal: Goal) -> Facts:
         "usual_difference": {
             "metric": goal.metric,
             **vars(as_shown(scores.mean.gain, goal)),
-            "guessing": sign * scores.guessing,
+            "guessing": sign * scores.baseline.score.value,
             "effect": scores.effect,
             "notes": scores.notes,
         },
@@ -65,7 +69,7 @@ def _usual_model_facts(scores: UsualScores, goal: Goal) -> Facts:
 def _metrics(evaluation: Evaluation, result: str, labels: tuple[str, ...]) -> Facts:
     scores = evaluation.scores[result]
     facts: Facts = {metric: scores.overall[metric].value for metric in METRICS}
-    facts["confusion"] = [[round(count) for count in row] for row in scores.confusion.tolist()]
+    facts["confusion"] = whole_counts(scores.confusion).tolist()
     facts["per_class"] = {
         labels[label]: {metric: estimate.value for metric, estimate in estimates.items()}
         for label, estimates in scores.by_class.items()

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import words
-from ..arrays import Ints
+from ..arrays import Floats, Ints
+from ..models import metrics
 from ..models.catalogue import resolve_model
 from ..models.fitted import FittedModel
 from ..models.folds import groups_by_class
@@ -17,18 +18,23 @@ from ..progress import Progress, in_parallel
 from ..recipe import Goal
 from ..sampling.config import SamplerConfig, neighbour_cache
 from ..synthesis.resampled import ResampledRows
+from ..table.column import Column
 from ..table.rows import Rows
 from .importance import column_importance
-from .intervals import Scorer, Scores
-from .verdict import Difference, Predictions
+from .intervals import Baseline, Scorer, Scores
+from .signal import Signal, judge_signal
+from .verdict import Difference, Predictions, unbeaten_baseline
 
 RESULTS = {
     "always_common": "Always “common”",
+    "always_rare": "Flag every row",
     "original": "Original rows",
     "original_tuned": "Original, tuned threshold",
     "balanced": "Balanced rows",
     "balanced_tuned": "Balanced, tuned threshold",
 }
+"""“Flag every row” is there only with two classes."""
+TUNED_RESULTS = ("original_tuned", "balanced_tuned")
 MOST_TRAINING_ROWS = 80_000
 """A larger training set is sampled, which keeps a report to well under a minute."""
 FEWEST_CASES = 5
@@ -39,6 +45,15 @@ _REPEATED_BELOW = 100
 """With fewer rare rows than this, how they happen to fall into folds moves the scores."""
 _NESTED_FOLDS = 3
 """Inside each fold of a cross-validation, where the usual five would take nearly twice as long."""
+
+
+@dataclass(frozen=True, eq=False)
+class WithoutSuspects:
+    """The model on the original rows, with a tuned threshold, when the suspicious columns are taken away."""
+
+    confusion: Floats
+    score: float
+    """On the goal."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +72,19 @@ class Evaluation:
     rule: DecisionRule
     """The one that the balanced, tuned result uses."""
     importance: dict[str, float]
+    baselines: list[Baseline]
+    unbeaten: Baseline | None
+    """The best baseline that neither tuned model clearly beats."""
+    training_signal: Signal
+    without_suspects: WithoutSuspects | None
     notes: tuple[str, ...]
+
+    @property
+    def signal(self) -> Signal:
+        """A model that clearly beats the baselines has found something, though its training rows left a doubt."""
+        if self.training_signal == "none" and self.unbeaten is None:
+            return "some"
+        return self.training_signal
 
     @property
     def labels(self) -> Ints:
@@ -70,14 +97,27 @@ class Evaluation:
         that only one of them had would pass for an effect of rebalancing.
         """
         predictions, scores = dict(self.predictions), dict(self.scores)
-        for name in ("original_tuned", "balanced_tuned"):
+        for name in TUNED_RESULTS:
             corrected = predictions[name].probabilities
             predictions[name] = Predictions(corrected, rule.predict(corrected))
             scores[name] = self.scorer.score(corrected, predictions[name].predicted)
         tuned = Difference.between(
             predictions["original_tuned"], predictions["balanced_tuned"], self.scorer, goal
         )
-        return replace(self, predictions=predictions, scores=scores, tuned=tuned, rule=rule)
+        unbeaten = _unbeaten(predictions, self.scorer, self.baselines, goal)
+        return replace(
+            self, predictions=predictions, scores=scores, tuned=tuned, rule=rule, unbeaten=unbeaten
+        )
+
+
+def _unbeaten(
+    predictions: dict[str, Predictions], scorer: Scorer, baselines: list[Baseline], goal: Goal
+) -> Baseline | None:
+    unbeaten = []
+    for name in TUNED_RESULTS:
+        score = scorer.goal(goal, predictions[name].probabilities, predictions[name].predicted)
+        unbeaten.append(unbeaten_baseline(score, baselines, goal))
+    return None if None in unbeaten else unbeaten[0]
 
 
 @dataclass(frozen=True)
@@ -103,6 +143,7 @@ def evaluate(
     test_groups: Ints,
     sampler: SamplerConfig,
     exported: ResampledRows,
+    suspects: Sequence[Column],
     progress: Progress,
     original: CrossFit | None = None,
 ) -> Evaluation | NoScores:
@@ -140,7 +181,13 @@ def evaluate(
         return scorer.score(predictions[name].probabilities, predictions[name].predicted)
 
     progress.step("Working out the intervals")
-    scores = dict(zip(RESULTS, in_parallel(score, list(RESULTS), progress), strict=True))
+    scores = dict(zip(predictions, in_parallel(score, list(predictions), progress), strict=True))
+    baselines = scorer.baselines(recipe.goal)
+    without_suspects = None
+    if 0 < len(suspects) < len(training.rows.columns):
+        progress.step("Training without the suspicious columns")
+        scored_rows = test if on_test_rows else None
+        without_suspects = _score_without(suspects, training, scored_rows, scorer, sampler, progress)
     progress.step("Finding the columns that matter")
     evaluation = Evaluation(
         method=method,
@@ -156,10 +203,37 @@ def evaluate(
         balanced=balanced,
         rule=balanced.model.rule,
         importance=column_importance(balanced, progress),
+        baselines=baselines,
+        unbeaten=_unbeaten(predictions, scorer, baselines, recipe.goal),
+        training_signal=judge_signal(original.out_of_fold, training, bool(suspects)),
+        without_suspects=without_suspects,
         notes=tuple(notes),
     )
     rule = DecisionRule.in_recipe(recipe, whole.classes)
     return evaluation.with_rule(rule, recipe.goal) if rule else evaluation
+
+
+def _score_without(
+    suspects: Sequence[Column],
+    training: TrainingSet,
+    test: Rows | None,
+    scorer: Scorer,
+    sampler: SamplerConfig,
+    progress: Progress,
+) -> WithoutSuspects:
+    """On the rows of `scorer`: the test rows, or with none, the same folds again."""
+    others = [column for column in training.rows.columns if column not in suspects]
+    training = replace(training, rows=replace(training.rows, columns=others))
+    as_it_is = replace(sampler, recipe=sampler.recipe.edited(strategy="none"))
+    if test is None:
+        predictions, _ = _cross_validate(training, as_it_is, progress)
+    else:
+        fit, _ = _fit_both(training, training.folds(sampler.recipe.seed), as_it_is, progress)
+        predictions = _predict(training, fit.model, fit.model, replace(test, columns=others), progress)
+    tuned = predictions["original_tuned"]
+    confusion = metrics.confusion(scorer.labels, tuned.predicted, training.averaging.n_classes)
+    score = scorer.goal(sampler.recipe.goal, tuned.probabilities, tuned.predicted)
+    return WithoutSuspects(confusion / scorer.repeats, score.value)
 
 
 def _fit_both(
@@ -192,8 +266,10 @@ def _predict(
     training: TrainingSet, original: FittedModel, balanced: FittedModel, rows: Rows, progress: Progress
 ) -> dict[str, Predictions]:
     shares = training.counts / len(training)
-    always_common = Predictions(np.tile(shares, (len(rows), 1)), np.full(len(rows), shares.argmax()))
-    predictions = {"always_common": always_common}
+    no_model = np.tile(shares, (len(rows), 1))
+    predictions = {"always_common": Predictions(no_model, np.full(len(rows), shares.argmax()))}
+    if training.averaging.binary:
+        predictions["always_rare"] = Predictions(no_model, np.full(len(rows), training.averaging.positive))
     raw_by_model = {
         model: model.raw_probabilities(rows, progress) for model in dict.fromkeys([original, balanced])
     }
@@ -224,7 +300,7 @@ def _cross_validate(
             np.vstack([of_fold[name].probabilities for of_fold in by_fold]),
             np.concatenate([of_fold[name].predicted for of_fold in by_fold]),
         )
-        for name in RESULTS
+        for name in by_fold[0]
     }
     rows = np.concatenate([fold.held_out_indices for fold in folds])
     return predictions, Scorer(training.labels[rows], training.groups[rows], training.averaging, repeats)

@@ -1,6 +1,7 @@
 """Scores with 95% intervals. Groups are resampled, not rows, and always the same way, so results pair up."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -66,6 +67,14 @@ class BootstrapScore:
     def __sub__(self, other: "BootstrapScore") -> "BootstrapScore":
         """The paired difference. Both must come from one `Scorer`."""
         return BootstrapScore(self.value - other.value, self.resampled - other.resampled)
+
+
+@dataclass(frozen=True, eq=False)
+class Baseline:
+    """What can be done with no model, and its score on the goal."""
+
+    kind: Literal["flag_all", "flag_none", "guess"]
+    score: BootstrapScore
 
 
 def _percentile_interval(resampled: Floats) -> Interval:
@@ -165,25 +174,30 @@ class Scorer:
             metrics.goal_score(self._resampled_confusions(predicted), goal, self.averaging),
         )
 
-    def guessing(self, goal: Goal) -> BootstrapScore:
-        """What needs no model. With two classes that is flagging every row, and with more the best blind guess."""
+    def baselines(self, goal: Goal) -> list[Baseline]:
+        """Best first. Flagging no row, and flagging every row or with several classes the best blind guess."""
         n_classes = self.averaging.n_classes
-        if goal.metric == "pr_auc":
-            return self.pr_auc(np.full((len(self.labels), n_classes), 1 / n_classes))
         class_sizes = np.bincount(self.labels, minlength=n_classes)
         resampled_sizes = self._resampled_bincount(self.labels, n_classes)
 
         def expected_score(shares_guessed: Floats) -> BootstrapScore:
+            if goal.metric == "pr_auc":
+                return self.pr_auc(np.tile(shares_guessed, (len(self.labels), 1)))
             return BootstrapScore(
                 float(metrics.goal_score(np.outer(class_sizes, shares_guessed), goal, self.averaging)),
                 metrics.goal_score(resampled_sizes[:, :, None] * shares_guessed, goal, self.averaging),
             )
 
-        always_one_class = np.eye(n_classes)
+        always = np.eye(n_classes)
         if self.averaging.binary:
-            return expected_score(always_one_class[self.averaging.positive])
-        guesses = [*always_one_class, class_sizes / class_sizes.sum()]
-        return max(map(expected_score, guesses), key=lambda score: score.value)
+            flagging = Baseline("flag_all", expected_score(always[self.averaging.positive]))
+        else:
+            guesses = [class_sizes / class_sizes.sum()]
+            if goal.metric != "pr_auc":  # Every blind guess ranks alike.
+                guesses += list(always[1:])
+            flagging = Baseline("guess", max(map(expected_score, guesses), key=lambda score: score.value))
+        flag_none = Baseline("flag_none", expected_score(always[self.averaging.unflagged]))
+        return sorted([flagging, flag_none], key=lambda baseline: -baseline.score.value)
 
     def pr_auc(self, probabilities: Floats) -> BootstrapScore:
         return mean_score([self._areas(probabilities, label)["pr_auc"] for label in self._classes_present()])

@@ -6,7 +6,8 @@ from ..models.catalogue import BLEND, MODELS, Model
 from ..models.training import CrossFit
 from ..recipe import Recipe
 from ..sampling.registry import STRATEGIES
-from .intervals import Estimate
+from .intervals import Baseline, Estimate
+from .signal import Signal
 
 SIMPLEST_FIRST = (
     "none",
@@ -69,7 +70,7 @@ class Entry:
     """Whether it cannot be told from the leader."""
     failure: str = ""
     hollow: bool = False
-    """In a search for another tool: whether it rebalances, and yet does not clearly beat guessing."""
+    """In a search for another tool: whether it rebalances, and yet does not clearly beat the baselines."""
 
 
 @dataclass(frozen=True)
@@ -78,13 +79,16 @@ class Leaderboard:
     """Those tried on the most folds first, then by score."""
     threshold_movable: bool
     rows: int
-    guessing: float | None = None
-    """Only in a search for another tool: the score of flagging every row, or of a blind guess."""
-    n_classes: int = 2
+    baselines: tuple[Baseline, ...] = field(default=(), compare=False)
+    """Best first, on every fold."""
+    unbeaten: Baseline | None = field(default=None, compare=False)
+    """The best baseline that the leader does not clearly beat."""
+    signal: Signal = "some"
+    """Known once the first candidate has been tried on every fold."""
     by_rows_kept: tuple[tuple[int, float], ...] = ()
     """For a large table, the PR AUC as the common class is thinned out."""
     finished: bool = False
-    baseline: CrossFit | None = field(default=None, compare=False)
+    first_fit: CrossFit | None = field(default=None, compare=False)
     """The first model tried, without rebalancing, if it learned from all the training rows."""
 
     @property
@@ -96,6 +100,24 @@ class Leaderboard:
         ]
         best = [entry for entry in usable if entry.tied] or usable[:1]
         return min(best, key=lambda entry: entry.candidate.preference, default=None)
+
+    @property
+    def lines(self) -> list[Entry | Baseline]:
+        """The entries, with each baseline where its score places it among those tried on the most folds."""
+        scored = [(entry.score.value, entry) for entry in self.entries if entry.score]
+        leaders = [(value, entry) for value, entry in scored if entry.folds == self.entries[0].folds]
+        baselines = [(baseline.score.value, baseline) for baseline in self.baselines]
+        ranked: list[tuple[float, Entry | Baseline]] = [*baselines, *leaders]
+        ranked.sort(key=lambda pair: -pair[0])
+        return [*(line for _, line in ranked), *self.entries[len(leaders) :]]
+
+    @property
+    def winning_baseline(self) -> Baseline | None:
+        """One that scores at least as well as the recommended candidate, and so takes its place."""
+        best = self.recommended
+        if self.unbeaten and best and best.score and self.unbeaten.score.value >= best.score.value:
+            return self.unbeaten
+        return None
 
     @property
     def best_rebalancing(self) -> Entry | None:

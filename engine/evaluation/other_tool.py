@@ -6,6 +6,7 @@ import numpy as np
 
 from .. import words
 from ..arrays import Floats
+from ..models import metrics
 from ..models.catalogue import USUAL_MODELS
 from ..models.fitted import member_log_probabilities
 from ..models.training_set import Fold, TrainingSet
@@ -15,8 +16,8 @@ from ..recipe import Goal
 from ..sampling.config import SamplerConfig, neighbour_cache
 from ..synthesis.resampled import ResampledRows
 from ..table.rows import Rows
-from .intervals import BootstrapScore, Scorer, mean_score
-from .verdict import Difference, Effect
+from .intervals import Baseline, BootstrapScore, Scorer, mean_score
+from .verdict import Difference, Effect, unbeaten_baseline
 
 _MOST_ROWS = 40_000
 """On the larger side, which is usually the balanced one. A larger table is sampled."""
@@ -44,16 +45,17 @@ class UsualScores:
     by_model: dict[str, Difference]
     """By the names in USUAL_MODELS."""
     mean: Difference
-    guessing: float
-    """What needs no model: with two classes, flagging every row."""
-    beats_guessing: bool
-    """Whether the mean score on the balanced rows clearly does."""
+    baseline: Baseline
+    """One that the mean score on the balanced rows does not clearly beat, or else the best."""
+    beats_baselines: bool
+    confusions: tuple[Floats, Floats]
+    """On the original and on the balanced rows, summed over the models."""
     notes: tuple[str, ...]
 
     @property
     def gain_is_hollow(self) -> bool:
         """Rebalancing makes a model flag more rows, which raises F1 even on pure noise."""
-        return self.mean.effect == "helped" and not self.beats_guessing
+        return self.mean.effect == "helped" and not self.beats_baselines
 
     @property
     def effect(self) -> Effect:
@@ -101,17 +103,25 @@ def score_usual_models(
     scorer = Scorer(scored.labels, scored.groups, whole.averaging)
     before = scores_at_default_threshold(original, scorer, goal)
     after = scores_at_default_threshold(balanced, scorer, goal)
-    guessing = scorer.guessing(goal)
+    baselines = scorer.baselines(goal)
+    unbeaten = unbeaten_baseline(mean_score(after), baselines, goal)
     return UsualScores(
         method=method,
         by_model={
             name: Difference.of(before[index], after[index], goal) for index, name in enumerate(USUAL_MODELS)
         },
         mean=Difference.of(mean_score(before), mean_score(after), goal),
-        guessing=guessing.value,
-        beats_guessing=Difference.of(guessing, mean_score(after), goal).effect == "helped",
+        baseline=unbeaten or baselines[0],
+        beats_baselines=unbeaten is None,
+        confusions=(_summed_confusion(original, scorer), _summed_confusion(balanced, scorer)),
         notes=tuple(_shortcuts(whole, training, growth, settings)),
     )
+
+
+def _summed_confusion(log_probabilities: Floats, scorer: Scorer) -> Floats:
+    predicted = log_probabilities.argmax(axis=2)
+    labels = np.tile(scorer.labels, len(predicted))
+    return metrics.confusion(labels, predicted.ravel(), scorer.averaging.n_classes).astype(float)
 
 
 def _sample(whole: TrainingSet, growth: float, cross_validated: bool, seed: int) -> TrainingSet:

@@ -93,6 +93,7 @@ class Search:
         recipe: Recipe,
         effort: Effort,
         threshold_movable: bool,
+        has_suspects: bool,
         progress: Progress,
         show: Callable[[Leaderboard], None],
     ) -> None:
@@ -115,7 +116,7 @@ class Search:
             self._scout = _SCOUT if recipe.model == AUTO else self._model
             sample = whole.sampled(self._budget.rows, recipe.seed)
             folds = sample.folds(recipe.seed)
-        self._trials = Trials(sample, folds, whole.counts, recipe, self._tuned, progress)
+        self._trials = Trials(sample, folds, whole.counts, recipe, self._tuned, has_suspects, progress)
         self._n_folds = len(self._trials.folds)
 
     def run(self) -> Leaderboard:
@@ -210,7 +211,7 @@ class Search:
             return replace(leaderboard, by_rows_kept=self._scores_by_rows_kept())
         if len(trials.first_fits) < self._n_folds:
             return leaderboard
-        baseline = cross_fit(
+        first_fit = cross_fit(
             self._model,
             trials.training,
             trials.folds,
@@ -218,7 +219,7 @@ class Search:
             self._progress,
             fold_fits=trials.first_fits,
         )
-        return replace(leaderboard, baseline=baseline)
+        return replace(leaderboard, first_fit=first_fit)
 
     def _scores_by_rows_kept(self) -> tuple[tuple[int, float], ...]:
         """The PR AUC as the common class is thinned out. No rare row is dropped."""

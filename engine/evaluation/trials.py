@@ -18,10 +18,11 @@ from ..recipe import Recipe
 from ..sampling.config import SamplerConfig, neighbour_cache
 from ..sampling.counts import wanted_counts
 from ..synthesis.resampled import ResampledRows
-from .intervals import Z_95, BootstrapScore, Scorer, mean_score
+from .intervals import Z_95, Baseline, BootstrapScore, Scorer, mean_score
 from .leaderboard import USUAL, Candidate, Entry, Leaderboard
 from .other_tool import scores_at_default_threshold
-from .verdict import Difference
+from .signal import Signal, judge_signal
+from .verdict import unbeaten_baseline
 
 _NEGLIGIBLE = 0.005
 """As a share of the leader's score. A smaller lead is a tie, however sure."""
@@ -39,6 +40,7 @@ class Trials:
         counts: Ints,
         recipe: Recipe,
         threshold_movable: bool,
+        has_suspects: bool,
         progress: Progress,
     ) -> None:
         """`training` may be a sample. `counts` are those of all the training rows, which the ratios are for."""
@@ -49,11 +51,14 @@ class Trials:
         self._counts = counts
         self._recipe = recipe
         self._threshold_movable = threshold_movable
+        self._has_suspects = has_suspects
         self._progress = progress
         self._caches = [neighbour_cache(fold.training) for fold in self.folds]
         self._log_probabilities: dict[Candidate, list[Floats]] = {}
         self._failures: dict[Candidate, str] = {}
         self._scorers: dict[int, Scorer] = {}
+        self._baselines: dict[int, list[Baseline]] = {}
+        self._signal: Signal | None = None
         self._probabilities: dict[tuple[Candidate, int], Floats] = {}
         self._pr_aucs: dict[tuple[Candidate, int], BootstrapScore] = {}
         self._scores: dict[tuple[Candidate, int], BootstrapScore] = {}
@@ -145,15 +150,29 @@ class Trials:
             predicted = self._predict_tuned(probabilities, n_folds)
         return scorer.goal(goal, probabilities, predicted)
 
-    def _guessing(self, n_folds: int) -> BootstrapScore:
-        return self._scorer(n_folds).guessing(self._recipe.goal)
+    def _baselines_on(self, n_folds: int) -> list[Baseline]:
+        if n_folds not in self._baselines:
+            self._baselines[n_folds] = self._scorer(n_folds).baselines(self._recipe.goal)
+        return self._baselines[n_folds]
+
+    def _unbeaten(self, candidate: Candidate, n_folds: int) -> Baseline | None:
+        score = self.score(candidate, n_folds)
+        return unbeaten_baseline(score, self._baselines_on(n_folds), self._recipe.goal)
+
+    def _judge_signal(self) -> Signal:
+        """By the first candidate alone. The best of many would seem to find something in noise."""
+        n_folds = len(self.folds)
+        first = next(iter(self._log_probabilities))
+        if self._signal is None and self.folds_done(first) == n_folds:
+            in_fold_order = self.training.take(self._held_out(n_folds))
+            self._signal = judge_signal(self._out_of_fold(first, n_folds), in_fold_order, self._has_suspects)
+        return self._signal or "some"
 
     def _is_hollow(self, candidate: Candidate, n_folds: int) -> bool:
         """At the default threshold, rebalancing raises F1 even on pure noise."""
         if self._recipe.predict_in == "here" or candidate.strategy == "none":
             return False
-        lead = Difference.of(self._guessing(n_folds), self.score(candidate, n_folds), self._recipe.goal)
-        return lead.effect != "helped"
+        return self._unbeaten(candidate, n_folds) is not None
 
     def _pr_auc(self, candidate: Candidate, n_folds: int) -> BootstrapScore:
         if (candidate, n_folds) not in self._pr_aucs:
@@ -256,9 +275,16 @@ class Trials:
             Entry(candidate, None, folds=0, complete=False, failure=failure)
             for candidate, failure in self._failures.items()
         ]
-        guessing = self._guessing(len(self.folds)).value if self._recipe.predict_in == "elsewhere" else None
-        n_classes = self.training.averaging.n_classes
-        return Leaderboard(tuple(entries), self._threshold_movable, len(self.training), guessing, n_classes)
+        unbeaten = self._unbeaten(usable[0], folds_of[usable[0]]) if usable else None
+        signal = self._judge_signal()
+        return Leaderboard(
+            tuple(entries),
+            self._threshold_movable,
+            len(self.training),
+            baselines=tuple(self._baselines_on(len(self.folds))),
+            unbeaten=unbeaten,
+            signal="some" if signal == "none" and unbeaten is None else signal,
+        )
 
 
 def _standardised(scores: Sequence[float]) -> Floats:

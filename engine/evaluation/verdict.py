@@ -5,12 +5,13 @@ from typing import Literal
 
 from ..arrays import Floats, Ints
 from ..recipe import Goal
-from .intervals import BootstrapScore, Estimate, Scorer
+from .intervals import Baseline, BootstrapScore, Estimate, Scorer
 
 Effect = Literal["helped", "hurt", "unclear"]
 
 _SMALLEST_DIFFERENCE = 0.01
 """With enough test rows any difference is sure, but a smaller one is not worth acting on. For costs, a share."""
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,11 @@ class Difference:
     gain: Estimate
     effect: Effect
 
+    @property
+    def is_identical(self) -> bool:
+        """Whether the two scores are the same, however the rows are resampled."""
+        return max(abs(self.gain.low), abs(self.gain.high)) < _ROUNDING
+
     @staticmethod
     def between(original: Predictions, balanced: Predictions, scorer: Scorer, goal: Goal) -> "Difference":
         before = scorer.goal(goal, original.probabilities, original.predicted)
@@ -44,3 +50,11 @@ class Difference:
         elif gain.high < 0 and gain.value <= -smallest:
             effect = "hurt"
         return Difference(before.value, after.value, gain, effect)
+
+
+def unbeaten_baseline(score: BootstrapScore, baselines: list[Baseline], goal: Goal) -> Baseline | None:
+    """The first of them that the score does not clearly beat."""
+    for baseline in baselines:
+        if Difference.of(baseline.score, score, goal).effect != "helped":
+            return baseline
+    return None

@@ -22,6 +22,10 @@ METRICS = {
     "brier": ("Brier score", "The squared error of the probabilities. Lower is better."),
 }
 CLASS_METRICS = ("recall", "precision", "f1", "specificity", "roc_auc", "pr_auc")
+_Z_FOR_SIGNAL = 3.0
+"""In standard errors of a guessing model's ROC AUC. The blend's weights were fitted to these same rows, so
+the usual 2 would be too easily reached.
+"""
 _ROUNDING = 1e-12
 """A precision of 3 in 5 must meet a required 0.6, however the division rounds."""
 
@@ -36,6 +40,11 @@ class Averaging:
     @property
     def binary(self) -> bool:
         return self.n_classes == 2
+
+    @property
+    def unflagged(self) -> int:
+        """The class of the rows that are left alone. With several classes, all but the largest are cases."""
+        return 1 - self.positive if self.binary else 0
 
     @property
     def scored_classes(self) -> list[int]:
@@ -99,13 +108,28 @@ def count_metrics(counts: Numbers, averaging: Averaging) -> dict[str, Floats]:
 
 
 def tallies(counts: Numbers, averaging: Averaging) -> tuple[Floats, Floats, Floats]:
-    """Cases caught, cases missed and false alarms. With several classes, all but the largest are cases."""
-    common = 1 - averaging.positive if averaging.binary else 0
+    """Cases caught, cases missed and false alarms. A case that is given another rare class is missed."""
+    common = averaging.unflagged
     common_rows = counts[..., common, :].sum(axis=-1)
     true_negatives = counts[..., common, common]
     cases = counts.sum(axis=(-1, -2)) - common_rows
     caught = np.trace(counts, axis1=-2, axis2=-1) - true_negatives
     return caught, cases - caught, common_rows - true_negatives
+
+
+def flag_shares(counts: Numbers, averaging: Averaging) -> tuple[float, float]:
+    """Recall and precision over all cases together, whatever their class."""
+    caught, missed, _ = tallies(counts, averaging)
+    flags = counts.sum() - counts[:, averaging.unflagged].sum()
+    return float(safe_divide(caught, caught + missed)), float(safe_divide(caught, flags))
+
+
+def whole_counts(counts: Numbers) -> Ints:
+    """An averaged confusion matrix in whole rows. Each class keeps its total (largest remainder method)."""
+    whole = np.floor(counts)
+    missing = np.round(counts.sum(axis=1) - whole.sum(axis=1))
+    rank_of_remainder = np.argsort(np.argsort(whole - counts, axis=1, kind="stable"), axis=1)
+    return (whole + (rank_of_remainder < missing[:, None])).astype(np.int64)
 
 
 def goal_score(counts: Numbers, goal: Goal, averaging: Averaging, strict: bool = False) -> Floats:
@@ -182,6 +206,12 @@ def ranking_score(probabilities: Floats, labels: Ints, averaging: Averaging, met
             ranking = Ranking.of(probabilities[:, label], labels == label)
             areas.append(float(rank_metrics(ranking.positives, ranking.negatives)[metric]))
     return sum(areas) / max(len(areas), 1)
+
+
+def beats_chance(out_of_fold_auc: float, cases: int, others: int) -> bool:
+    """The Mann-Whitney test, for so many independent cases and other rows."""
+    error_if_guessing = np.sqrt((cases + others + 1) / (12 * cases * others))
+    return bool(out_of_fold_auc > 0.5 + _Z_FOR_SIGNAL * error_if_guessing)
 
 
 def squared_errors(probabilities: Floats, labels: Ints, averaging: Averaging) -> Floats:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-Tone = Literal["plain", "lead", "aside", "good", "bad", "warning"]
+Tone = Literal["plain", "lead", "strong", "aside", "good", "bad", "warning"]
 """How a text is styled."""
 ColourRole = Literal["common", "rare", "made", "removed", "before", "after", "guide"]
 """What a colour in a chart stands for. The theme picks the colour."""

@@ -2,6 +2,7 @@
 
 from .. import words
 from ..arrays import Ints
+from ..evaluation.intervals import Baseline
 from ..evaluation.leaderboard import Leaderboard
 from ..recipe import Goal
 from ..runs import Run
@@ -13,7 +14,7 @@ from .recommendation import recommendation
 from .tables import leaderboard_table
 
 _LEADERS_LISTED = 12
-"""Further down the leaderboard, only the candidates that failed are listed."""
+"""Further down the leaderboard, only the baselines and the candidates that failed are listed."""
 
 
 def leaderboard_charts(leaderboard: Leaderboard, goal: Goal, counts: Ints) -> list[Plot]:
@@ -30,8 +31,8 @@ def comparison_section(run: Run, leaderboard: Leaderboard) -> Section:
     whole = leaderboard_table(leaderboard, goal)
     rows = [
         whole.rows[rank]
-        for rank, entry in enumerate(leaderboard.entries)
-        if rank < _LEADERS_LISTED or entry.failure
+        for rank, line in enumerate(leaderboard.lines)
+        if rank < _LEADERS_LISTED or isinstance(line, Baseline) or line.failure
     ]
     table = TextTable(whole.header, rows, text_columns=whole.text_columns)
     return Section("Comparison", [answer, table, *leaderboard_charts(leaderboard, goal, run.plan.before)])

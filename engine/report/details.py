@@ -5,7 +5,7 @@ import platform
 from importlib import metadata
 
 from .. import VERSION, words
-from ..evaluation.evaluate import RESULTS, Evaluation
+from ..evaluation.evaluate import Evaluation
 from ..models.metrics import CLASS_METRICS, METRICS
 from ..runs import Run
 from .blocks import Block, Bullets, Cell, Listing, Section, Text, TextTable
@@ -17,14 +17,15 @@ _MAX_RULES_LISTED = 60
 
 
 def every_metric(run: Run, evaluation: Evaluation) -> Section:
+    titles = shown_results(run)
     rows: list[list[Cell]] = [
-        [title, *(with_interval(evaluation.scores[result].overall[metric]) for result in RESULTS)]
+        [title, *(with_interval(evaluation.scores[result].overall[metric]) for result in titles)]
         for metric, (title, _) in METRICS.items()
     ]
     legend = "Under each figure is its 95% interval: the range that other test rows could plausibly give."
     blocks: list[Block] = [
         Text(legend, "aside"),
-        TextTable(["Metric", *result_titles(run).values()], rows),
+        TextTable(["Metric", *titles.values()], rows),
         TextTable(["Metric", "What it means"], list(METRICS.values()), text_columns=2),
     ]
     if not evaluation.rule.averaging.binary:
@@ -33,7 +34,7 @@ def every_metric(run: Run, evaluation: Evaluation) -> Section:
 
 
 def _model_results(run: Run) -> list[str]:
-    return [result for result in shown_results(run) if result != "always_common"]
+    return [result for result in shown_results(run) if not result.startswith("always")]
 
 
 def _metrics_by_class(run: Run, evaluation: Evaluation, result: str) -> TextTable:

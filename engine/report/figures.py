@@ -1,18 +1,24 @@
 """Numbers as users see them: in the cells of tables, and in sentences."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import SupportsFloat
 
 import numpy as np
 
 from .. import words
-from ..evaluation.intervals import Estimate
+from ..evaluation.intervals import Baseline, Estimate
 from ..evaluation.verdict import Effect
 from ..models import metrics
 from ..recipe import Goal
 from .blocks import Figure, Interval, Tone
 
 EFFECT_TONES: dict[Effect, Tone] = {"helped": "good", "hurt": "bad", "unclear": "lead"}
+_BASELINE_NAMES = {
+    "flag_all": "flagging every row",
+    "flag_none": "flagging no row",
+    "guess": "blind guessing",
+}
 _SIGNIFICANT_DIGITS = 4
 _DECIMALS_UNDER_A_SCORE = 2
 
@@ -86,6 +92,10 @@ def goal_heading(goal: Goal) -> str:
     return words.capital(metrics.goal_title(goal))
 
 
-def guessing_name(n_classes: int) -> str:
-    """What `Scorer.guessing` stands for."""
-    return "flagging every row" if n_classes == 2 else "blind guessing"
+def baseline_name(baseline: Baseline) -> str:
+    return _BASELINE_NAMES[baseline.kind]
+
+
+def baseline_scores(baselines: Iterable[Baseline], goal: Goal) -> str:
+    scores = [f"{goal_figure(each.score.value, goal)} for {baseline_name(each)}" for each in baselines]
+    return f"With no model at all, {metrics.goal_title(goal)} is {words.listing(scores)}."

@@ -9,9 +9,14 @@ from ..recipe import Goal
 from ..runs import Run
 from . import figures
 from .blocks import Bars, BarSeries, Block, Cell, ColourRole, Section, Text, TextTable
-from .figures import EFFECT_TONES, as_shown, figure, goal_figure, goal_heading, guessing_name, sign_of
+from .figures import EFFECT_TONES, as_shown, baseline_name, figure, goal_figure, goal_heading, sign_of
 
 IN_ANOTHER_TOOL = "In another tool"
+_ANSWERS = {
+    "helped": "In a tool left at its defaults, this file helps.",
+    "hurt": "In a tool left at its defaults, this file hurts.",
+    "unclear": "In a tool left at its defaults, this file makes no clear difference.",
+}
 _PREPARATION = (
     "The models are scikit-learn's. Categories are one-hot encoded, blanks get the median, "
     "and numbers are standardised, in the same way for both sides."
@@ -26,19 +31,12 @@ def other_tool_answer(run: Run) -> Text | None:
     if not isinstance(scores, UsualScores):
         return None
 
-    goal = run.recipe.goal
-    metric = metrics.goal_title(goal)
-    before = goal_figure(scores.mean.original, goal)
-    after = goal_figure(scores.mean.balanced, goal)
     if scores.gain_is_hollow:
-        guessing = guessing_name(len(run.dataset.classes.labels))
-        answer = f"In a tool left at its defaults, this file does not clearly beat {guessing}."
-    elif scores.effect == "helped":
-        answer = f"In a tool left at its defaults, this file improves {metric} from {before} to {after}."
-    elif scores.effect == "hurt":
-        answer = f"In a tool left at its defaults, this file worsens {metric} from {before} to {after}."
+        answer = f"In a tool left at its defaults, this file does not clearly beat {baseline_name(scores.baseline)}."
+    elif scores.mean.is_identical:
+        answer = "In a tool left at its defaults, this file gives identical results."
     else:
-        answer = f"In a tool left at its defaults, this file does not clearly change {metric}."
+        answer = _ANSWERS[scores.effect]
     return Text(answer, EFFECT_TONES[scores.effect])
 
 
@@ -68,8 +66,8 @@ def other_tool_findings(run: Run, scores: UsualScores) -> list[str]:
     metric = metrics.goal_title(goal)
     before = goal_figure(scores.mean.original, goal)
     after = goal_figure(scores.mean.balanced, goal)
-    guessing = guessing_name(len(run.dataset.classes.labels))
-    guessing_score = goal_figure(scores.guessing, goal)
+    guessing = baseline_name(scores.baseline)
+    guessing_score = goal_figure(scores.baseline.score.value, goal)
     sentences = [
         "Five usual models were trained on the original and on the balanced rows, left at their default "
         f"settings and threshold, and scored {scores.method}.",
@@ -87,9 +85,13 @@ def other_tool_findings(run: Run, scores: UsualScores) -> list[str]:
 
 
 def true_change(difference: Difference, goal: Goal) -> str:
+    if difference.is_identical:
+        return "The results are identical."
     gain = as_shown(difference.gain, goal)
     low = figure(gain.low, signed=True)
     high = figure(gain.high, signed=True)
+    if low == high == figure(0, signed=True):
+        return "The results are identical to three decimals."
     if gain.low <= 0 <= gain.high:
         return f"The true change is probably between {low} and {high}, so it could be luck."
     return f"The true change is probably between {low} and {high}."
@@ -106,7 +108,8 @@ def other_tool_table(scores: UsualScores, goal: Goal) -> TextTable:
         gain = as_shown(difference.gain, goal)
         before = figures.goal_score(difference.original, goal)
         after = figures.goal_score(difference.balanced, goal)
-        rows.append([title, before, after, figures.change(gain.value), figures.change_interval(gain)])
+        interval: Cell = "identical" if difference.is_identical else figures.change_interval(gain)
+        rows.append([title, before, after, figures.change(gain.value), interval])
     return TextTable([goal_heading(goal), "Original rows", "Balanced rows", "Change", "95% interval"], rows)
 
 

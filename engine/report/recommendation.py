@@ -1,14 +1,18 @@
 """The outcome of a comparison, in words."""
 
 from .. import words
+from ..evaluation.intervals import Baseline
 from ..evaluation.leaderboard import USUAL, Candidate, Entry, Leaderboard
 from ..evaluation.other_tool import UsualScores
 from ..evaluation.verdict import Difference
 from ..models import metrics
+from ..models.catalogue import BLEND
 from ..recipe import Goal, ratio_text
 from ..runs import Run
 from ..sampling.registry import STRATEGIES
-from .figures import goal_figure, guessing_name
+from .doubts import leaned_on, not_above, predicts_nothing, suspect_warnings, too_good
+from .figures import baseline_name, baseline_scores, goal_figure
+from .next_step import IF_NO_SIGNAL, IF_TOO_GOOD, if_unbeaten
 
 _FOR_ANOTHER_TOOL = (
     "That holds where the threshold is tuned. For a tool left at its defaults, guided rows are often better: "
@@ -25,16 +29,21 @@ def describe(candidate: Candidate) -> str:
     return f"{rows}, with {candidate.model_details.in_sentence}"
 
 
-def standing(entry: Entry, leaderboard: Leaderboard) -> str:
+def standing(entry: Entry | Baseline, leaderboard: Leaderboard) -> str:
+    if isinstance(entry, Baseline):
+        is_unbeaten = leaderboard.unbeaten is not None and leaderboard.unbeaten.kind == entry.kind
+        return "Not clearly beaten" if is_unbeaten else ""
     if entry.failure:
         return f"Failed: {entry.failure}"
+    if entry is leaderboard.recommended and leaderboard.unbeaten:
+        return "The model to try"
     if entry is leaderboard.recommended:
         return "Recommended" if leaderboard.finished else "Leading"
     if not entry.complete:
         folds = words.count(entry.folds, "fold")
         return f"Dropped after {folds}" if leaderboard.finished else f"So far, after {folds}"
     if entry.hollow:
-        return f"Not clearly above {guessing_name(leaderboard.n_classes)}"
+        return "Not clearly above no model"
     return "Tied with the best" if entry.tied else ""
 
 
@@ -44,17 +53,32 @@ def recommendation(leaderboard: Leaderboard, goal: Goal, run: Run | None = None)
     if best is None or best.score is None:
         return ["No candidate has been scored."]
 
+    if leaderboard.signal == "none":
+        return [
+            predicts_nothing(best.candidate.model if len(_models(leaderboard)) == 1 else BLEND),
+            *_baselines(best, leaderboard, goal),
+            IF_NO_SIGNAL,
+        ]
+
     sentences = [
-        _what_to_use(best.candidate, run),
+        *_doubts(best.score.value, leaderboard, goal, run),
+        _what_to_use(best.candidate, leaderboard, run),
         _training_score(best, best.score.value, leaderboard, goal),
+        *_baselines(best, leaderboard, goal),
     ]
-    if leaderboard.guessing is not None:
-        sentences += _baselines(best, leaderboard.guessing, leaderboard, goal)
+    if leaderboard.unbeaten:
+        return [*sentences, if_unbeaten(leaderboard.unbeaten, goal)]
     if run and (final := _final_score(best.candidate, run)):
         method, difference = final
         sentences.append(
             f"Scored {method}, the recommendation gives {goal_figure(difference.balanced, goal)}."
         )
+        if run.scored and run.scored.unbeaten:
+            sentences.append(f"There it does not clearly beat {baseline_name(run.scored.unbeaten)}.")
+    if run:
+        sentences += suspect_warnings(run)
+    if leaderboard.signal == "too-good":
+        return [*sentences, IF_TOO_GOOD]
 
     alternative = leaderboard.best_rebalancing
     if alternative and alternative.score and not best.candidate.meets_a_ratio:
@@ -64,6 +88,16 @@ def recommendation(leaderboard: Leaderboard, goal: Goal, run: Run | None = None)
         if leaderboard.threshold_movable:
             sentences.append(_FOR_ANOTHER_TOOL)
     return sentences
+
+
+def _models(leaderboard: Leaderboard) -> set[str]:
+    return {entry.candidate.model for entry in leaderboard.entries}
+
+
+def _doubts(score: float, leaderboard: Leaderboard, goal: Goal, run: Run | None) -> list[str]:
+    if leaderboard.signal == "too-good":
+        return [too_good(leaned_on(run.scored.importance, run.dataset) if run and run.scored else [])]
+    return [not_above(leaderboard.unbeaten, score, goal)] if leaderboard.unbeaten else []
 
 
 def _final_score(candidate: Candidate, run: Run) -> tuple[str, Difference] | None:
@@ -76,19 +110,18 @@ def _final_score(candidate: Candidate, run: Run) -> tuple[str, Difference] | Non
     return run.scored.method, run.scored.tuned if candidate.tuned else run.scored.untuned
 
 
-def _baselines(best: Entry, guessing: float, leaderboard: Leaderboard, goal: Goal) -> list[str]:
-    """What a file for another tool has to beat."""
+def _baselines(best: Entry, leaderboard: Leaderboard, goal: Goal) -> list[str]:
     sentences = []
     as_it_is = Candidate("none", None, best.candidate.model, tuned=False)
     for entry in leaderboard.entries:
-        if entry.score and entry.candidate == as_it_is and entry is not best:
+        if entry.score and entry.candidate == as_it_is and entry is not best and not best.candidate.tuned:
             sentences.append(f"Without rebalancing it is {goal_figure(entry.score.value, goal)}.")
-    name = guessing_name(leaderboard.n_classes)
-    sentences.append(f"With no model at all, {name} gives {goal_figure(guessing, goal)}.")
-    return sentences
+    return [*sentences, baseline_scores(leaderboard.baselines, goal)]
 
 
-def _what_to_use(candidate: Candidate, run: Run | None) -> str:
+def _what_to_use(candidate: Candidate, leaderboard: Leaderboard, run: Run | None) -> str:
+    if leaderboard.unbeaten:
+        return f"If you need a model anyway, use this: {describe(candidate)}."
     if candidate.strategy != "none":
         return f"Use {describe(candidate)}."
     if candidate.model == USUAL:

@@ -13,12 +13,13 @@ from ..runs import Run
 from . import charts, details
 from .blocks import Block, Bullets, ColourRole, Report, Section, Text
 from .comparison import comparison_section
+from .evidence import evidence_section
 from .methods import methods_section
 from .other_tool import other_tool_section
 from .run_description import reconciliation, run_title
 from .table_one import table_one_section
-from .tables import class_counts_table, outcomes_table, shown_results
-from .verdict import accuracy_paradox, verdict_on
+from .tables import class_counts_table, shown_results
+from .verdict import page_one
 from .who import who_section
 
 CROSS_VALIDATION_WARNING = (
@@ -59,33 +60,19 @@ def build_report(run: Run) -> Report:
 
 
 def opening_sections(run: Run) -> list[Section]:
-    """The only ones that change when the usual models have been tried."""
+    """No later one changes when the usual models have been tried."""
+    sections = [page_one(run)]
+    if run.scored:
+        sections.append(evidence_section(run, run.scored))
     if run.usual_models or run.awaits_usual_models:
-        return [_verdict(run), other_tool_section(run)]
-    return [_verdict(run)]
+        sections.append(other_tool_section(run))
+    return sections
 
 
 def with_new_opening(report: Report, run: Run) -> Report:
     """Spares building the rest of the report again."""
     opening = opening_sections(run)
     return replace(report, sections=[*opening, *report.sections[len(opening) :]])
-
-
-def _verdict(run: Run) -> Section:
-    verdict = verdict_on(run)
-    blocks: list[Block] = [*verdict.lead]
-    blocks += [Text(finding) for finding in verdict.findings]
-    blocks += [Text(warning, "warning") for warning in verdict.warnings]
-    if evaluation := run.scored:
-        legend = [
-            "Recall is the share of real cases caught; precision, the share of flags that were right; "
-            "F1 combines them."
-        ]
-        if not evaluation.rule.averaging.binary:
-            legend.append("With several classes, each is the average over the classes.")
-        legend.append(accuracy_paradox(run, evaluation))
-        blocks += [outcomes_table(run, evaluation), Text(" ".join(legend), "aside")]
-    return Section("Verdict", blocks)
 
 
 def _rows(run: Run) -> Section:

@@ -7,6 +7,7 @@ import numpy as np
 from .. import words
 from ..arrays import Numbers
 from ..evaluation.evaluate import RESULTS, Evaluation
+from ..evaluation.intervals import Baseline, Estimate
 from ..evaluation.leaderboard import Leaderboard
 from ..models import metrics
 from ..models.catalogue import MODELS
@@ -16,7 +17,7 @@ from ..recipe import Goal
 from ..runs import Run
 from . import figures
 from .blocks import Cell, Figure, TextTable
-from .figures import as_shown, goal_heading
+from .figures import as_shown, baseline_name, goal_heading
 from .recommendation import describe, standing
 from .run_description import run_title
 
@@ -48,6 +49,7 @@ _THRESHOLDS = (
 )
 """Closer together near 0, where rare classes have their useful thresholds."""
 OUTCOME_HEADER = ("Caught", "Missed", "False alarms", "Recall", "Precision", "Accuracy", "F1")
+_MEANS_HEADER = ("Mean recall", "Mean precision", "Accuracy", "Mean F1")
 
 
 def result_titles(run: Run) -> dict[str, str]:
@@ -62,9 +64,11 @@ def result_titles(run: Run) -> dict[str, str]:
 
 def shown_results(run: Run) -> dict[str, str]:
     """The titles of the results worth showing. Without rebalancing, the balanced ones would be repeats."""
+    scored = run.scored.scores if run.scored else {}
+    titles = {result: title for result, title in result_titles(run).items() if result in scored}
     if run.recipe.strategy != "none":
-        return result_titles(run)
-    return {result: title for result, title in result_titles(run).items() if "balanced" not in result}
+        return titles
+    return {result: title for result, title in titles.items() if "balanced" not in result}
 
 
 def class_counts_table(run: Run) -> TextTable:
@@ -87,36 +91,69 @@ def class_counts_table(run: Run) -> TextTable:
 
 
 def outcomes_table(run: Run, evaluation: Evaluation) -> TextTable:
+    """A line for each result. With several classes it has only means, which no count would add up to."""
     goal = run.recipe.goal
     averaging = evaluation.rule.averaging
     shows_goal = goal.metric in _GOALS_WITH_OWN_COLUMN
-    header = [f"Model: {MODELS[evaluation.original.model.name].title}", *OUTCOME_HEADER]
+    model = f"Model: {MODELS[evaluation.original.model.name].title}"
+    header = [model, *(OUTCOME_HEADER if averaging.binary else _MEANS_HEADER)]
     if shows_goal:
         header.append(goal_heading(goal))
     rows: list[list[Cell]] = []
     for result, title in shown_results(run).items():
         counts = evaluation.scores[result].confusion
-        row: list[Cell] = [title, *outcome_cells(counts, averaging)]
+        cells = outcome_cells(counts, averaging) if averaging.binary else _mean_cells(counts, averaging)
+        row: list[Cell] = [title, *cells]
         if shows_goal:
             row.append(figures.goal_score(metrics.goal_score(counts, goal, averaging), goal))
         rows.append(row)
     return TextTable(header, rows)
 
 
-def leaderboard_table(leaderboard: Leaderboard, goal: Goal) -> TextTable:
+def _mean_cells(counts: Numbers, averaging: Averaging) -> list[Figure]:
+    scores = metrics.count_metrics(counts, averaging)
+    shares = [figures.share(scores[metric]) for metric in ("recall", "precision", "accuracy")]
+    return [*shares, figures.score(scores["f1"])]
+
+
+def class_outcomes_table(run: Run, evaluation: Evaluation, result: str) -> TextTable:
+    counts = evaluation.scores[result].confusion
+    scores = metrics.class_metrics(counts)
+    whole = metrics.whole_counts(counts)
     rows: list[list[Cell]] = []
-    for entry in leaderboard.entries:
-        threshold = "Tuned" if entry.candidate.tuned else "0.5"
+    for label, name in enumerate(run.dataset.classes.names):
+        actual, caught, flagged = whole[label].sum(), whole[label, label], whole[:, label].sum()
+        tallies = [figures.count(tally) for tally in (actual, caught, actual - caught, flagged - caught)]
+        recall: Cell = figures.share(scores["recall"][label]) if actual else ""
+        precision: Cell = figures.share(scores["precision"][label]) if counts[:, label].any() else ""
+        f1: Cell = figures.score(scores["f1"][label]) if actual else ""
+        rows.append([name, *tallies, recall, precision, f1])
+    header = ["Class", "Rows", "Caught", "Missed", "False alarms", "Recall", "Precision", "F1"]
+    return TextTable(header, rows, result_titles(run)[result])
+
+
+def leaderboard_table(leaderboard: Leaderboard, goal: Goal) -> TextTable:
+    """A row for each of `leaderboard.lines`."""
+    rows: list[list[Cell]] = []
+    for line in leaderboard.lines:
+        if isinstance(line, Baseline):
+            estimate: Estimate | None = line.score.estimate()
+            texts = [f"No model: {baseline_name(line)}", "", standing(line, leaderboard)]
+        else:
+            estimate = line.score
+            threshold = "Tuned" if line.candidate.tuned else "0.5"
+            texts = [describe(line.candidate), threshold, standing(line, leaderboard)]
         scores: list[Cell] = ["", ""]
-        if entry.score:
-            score = as_shown(entry.score, goal)
+        if estimate:
+            score = as_shown(estimate, goal)
             scores = [figures.score(score.value), figures.score_interval(score)]
-        rows.append([describe(entry.candidate), threshold, standing(entry, leaderboard), *scores])
+        rows.append([*texts, *scores])
     header = ["Candidate", "Threshold", "Standing", goal_heading(goal), "95% interval"]
     return TextTable(header, rows, text_columns=3)
 
 
 def confusion_table(counts: Numbers, labels: tuple[str, ...], title: str = "") -> TextTable:
+    counts = metrics.whole_counts(counts)
     if len(labels) > _WIDEST_MATRIX:
         return _confusion_summary(counts, labels, title)
     header = ["", *(f"Said {words.shorten(label, _MAX_LABEL_LENGTH)}" for label in labels)]
@@ -137,18 +174,19 @@ def _confusion_summary(counts: Numbers, labels: tuple[str, ...], title: str) -> 
 
 
 def outcome_cells(counts: Numbers, averaging: Averaging) -> list[Figure]:
-    """The figures under OUTCOME_HEADER."""
+    """The figures under OUTCOME_HEADER. With several classes, recall and precision are for all cases together."""
     scores = metrics.count_metrics(counts, averaging)
-    tallies = [figures.count(tally) for tally in metrics.tallies(counts, averaging)]
-    shares = [figures.share(scores[metric]) for metric in ("recall", "precision", "accuracy")]
+    tallies = [figures.count(tally) for tally in metrics.tallies(metrics.whole_counts(counts), averaging)]
+    shares = [figures.share(share) for share in (*metrics.flag_shares(counts, averaging), scores["accuracy"])]
     return [*tallies, *shares, figures.score(scores["f1"])]
 
 
 def figures_table(counts: Numbers, averaging: Averaging, goal: Goal) -> TextTable:
     scores = metrics.count_metrics(counts, averaging)
+    recall, precision = metrics.flag_shares(counts, averaging)
     rows: list[list[Cell]] = [
-        ["Cases caught (recall)", figures.share(scores["recall"])],
-        ["Flags that are right (precision)", figures.share(scores["precision"])],
+        ["Cases caught (recall)", figures.share(recall)],
+        ["Flags that are right (precision)", figures.share(precision)],
     ]
     for metric in ("f1", "balanced_accuracy", "kappa"):
         title, _ = metrics.METRICS[metric]

@@ -8,7 +8,7 @@ from ..arrays import Floats, Ints
 from ..models.calibration import pool
 from ..models.catalogue import BLEND
 from ..models.fitted import member_log_probabilities
-from ..models.metrics import Averaging, ranking_score
+from ..models.metrics import Averaging, beats_chance, ranking_score
 from ..models.training import CrossFit, cross_fit
 from ..models.training_set import TrainingSet
 from ..progress import Progress
@@ -19,10 +19,6 @@ _MOST_ROWS = 40_000
 """A larger training set is sampled, which leaves most of the time for making rows."""
 _FOLDS_IN_A_FOLD = 3
 """Scoring guided rows takes a teacher for every fold, so those must be quicker."""
-_Z_FOR_SIGNAL = 3.0
-"""In standard errors of a guessing model's ROC AUC. The blend's weights were fitted to these same rows, so
-the usual 2 would be too easily reached.
-"""
 _TINY = 1e-12
 
 
@@ -56,8 +52,7 @@ class Teacher:
             return False
         one_against_rest = Averaging(n_classes=2, positive=label)
         auc = ranking_score(self.fit.out_of_fold, labels, one_against_rest, "roc_auc")
-        error_if_guessing = np.sqrt((members + others + 1) / (12 * members * others))
-        return bool(auc > 0.5 + _Z_FOR_SIGNAL * error_if_guessing)
+        return beats_chance(auc, int(members), int(others))
 
     def margins_of_real_rows(self) -> Floats:
         return self._margins(self.fit.out_of_fold)

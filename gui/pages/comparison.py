@@ -51,7 +51,8 @@ class ComparisonPage(QWidget):
 
     def _selected(self) -> Entry | None:
         index = self.table.currentIndex().row()
-        return self.leaderboard.entries[index] if self.leaderboard and index >= 0 else None
+        line = self.leaderboard.lines[index] if self.leaderboard and index >= 0 else None
+        return line if isinstance(line, Entry) else None
 
     def _use_recommended(self) -> None:
         if self.leaderboard:
@@ -78,7 +79,7 @@ class ComparisonPage(QWidget):
             chosen = leaderboard.recommended
         self.leaderboard = leaderboard
         self.table.show_table(leaderboard_table(leaderboard, self.recipe.goal))
-        candidates = [entry.candidate for entry in leaderboard.entries]
+        candidates = [line.candidate if isinstance(line, Entry) else None for line in leaderboard.lines]
         if chosen and chosen.candidate in candidates:
             self.table.selectRow(candidates.index(chosen.candidate))
         else:

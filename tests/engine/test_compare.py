@@ -148,7 +148,7 @@ def test_for_another_tool_a_gain_on_pure_noise_is_not_recommended():
     assert best.candidate.strategy == "none"
     assert leader.score.low > best.score.high
     assert leader.hollow
-    assert "flagging every row gives 0.286" in " ".join(recommendation(board, Goal()))
+    assert "0.286 for flagging every row" in " ".join(recommendation(board, Goal()))
 
 
 def test_for_another_tool_the_pick_rebalances_and_its_recipe_repeats_its_scores(cli, folder, monkeypatch):

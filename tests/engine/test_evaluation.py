@@ -197,7 +197,7 @@ def test_a_real_gain_is_called_help_and_a_real_loss_harm(table, strategy, model,
     run = evaluated(table(0, 10_000), strategy=strategy, model=model)
     verdict = verdict_on(run)
     assert verdict.effect == effect
-    assert verdict.headline.startswith(f"Rebalancing {effect},")
+    assert any(line.text.startswith(f"Rebalancing {effect},") for line in verdict.lead)
 
     fresh, _ = opened(table(1, 20_000))
     rows = fresh.rows(fresh.classes.rows)

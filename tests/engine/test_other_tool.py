@@ -17,6 +17,7 @@ from engine.evaluation import other_tool
 from engine.progress import Progress
 from engine.recipe import Goal
 from engine.report.blocks import Text
+from engine.report.other_tool import other_tool_answer
 from engine.report.sections import build_report
 from engine.report.verdict import only_hurts, verdict_on
 from engine.sampling.config import SamplerConfig
@@ -61,7 +62,7 @@ def test_the_lead_answers_both_questions():
     assert "still being checked" in verdict_on(run).lead[0].text
     run = jobs.try_usual_models(run, Progress())
     first, second = build_report(run).sections[0].blocks[:2]
-    assert first.text.startswith("In a tool left at its defaults, this file improves F1 from 0.")
+    assert first.text == "In a tool left at its defaults, this file helps."
     assert second.text == "Rebalancing made no clear difference, compared with moving the threshold."
     assert verdict_on(run).effect == "unclear"
 
@@ -75,9 +76,9 @@ def test_a_gain_on_pure_noise_is_no_gain(counts):
     run = tried(numeric(distance=0, **counts), goal=goal)
     assert run.usual_models.mean.effect == "helped"
     assert run.usual_models.effect == "unclear"
-    assert "does not clearly beat" in verdict_on(run).lead[0].text
+    assert "does not clearly beat" in other_tool_answer(run).text
     if len(counts) == 2:
-        assert run.usual_models.guessing == pytest.approx(2 * 0.15 / 1.15)
+        assert run.usual_models.baseline.score.value == pytest.approx(2 * 0.15 / 1.15)
 
 
 def test_cross_validation_resamples_inside_each_fold(monkeypatch):
