@@ -1,6 +1,6 @@
 """Simulations: do the intervals cover the truth, is "helped" said falsely, are probabilities right?"""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import partial
 
@@ -17,15 +17,47 @@ from tests.benchmarks.common import heading, line
 from tests.tables import evaluated, numeric, opened, read
 
 ROUNDS = 100
-CASES = {
-    "no signal, blend": (0, "blend"),
-    "overlap, blend": (1, "blend"),
-    "nearly apart, logistic": (2.5, "logistic"),
+TOWNS = 300
+LEAKS = {
+    "zero unless a case": lambda is_case, random: np.where(is_case, random.gamma(2, 300, len(is_case)), 0),
+    "stand-in date": lambda is_case, random: np.where(is_case, "2024-05-06", "9999-12-31"),
+    "filled for most cases": lambda is_case, random: np.where(
+        random.random(len(is_case)) < np.where(is_case, 0.7, 0.003), random.random(len(is_case)), np.nan
+    ),
+    "a score": lambda is_case, random: random.standard_normal(len(is_case)) + 4 * is_case,
 }
 
 
-def population(distance):
-    return numeric(seed=10**6, distance=distance, no=18_000, yes=2_000)
+def with_towns(**settings):
+    """Each class leans towards its own towns, so the signal lies in many small categories."""
+    frame = numeric(distance=0.5, **settings)
+    random = np.random.default_rng(settings["seed"] + 1)
+    is_risky = random.random(len(frame)) < np.where(frame["class"] == "yes", 0.8, 0.1)
+    risky, others = (
+        random.integers(0, TOWNS // 10, len(frame)),
+        random.integers(TOWNS // 10, TOWNS, len(frame)),
+    )
+    return frame.assign(town=[f"Town of {town}" for town in np.where(is_risky, risky, others)])
+
+
+def with_leak(**settings):
+    """The leak is filled in after the outcome, so in the fresh rows it looks like that of a common row."""
+    frame = numeric(**settings)
+    seed = settings["seed"]
+    is_known_case = (frame["class"] == "yes").to_numpy() & (seed != FRESH_SEED)
+    leaks = {name: leak(is_known_case, np.random.default_rng(seed + 1)) for name, leak in LEAKS.items()}
+    planted = list(LEAKS) if seed == FRESH_SEED else [list(LEAKS)[seed % len(LEAKS)]]
+    return frame.assign(**{name: leaks[name] for name in planted})
+
+
+FRESH_SEED = 10**6
+CASES = {
+    "no signal, blend": (partial(numeric, distance=0), "blend"),
+    "overlap, blend": (numeric, "blend"),
+    "nearly apart, logistic": (partial(numeric, distance=2.5), "logistic"),
+    f"{TOWNS} categories, blend": (with_towns, "blend"),
+    "a planted leak, logistic": (with_leak, "logistic"),
+}
 
 
 def true_scores(found, rows, labels):
@@ -49,27 +81,33 @@ def true_scores(found, rows, labels):
     return scores
 
 
-def one_file(distance, model, table, labels, seed):
-    run = evaluated(numeric(seed=seed, distance=distance, no=1350, yes=150), model=model)
+def one_file(make, model, table, labels, seed):
+    run = evaluated(make(seed=seed, no=1350, yes=150), model=model)
     return run, true_scores(
         run.scored, Schema.fit(run.dataset, run.recipe.reading).transform(table).rows, labels
     )
 
 
 def coverage():
-    heading(f"{ROUNDS} files, 30 rare test rows", "Mean coverage", "Worst metric's", "False “helped”")
-    for title, (distance, model) in CASES.items():
-        fresh = population(distance)
+    columns = ("Mean coverage", "Worst metric's", "False “helped”", "“Predict nothing”", "“Too good”")
+    heading(f"{ROUNDS} files, 30 rare test rows", *columns)
+    for title, (make, model) in CASES.items():
+        fresh = make(seed=FRESH_SEED, no=18_000, yes=2_000)
         table, labels = read(fresh.to_csv(index=False)), (fresh["class"] == "yes").to_numpy().astype(int)
         covered, false_claims = defaultdict(list), 0
+        signals = Counter()
         for run, truth in in_parallel(
-            partial(one_file, distance, model, table, labels), range(ROUNDS), Progress()
+            partial(one_file, make, model, table, labels), range(ROUNDS), Progress()
         ):
             for name, scores in truth.items():
                 for metric, value in scores.items():
                     estimate = run.scored.scores[name].overall[metric]
                     covered[metric].append(estimate.low - 1e-9 <= value <= estimate.high + 1e-9)
-            gained = distance and truth["balanced_tuned"]["f1"] > truth["original_tuned"]["f1"]
+            signals[run.scored.signal] += 1
+            gained = (
+                not title.startswith("no signal")
+                and truth["balanced_tuned"]["f1"] > truth["original_tuned"]["f1"]
+            )
             false_claims += run.scored.tuned.effect == "helped" and not gained
         shares = {metric: np.mean(hits) for metric, hits in covered.items()}
         worst = min(shares, key=shares.get)
@@ -78,6 +116,7 @@ def coverage():
             f"{np.mean(list(shares.values())):.1%}",
             f"{shares[worst]:.1%} ({worst})",
             f"{false_claims / ROUNDS:.1%}",
+            *(f"{signals[signal] / ROUNDS:.0%}" for signal in ("none", "too-good")),
         )
 
 
