@@ -1,21 +1,23 @@
 """A chart in the window: drawn in its own turn of the event loop, and ready to be copied or saved."""
 
+import re
 import time
-from functools import partial
 
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QContextMenuEvent, QShowEvent
-from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QToolButton, QWidget
 
 from engine.export.browsing import as_clipboard_text
+from engine.files.saving import save_all
+from engine.progress import Progress
 from engine.report.blocks import Bars, Chart, Plot
-from gui import dialogs
-from gui.plotting import Canvas, picture
+from gui import dialogs, pictures, theme
+from gui.plotting import Canvas
 from gui.widgets import REPAINT_PAUSE_MS, column
 
 # A chart takes tens of milliseconds, so a page of them drawn at once would stall the window.
 _SECONDS_BETWEEN_CHARTS = 0.05
-_COPIED_PICTURE_WIDTH = 700
+_FORMATS = {".png": "PNG picture at 300 dpi", ".svg": "SVG drawing"}
 
 
 def _number_text(value: float) -> str:
@@ -49,12 +51,35 @@ class ChartView(QWidget):
         self.setLayout(self._box)
         self.setMinimumSize(220, 110)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.menu = self._make_menu()
+        self.menu_button = self._make_menu_button()
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)
         self._timer.timeout.connect(self._draw)
         if chart:
             self.show_chart(chart)
+
+    def _make_menu(self) -> QMenu:
+        menu = QMenu(self)
+        menu.addAction("Save as PNG (300 dpi)…", lambda: self.save(".png"))
+        menu.addAction("Save as SVG…", lambda: self.save(".svg"))
+        menu.addSeparator()
+        menu.addAction("Copy picture", self.copy_picture)
+        menu.addAction("Copy values", lambda: QApplication.clipboard().setText(self.as_text()))
+        return menu
+
+    def _make_menu_button(self) -> QToolButton:
+        """It floats over the chart's top left corner, above the axis, which a title does not reach."""
+        menu_button = QToolButton(self)
+        menu_button.setObjectName("chart_menu")
+        menu_button.setIcon(theme.icon("export"))
+        menu_button.setAutoRaise(True)
+        menu_button.setToolTip("Save or copy this chart")
+        menu_button.setAccessibleName("Save or copy this chart")
+        menu_button.setMenu(self.menu)
+        menu_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        menu_button.hide()
+        return menu_button
 
     def show_chart(self, chart: Chart) -> None:
         self.chart = chart
@@ -81,6 +106,8 @@ class ChartView(QWidget):
             self.canvas = Canvas()
             self.canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             self._box.addWidget(self.canvas)
+            self.menu_button.raise_()
+            self.menu_button.show()
         if self.chart:
             self.canvas.show_chart(self.chart)
         self._stale = False
@@ -99,14 +126,22 @@ class ChartView(QWidget):
             return as_clipboard_text(_plot_as_table(self.chart))
         return ""
 
-    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        if self.chart is None:
+    def copy_picture(self) -> None:
+        if self.chart:
+            QApplication.clipboard().setImage(pictures.picture(self.chart))
+
+    def save(self, suffix: str) -> None:
+        """`suffix` is only suggested: the name that the user chooses decides the format."""
+        chart = self.chart
+        if chart is None:
             return
-        draw = partial(picture, self.chart, _COPIED_PICTURE_WIDTH)
-        clipboard = QApplication.clipboard()
-        menu = QMenu(self)
-        menu.addAction("Copy picture", lambda: clipboard.setImage(draw()))
-        menu.addAction("Copy values", lambda: clipboard.setText(self.as_text()))
-        menu.addAction("Save picture…", lambda: dialogs.save_picture(self, draw()))
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.popup(event.globalPos())
+        formats = {suffix: _FORMATS[suffix]} | _FORMATS
+        stem = " ".join(re.findall(r"\w+", chart.title)) or "chart"
+        path = dialogs.ask_to_save(self, "Save the chart", stem, formats)
+        if path and dialogs.may_replace(self, [path]):
+            content = pictures.svg(chart) if path.suffix.lower() == ".svg" else pictures.png(chart)
+            save_all({path: lambda stream: stream.write(content)}, [], overwrite=True, progress=Progress())
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self.chart:
+            self.menu.popup(event.globalPos())

@@ -3,13 +3,10 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QSettings
-from PySide6.QtGui import QImage, QImageWriter
+from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from engine import words
-from engine.files.saving import save_all
-from engine.progress import Progress
 from gui.widgets import confirm
 
 TABLES = (
@@ -75,18 +72,3 @@ def may_replace(parent: QWidget, paths: Iterable[Path]) -> bool:
         return True
     question = f"Replace {words.count(len(existing), 'existing file')}?"
     return confirm(parent, question, "\n".join(existing), "Replace")
-
-
-def png(image: QImage) -> bytes:
-    buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    QImageWriter(buffer, b"png").write(image)
-    return bytes(buffer.data().data())
-
-
-def save_picture(parent: QWidget, image: QImage) -> None:
-    path = ask_to_save(parent, "Save the chart", "chart", {".png": "PNG picture"})
-    if path and may_replace(parent, [path]):
-        save_all(
-            {path: lambda stream: stream.write(png(image))}, inputs=[], overwrite=True, progress=Progress()
-        )

@@ -23,7 +23,7 @@ from engine.table.dataset import Dataset
 from engine.table.table import Source
 from gui import dialogs, printing
 from gui.pages.results import Result
-from gui.plotting import picture
+from gui.pictures import report_picture
 from gui.tasks import TaskRunner
 from gui.widgets import Action, Banner, confirm
 
@@ -57,7 +57,7 @@ class Exporter:
     def _pictures(self, report: Report, progress: Progress) -> Pictures:
         progress.step("Drawing the charts")
         return {
-            chart: dialogs.png(self.runner.on_main_thread(progress, partial(picture, chart)))
+            chart: self.runner.on_main_thread(progress, partial(report_picture, chart))
             for chart in report.charts()
         }
 
@@ -127,9 +127,10 @@ class Exporter:
             return
 
         def content(progress: Progress) -> bytes:
-            as_pdf = path.suffix.lower() == ".pdf"
-            page = render_html(report, self._pictures(report, progress), as_pdf)
-            return printing.pdf(page) if as_pdf else page.encode()
+            pictures = self._pictures(report, progress)
+            if path.suffix.lower() == ".pdf":
+                return printing.pdf(report, pictures)
+            return render_html(report, pictures).encode()
 
         self._save_one(source, path, content, actions=[_opener("Open the report", path)])
 

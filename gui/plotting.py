@@ -1,4 +1,4 @@
-"""Draws every chart, on screen and for the report."""
+"""Draws every chart, on screen and for `pictures`."""
 
 import html
 from typing import NamedTuple
@@ -6,25 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import pyqtgraph as pg
 import PySide6  # noqa: F401  # pyqtgraph uses whichever Qt binding is already imported.
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import (
-    QColor,
-    QFont,
-    QFontMetrics,
-    QHelpEvent,
-    QImage,
-    QPainter,
-    QWheelEvent,
-)
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QHelpEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
 from engine import words
 from engine.report.blocks import Bars, Chart, Line, Plot
 from gui import theme
 from gui.widgets import tooltip
-
-PICTURE_WIDTH = 470
-_PICTURE_PIXEL_RATIO = 2  # So that a picture prints sharply.
 
 # Sizes in pixels.
 _PLOT_HEIGHT = 300
@@ -85,22 +74,39 @@ def _legend_entries(chart: Chart) -> list[tuple[str, str, str]]:
     return []
 
 
-def _line_options(line: Line, colour: QColor, pixel_ratio: float) -> dict[str, object]:
-    """The line's style, as pyqtgraph's keywords."""
+class LineStyle(NamedTuple):
+    colour: QColor
+    width: int = 0
+    """Zero where the points are not joined."""
+    dashes: Qt.PenStyle = Qt.PenStyle.SolidLine
+    symbol: str | None = None
+    symbol_size: int = 0
+
+
+def line_style(line: Line, colour: QColor) -> LineStyle:
     if line.style == "dots":
         colour.setAlpha(_DOT_ALPHA)
-        return {"pen": None, **_symbol_options(_DOT_SYMBOLS[line.colour_role].code, _DOT_SIZE, colour)}
+        return LineStyle(colour, symbol=_DOT_SYMBOLS[line.colour_role].code, symbol_size=_DOT_SIZE)
     if line.style == "dashed":
-        return {"pen": pg.mkPen(colour, width=pixel_ratio, style=Qt.PenStyle.DashLine)}
-    pen = pg.mkPen(colour, width=2 * pixel_ratio, style=Qt.PenStyle.SolidLine)
+        return LineStyle(colour, width=1, dashes=Qt.PenStyle.DashLine)
     if line.style == "marked":
         size = _MARK_SIZE if len(line.x) > 1 else _LONE_MARK_SIZE
-        return {"pen": pen, **_symbol_options("o", size, colour)}
-    return {"pen": pen}
+        return LineStyle(colour, width=2, symbol="o", symbol_size=size)
+    return LineStyle(colour, width=2)
 
 
-def _symbol_options(code: str, size: int, colour: QColor) -> dict[str, object]:
-    return {"symbol": code, "symbolSize": size, "symbolPen": None, "symbolBrush": colour}
+def _line_options(style: LineStyle, pixel_ratio: float) -> dict[str, object]:
+    """As pyqtgraph's keywords. Its pens do not grow with a screen's sharpness by themselves."""
+    pen = pg.mkPen(style.colour, width=style.width * pixel_ratio, style=style.dashes) if style.width else None
+    if not style.symbol:
+        return {"pen": pen}
+    return {
+        "pen": pen,
+        "symbol": style.symbol,
+        "symbolSize": style.symbol_size,
+        "symbolPen": None,
+        "symbolBrush": style.colour,
+    }
 
 
 def _describe_category(chart: Bars, point: QPointF) -> str:
@@ -127,12 +133,17 @@ def _describe_nearest_point(chart: Plot, point: QPointF, pixel_width: float, pix
 
 
 class Canvas(pg.PlotWidget):
-    def __init__(self, for_picture: bool = False) -> None:
+    def __init__(self, picture_font: QFont | None = None) -> None:
+        """Given a font that is sized in pixels, it draws for a picture: on white, whatever the screen."""
         self.chart: Chart | None = None
         super().__init__(enableMenu=False)
-        self._for_picture = for_picture
-        # Pens do not grow with a picture's or a screen's sharpness by themselves.
-        self._pixel_ratio = _PICTURE_PIXEL_RATIO if for_picture else self.devicePixelRatio()
+        self._for_picture = picture_font is not None
+        self._title_size = "9pt"
+        legend_size = "8pt"
+        if picture_font is not None:
+            self.setFont(picture_font)
+            self._title_size = f"{picture_font.pixelSize() + 1}px"
+            legend_size = f"{picture_font.pixelSize()}px"
         self._lines: list[pg.PlotDataItem] = []
         self._bar_labels: list[pg.TextItem] = []
         self.setMouseEnabled(False, False)
@@ -142,10 +153,23 @@ class Canvas(pg.PlotWidget):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         plot = self.getPlotItem()
         plot.layout.setContentsMargins(4, 2, 14, 4)
-        self._legend = pg.LabelItem(size="8pt")
+        self._legend = pg.LabelItem(size=legend_size)
         plot.layout.addItem(self._legend, 4, 0, 1, 3)  # In a row below the bottom axis, across all columns.
+        for side in ("left", "bottom"):
+            # Only before the axis has a title: after that, this very call scales 0.2 to 200.
+            plot.getAxis(side).enableAutoSIPrefix(False)
+        if picture_font is not None:
+            self._set_label_fonts(picture_font)
         plot.getViewBox().sigResized.connect(self._fit_bar_labels)
         self.setBackground(self._colours()["base"])
+
+    def _set_label_fonts(self, font: QFont) -> None:
+        plot = self.getPlotItem()
+        plot.titleLabel.item.setFont(font)
+        self._legend.item.setFont(font)
+        for side in ("left", "bottom"):
+            plot.getAxis(side).setTickFont(font)
+            plot.getAxis(side).label.setFont(font)
 
     def _colours(self) -> dict[str, str]:
         return theme.LIGHT if self._for_picture else theme.colours()
@@ -157,14 +181,13 @@ class Canvas(pg.PlotWidget):
         plot = self.getPlotItem()
         plot.clear()
         self._bar_labels = []
-        plot.setTitle(html.escape(chart.title), color=colours["text"], size="9pt", bold=True)
+        plot.setTitle(html.escape(chart.title), color=colours["text"], size=self._title_size, bold=True)
         plot.titleLabel.setMinimumWidth(0)
         tick_colour = colours["text"] if isinstance(chart, Bars) else colours["muted"]
         for side in ("left", "bottom"):
             axis = plot.getAxis(side)
-            axis.setPen(colours["line"])
+            axis.setPen(pg.mkPen(colours["line"], cosmetic=not self._for_picture))
             axis.setTextPen(tick_colour)
-            axis.enableAutoSIPrefix(False)
             axis.setTicks(None)
             axis.setLabel(None)
         if isinstance(chart, Bars):
@@ -204,7 +227,8 @@ class Canvas(pg.PlotWidget):
             )
             plot.addItem(bars)
             for value, centre, text in zip(series.values, centres, series.labels, strict=True):
-                bar_label = pg.TextItem(text, colours["text"], anchor=(0, 0.5))
+                bar_label = pg.TextItem(str(text), colours["text"], anchor=(0, 0.5))
+                bar_label.setFont(self.font())
                 bar_label.setPos(value, centre)
                 plot.addItem(bar_label, ignoreBounds=True)
                 self._bar_labels.append(bar_label)
@@ -238,7 +262,7 @@ class Canvas(pg.PlotWidget):
             bar_label.setVisible(view_box.height() >= needed_height)
 
         # The axis runs past the longest bar, to leave room for its label.
-        label_width = self._text_width([text for series in chart.series for text in series.labels])
+        label_width = self._text_width([str(text) for series in chart.series for text in series.labels])
         bar_area = max(_MIN_BAR_AREA, 1 - label_width / max(view_box.width(), 1))
         longest_bar = max(max(series.values) for series in chart.series) or 1
         view_box.setXRange(0, longest_bar / bar_area, padding=0)
@@ -247,7 +271,8 @@ class Canvas(pg.PlotWidget):
         plot = self.getPlotItem()
         self._lines = []
         for line in chart.lines:
-            options = _line_options(line, QColor(colours[line.colour_role]), self._pixel_ratio)
+            style = line_style(line, QColor(colours[line.colour_role]))
+            options = _line_options(style, self.devicePixelRatio())
             self._lines.append(plot.plot(np.array(line.x), np.array(line.y), antialias=True, **options))
 
     def _set_plot_axes(self, chart: Plot, colours: dict[str, str]) -> None:
@@ -278,6 +303,17 @@ class Canvas(pg.PlotWidget):
         line = chart.lines[-1]
         self._lines[-1].setData(np.array(line.x), np.array(line.y))
 
+    def hide_lines(self) -> None:
+        """The axes keep their ranges."""
+        self.getPlotItem().getViewBox().disableAutoRange()
+        for item in self._lines:
+            item.hide()
+
+    def positions(self, line: Line) -> list[QPointF]:
+        """Where the line's points are in the scene."""
+        view_box = self.getPlotItem().getViewBox()
+        return [view_box.mapViewToScene(QPointF(x, y)) for x, y in zip(line.x, line.y, strict=True)]
+
     def value_at(self, position: QPointF) -> str:
         """The hover text for a position in the scene."""
         view_box = self.getPlotItem().getViewBox()
@@ -297,23 +333,3 @@ class Canvas(pg.PlotWidget):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # The page scrolls, rather than the chart zooming.
-
-
-def picture(chart: Chart, width: int = PICTURE_WIDTH) -> QImage:
-    """The chart on white, whatever the theme."""
-    view = Canvas(for_picture=True)
-    view.setFont(QFont(view.font().family(), pointSize=9))
-    view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-    view.resize(width, natural_height(chart))
-    view.show_chart(chart)
-    view.show()
-    view.getPlotItem().layout.activate()
-    image = QImage(view.size() * _PICTURE_PIXEL_RATIO, QImage.Format.Format_RGB32)
-    image.setDevicePixelRatio(_PICTURE_PIXEL_RATIO)
-    image.fill(Qt.GlobalColor.white)
-    with QPainter(image) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        view.render(painter, QRectF(view.rect()), view.rect())
-    view.close()
-    view.deleteLater()
-    return image

@@ -1,4 +1,4 @@
-"""One look, in light and dark. The chart colours are Okabe and Ito's, which colour-blind users can tell apart."""
+"""One look, in light and dark."""
 
 from string import Template
 
@@ -8,6 +8,7 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
 from engine import RESOURCES
+from engine.report.blocks import INKS
 
 LIGHT = {
     "window": "#f3f5f8",
@@ -24,14 +25,7 @@ LIGHT = {
     "warning": "#fdf3d7",
     "problem": "#fde3d9",
     "new_row": "#e1f4ec",
-    # The inks of charts.
-    "common": "#0072b2",
-    "rare": "#e69f00",
-    "made": "#009e73",
-    "removed": "#b9c1c9",
-    "before": "#9aa5b1",
-    "after": "#0072b2",
-    "guide": "#7b8794",
+    **{str(role): ink for role, ink in INKS.items()},
 }
 DARK = LIGHT | {
     "window": "#1d2228",

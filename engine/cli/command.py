@@ -25,7 +25,7 @@ class Printer(Protocol):
     """Draws with Qt, which the engine never imports."""
 
     def pictures(self, report: Report) -> Pictures: ...
-    def pdf(self, html: str) -> bytes: ...
+    def pdf(self, report: Report, pictures: Pictures) -> bytes: ...
 
 
 @dataclass(frozen=True)
@@ -78,5 +78,5 @@ def draw_charts(context: Context, report: Report, notes: list[str]) -> Pictures:
     try:
         return context.printer().pictures(report)
     except UserError as error:
-        notes.append(f"The report has no charts. {error}")
+        notes.append(f"The HTML report has no charts. {error}")
         return {}

@@ -1,10 +1,9 @@
-"""The parts of an export that are for reading: the read-me, and the report as a sheet."""
+"""An export's read-me."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from .. import VERSION, limits, words
-from ..files.sheet import PageLine
-from ..report.blocks import Block, Bullets, Listing, Report, Text, TextTable
+from ..report.blocks import Section, Text
 from ..report.run_description import reconciliation, run_title
 from ..report.sections import CROSS_VALIDATION_WARNING, NOT_ANONYMOUS
 from ..report.verdict import verdict_on
@@ -12,10 +11,9 @@ from ..runs import Run
 from .sheets import moved_columns, weight_name
 
 _MAX_COLUMNS_NAMED = 50  # Any more are only counted.
-_BLANK_LINE = PageLine([])
 
 
-def read_me(run: Run, part_names: Mapping[str, str], notes: list[str]) -> list[PageLine]:
+def read_me(run: Run, part_names: Mapping[str, str], notes: list[str]) -> list[Section]:
     """`part_names` says what the balanced rows, test rows and lineage are called in this export."""
     sections = {
         "What this is": _what_this_is(run),
@@ -24,13 +22,7 @@ def read_me(run: Run, part_names: Mapping[str, str], notes: list[str]) -> list[P
         "Where each row came from": _where_rows_came_from(run, part_names["lineage"]),
         "Notes": [*run.notes, *notes],
     }
-    lines = []
-    for title, paragraphs in sections.items():
-        if paragraphs:
-            lines.append(PageLine([title], bold=True))
-            lines += [PageLine([paragraph]) for paragraph in paragraphs]
-            lines.append(_BLANK_LINE)
-    return lines
+    return [Section(title, [*map(Text, paragraphs)]) for title, paragraphs in sections.items() if paragraphs]
 
 
 def _what_this_is(run: Run) -> list[str]:
@@ -96,37 +88,10 @@ def _where_rows_came_from(run: Run, lineage: str) -> list[str]:
     return paragraphs
 
 
-def as_plain_text(lines: list[PageLine]) -> str:
-    """For a page of paragraphs. Capitals stand in for bold."""
-    texts = []
-    for line in lines:
-        text = "".join(line.cells)
-        texts.append(text.upper() if line.bold else text)
-    return "\r\n".join(texts)
-
-
-def report_lines(report: Report) -> list[PageLine]:
-    lines = [PageLine([report.title], bold=True), PageLine([report.subtitle])]
-    for section in report.sections:
-        lines += [_BLANK_LINE, PageLine([section.title], bold=True)]
-        for block in section.blocks:
-            lines += _block_lines(block)
-    return lines
-
-
-def _block_lines(block: Block) -> list[PageLine]:
-    if isinstance(block, Text | Listing):
-        return [PageLine([block.text])]
-    if isinstance(block, Bullets):
-        return [PageLine([f"• {item}"]) for item in block.items]
-    if isinstance(block, TextTable):
-        return _table_lines(block)
-    return []  # The sheet has no charts.
-
-
-def _table_lines(table: TextTable) -> list[PageLine]:
-    """A table that holds only words becomes a paragraph for each row."""
-    if len(table.header) == table.text_columns:
-        return [PageLine([": ".join(row)]) for row in table.texts()]
-    title = PageLine([table.title]) if table.title else _BLANK_LINE
-    return [title, PageLine(table.header, bold=True), *map(PageLine, table.texts()), _BLANK_LINE]
+def as_plain_text(sections: Sequence[Section]) -> str:
+    """For sections of paragraphs. Capitals stand in for bold."""
+    lines = []
+    for section in sections:
+        paragraphs = [block.text for block in section.blocks if isinstance(block, Text)]
+        lines += [section.title.upper(), *paragraphs, ""]
+    return "\r\n".join(lines)

@@ -16,7 +16,7 @@ from ..runs import Run, Scoring
 from ..table.table import Source
 from . import sheets
 from .destination import Destination, Exported
-from .pages import as_plain_text, read_me, report_lines
+from .pages import as_plain_text, read_me
 from .rows import ExportRows
 
 _FORMULA_NOTE = (
@@ -62,12 +62,13 @@ def _tables(run: Run) -> dict[str, Sheet]:
 def _workbook_writer(run: Run, report: Report | None, progress: Progress) -> Writer:
     """One file, with a sheet for each table, the read-me and the report."""
     from ..files.write_xlsx import write_xlsx
+    from .report_sheet import write_read_me, write_report
 
     tables = _tables(run)
     part_names = {part: f"the sheet “{sheet.name}”" for part, sheet in tables.items()}
-    pages = {"Read me": read_me(run, part_names, [])}
+    pages = {"Read me": partial(write_read_me, read_me(run, part_names, []))}
     if report:
-        pages["Report"] = report_lines(report)
+        pages["Report"] = partial(write_report, report)
     return partial(write_xlsx, sheets=list(tables.values()), pages=pages, progress=progress)
 
 
@@ -92,12 +93,12 @@ def _separate_writers(
 
 
 def _report_writers(
-    report: Report, pictures: Pictures, to_pdf: Callable[[str], bytes] | None
+    report: Report, pictures: Pictures, to_pdf: Callable[[Report, Pictures], bytes] | None
 ) -> dict[str, Writer]:
     writers: dict[str, Writer] = {}
     writers["report"] = lambda stream: stream.write(render_html(report, pictures).encode())
     if to_pdf:
-        writers["pdf"] = lambda stream: stream.write(to_pdf(render_html(report, pictures, for_pdf=True)))
+        writers["pdf"] = lambda stream: stream.write(to_pdf(report, pictures))
     return writers
 
 
@@ -116,7 +117,7 @@ def export_run(
     progress: Progress,
     report: Report | None = None,
     pictures: Pictures | None = None,
-    to_pdf: Callable[[str], bytes] | None = None,
+    to_pdf: Callable[[Report, Pictures], bytes] | None = None,
 ) -> Exported:
     destination.check(run.plan)
     files = destination.files(run.plan)

@@ -1,6 +1,6 @@
 """Rows to be written. Writers ask for them a batch at a time, so no whole copy is ever held."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from .. import limits, words
@@ -58,14 +58,6 @@ class Sheet:
         width = len(self.fields)
         cells = _CELLS_A_BATCH * (1 + width // _COLUMNS_A_STEP)
         return min(cells, _MAX_CELLS_A_BATCH) // width
-
-
-@dataclass(frozen=True)
-class PageLine:
-    """A row of a sheet that is meant for reading. A single cell is a paragraph."""
-
-    cells: Sequence[str]
-    bold: bool = False
 
 
 def check_fits_a_sheet(rows: int, columns: int = 0) -> None:

@@ -8,6 +8,7 @@ write error cells and every digit of a number.
 import io
 import re
 import zipfile
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import IO, BinaryIO
 
@@ -16,17 +17,15 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.compute as pc
 from openpyxl.cell import Cell
-from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.styles import Font, PatternFill
 from openpyxl.styles.numbers import is_date_format, is_timedelta_format
 from openpyxl.utils import get_column_letter
-from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
-from .. import limits
 from ..progress import Progress
 from ..table.cells import Cells, Texts, join
 from .cell_xml import Styles, ValueKind, cell_xml, escape_unwritable
-from .sheet import OutputColumn, PageLine, Sheet, check_fits_a_sheet
+from .sheet import OutputColumn, Sheet, check_fits_a_sheet
 
 _DEFAULT_FORMATS: dict[ValueKind, str] = {
     "number": "General",
@@ -48,24 +47,22 @@ _FORMATTED_PADDING = 6
 _MIN_WIDTH = 9
 _MAX_WIDTH = 45
 
-# Sheets that are meant for reading. Widths are in characters, and heights in points.
-_PAGE_WIDTHS = (34, 16, 16, 16, 16, 16, 16, 16, 16)
-_LINE_HEIGHT = 15
-_MAX_ROW_HEIGHT = 400
-_MAX_PAGE_TEXT = limits.SHEET_CELL_CHARACTERS // 2
-
 
 def write_xlsx(
-    stream: BinaryIO, sheets: list[Sheet], pages: dict[str, list[PageLine]], progress: Progress
+    stream: BinaryIO,
+    sheets: list[Sheet],
+    pages: Mapping[str, Callable[[Worksheet], None]],
+    progress: Progress,
 ) -> None:
+    """`pages` has a function that fills each sheet that is meant for reading."""
     book = openpyxl.Workbook()
     book.remove(book.active)
     book.properties.creator = "EvenSheet"
     data_parts: dict[str, tuple[Sheet, list[Styles]]] = {}
     for number, sheet in enumerate(sheets, 1):
         data_parts[f"xl/worksheets/sheet{number}.xml"] = sheet, _start_sheet(book, sheet)
-    for name, lines in pages.items():
-        _write_page(book.create_sheet(name), lines)
+    for name, fill in pages.items():
+        fill(book.create_sheet(name))
     without_rows = io.BytesIO()
     book.save(without_rows)
 
@@ -83,7 +80,7 @@ def write_xlsx(
                 _splice_rows(target, skeleton.read(part), sheet, styles, progress)
 
 
-def _put_text(worksheet: Worksheet, row: int, column: int, text: str, heading: bool) -> Cell:
+def put_text(worksheet: Worksheet, row: int, column: int, text: str, heading: bool = False) -> Cell:
     cell = worksheet.cell(row, column, escape_unwritable(text))
     cell.data_type = "s"  # Or openpyxl would make a formula of "=…".
     if heading:
@@ -106,7 +103,7 @@ def _start_sheet(book: openpyxl.Workbook, sheet: Sheet) -> list[Styles]:
 
     styles = []
     for number, field in enumerate(sheet.fields, 1):
-        _put_text(worksheet, 1, number, field.name, heading=True)
+        put_text(worksheet, 1, number, field.name, heading=True)
         worksheet.column_dimensions[get_column_letter(number)].width = _column_width(field, sheet.rows)
         formats = _number_formats(field.sheet_format)
         styles.append({kind: style_of(number_format) for kind, number_format in formats.items()})
@@ -155,27 +152,3 @@ def _splice_rows(
     for batch in sheet.encoded_rows(encode_levels, join_cells, typed=True, progress=progress):
         target.write(batch)
     target.write(end_of_rows + after_rows)
-
-
-def _write_page(worksheet: Worksheet, lines: list[PageLine]) -> None:
-    worksheet.sheet_view.showGridLines = False
-    # Printed one page wide, and as long as it takes.
-    worksheet.page_setup.orientation = "landscape"
-    worksheet.page_setup.fitToHeight = 0
-    worksheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
-    for number, width in enumerate(_PAGE_WIDTHS, 1):
-        worksheet.column_dimensions[get_column_letter(number)].width = width
-    wrapped = Alignment(wrap_text=True, vertical="top")
-    for row, line in enumerate(lines, 1):
-        for column, text in enumerate(line.cells, 1):
-            cell = _put_text(worksheet, row, column, text[:_MAX_PAGE_TEXT], heading=line.bold)
-            cell.alignment = wrapped
-        if len(line.cells) == 1:
-            _spread_paragraph(worksheet, row, line.cells[0])
-
-
-def _spread_paragraph(worksheet: Worksheet, row: int, text: str) -> None:
-    worksheet.merge_cells(start_row=row, end_row=row, start_column=1, end_column=len(_PAGE_WIDTHS))
-    # Excel does not fit a row's height to merged cells.
-    line_count = 1 + len(text) // sum(_PAGE_WIDTHS)
-    worksheet.row_dimensions[row].height = min(_MAX_ROW_HEIGHT, _LINE_HEIGHT * line_count)

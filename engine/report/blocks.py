@@ -7,7 +7,17 @@ from typing import Literal
 Tone = Literal["plain", "lead", "strong", "aside", "good", "bad", "warning"]
 """How a text is styled."""
 ColourRole = Literal["common", "rare", "made", "removed", "before", "after", "guide"]
-"""What a colour in a chart stands for. The theme picks the colour."""
+"""What a colour in a chart stands for."""
+INKS: dict[ColourRole, str] = {
+    "common": "#0072b2",
+    "rare": "#e69f00",
+    "made": "#009e73",
+    "removed": "#b9c1c9",
+    "before": "#9aa5b1",
+    "after": "#0072b2",
+    "guide": "#7b8794",
+}
+"""On white. They are Okabe and Ito's, which colour-blind readers can tell apart."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +39,8 @@ class Listing:
     """Text for a program, such as a recipe."""
 
     text: str
+    readable: "TextTable"
+    """The same for a person. The workbook shows this instead."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +96,7 @@ class TextTable:
 class BarSeries:
     name: str
     values: Sequence[float]
-    labels: Sequence[str]
+    labels: Sequence[str | Figure]
     """The text at the end of each bar."""
     colour_role: ColourRole
 

@@ -15,6 +15,7 @@ from ..sampling.registry import STRATEGIES
 from ..synthesis.quality import Quality
 from ..table.classes import Classes
 from ..table.column import Column
+from . import figures
 from .blocks import Bars, BarSeries, Chart, ColourRole, Line, Plot
 from .figures import figure
 
@@ -146,7 +147,7 @@ def importance(losses: Mapping[str, float]) -> Bars:
     """`losses` has the most important column first."""
     leading = list(losses.items())[:_MAX_IMPORTANCE_BARS]
     shown = {name: loss for name, loss in leading if loss >= _MIN_IMPORTANCE}
-    labels = [f"{loss:.3f}" for loss in shown.values()]
+    labels = [figures.score(loss) for loss in shown.values()]
     series = BarSeries("ROC AUC lost", list(shown.values()), labels, "after")
     return Bars("ROC AUC lost when a column is shuffled", list(shown), [series])
 
@@ -190,7 +191,7 @@ def _category_bars(title: str, column: Column, groups: Sequence[_Group], all_val
     series = []
     for name, values, colour_role in groups:
         shares = [float(equal_nan(values, category).mean()) for category in shown]
-        series.append(BarSeries(name, shares, [words.percent(share) for share in shares], colour_role))
+        series.append(BarSeries(name, shares, [figures.share(share) for share in shares], colour_role))
     return Bars(title, [_cell_text(column, category) for category in shown], series)
 
 

@@ -10,6 +10,7 @@ from ..models.metrics import CLASS_METRICS, METRICS
 from ..runs import Run
 from .blocks import Block, Bullets, Cell, Listing, Section, Text, TextTable
 from .figures import with_interval
+from .settings import settings_table
 from .tables import confusion_table, result_titles, shown_results
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "imbalanced-learn", "pandas", "pyarrow")
@@ -80,6 +81,6 @@ def how_to_repeat(run: Run) -> Section:
     blocks: list[Block] = [
         Text("The same file, recipe and versions give the same rows and scores. The recipe is below."),
         TextTable(["Input", ""], inputs, text_columns=2),
-        Listing(recipe_on_one_line),
+        Listing(recipe_on_one_line, settings_table(run.recipe)),
     ]
     return Section("To repeat this", blocks, detail=True)

@@ -10,18 +10,16 @@ from .. import RESOURCES
 from .blocks import Block, Chart, Report
 
 Pictures = Mapping[Chart, bytes]
-"""A PNG for each chart. Charts with none are left out."""
+"""An SVG for each chart. Charts with none are left out."""
 
 
-def render_html(report: Report, pictures: Pictures, for_pdf: bool = False) -> str:
-    """`for_pdf` keeps to the HTML that Qt's text layout understands."""
+def render_html(report: Report, pictures: Pictures) -> str:
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     template = environment.from_string((RESOURCES / "report.html").read_text(encoding="utf-8"))
     return template.render(
         report=report,
         sections=[(section, _grouped_by_kind(section.blocks)) for section in report.sections],
         pictures={chart: b64encode(picture).decode() for chart, picture in pictures.items()},
-        for_pdf=for_pdf,
     )
 
 

@@ -117,7 +117,7 @@ def _chart(scores: UsualScores, goal: Goal) -> Bars:
     def series(name: str, values: list[float], colour_role: ColourRole) -> BarSeries:
         # Kappa can be negative. Its bar is then empty, and its label tells.
         lengths = [max(0.0, sign_of(goal) * value) for value in values]
-        return BarSeries(name, lengths, [goal_figure(value, goal) for value in values], colour_role)
+        return BarSeries(name, lengths, [figures.goal_score(value, goal) for value in values], colour_role)
 
     by_title = _by_title(scores)
     original = series("Original rows", [difference.original for difference in by_title.values()], "before")

@@ -55,7 +55,7 @@ def test_balance_with_a_report(cli):
     assert all({*METRICS, "confusion"} <= set(answer["metrics"][result]) for result in RESULTS)
     assert answer["metrics"]["always_common"]["confusion"] == [[140, 0], [20, 0]]
     page = Path("out.report.html").read_text(encoding="utf-8")
-    assert page.count('src="data:image/png') >= 6
+    assert page.count('src="data:image/svg+xml') >= 6
     assert not re.search(r"https?:|<script", page)
     assert Path("out.report.pdf").read_bytes().startswith(b"%PDF")
     assert openpyxl.load_workbook("out.xlsx").sheetnames == [
@@ -64,6 +64,7 @@ def test_balance_with_a_report(cli):
         "Lineage",
         "Read me",
         "Report",
+        "Chart data",
     ]
 
 
@@ -209,7 +210,7 @@ def test_a_report_needs_no_display():
     process = start("balance", "in.csv", "-o", "out.csv", "--model", "logistic")
     assert b"Wrote" in process.communicate()[0]
     assert process.returncode == 0
-    assert "image/png" in Path("out.report.html").read_text(encoding="utf-8")
+    assert "image/svg+xml" in Path("out.report.html").read_text(encoding="utf-8")
 
 
 def test_an_interrupt_exits_with_130_and_writes_nothing(cli, folder, monkeypatch):

@@ -35,7 +35,7 @@ def test_the_sample_from_start_to_export(app, answers):
     assert "Rebalancing" in visible_text(app.show_tab(REPORT))
     export(app, answers, "out.xlsx")
     assert openpyxl.load_workbook("out.xlsx", read_only=False)["Balanced"].max_row == 2 * (2304 + 8000) + 1
-    assert "image/png" in Path("out.report.html").read_text(encoding="utf-8")
+    assert "image/svg+xml" in Path("out.report.html").read_text(encoding="utf-8")
     assert button_named(app.window.banner, "Open the report")
     assert not answers.asked
 

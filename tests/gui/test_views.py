@@ -23,7 +23,7 @@ from gui import dialogs, theme
 from gui.chart_view import ChartView
 from gui.manual import DOCS, PAGES, Manual
 from gui.pages.results import NEW, REPORT, ROWS, THRESHOLD
-from gui.plotting import picture
+from gui.pictures import picture
 from gui.wizards.importing import ImportDialog
 from tests.gui.driver import click, pause, pick, visible_text
 from tests.tables import mixed
