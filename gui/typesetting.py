@@ -37,6 +37,7 @@ _SMALL = Style(10, "muted")
 _TONES: dict[Tone, Style] = {
     "plain": Style(13),
     "lead": Style(16, bold=True),
+    "strong": Style(13, bold=True),
     "aside": Style(11, "muted"),
     "good": Style(16, "good", bold=True),
     "bad": Style(16, "bad", bold=True),

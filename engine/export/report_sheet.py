@@ -67,6 +67,7 @@ _BOLD = _font(bold=True)
 _TONES: dict[Tone, Font] = {
     "plain": _font(),
     "lead": _font(13, bold=True),
+    "strong": _BOLD,
     "aside": _font(10, "566372"),
     "good": _font(13, "00694C", bold=True),
     "bad": _font(13, "A63C00", bold=True),
@@ -140,12 +141,15 @@ def _bars_table(bars: Bars) -> TextTable:
 
 
 def _with_figures_of_bars(blocks: Sequence[Block]) -> Iterator[Block]:
-    """Bars get a table, unless the section has one with a row for each of them."""
-    tables = [block for block in blocks if isinstance(block, TextTable)]
-    row_names = [{row[0] for row in table.rows} for table in tables]
+    """Bars get a table, unless the section has their figures in one already."""
+    rows = [row for block in blocks if isinstance(block, TextTable) for row in block.rows]
+    tabled = {(row[0], cell.value) for row in rows for cell in row if isinstance(cell, Figure)}
     for block in blocks:
-        if isinstance(block, Bars) and not any(names >= set(block.categories) for names in row_names):
-            yield _bars_table(block)
+        if isinstance(block, Bars):
+            table = _bars_table(block)
+            drawn = {(row[0], cell.value) for row in table.rows for cell in row if isinstance(cell, Figure)}
+            if not drawn <= tabled:
+                yield table
         yield block
 
 

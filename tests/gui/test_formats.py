@@ -7,7 +7,9 @@ import shutil
 import subprocess
 import unicodedata
 from base64 import b64decode
+from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import get_args
 
 import openpyxl
@@ -32,6 +34,7 @@ from engine.report.blocks import (
     Section,
     Text,
     TextTable,
+    Tone,
 )
 from engine.report.html import render_html
 from gui import printing
@@ -162,6 +165,8 @@ def test_the_report_under_test_has_every_kind_of_block(report):
     "read", [window_text, html_text, pytest.param(pdf_text, marks=needs_poppler), sheet_text]
 )
 def test_every_block_is_in_every_format(report, read, qtbot):
+    tones = Section("Tones", [Text(f"A text that is {tone}.", tone) for tone in get_args(Tone)])
+    report = replace(report, sections=[*report.sections, tones])
     wanted = [section.title for section in report.sections]
     for block in blocks_of(report):
         is_replaced = read is sheet_text and isinstance(block, Listing)
@@ -242,10 +247,16 @@ def test_the_sheet_has_real_numbers_and_no_json(report):
 
 
 def test_the_sheet_gives_the_figures_of_the_columns_that_matter(report):
-    section = next(section for section in report.sections if section.title == "The columns that matter most")
-    bars = next(block for block in section.blocks if isinstance(block, Bars))
-    values = [cell.value for cell in filled_cells(sheet_of(Report("", "", [section])))]
-    assert values[values.index(bars.categories[0]) + 1] == pytest.approx(bars.series[0].values[0])
+    bars = next(chart for chart in report.charts() if "shuffled" in chart.title)
+    values = [cell.value for cell in filled_cells(sheet_of(report))]
+    for name, loss in zip(bars.categories, bars.series[0].values, strict=True):
+        assert (name, pytest.approx(loss)) in pairwise(values)
+
+
+def test_bars_get_no_second_table_of_the_same_figures():
+    bars = Bars("Rows", ["no"], [BarSeries("Before", [7], ["7"], "before")])
+    table = TextTable(["Class", "Rows"], [["no", figures.count(7)]])
+    assert [cell.value for cell in filled_cells(sheet_of(report_of(table, bars)))].count(7) == 1
 
 
 def test_the_sheet_clips_nothing():
