@@ -188,7 +188,7 @@ class ReportView(QScrollArea):
         self._bodies = {}
         self._drop_anchor()
         page = column(margin=16)
-        content = panel(page)
+        content = panel(column(page, None))
         content.setMaximumWidth(_MAX_PAGE_WIDTH)
         self.setWidget(panel(column(row(content), None), "paper"))
         main = [section for section in sections if not section.detail]
