@@ -10,7 +10,8 @@ from ..models import metrics
 from ..models.catalogue import USUAL_MODELS
 from ..models.fitted import member_log_probabilities
 from ..models.training_set import Fold, TrainingSet
-from ..models.usual import MOST_CATEGORIES, MOST_ROWS, UsualSettings, fit_usual_encoder, fit_usual_models
+from ..models.usual import MOST_ROWS, UsualSettings, fit_usual_models
+from ..models.usual_encoder import MOST_CATEGORIES
 from ..progress import Progress, in_parallel
 from ..recipe import Goal
 from ..sampling.config import SamplerConfig, neighbour_cache
@@ -126,7 +127,7 @@ def _summed_confusion(log_probabilities: Floats, scorer: Scorer) -> Floats:
 
 def _sample(whole: TrainingSet, growth: float, cross_validated: bool, seed: int) -> TrainingSet:
     """The original rows that both sides start from. `growth` is the balanced rows for each of them."""
-    width = len(fit_usual_encoder(whole.sampled(_FEWEST_SAMPLED, seed)).features)
+    width = len(whole.sampled(_FEWEST_SAMPLED, seed).usual_encoder.features)
     n_rows = min(_MOST_ROWS, _MOST_CELLS / max(width, 1)) / growth
     if cross_validated:
         n_rows *= _CROSS_VALIDATION_SHARE
@@ -174,7 +175,7 @@ def _shortcuts(
     if settings.rounds < defaults.rounds:
         notes.append(f"To save time, boosting has {settings.rounds} rounds instead of {defaults.rounds}.")
     columns = training.rows.columns
-    n_used = len(fit_usual_encoder(training).ranked_columns)
+    n_used = len(training.usual_encoder.ranked_columns)
     if n_used < len(columns):
         notes.append(
             f"The models get {n_used:,} of the {len(columns):,} predictors: "

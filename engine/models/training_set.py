@@ -11,6 +11,7 @@ from ..table.rows import Rows
 from .encoder import Encoder
 from .folds import draw_folds, draw_share, groups_by_class
 from .metrics import Averaging
+from .usual_encoder import fit_usual_encoder
 
 _FOLDS = 5
 _FOLDS_WHEN_LARGE = 3
@@ -67,6 +68,10 @@ class TrainingSet:
     @cached_property
     def deriving_encoder(self) -> Encoder:
         return Encoder.fit(self.rows, self.groups, derive=True)
+
+    @cached_property
+    def usual_encoder(self) -> Encoder:
+        return fit_usual_encoder(self.rows, self.plain_encoder.ranked_columns)
 
     def take(self, rows: Ints, is_fold: bool = False) -> "TrainingSet":
         return TrainingSet(self.rows.take(rows), self.groups[rows], self.classes, is_fold)

@@ -1,33 +1,21 @@
-"""The usual models: five of scikit-learn's at their defaults, which stand for an analyst's own tool.
-
-Their columns are prepared as such a tool would: one-hot categories, and numbers standardised, with the
-median in blanks. There is no target encoding, no derived feature and no tuning.
-"""
+"""The usual models: five of scikit-learn's at their defaults, which stand for an analyst's own tool."""
 
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import NO_ROWS, Floats, count_distinct, subsample
+from ..arrays import Floats, count_distinct, subsample
 from ..progress import Progress, in_parallel
 from ..synthesis.resampled import ResampledRows
-from ..table.rows import Rows
 from .catalogue import USUAL_MODELS
 from .design_matrix import DesignMatrix
-from .encoder import Encoder
-from .features import Indicator, Number
 from .fitted import FittedMember, FittedPipeline
-from .scaling import Scale
 from .training_set import TrainingSet
 
 if TYPE_CHECKING:
     from .estimators import Estimator
 
-MOST_CATEGORIES = 60
-"""Of one column. Rarer ones get no feature, so that a column of names cannot make thousands."""
-_MOST_FEATURES = 300
-"""A wider table keeps the columns that separate the classes best, which bounds the time of every fit."""
 MOST_ROWS = 100_000
 """A single tree cannot be cancelled, and more rows would keep it busy for many seconds."""
 _NEIGHBOURS = 5
@@ -54,35 +42,6 @@ class UsualSettings:
         return replace(self, rounds=min(self.rounds, shared_out))
 
 
-def fit_usual_encoder(training: TrainingSet) -> Encoder:
-    rows = training.rows
-    features: list[Number | Indicator] = []
-    columns = []
-    for column in training.plain_encoder.ranked_columns:
-        of_column = _column_features(rows, column)
-        if len(features) + len(of_column) > _MOST_FEATURES:
-            break
-        features += of_column
-        columns.append(column)
-    scales = [_scale(rows, feature) for feature in features]
-    return Encoder(features, scales, frozenset(), NO_ROWS, columns)
-
-
-def _column_features(rows: Rows, column: int) -> list[Number | Indicator]:
-    if rows.columns[column].measured:
-        return [Number(column)]
-    categories, counts = np.unique(rows.values(column), return_counts=True)
-    commonest = categories[np.argsort(-counts, kind="stable")[:MOST_CATEGORIES]]
-    return [Indicator(column, float(category)) for category in commonest]
-
-
-def _scale(rows: Rows, feature: Number | Indicator) -> Scale | None:
-    if isinstance(feature, Indicator):
-        return None
-    # A blank is filled, and gets no feature that marks it.
-    return replace(Scale.fit(rows.values(feature.column)), has_blanks=False)
-
-
 def fit_usual_models(
     training: TrainingSet,
     resampled: ResampledRows | None,
@@ -94,7 +53,7 @@ def fit_usual_models(
 
     The encoder comes from the original rows, so it is the same with and without rebalancing.
     """
-    encoder = fit_usual_encoder(training)
+    encoder = training.usual_encoder
     rows = resampled.rows if resampled else training.rows
     rows = rows.take(subsample(len(rows), MOST_ROWS))
     class_weights = resampled.class_weights if resampled else None
