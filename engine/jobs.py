@@ -21,14 +21,15 @@ from .evaluation.split import split_rows as split_rows
 from .export.destination import Destination, Exported
 from .export.writing import export_run as export_run
 from .export.writing import export_scores
-from .files.opening import open_table as open_table
+from .files import opening
+from .files.reopening import open_real_rows
 from .files.sheet import check_fits_a_sheet
 from .models.catalogue import MODELS, resolve_model
 from .models.threshold import DecisionRule
 from .models.training import CrossFit, cross_fit
 from .models.training_set import TrainingSet
 from .progress import Progress
-from .recipe import Recipe
+from .recipe import Reading, Recipe
 from .report.sections import build_report as build_report
 from .runs import Run, RunPlan, Scoring
 from .runs import plan_run as plan_run
@@ -45,6 +46,13 @@ from .table.table import Table
 
 _MOST_ROWS_FOR_SCORING = 400_000
 """Five times a report's, since only one model is trained, and its predictions are acted on."""
+
+
+def open_table(origin: Path | str, reading: Reading, progress: Progress) -> Table:
+    """A table to learn from. Of an export of ours, that is only the real rows."""
+    if isinstance(origin, Path):
+        return open_real_rows(origin, reading, progress)
+    return opening.open_table(origin, reading, progress)
 
 
 def open_dataset(origin: Path | str, recipe: Recipe, progress: Progress) -> tuple[Dataset, Recipe]:
@@ -220,5 +228,5 @@ def open_for_scoring(
 ) -> NewRows:
     """Reads a file of new rows the way that the training file was read."""
     schema = Schema.fit(dataset, recipe.reading)
-    table = open_table(path, replace(schema.reading, sheet=sheet, header_row=header_row), progress)
+    table = opening.open_table(path, replace(schema.reading, sheet=sheet, header_row=header_row), progress)
     return schema.transform(table)

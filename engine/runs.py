@@ -73,7 +73,7 @@ class RunPlan:
             added = np.minimum(self.wanted, self.before - self.wanted).sum()
         else:
             added = 0
-        return len(self.dataset.table) + int(added)
+        return self.dataset.table.rows_read + int(added)
 
     def training_set(self) -> TrainingSet:
         rows = self.split.training

@@ -69,8 +69,12 @@ def _what_is_not_real(run: Run) -> list[str]:
         f"{words.quoted(name)} {words.percent(count / len(classes.rows))}"
         for name, count in classes.by_name(classes.counts).items()
     ]
+    listed = words.listing(shares, limits.CLASSES)
+    real_shares = f"The real class shares are {listed}."
+    if run.dataset.table.reopened.undersampled:
+        real_shares = f"The source was itself undersampled, so its class shares are not real: {listed}."
     paragraphs = [
-        f"The real class shares are {words.listing(shares, limits.CLASSES)}.",
+        real_shares,
         "Totals, averages and rates from balanced rows are not real. Take those from the source file.",
     ]
     if len(run.resampled.made):

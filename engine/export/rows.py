@@ -11,9 +11,9 @@ from ..caching import cached_property
 from ..runs import Run
 from ..table.cells import Cells, Texts, join, replace_where
 from ..table.column import Column
-
-ORIGINS = ("real", "copy", "made")
-REAL, COPY, MADE = range(len(ORIGINS))
+from ..table.reopened import COPY as COPY
+from ..table.reopened import MADE as MADE
+from ..table.reopened import REAL as REAL
 
 _MAX_PARENTS_LISTED = 100
 """A cluster's centre can have thousands of parents, too many for one cell."""

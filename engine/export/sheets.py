@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import IntEnum
 
 import numpy as np
@@ -9,17 +10,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Ints, Numbers
+from ..files import lineage
+from ..files.lineage_search import BALANCED_SHEET, LINEAGE_SHEET, TEST_SHEET
 from ..files.sheet import OutputColumn, Sheet
 from ..runs import Run, Scoring
 from ..table import naming
-from ..table.cells import Cells, Tag, number_texts
+from ..table.cells import Cells, Tag, join, number_texts
 from ..table.classes import LEFT_OUT, NO_CLASS
 from ..table.column import Column
+from ..table.fingerprints import row_fingerprints
+from ..table.reopened import ORIGINS, REAL
 from ..table.roles import ColumnRole
 from ..table.table import Source
-from .rows import ORIGINS, REAL, ExportRows, RealRows
+from .rows import ExportRows, RealRows
 
-_PARTS = ("balanced", "test", "left out")
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9]\d{0,8}")
 """A class name that loses nothing by being written as a number: no leading zero, and nine digits at most."""
 _PROBABILITY_DECIMALS = 9
@@ -34,6 +38,7 @@ class _Reason(IntEnum):
     CLASS_LEFT_OUT = 2
     REMOVED = 3
     AVERAGED = 4
+    NOT_REAL = 5
 
 
 def moved_columns(run: Run) -> list[ColumnRole]:
@@ -48,7 +53,7 @@ def data_columns(run: Run) -> list[Column]:
 
 def weight_name(run: Run) -> str:
     taken = {naming.key_of(column_role.name) for column_role in run.dataset.column_roles}
-    return naming.unused("sample_weight", taken)
+    return naming.unused(lineage.WEIGHT, taken)
 
 
 def _data_output(column: Column, rows: RealRows | ExportRows, source: Source, name: str = "") -> OutputColumn:
@@ -91,7 +96,7 @@ def balanced_sheet(export_rows: ExportRows) -> Sheet:
     class_weights = run.resampled.class_weights
     if class_weights is not None:
         outputs.append(_number_output(weight_name(run), class_weights[export_rows.labels], source))
-    return Sheet("Balanced", outputs, len(export_rows))
+    return Sheet(BALANCED_SHEET, outputs, len(export_rows))
 
 
 def held_out_sheet(run: Run) -> Sheet:
@@ -100,45 +105,89 @@ def held_out_sheet(run: Run) -> Sheet:
     outputs = [_data_output(column, rows, source) for column in data_columns(run)]
     if run.resampled.class_weights is not None:
         outputs.append(_number_output(weight_name(run), np.ones(len(rows)), source))
-    return Sheet("Test", outputs, len(rows))
+    return Sheet(TEST_SHEET, outputs, len(rows))
 
 
 def lineage_sheet(export_rows: ExportRows) -> Sheet:
     """A row for each balanced row, then for each test row, then for each row of the file that is in neither."""
     run = export_rows.run
-    table, classes = run.dataset.table, run.dataset.classes
+    table, classes, reopened = run.dataset.table, run.dataset.classes, run.dataset.table.reopened
     test = run.plan.split.test
     reason_of_row = _reasons_for_leaving_out(run)
     left_out = np.flatnonzero(reason_of_row != _Reason.NONE)
     unbalanced = np.r_[test, left_out]
     rows = RealRows(np.r_[export_rows.sources, unbalanced])
 
-    parts = np.repeat(np.arange(len(_PARTS), dtype=np.int8), [len(export_rows), len(test), len(left_out)])
-    origins = np.r_[export_rows.origins, np.full(len(unbalanced), REAL, np.int8)]
-    reasons = np.r_[np.full(len(rows) - len(left_out), _Reason.NONE, np.int8), reason_of_row[left_out]]
+    # The rows that a reopened export lost come last. They are not in the table, so they have no cells.
+    sizes = [len(export_rows), len(test), len(left_out) + len(reopened.left_out_numbers)]
+    parts = np.repeat(np.arange(len(lineage.PARTS), dtype=np.int8), sizes)
+    origins = np.r_[export_rows.origins, np.full(len(unbalanced), REAL, np.int8), reopened.left_out_origins]
+    row_numbers = np.r_[table.row_numbers[rows.sources], reopened.left_out_numbers]
+    reasons = np.r_[
+        np.full(len(rows) - len(left_out), _Reason.NONE, np.int8),
+        reason_of_row[left_out],
+        np.full(len(reopened.left_out_numbers), _Reason.NOT_REAL, np.int8),
+    ]
     reason_texts = {
-        _Reason.NONE: "",
+        _Reason.NONE: lineage.FROM_UNDERSAMPLED if reopened.undersampled else "",
         _Reason.NO_CLASS: "no class",
         _Reason.CLASS_LEFT_OUT: "class left out",
-        _Reason.REMOVED: f"removed by {run.recipe.strategy}",
-        _Reason.AVERAGED: "averaged into a made row",
+        _Reason.REMOVED: f"{lineage.REMOVED} {run.recipe.strategy}",
+        _Reason.AVERAGED: lineage.AVERAGED,
+        _Reason.NOT_REAL: "no real row of the earlier export",
     }
     outputs = [
-        _word_output("part", _PARTS, parts),
+        _word_output("part", lineage.PARTS, parts),
         _word_output("origin", ORIGINS, origins),
-        _number_output("source_row", table.row_numbers[rows.sources], table.source),
+        _number_output("source_row", row_numbers, table.source),
         _other_parents_output(export_rows),
         _word_output("reason", [reason_texts[reason] for reason in _Reason], reasons),
     ]
+    about_cells = []
     if classes.grouping:
         labels = np.r_[export_rows.labels, classes.of_row[unbalanced]]
         # A row in no class has a negative label, and gets the empty word.
-        outputs.append(_word_output("counted_as", ["", *classes.labels], np.maximum(labels + 1, 0)))
-    taken = {naming.key_of(output.name) for output in outputs}
+        about_cells.append(_word_output(lineage.COUNTED_AS, ["", *classes.labels], np.maximum(labels + 1, 0)))
+    taken = {lineage.FINGERPRINT, *(naming.key_of(output.name) for output in [*outputs, *about_cells])}
     for column_role in moved_columns(run):
         name = naming.unused(column_role.name, taken)
-        outputs.append(_data_output(column_role.column, rows, table.source, name))
-    return Sheet("Lineage", outputs, len(rows))
+        about_cells.append(_data_output(column_role.column, rows, table.source, name))
+    if (export_rows.origins != REAL).any():
+        about_cells.append(_fingerprint_output(export_rows, RealRows(unbalanced)))
+    outputs += [_blank_from(len(rows), output) for output in about_cells]
+    return Sheet(LINEAGE_SHEET, outputs, len(parts))
+
+
+def _blank_from(first_blank: int, output: OutputColumn) -> OutputColumn:
+    def cells_of(batch: slice, typed: bool) -> Cells:
+        if batch.stop <= first_blank:
+            return output.cells(batch, typed)
+        blanks = Cells(
+            pa.array([""]), np.array([Tag.EMPTY], np.uint8), np.zeros(batch.stop - batch.start, int)
+        )
+        if batch.start >= first_blank:
+            return blanks
+        filled = output.cells(slice(batch.start, first_blank), typed)
+        return blanks.with_rows(np.arange(len(filled)), filled)
+
+    return replace(output, cells=cells_of)
+
+
+def _fingerprint_output(export_rows: ExportRows, unbalanced: RealRows) -> OutputColumn:
+    """By these the rows are known again, however they have been sorted or filtered."""
+    columns = data_columns(export_rows.run)
+    every_row = slice(None)
+    values = (
+        np.r_[export_rows.values(column, every_row), unbalanced.values(column, every_row)]
+        for column in columns
+    )
+    fingerprints = row_fingerprints(columns, values)
+
+    def cells_of(batch: slice, _: bool) -> Cells:
+        digits = pc.cast(pa.array(fingerprints[batch]), pa.string())
+        return Cells.each(join(lineage.FINGERPRINT_PREFIX, digits), Tag.TEXT)
+
+    return OutputColumn(lineage.FINGERPRINT, cells_of)
 
 
 def _reasons_for_leaving_out(run: Run) -> Ints:

@@ -29,6 +29,7 @@ def forecast(plan: RunPlan) -> list[str]:
         sentences.append(plan.strategy.caveat)
     if left_out:
         sentences.append(f"Left out, with no class or on request: {words.count(left_out)}.")
+    sentences += dataset.table.reopened.notes
     if plan.recipe.threshold is not None:
         sentences.append(f"The recipe's threshold of {plan.recipe.threshold:.3g} is used.")
     sentences.append(
@@ -62,7 +63,7 @@ def _change_in_rows(plan: RunPlan) -> str:
 
 def reconciliation(run: Run) -> str:
     """Two sums that account for every row read and every row written."""
-    read = len(run.dataset.table)
+    read = run.dataset.table.rows_read
     kept = int(run.resampled.kept_mask.sum())
     test = len(run.plan.split.test)
     removed = len(run.plan.split.training) - kept

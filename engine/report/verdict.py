@@ -64,7 +64,7 @@ def verdict_on(run: Run) -> Verdict:
         lead=tuple(lead),
         summary=tuple(facts),
         findings=tuple(evidence.findings(run, evaluation)) if evaluation else (),
-        warnings=doubts.suspect_warnings(run),
+        warnings=(*run.dataset.table.reopened.warnings, *doubts.suspect_warnings(run)),
         next_step=next_step(run),
     )
 

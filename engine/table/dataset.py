@@ -126,6 +126,8 @@ def chosen_kinds(table: Table, recipe: Recipe) -> dict[int, Kind]:
 
 def guess_column(table: Table, kinds: dict[int, Kind], index: int) -> ColumnRole:
     """The role that one column suggests by itself. `kinds` holds the user's choices, by column index."""
+    if table.columns[index].name == table.reopened.weight_column:
+        return ColumnRole(table.columns[index], "ignored", "It holds an export's class weights.", "always")
     if index in kinds:
         return guess_role(table.read_as(index, kinds[index]))
     column = table.columns[index]
@@ -147,6 +149,8 @@ def prepare(table: Table, recipe: Recipe, progress: Progress) -> Dataset:
         raise UserError(
             f"{words.quoted(table.source.name)} has no rows under its header. Choose a file with data."
         )
+    if table.reopened.problem:
+        raise UserError(table.reopened.problem)
     progress.step("Checking the columns")
     guesses = guess_roles(table, recipe, progress)
     target = table.index_of(recipe.target) if recipe.target else guess_target(guesses)

@@ -19,6 +19,7 @@ from . import kinds, naming
 from .cells import Cells, Tag
 from .column import Column
 from .kinds import ColumnProfile, Locale
+from .reopened import Reopened
 
 _COLUMNS_LISTED = 12
 _STRAYS_LISTED = 3
@@ -48,10 +49,16 @@ class Table:
     """What was passed over or filled in while the table was found."""
     doubts: tuple[str, ...] = ()
     """Assumptions that the file gave no evidence for."""
+    reopened: Reopened = field(default_factory=Reopened)
     _reread: dict[tuple[str, Kind], Column] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.row_numbers)
+
+    @property
+    def rows_read(self) -> int:
+        """With those of a reopened export that were left out."""
+        return len(self) + len(self.reopened.left_out_numbers)
 
     @cached_property
     def _index_by_key(self) -> dict[str, int]:
@@ -59,7 +66,7 @@ class Table:
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        return (*self.layout_notes, *filter(None, map(_strays_note, self.columns)))
+        return (*self.reopened.notes, *self.layout_notes, *filter(None, map(_strays_note, self.columns)))
 
     def find(self, name: str) -> int | None:
         return self._index_by_key.get(naming.key_of(name))
