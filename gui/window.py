@@ -265,9 +265,6 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{state.table.source.name} – EvenSheet")
         if isinstance(origin, Path) and origin != SAMPLE:
             dialogs.add_recent(origin.resolve())
-        reopened = state.table.reopened
-        if reopened.notes:
-            self.banner.tell(" ".join(reopened.notes), "warning" if reopened.warnings else "plain")
         if ask_about_doubts and state.table.doubts:
             self.reimport()
         self.warm_up()

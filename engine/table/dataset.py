@@ -89,7 +89,8 @@ class Dataset:
 
     @cached_property
     def notices(self) -> list[Notice]:
-        return [leak_notice(column_role) for column_role in self.column_roles if column_role.is_leak]
+        leaks = [leak_notice(column_role) for column_role in self.column_roles if column_role.is_leak]
+        return [*map(Notice, self.table.reopened.notes), *leaks]
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
@@ -97,7 +98,7 @@ class Dataset:
         for column_role in self.column_roles:
             if column_role.moves == "always" and not column_role.is_leak:
                 notes.append(f"{words.quoted(column_role.name)} is set aside. {column_role.reason}")
-        notes += [notice.text for notice in self.notices]
+        notes += [notice.text for notice in self.notices if notice.text not in notes]
         if self.suspects:
             suspects = words.names(column_role.name for column_role in self.suspects)
             notes.append(
