@@ -114,6 +114,17 @@ def with_rule(run: Run, rule: DecisionRule) -> Run:
     return replace(run, plan=replace(run.plan, recipe=recipe), evaluation=scores)
 
 
+def with_class_names(run: Run, dataset: Dataset, recipe: Recipe) -> Run:
+    """The same run under the display names of a dataset with the same classes. Nothing is trained again."""
+    classes = replace(run.dataset.classes, names=dataset.classes.names)
+    plan = replace(
+        run.plan,
+        dataset=replace(run.dataset, classes=classes),
+        recipe=replace(run.recipe, class_names=recipe.class_names),
+    )
+    return replace(run, plan=plan)
+
+
 def _learnable(plan: RunPlan) -> TrainingSet:
     training = plan.training_set()
     if reason := evaluation.why_unscorable(training):

@@ -17,7 +17,16 @@ from engine.table.table import Table
 from gui.tasks import TaskRunner
 
 # The fields of a recipe whose change needs a new dataset, or a new split.
-_DATASET_FIELDS = ("target", "kinds", "roles", "positive", "against_rest", "merge", "leave_out")
+_DATASET_FIELDS = (
+    "target",
+    "kinds",
+    "roles",
+    "positive",
+    "against_rest",
+    "merge",
+    "leave_out",
+    "class_names",
+)
 _SPLIT_FIELDS = ("test_share", "group_by", "test_latest", "seed")
 
 

@@ -49,6 +49,10 @@ class Workspace(QTabWidget):
         self._usual_models: UsualModelsJob | None = None
         self._evaluating = False
         self._export_when_evaluated = False
+        self._renaming: tuple[Result, tuple[str, ...]] | None = None
+        """The last attempt, which is not repeated if it is cancelled."""
+        self.draft.changed.connect(self._follow_class_names)
+        runner.busy_changed.connect(self._follow_class_names)
         runner.busy_changed.connect(self._enable_buttons)
         self._enable_buttons()
 
@@ -105,6 +109,7 @@ class Workspace(QTabWidget):
         if self.results is None:
             self.results = ResultsPage(self.runner, self.export, self.evaluate, self._retune)
             self._usual_models = UsualModelsJob(self.results, self.runner)
+            self.results.selected.connect(self._follow_class_names)
             self.addTab(self.results, "Results")
         self.results.add(result)
         self.setCurrentWidget(self.results)
@@ -145,6 +150,22 @@ class Workspace(QTabWidget):
                 lambda _: Result.of(jobs.with_rule(old.run, rule), old.export_rows),
                 partial(page.update_result, old),
             )
+
+    def _follow_class_names(self) -> None:
+        """Words the result on screen anew when its classes have been renamed."""
+        page, dataset, recipe = self.results, self.draft.dataset, self.draft.state.recipe
+        if not page or not page.results or not dataset or self.runner.busy:
+            return
+        old, classes = page.current, dataset.classes
+        shown = old.run.dataset.classes
+        same_classes = old.run.recipe.target == recipe.target and shown.labels == classes.labels
+        if not same_classes or shown.names == classes.names or self._renaming == (old, classes.names):
+            return
+        self._renaming = (old, classes.names)
+        self.runner.start(
+            lambda _: Result.of(jobs.with_class_names(old.run, dataset, recipe), old.export_rows),
+            partial(page.update_result, old),
+        )
 
     def compare(self) -> None:
         wizard = CompareWizard(self, self.runner, self.draft.state)

@@ -21,7 +21,16 @@ from ..report.verdict import verdict_on
 from ..runs import Run
 from ..sampling.advice import advise, slowness
 from ..table.table import Table
-from .command import Answer, Context, Facts, aligned, draw_charts, open_dataset, with_hints
+from .command import (
+    Answer,
+    Context,
+    Facts,
+    aligned,
+    check_named_classes,
+    draw_charts,
+    open_dataset,
+    with_hints,
+)
 from .facts import column_facts, entry_facts, score_facts
 from .options import recipe_from
 
@@ -46,6 +55,7 @@ def inspect(context: Context) -> Answer:
         facts |= {"target": None, "classes": {}, "advice": "", "columns": columns}
         return Answer(facts, _table_lines(table, columns), [*table.doubts, *table.notes, str(error)])
 
+    check_named_classes(context, dataset)
     advice = advise(dataset)
     class_counts = dataset.classes.named(dataset.classes.counts)
     columns = [column_facts(role) for role in dataset.column_roles]

@@ -12,6 +12,7 @@ from ..progress import Progress
 from ..recipe import Recipe
 from ..report.blocks import Report, TextTable
 from ..report.html import Pictures
+from ..table.classes import match_label
 from ..table.dataset import Dataset
 from .options import recipe_from
 
@@ -59,11 +60,19 @@ def open_dataset(context: Context, path: Path) -> tuple[Dataset, Recipe, list[st
     """The dataset, the recipe as it fits, and notes for the user."""
     asked = recipe_from(context.options)
     dataset, recipe = jobs.open_dataset(path, asked, context.progress)
+    check_named_classes(context, dataset)
     notes = []
     if not asked.target:
         target = words.quoted(dataset.target.name)
         notes.append(f"The target was guessed to be {target}. Name another with --target.")
     return dataset, recipe, notes
+
+
+def check_named_classes(context: Context, dataset: Dataset) -> None:
+    """A recipe may hold names for classes that are gone, but in an option that is a typing mistake."""
+    labels = list(dict.fromkeys([*dataset.classes.labels, *dataset.classes.counts_in_file]))
+    for label, _ in context.options.class_name:
+        match_label(label.strip(), labels)
 
 
 def with_hints(notes: Iterable[str], dataset: Dataset) -> list[str]:

@@ -168,6 +168,7 @@ def _add_columns_options(parser: argparse.ArgumentParser) -> None:
     add("--keep", "COLUMN", "keep a column in the data that would move to the lineage")
     add("--kind", "COLUMN=KIND", f"read a column as {words.listing(KINDS, last='or')}", _pair(_kind))
     add("--merge", "CLASS=INTO", "count one class as another", _pair(str))
+    add("--class-name", "CLASS=NAME", 'what reports call a class, such as "1 = Fraud"', _pair(str))
     add("--leave-out", "CLASS", "leave a class out")
     group.add_argument("--positive", metavar="CLASS", help="the class of interest (default: the rarest)")
     group.add_argument(
@@ -293,6 +294,7 @@ def recipe_from(options: argparse.Namespace) -> Recipe:
         roles=recipe.roles | roles,
         kinds=recipe.kinds | dict(options.kind),
         merge=recipe.merge | dict(options.merge),
+        class_names=recipe.class_names | {label.strip(): name for label, name in options.class_name},
         keep=_extended(recipe.keep, options.keep),
         leave_out=_extended(recipe.leave_out, options.leave_out),
         rules_off=_extended(recipe.rules_off, given.get("rule_off", [])),

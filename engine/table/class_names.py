@@ -15,6 +15,11 @@ _ANSWERS = frozenset({
 _MAX_LETTERS_IN_A_CODE = 1
 
 
+def label_key(label: str) -> str:
+    """Equal for labels that differ only in case, spaces or quotes."""
+    return category_key(label.strip().strip("'\""))
+
+
 def rest_label(positive: str) -> str:
     """The label of all other classes together."""
     return f"not {positive}"
@@ -22,25 +27,25 @@ def rest_label(positive: str) -> str:
 
 def display_names(target: str, labels: Sequence[str], given: dict[str, str]) -> tuple[str, ...]:
     """A name for each label. Names given to classes that are merged or left out just now do no harm."""
-    given_by_key = {category_key(label): name.strip() for label, name in given.items() if name.strip()}
-    names = {label: given_by_key.get(category_key(label)) or _default_name(target, label) for label in labels}
+    given_by_key = {label_key(label): name.strip() for label, name in given.items() if name.strip()}
+    names = {label: given_by_key.get(label_key(label)) or default_name(target, label) for label in labels}
     for label in labels:
         rest = rest_label(label)
-        if rest in names and category_key(rest) not in given_by_key:
-            shown_with_column = category_key(label) not in given_by_key and _is_bare(label)
+        if rest in names and label_key(rest) not in given_by_key:
+            shown_with_column = label_key(label) not in given_by_key and _is_bare(label)
             names[rest] = f"{target} ≠ {label}" if shown_with_column else rest_label(names[label])
     _check_distinct(names)
     return tuple(names.values())
 
 
-def _default_name(target: str, label: str) -> str:
+def default_name(target: str, label: str) -> str:
     return f"{target} = {label}" if _is_bare(label) else label
 
 
 def _is_bare(label: str) -> bool:
     """Whether the label means nothing without its column, like 1, B or Yes."""
     letters = sum(character.isalpha() for character in label)
-    return letters <= _MAX_LETTERS_IN_A_CODE or category_key(label) in _ANSWERS
+    return letters <= _MAX_LETTERS_IN_A_CODE or label_key(label) in _ANSWERS
 
 
 def _check_distinct(names: dict[str, str]) -> None:

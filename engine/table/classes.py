@@ -11,7 +11,7 @@ from ..arrays import Floats, Ints, Numbers
 from ..caching import cached_property
 from ..errors import UserError
 from ..recipe import Recipe
-from .class_names import display_names, rest_label
+from .class_names import display_names, label_key, rest_label
 from .column import Column, category_key
 
 NO_CLASS = -1
@@ -69,9 +69,9 @@ def match_label(label: str, labels: Sequence[str]) -> str:
     """The one of `labels` that the user means, whatever its case, spaces or quotes."""
     if label in labels:
         return label
-    key = category_key(label.strip("'\""))
+    key = label_key(label)
     for candidate in labels:
-        if category_key(candidate.strip("'\"")) == key:
+        if label_key(candidate) == key:
             return candidate
     listed = words.names(labels, _CLASSES_LISTED)
     raise UserError(f"There is no class {words.quoted(label)}. The classes are {listed}.")

@@ -262,7 +262,9 @@ class TargetPicker(QWidget):
         self.problem = label(tone="problem")
         self.choice = Choice("Target column", lambda name: draft.edit(target=name))
         self.classes_button = button("Classes…", lambda: ClassesDialog(self, draft).open())
-        self.classes_button.setToolTip("Choose the class of interest, merge classes, or leave one out")
+        self.classes_button.setToolTip(
+            "Name the classes, choose the one of interest, merge them, or leave one out"
+        )
         title = label("Target", "strong", wrap=False)
         picker = row(title, self.choice, self.classes_button, stretch=self.choice)
         self.setLayout(column(picker, self.problem))

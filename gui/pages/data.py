@@ -68,10 +68,16 @@ class DataPage(QWidget):
         self.target = TargetPicker(self.draft)
         self.severity = label(tone="strong")
         self.chart = ChartView()
+        self.names_button = button("Name the classes…", self.target.classes_button.click)
+        self.names_button.setToolTip("Say what reports call each class, such as Fraud for 1")
         self._advice = column()
         self.rebalance_button = button("Rebalance…", rebalance, primary=True)
         self.compare_button = button("Find the best for me…", compare)
-        balance = scrolling(panel(column(self.severity, self.chart, self._advice, None), "paper"))
+        balance = scrolling(
+            panel(
+                column(self.severity, self.chart, row(self.names_button, None), self._advice, None), "paper"
+            )
+        )
         buttons = row(self.rebalance_button, self.compare_button, stretch=self.rebalance_button)
         side = panel(column(self.target, balance, buttons, margin=12, stretch=balance), "card")
         side.setFixedWidth(400)
@@ -119,6 +125,7 @@ class DataPage(QWidget):
     def _show_balance(self, dataset: Dataset | None) -> None:
         clear(self._advice)
         self.chart.setVisible(dataset is not None)
+        self.names_button.setVisible(dataset is not None)
         self.severity.clear()
         if dataset is None:
             return

@@ -112,7 +112,8 @@ class ResultsPage(QWidget):
         if index == self.current_index:
             tab = self.tabs.currentIndex()
             browsing = self._user_chose_tab and tab in _ROW_TABS
-            self.select(index, tab if browsing else REPORT, same_rows=True)
+            same_names = old.run.dataset.classes.names == new.run.dataset.classes.names
+            self.select(index, tab if browsing else REPORT, same_rows=same_names)
 
     def add_usual_models(self, export_rows: ExportRows, scores: UsualScores | NoScores) -> None:
         """To the results with these rows. A report on screen gains them where it stands."""

@@ -1,20 +1,23 @@
-"""Choosing the class of interest, merging classes and leaving some out."""
+"""Naming the classes, choosing the one of interest, merging classes and leaving some out."""
 
 from collections.abc import Iterable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
+from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit, QWidget
 
 from engine import words
+from engine.errors import UserError
+from engine.table.class_names import default_name, display_names, label_key
 from gui.draft import Draft
-from gui.widgets import Choice, button, column, form, label, panel, row, scrolling, tick_box
+from gui.widgets import Choice, button, column, form, label, panel, row, scrolling, show_if_text, tick_box
 
 _LEAVE_OUT = None
 _CLASS_NAME_LENGTH = 36
+_HEADINGS = ("In the file", "Rows", "Name in reports", "What to do with it")
 
 # In pixels: the dialog grows with each class, up to a limit.
-_BASE_HEIGHT = 220
-_HEIGHT_A_CLASS = 34
+_BASE_HEIGHT = 240
+_HEIGHT_A_CLASS = 40
 _MAX_HEIGHT = 620
 
 
@@ -28,16 +31,26 @@ class ClassesDialog(QDialog):
         class_counts = draft.dataset.classes.counts_in_file if draft.dataset else {}
         self.fates: dict[str, Choice] = {}
         """For each class in the file, the class that it is to count as."""
+        self.names: dict[str, QLineEdit] = {}
+        """For each class in the file, what reports are to call it."""
 
         grid = QGridLayout()
-        for grid_row, (name, count) in enumerate(class_counts.items()):
+        for grid_column, title in enumerate(_HEADINGS):
+            grid.addWidget(label(title, "strong", wrap=False), 0, grid_column)
+        for grid_row, (name, count) in enumerate(class_counts.items(), start=1):
+            self.names[name] = self._build_name_field(name)
             self.fates[name] = self._build_fate_choice(name, class_counts)
             grid.addWidget(label(words.shorten(name, _CLASS_NAME_LENGTH), wrap=False), grid_row, 0)
-            grid.addWidget(label(words.count(count), "aside", wrap=False), grid_row, 1)
-            grid.addWidget(self.fates[name], grid_row, 2)
+            grid.addWidget(label(f"{count:,}", "aside", wrap=False), grid_row, 1)
+            grid.addWidget(self.names[name], grid_row, 2)
+            grid.addWidget(self.fates[name], grid_row, 3)
+        grid.setColumnStretch(2, 1)
+        grid.setHorizontalSpacing(16)
+        self.problem = label(tone="problem")
+        self.problem.hide()
 
         self.positive = Choice("Class of interest", lambda _: None)
-        self._offer_positives(recipe.positive)
+        self._follow_fates(recipe.positive)
         self.against_rest = tick_box("Set it against all the others, as two classes", lambda _: None)
         self.against_rest.setChecked(recipe.against_rest)
         self.against_rest.setEnabled(len(class_counts) > 2)
@@ -45,22 +58,40 @@ class ClassesDialog(QDialog):
         table = scrolling(panel(column(grid, None)))
         layout = column(
             table,
+            label("A name changes only the wording. Exported cells keep the file's own labels.", "aside"),
             form({"Class of interest": self.positive}),
             label("The one that you want to catch. The report counts its cases.", "aside"),
             self.against_rest,
+            self.problem,
             row(None, button("Cancel", self.reject), button("Apply", self.accept, primary=True)),
             margin=16,
             stretch=table,
         )
         self.setLayout(layout)
-        self.resize(640, min(_MAX_HEIGHT, _BASE_HEIGHT + _HEIGHT_A_CLASS * len(class_counts)))
+        self.resize(720, min(_MAX_HEIGHT, _BASE_HEIGHT + _HEIGHT_A_CLASS * len(class_counts)))
+
+    def _build_name_field(self, class_label: str) -> QLineEdit:
+        recipe = self.draft.recipe
+        given = {label_key(named): name for named, name in recipe.class_names.items()}
+        field = QLineEdit(given.get(label_key(class_label), ""))
+        field.setPlaceholderText(default_name(recipe.target or "", class_label))
+        field.setAccessibleName(f"Name of {class_label} in reports")
+        return field
+
+    def _given_names(self) -> dict[str, str]:
+        """With the recipe's names for classes that have no field, such as all others together."""
+        with_field = {label_key(class_label) for class_label in self.names}
+        stored = self.draft.recipe.class_names
+        others = {named: name for named, name in stored.items() if label_key(named) not in with_field}
+        typed = {class_label: field.text().strip() for class_label, field in self.names.items()}
+        return others | {class_label: name for class_label, name in typed.items() if name}
 
     def _build_fate_choice(self, name: str, all_names: Iterable[str]) -> Choice:
         recipe = self.draft.recipe
         options = {name: "Keep as its own class", _LEAVE_OUT: "Leave out"}
         for other in (*all_names, *recipe.merge.values()):
             options.setdefault(other, f"Count as {other}")
-        choice = Choice(f"What to do with {name}", lambda _: self._offer_positives(), options)
+        choice = Choice(f"What to do with {name}", lambda _: self._follow_fates(), options)
         choice.select(_LEAVE_OUT if name in recipe.leave_out else recipe.merge.get(name, name))
         return choice
 
@@ -79,15 +110,25 @@ class ClassesDialog(QDialog):
     def _final_classes(self) -> dict[str, str | None]:
         return {name: self._final_class(name) for name in self.fates}
 
-    def _offer_positives(self, chosen: str | None = None) -> None:
+    def _follow_fates(self, chosen: str | None = None) -> None:
+        """Only a class that remains can be named, or be the class of interest."""
         chosen = chosen or self.positive.value
         remaining = {final: final for final in self._final_classes().values() if final is not _LEAVE_OUT}
+        for class_label, field in self.names.items():
+            field.setEnabled(class_label in remaining)
         self.positive.offer({None: "The rarest", **remaining})
         self.positive.select(chosen if chosen in remaining else None)
 
     def accept(self) -> None:
         finals = self._final_classes()
+        remaining = [final for final in dict.fromkeys(finals.values()) if final is not _LEAVE_OUT]
+        try:
+            display_names(self.draft.recipe.target or "", remaining, self._given_names())
+        except UserError as error:
+            show_if_text(self.problem, str(error))
+            return
         self.draft.edit(
+            class_names=self._given_names(),
             positive=self.positive.value,
             against_rest=self.against_rest.isChecked(),
             merge={name: final for name, final in finals.items() if final not in (name, _LEAVE_OUT)},

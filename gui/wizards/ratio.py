@@ -1,7 +1,7 @@
 """The wizard's choice of ratio, or of a count for each class."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -14,6 +14,7 @@ from engine.runs import RunPlan
 from engine.sampling.advice import cautions
 from engine.sampling.counts import present_ratio, weighs_by_cost
 from engine.sampling.registry import SIZE
+from engine.table.classes import Classes
 from gui.chart_view import ChartView
 from gui.draft import Draft
 from gui.plotting import natural_height
@@ -132,16 +133,16 @@ class RatioPage(DraftPage):
         self.chart.setFixedHeight(max(_MIN_CHART_HEIGHT, natural_height(chart)))
         self.size_field.show_value(plan.wanted.max())
         if tuple(self.counts) != classes.labels:
-            self._build_count_fields(classes.labels)
+            self._build_count_fields(classes)
         for field, count in zip(self.counts.values(), plan.wanted, strict=True):
             field.show_value(count)
 
-    def _build_count_fields(self, class_names: Sequence[str]) -> None:
+    def _build_count_fields(self, classes: Classes) -> None:
         grid = self._counts_grid
         clear(grid)
         grid.addWidget(label("Or set exact counts", "strong", wrap=False), 0, 0, 1, 2)  # Over both columns.
         self.counts = {}
-        for grid_row, name in enumerate(class_names, start=1):
-            self.counts[name] = _count_field(f"Rows of {name}", partial(self._set_count, name))
+        for grid_row, (class_label, name) in enumerate(zip(classes.labels, classes.names, strict=True), 1):
+            self.counts[class_label] = _count_field(f"Rows of {name}", partial(self._set_count, class_label))
             grid.addWidget(label(words.shorten(name, _CLASS_NAME_LENGTH), wrap=False), grid_row, 0)
-            grid.addWidget(self.counts[name], grid_row, 1)
+            grid.addWidget(self.counts[class_label], grid_row, 1)

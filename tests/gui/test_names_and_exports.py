@@ -1,0 +1,43 @@
+"""Naming the classes, and opening an export again."""
+
+from pathlib import Path
+
+from engine import jobs
+from engine.export.destination import Destination
+from engine.progress import Progress
+from gui.pages.results import REPORT
+from gui.wizards.classes import ClassesDialog
+from tests.gui.driver import button_named, click, visible_text
+from tests.tables import balanced, mixed
+
+
+def test_a_finished_report_takes_new_names_without_training_again(app):
+    app.open(Path("in.csv"))
+    app.work.draft.edit(model="logistic")
+    app.rebalance()
+    evaluation = app.work.result.run.evaluation
+    app.work.setCurrentIndex(0)
+    click(app.work.data.names_button)
+    dialog = app.window.findChild(ClassesDialog)
+    for field in dialog.names.values():
+        field.setText("Leaver")
+    click(button_named(dialog, "Apply"))
+    assert "would both be called “Leaver”" in visible_text(dialog)
+    dialog.names["no"].setText("Stayer")
+    click(button_named(dialog, "Apply"))
+    app.settle()
+    assert "“Leaver” is 12.5% of the rows" in visible_text(app.window)
+
+    app.work.setCurrentWidget(app.work.results)
+    report = visible_text(app.show_tab(REPORT))
+    assert "“Leaver”" in report
+    assert "class = " not in report
+    assert app.work.result.run.evaluation is evaluation
+    assert app.work.result.run.recipe.class_names == {"no": "Stayer", "yes": "Leaver"}
+
+
+def test_an_export_opens_as_its_real_rows_and_says_so(app):
+    jobs.export_run(balanced(mixed()), Destination(Path("out.xlsx"), report=False), Progress())
+    app.open(Path("out.xlsx"))
+    assert app.work.data.chart.chart.series[0].values == [368, 32]
+    assert "Left out: 336 made rows" in visible_text(app.work.data.notices)
