@@ -19,7 +19,8 @@ from PySide6.QtSvg import QSvgGenerator
 
 from engine.report.blocks import Chart, Line, Plot
 from gui import theme
-from gui.plotting import Canvas, line_style, natural_height
+from gui.chart_styles import line_style
+from gui.plotting import Canvas, natural_height
 
 # Sizes are in the pixels of CSS.
 PIXELS_AN_INCH = 96

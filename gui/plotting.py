@@ -1,7 +1,6 @@
 """Draws every chart, on screen and for `pictures`."""
 
 import html
-from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
@@ -13,6 +12,7 @@ from PySide6.QtWidgets import QToolTip
 from engine import words
 from engine.report.blocks import Bars, Chart, Line, Plot
 from gui import theme
+from gui.chart_styles import LineStyle, legend_entries, line_style
 from gui.widgets import tooltip
 
 # Sizes in pixels.
@@ -23,76 +23,20 @@ _BAR_HEIGHT = 18
 _CATEGORY_GAP = 8
 _TEXT_PADDING = 12
 _Y_AXIS_WIDTH = 54
-_DOT_SIZE = 6
-_MARK_SIZE = 7
-_LONE_MARK_SIZE = 11
 
 _CATEGORY_FILL = 0.76  # The share of a category's height that its bars take together.
 _BAR_FILL = 0.92  # Leaves a thin gap between the bars of one category.
 _MIN_BAR_AREA = 0.2  # The share of the width that the bars keep, however long their labels.
 _MIN_LABEL_ROOM = 0.85  # In lines of text. With less for each bar, the labels would overlap.
 _CATEGORY_NAME_LENGTH = 22
-_DOT_ALPHA = 170  # Of 255, so that dots show through each other.
-
-
-class _Symbol(NamedTuple):
-    code: str
-    """Its name in pyqtgraph."""
-    legend_sign: str
-
-
-# Dots differ in shape as well as in colour.
-_DOT_SYMBOLS = {
-    "removed": _Symbol("s", "■"),
-    "common": _Symbol("o", "●"),
-    "made": _Symbol("t1", "▲"),
-    "rare": _Symbol("d", "◆"),
-}
 
 
 def natural_height(chart: Chart) -> int:
     if isinstance(chart, Plot):
         return _PLOT_HEIGHT
-    legend_height = _LEGEND_HEIGHT if _legend_entries(chart) else 0
+    legend_height = _LEGEND_HEIGHT if legend_entries(chart) else 0
     category_height = _CATEGORY_GAP + _BAR_HEIGHT * len(chart.series)
     return _TITLE_HEIGHT + legend_height + len(chart.categories) * category_height
-
-
-def _legend_sign(line: Line) -> str:
-    if line.style == "dots":
-        return _DOT_SYMBOLS[line.colour_role].legend_sign
-    return "- - -" if line.style == "dashed" else "▬"
-
-
-def _legend_entries(chart: Chart) -> list[tuple[str, str, str]]:
-    """Each name with its sign and ink. A lone series of bars needs none, and nor does a lone mark."""
-    if isinstance(chart, Plot):
-        listed = [line for line in chart.lines if line.style == "dots" or len(line.x) > 1]
-        return [(line.name, _legend_sign(line), line.colour_role) for line in listed]
-    if len(chart.series) > 1:
-        return [(series.name, "■", series.colour_role) for series in chart.series]
-    return []
-
-
-class LineStyle(NamedTuple):
-    colour: QColor
-    width: int = 0
-    """Zero where the points are not joined."""
-    dashes: Qt.PenStyle = Qt.PenStyle.SolidLine
-    symbol: str | None = None
-    symbol_size: int = 0
-
-
-def line_style(line: Line, colour: QColor) -> LineStyle:
-    if line.style == "dots":
-        colour.setAlpha(_DOT_ALPHA)
-        return LineStyle(colour, symbol=_DOT_SYMBOLS[line.colour_role].code, symbol_size=_DOT_SIZE)
-    if line.style == "dashed":
-        return LineStyle(colour, width=1, dashes=Qt.PenStyle.DashLine)
-    if line.style == "marked":
-        size = _MARK_SIZE if len(line.x) > 1 else _LONE_MARK_SIZE
-        return LineStyle(colour, width=2, symbol="o", symbol_size=size)
-    return LineStyle(colour, width=2)
 
 
 def _line_options(style: LineStyle, pixel_ratio: float) -> dict[str, object]:
@@ -132,6 +76,13 @@ def _describe_nearest_point(chart: Plot, point: QPointF, pixel_width: float, pix
     return f"{name}\n{chart.x_label or 'Value'}: {x_text}\n{chart.y_label}: {y:,.3f}"
 
 
+class _Legend(pg.LabelItem):
+    def updateMin(self) -> None:
+        """Never holds the chart wider than its widget, as pyqtgraph's labels do."""
+        super().updateMin()
+        self.setMinimumWidth(0)
+
+
 class Canvas(pg.PlotWidget):
     def __init__(self, picture_font: QFont | None = None) -> None:
         """Given a font that is sized in pixels, it draws for a picture: on white, whatever the screen."""
@@ -153,13 +104,15 @@ class Canvas(pg.PlotWidget):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         plot = self.getPlotItem()
         plot.layout.setContentsMargins(4, 2, 14, 4)
-        self._legend = pg.LabelItem(size=legend_size)
+        self._legend = _Legend(size=legend_size)
         plot.layout.addItem(self._legend, 4, 0, 1, 3)  # In a row below the bottom axis, across all columns.
         for side in ("left", "bottom"):
             # Only before the axis has a title: after that, this very call scales 0.2 to 200.
             plot.getAxis(side).enableAutoSIPrefix(False)
         if picture_font is not None:
             self._set_label_fonts(picture_font)
+        self._legend_room = 0
+        plot.geometryChanged.connect(self._fit_legend)
         plot.getViewBox().sigResized.connect(self._fit_bar_labels)
         self.setBackground(self._colours()["base"])
 
@@ -197,16 +150,31 @@ class Canvas(pg.PlotWidget):
         else:
             self._draw_lines(chart, colours)
             self._set_plot_axes(chart, colours)
-        self._draw_legend(chart, colours)
+        self._draw_legend()
 
-    def _draw_legend(self, chart: Chart, colours: dict[str, str]) -> None:
+    def _draw_legend(self) -> None:
+        """On as many lines as it needs."""
+        if self.chart is None:
+            return
+        colours = self._colours()
         entries = [
             f'<span style="color:{colours[colour_role]}">{sign}</span>&nbsp;{html.escape(name)}'
-            for name, sign, colour_role in _legend_entries(chart)
+            for name, sign, colour_role in legend_entries(self.chart)
         ]
-        self._legend.setText(" &nbsp; &nbsp; ".join(entries), color=colours["text"])
-        self._legend.setMinimumSize(0, 0)
-        self._legend.setMaximumHeight(_LEGEND_HEIGHT if entries else 0)
+        self._legend_room = self.width()
+        self._legend.setText("")
+        lines: list[str] = []
+        for entries_a_line in range(len(entries), 0, -1):
+            starts = range(0, len(entries), entries_a_line)
+            lines = [" &nbsp; &nbsp; ".join(entries[start : start + entries_a_line]) for start in starts]
+            self._legend.setText("<br>".join(lines), color=colours["text"])
+            if self._legend.itemRect().width() <= self._legend_room - _TEXT_PADDING:
+                break
+        self._legend.setMaximumHeight(_LEGEND_HEIGHT * len(lines))
+
+    def _fit_legend(self) -> None:
+        if self.width() != self._legend_room:
+            self._draw_legend()
 
     def _draw_bars(self, chart: Bars, colours: dict[str, str]) -> None:
         """The categories run downwards: the one with index i is centred on y = -i."""

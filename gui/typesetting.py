@@ -53,6 +53,11 @@ _CELL_PADDING = 6
 _ROW_PADDING = 3
 _CHART_GAP = 10
 _LONE_CHART_SCALE = 0.85  # Its letters are then about as large as a table's.
+_OWN_PAGE_CHART_SCALE = 1.2
+_MIN_SECTION_OPENING = 80
+_MAX_CHART_HEIGHT = (
+    0.8 * PAGE_HEIGHT
+)  # Very many bars shrink to this, which leaves room for a heading and text.
 _MAX_UNBROKEN_WORD = 130  # A wider word, such as a checksum, may be broken to make its table fit.
 _MAX_UNBROKEN_TABLE = PAGE_HEIGHT / 3  # Moving a taller one whole would leave too much of a page empty.
 _MAX_COLUMNS_UNSTRETCHED = 3  # Stretched across the page, so few would be hard to read along.
@@ -65,7 +70,7 @@ def report_strips(report: Report, pictures: Pictures) -> list[Strip]:
     for section in report.sections:
         first, *others = leading([*paragraph(section.title, _HEADING), _LINE_GAP])
         strips += [_SECTION_GAP, replace(first, starts_page=starts_page), *others]
-        strips += _section_body(section, pictures)
+        strips += _with_whole_opening(_section_body(section, pictures))
         starts_page = section.ends_page
     return strips
 
@@ -76,16 +81,26 @@ def footer(title: str, page: int, pages: int) -> Strip:
     return Strip(_SMALL.line_height, [*name[:1], *number])
 
 
+def _with_whole_opening(body: list[Strip]) -> list[Strip]:
+    """So that a page does not end on a heading and a line or two."""
+    bottoms = accumulate(strip.height for strip in body[:-1])
+    opening = sum(bottom <= _MIN_SECTION_OPENING for bottom in bottoms)
+    return [*leading(body[:opening]), *body[opening:]]
+
+
 def _section_body(section: Section, pictures: Pictures) -> list[Strip]:
-    strips = []
+    lone_scale = _OWN_PAGE_CHART_SCALE if section.ends_page else _LONE_CHART_SCALE
+    strips: list[Strip] = []
     for _, group in groupby(section.blocks, lambda block: isinstance(block, Chart)):
         charts = []
         for block in group:
             if isinstance(block, Chart):
                 charts.append(block)
             else:
+                if isinstance(block, Text) and block.tone == "aside":
+                    strips[-2:] = leading(strips[-2:])  # It stays with the last line and gap before it.
                 strips += [*_written_block(block), _BLOCK_GAP]
-        strips += _chart_rows([chart for chart in charts if chart in pictures], pictures)
+        strips += _chart_rows([chart for chart in charts if chart in pictures], pictures, lone_scale)
     return strips
 
 
@@ -116,16 +131,15 @@ def _side_by_side(columns: Sequence[list[TextLine]], style: Style) -> list[Strip
     return [Strip(style.line_height, [line for line in lines if line]) for lines in zip_longest(*columns)]
 
 
-def _chart_rows(charts: Sequence[Chart], pictures: Pictures) -> list[Strip]:
+def _chart_rows(charts: Sequence[Chart], pictures: Pictures, lone_scale: float) -> list[Strip]:
     """Neighbouring charts stand in pairs."""
     paired_scale = (PAGE_WIDTH - _CHART_GAP) / 2 / REPORT_WIDTH
     strips = []
     for first in range(0, len(charts), 2):
         neighbours = charts[first : first + 2]
         tallest = max(report_size(chart).height() for chart in neighbours)
-        usual_scale = _LONE_CHART_SCALE if len(neighbours) == 1 else paired_scale
-        # A chart of very many bars shrinks, so that it fits a page together with a heading.
-        scale = min(usual_scale, (PAGE_HEIGHT - 2 * _HEADING.line_height) / tallest)
+        usual_scale = lone_scale if len(neighbours) == 1 else paired_scale
+        scale = min(usual_scale, _MAX_CHART_HEIGHT / tallest)
         drawings = []
         for index, chart in enumerate(neighbours):
             size = report_size(chart).toSizeF() * scale

@@ -5,6 +5,7 @@ Widths are in characters, and heights in points.
 """
 
 import math
+import statistics
 import textwrap
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -42,11 +43,14 @@ _COLUMNS = 8
 """Paragraphs run across this many. A table may have more."""
 _CELL_PADDING = 2
 _BODY_SIZE = 11
-_USUAL_LETTER_WIDTH = 0.9  # Of a digit's, averaged over English text.
+# Of a digit, which is what Excel measures widths in. Each is on the generous side for Calibri.
+_SMALL_LETTER_WIDTH = 0.9
+_CAPITAL_WIDTH = 1.3
+_EAST_ASIAN_WIDTH = 2.2
 _BOLD_WIDENING = 1.1
 _LINE_SPACING = 1.36
 _ROW_PADDING = 3
-_MAX_LINES_A_ROW = 16  # Excel's rows are at most 409 points high, which this many of any font here fit.
+_MAX_ROW_HEIGHT = 409  # Excel's limit.
 _PRINTED_HEIGHT = 1_080  # What a page of A4 holds, once the usual columns are shrunk to its width.
 _MARGIN_INCHES = 0.6
 _POINTS_A_CM = 72 / 2.54
@@ -78,16 +82,28 @@ _HEADER_FILL = PatternFill("solid", fgColor="E6EEF5")
 _RULE = Border(top=Side("thin", color="D5DDE5"))
 
 
+def _letter_width(letter: str) -> float:
+    if unicodedata.east_asian_width(letter) in ("W", "F"):
+        return _EAST_ASIAN_WIDTH
+    if letter.isupper():
+        return _CAPITAL_WIDTH
+    return _SMALL_LETTER_WIDTH if letter.isascii() and not letter.isdigit() else 1
+
+
 def _wrapped(text: str, width: float, font: Font) -> list[str]:
-    """About the lines that a spreadsheet will make of the text, and rather more than fewer."""
-    letter_width = font.size / _BODY_SIZE * (_BOLD_WIDENING if font.bold else 1)
+    """About the lines that a spreadsheet will make of the text, and rather more than fewer.
+
+    Joined, they are the text again.
+    """
+    font_width = font.size / _BODY_SIZE * (_BOLD_WIDENING if font.bold else 1)
     lines = []
-    for paragraph in text.splitlines():
-        # Capitals and East Asian letters are up to twice as wide as the digit that widths are measured in.
-        wide = sum(letter.isupper() or unicodedata.east_asian_width(letter) in "WF" for letter in paragraph)
-        widening = max(1, _USUAL_LETTER_WIDTH + wide / max(len(paragraph), 1))
-        letters_a_line = max(1, int((width - 1) / letter_width / widening))
-        lines += textwrap.wrap(paragraph, letters_a_line) or [""]
+    for paragraph in text.splitlines(keepends=True):
+        letter_width = font_width * statistics.fmean(map(_letter_width, paragraph))
+        letters_a_line = max(1, int(width / letter_width))
+        wrapper = textwrap.TextWrapper(
+            letters_a_line, expand_tabs=False, replace_whitespace=False, drop_whitespace=False
+        )
+        lines += wrapper.wrap(paragraph)
     return lines
 
 
@@ -136,8 +152,17 @@ def _spans(table: TextTable) -> list[int]:
 
 
 def _bars_table(bars: Bars) -> TextTable:
-    rows = list(zip(bars.categories, *map(bar_figures, bars.series), strict=True))
-    return TextTable(["", *(series.name for series in bars.series)], rows)
+    header = [""]
+    columns: list[Sequence[Cell]] = [bars.categories]
+    for series in bars.series:
+        lengths = bar_figures(series)
+        header.append(series.name)
+        columns.append(lengths)
+        labels_say_more = list(map(str, series.labels)) != list(map(str, lengths))
+        if labels_say_more:
+            header.append("In words")
+            columns.append([str(label) for label in series.labels])
+    return TextTable(header, list(zip(*columns, strict=True)))
 
 
 def _with_figures_of_bars(blocks: Sequence[Block]) -> Iterator[Block]:
@@ -195,6 +220,8 @@ class _Page:
     def _cells(self, cells: Sequence[Cell], spans: Sequence[int], text_columns: int, font: Font) -> None:
         """Writes one row. Text that is too long for a row of Excel's runs on into the next."""
         overflow: list[Cell] = [""] * len(cells)
+        line_height = font.size * _LINE_SPACING
+        max_lines = int((_MAX_ROW_HEIGHT - _ROW_PADDING) / line_height)
         line_count = 1
         column = 1
         for index, (content, span) in enumerate(zip(cells, spans, strict=True)):
@@ -204,10 +231,10 @@ class _Page:
             else:
                 text = str(content)
                 lines = _wrapped(text, sum(map(self._width, range(column, column + span))), font)
-                if len(lines) > _MAX_LINES_A_ROW:
-                    text = "\n".join(lines[:_MAX_LINES_A_ROW])
-                    overflow[index] = "\n".join(lines[_MAX_LINES_A_ROW:])
-                line_count = max(line_count, min(len(lines), _MAX_LINES_A_ROW))
+                if len(lines) > max_lines:
+                    text = "".join(lines[:max_lines])
+                    overflow[index] = "".join(lines[max_lines:])
+                line_count = max(line_count, min(len(lines), max_lines))
                 cell = (
                     put_text(self.worksheet, self.row, column, text)
                     if text
@@ -218,7 +245,7 @@ class _Page:
             if span > 1:
                 self.worksheet.merge_cells(None, self.row, column, self.row, column + span - 1)
             column += span
-        self._end_row(line_count * font.size * _LINE_SPACING + _ROW_PADDING)
+        self._end_row(line_count * line_height + _ROW_PADDING)
         if any(overflow):
             self._cells(overflow, spans, text_columns, font)
 
@@ -278,10 +305,12 @@ class _Page:
     def section(self, section: Section) -> None:
         first_row = self.row
         self.paragraph(section.title, _HEADING)
-        for block in _with_figures_of_bars(section.blocks):
+        for index, block in enumerate(_with_figures_of_bars(section.blocks)):
             self._block(block)
             self._keep_on_one_page(first_row)
-            first_row = self.row
+            introduces_next = index == 0 and isinstance(block, Text)
+            if not introduces_next:
+                first_row = self.row
         self._end_row(_BLANK_HEIGHT)
         if section.ends_page:
             self._break_page(self.row)

@@ -31,7 +31,9 @@ _AXIS_TITLE_SIZE = 9
 _DOT_SIZE = 4
 _MARK_SIZE = 6
 _LINE_WIDTH = 2
+
 _BAR_GAP_PERCENT = 40
+_WHOLE_NUMBERS_FROM = 10  # Longer bars are told apart well enough without decimals.
 
 
 def _ink(colour_role: ColourRole) -> str:
@@ -87,14 +89,15 @@ def put_figure(worksheet: Worksheet, row: int, column: int, figure: Figure) -> C
     if figure.percent:
         digits += "%"
     cell = worksheet.cell(row, column, figure.value)
-    cell.number_format = f"+{digits};-{digits};{digits}" if figure.signed else digits
+    cell.number_format = f"+{digits};-{digits}" if figure.signed else digits
     return cell
 
 
 def bar_figures(series: BarSeries) -> list[Figure]:
     """A bar whose label is no plain figure is given by its length."""
+    as_figure = figures.count if max(series.values, default=0) >= _WHOLE_NUMBERS_FROM else figures.number
     return [
-        label if isinstance(label, Figure) else figures.number(value)
+        label if isinstance(label, Figure) else as_figure(value)
         for value, label in zip(series.values, series.labels, strict=True)
     ]
 

@@ -67,3 +67,13 @@ def test_a_control_character_in_a_name_does_not_spoil_the_svg():
     bars = Bars("a\x01b", ["c\x02d"], [BarSeries("Rows", [1], ["1"], "after")])
     drawing = ElementTree.fromstring(pictures.svg(bars))
     assert "1" in {text.text for text in drawing.iter(f"{SVG}text")}
+
+
+def test_a_long_legend_wraps_and_is_not_cut(qtbot):
+    lines = [Line(f"A rather long name, number {number}", [0, 1], [0, 1], "rare") for number in range(4)]
+    canvas = Canvas()
+    qtbot.addWidget(canvas)
+    canvas.show_chart(Plot("Curves", "x", "y", lines))
+    canvas.resize(pictures.REPORT_WIDTH, 300)
+    canvas.show()
+    qtbot.waitUntil(lambda: canvas.sceneRect().contains(canvas._legend.item.sceneBoundingRect()))

@@ -47,7 +47,7 @@ needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="Popple
 
 @pytest.fixture(scope="module")
 def report(qapp):
-    run = evaluated(mixed(no=260, yes=60), model="logistic")
+    run = evaluated(mixed(no=600, yes=150), model="logistic")
     return jobs.build_report(jobs.try_usual_models(run, Progress()))
 
 
@@ -195,7 +195,8 @@ def test_a_long_table_keeps_rows_whole_and_repeats_its_header_on_numbered_pages(
 def test_a_heading_after_a_table_is_kept_with_its_text_wherever_the_page_ends():
     sections = []
     for rows in range(18, 28):
-        after = Section(f"Heading{rows}", [Text(f"Warning{rows}", "warning")], ends_page=True)
+        blocks = [Text("One line."), Text(f"Warning{rows}", "warning")]
+        after = Section(f"Heading{rows}", blocks, ends_page=True)
         sections += [Section("Table", [long_table(rows)]), after]
     pages = pdf_pages(Report("Title", "", sections))
     for page in pages:
@@ -254,7 +255,7 @@ def test_the_sheet_gives_the_figures_of_the_columns_that_matter(report):
 
 
 def test_bars_get_no_second_table_of_the_same_figures():
-    bars = Bars("Rows", ["no"], [BarSeries("Before", [7], ["7"], "before")])
+    bars = Bars("Rows", ["no"], [BarSeries("Before", [7], ["7 (70%)"], "before")])
     table = TextTable(["Class", "Rows"], [["no", figures.count(7)]])
     assert [cell.value for cell in filled_cells(sheet_of(report_of(table, bars)))].count(7) == 1
 
@@ -279,3 +280,9 @@ def test_users_text_stays_text_in_the_sheet_and_its_charts():
     types = [cell.data_type for sheet in book for cell in filled_cells(sheet) if cell.value == formula]
     assert len(types) > 5
     assert set(types) == {"s"}
+
+
+def test_the_sheet_keeps_what_the_label_of_a_bar_says():
+    bars = Bars("Cases", ["Flagged"], [BarSeries("Cases", [56.2], ["56, catching 72% of all"], "after")])
+    texts = [shown(cell) for cell in filled_cells(sheet_of(report_of(bars)))]
+    assert texts[-3:] == ["Flagged", "56", "56, catching 72% of all"]
