@@ -44,7 +44,7 @@ _BAGGED_MODELS = {"tree": "decision trees", "linear": "logistic regressions", "n
 
 
 def methods_section(run: Run) -> Section:
-    sentences = [*_data(run), *_columns(run), *_split(run), *_blanks(run), *_strategy(run)]
+    sentences = [*_data(run), *_columns(run), *_split(run), *_strategy(run)]
     if evaluation := run.scored:
         sentences += [
             *_model(run, evaluation),
@@ -53,7 +53,7 @@ def methods_section(run: Run) -> Section:
         ]
     else:
         sentences.append("No model was evaluated.")
-    sentences.append(_software(run))
+    sentences += [*_blanks(run), _software(run)]
     paragraph = " ".join(sentences)
     references = [citation.in_full for citation in _sources(run) if citation.in_text in paragraph]
     blocks: list[Block] = [

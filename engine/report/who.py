@@ -173,7 +173,7 @@ def _importance(evaluation: Evaluation) -> list[Block]:
         return [Text("No single column makes a measurable difference to the model.")]
     legend = (
         "The chart shows how much worse the model ranks rows when one column is scrambled. "
-        "A column can matter there only together with others, and so have no direction of its own."
+        "One that matters only slightly, or only together with others, has no direction of its own."
     )
     return [Text(legend, "aside"), chart]
 
