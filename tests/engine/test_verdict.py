@@ -86,7 +86,7 @@ def test_flagging_no_row_can_win():
 def test_a_search_recommends_no_model_that_a_baseline_beats():
     leaderboard, run, sentences = compared(WEAK, model="tree", goal=DEAR_MISSES)
     assert sentences[0].startswith("No model clearly beats flagging every row")
-    assert run.scored.tuned.balanced == pytest.approx(-16)
+    assert (run.recipe.threshold, run.scored.tuned.balanced) == (0, pytest.approx(-16))
     titles = [row[0] for row in leaderboard_table(leaderboard, DEAR_MISSES).rows]
     assert titles[0] == "No model: flagging every row"
     assert "No model: flagging no row" in titles

@@ -56,7 +56,7 @@ def test_the_window_and_the_command_line_give_the_same_files(app, answers, cli, 
 def test_every_choice_in_the_wizard_reaches_the_run(app):
     frame = mixed(no=600, yes=200)
     frame.assign(
-        twice=2 * frame.amount, score=np.where(frame["class"] == "yes", 9, 0) + np.arange(800) % 11
+        twice=2 * frame.amount, score=np.where(frame["class"] == "yes", 8, 0) + np.arange(800) % 11
     ).to_csv(IN, index=False)
     app.open(IN)
     columns = app.start_wizard().currentPage().columns.model
