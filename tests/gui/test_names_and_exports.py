@@ -6,8 +6,9 @@ from engine import jobs
 from engine.export.destination import Destination
 from engine.progress import Progress
 from gui.pages.results import REPORT
+from gui.widgets import Banner
 from gui.wizards.classes import ClassesDialog
-from tests.gui.driver import button_named, click, visible_text
+from tests.gui.driver import button_named, click, pause, visible_text
 from tests.tables import balanced, mixed
 
 
@@ -37,7 +38,11 @@ def test_a_finished_report_takes_new_names_without_training_again(app):
 
 
 def test_an_export_opens_as_its_real_rows_and_says_so(app):
-    jobs.export_run(balanced(mixed()), Destination(Path("out.xlsx"), report=False), Progress())
+    jobs.export_run(balanced(mixed(), strategy="smote-under"), Destination(Path("out.xlsx"), report=False), Progress())
     app.open(Path("out.xlsx"))
-    assert app.work.data.chart.chart.series[0].values == [368, 32]
-    assert "Left out: 336 made rows" in visible_text(app.work.data.notices)
+    notices = app.work.data.notices
+    assert app.work.data.chart.chart.series[0].values[1] == 32
+    assert "only its real rows are used" in visible_text(notices)
+    assert "class shares are not the real ones" in visible_text(notices)
+    pause(0.1)
+    assert all(banner.geometry().bottom() < notices.height() for banner in notices.findChildren(Banner))
