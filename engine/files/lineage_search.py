@@ -12,7 +12,7 @@ from ..progress import Progress
 from ..recipe import Reading
 from ..table.table import Table
 from .lineage import TEST, Lineage, first_fingerprints
-from .lineage_matching import columns_fingerprinted, holds_added_rows, match_by_position
+from .lineage_matching import columns_fingerprinted, holds_added_rows
 from .opening import open_table
 
 BALANCED_SHEET, TEST_SHEET, LINEAGE_SHEET = "Balanced", "Test", "Lineage"
@@ -99,7 +99,8 @@ def _under_another_name(table: Table, path: Path, progress: Progress) -> Export 
 
 def _describes(lineage: Lineage, table: Table) -> bool:
     if lineage.fingerprints is None:
-        return match_by_position(table, lineage) is not None
+        # Whether the rows are still in order is checked later, so that a sorted export is refused.
+        return len(table) == len(lineage.balanced)
     return holds_added_rows(table, lineage)
 
 

@@ -170,6 +170,9 @@ def test_a_renamed_export_of_the_first_release():
     run = export("out.csv")
     as_first_released()
     assert_only_real_rows(Path("out.csv").rename("final.csv"), run)
+    edit("final.csv", MOVES["sorted by amount"])
+    with pytest.raises(UserError, match="no longer match its lineage"):
+        opened(Path("final.csv"))
 
 
 def test_an_export_without_its_lineage_is_refused():
