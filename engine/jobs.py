@@ -194,7 +194,7 @@ def score(dataset: Dataset, recipe: Recipe, new: NewRows, progress: Progress) ->
 
     progress.step(f"Scoring {new.table.source.name}")
     probabilities = model.probabilities(new.rows, progress)
-    notes = [*dataset.changes, *new.notes]
+    notes = [*dataset.changes, *dataset.table.reopened.notes, *new.notes]
     rows, name = words.count(len(training)), MODELS[model.name].in_sentence
     if training is not whole:
         notes.append(f"To save time, the model was trained on a sample of {rows}.")

@@ -156,7 +156,8 @@ class Exporter:
             new_rows = jobs.open_for_scoring(new_file, dataset, recipe, progress)
             destination = Destination(path, overwrite)
             scoring, exported = jobs.score_file(dataset, recipe, new_rows, destination, progress)
-            counts = words.listing(f"{rows:,} {words.quoted(name)}" for name, rows in scoring.counts.items())
+            predicted = zip(dataset.classes.names, scoring.counts.values(), strict=True)
+            counts = words.listing(f"{rows:,} {words.quoted(name)}" for name, rows in predicted)
             summary = f"Scored {words.count(len(new_rows.table))}: {counts}."
             doubt = scoring_doubt(scoring)
             sentences = [

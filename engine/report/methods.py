@@ -85,6 +85,14 @@ def _data(run: Run) -> list[str]:
         sentences.append(f"These were formed from the file's {len(classes.counts_in_file)} classes.")
     if left_out := len(dataset.table) - n_rows:
         sentences.append(f"We excluded {words.count(left_out, 'further row')} of the file.")
+    reopened = dataset.table.reopened
+    if len(reopened.left_out_numbers):
+        not_real = words.count(len(reopened.left_out_numbers))
+        sentences.append(
+            f"The file had been rebalanced before, so we excluded {not_real} not known to be real."
+        )
+    if reopened.undersampled:
+        sentences.append("The file had been undersampled before, so these are not the original class shares.")
     return sentences
 
 

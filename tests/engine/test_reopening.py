@@ -281,5 +281,9 @@ def test_every_command_learns_from_real_rows_but_scores_every_row(cli):
     answer = cli("score", "out.csv", "--train", "out.csv", "-o", "scored.csv", "--model", "logistic")
     assert answer["rows"] == written
     assert f"trained on {real} rows" in " ".join(answer["notes"])
+    cli("balance", "out.csv", "-o", "reported.csv", "--model", "logistic")
+    report = Path("reported.report.html").read_text(encoding="utf-8")
+    assert f"Left out: {written - real} made rows" in report
+    assert f"we excluded {written - real} rows not known to be real" in report
     Path("out.lineage.csv").unlink()
     assert "cannot be scored honestly" in cli("compare", "out.csv", status=2)

@@ -38,7 +38,9 @@ def test_a_finished_report_takes_new_names_without_training_again(app):
 
 
 def test_an_export_opens_as_its_real_rows_and_says_so(app):
-    jobs.export_run(balanced(mixed(), strategy="smote-under"), Destination(Path("out.xlsx"), report=False), Progress())
+    jobs.export_run(
+        balanced(mixed(), strategy="smote-under"), Destination(Path("out.xlsx"), report=False), Progress()
+    )
     app.open(Path("out.xlsx"))
     notices = app.work.data.notices
     assert app.work.data.chart.chart.series[0].values[1] == 32
