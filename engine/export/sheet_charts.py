@@ -7,6 +7,7 @@ from openpyxl.cell import Cell
 from openpyxl.chart import BarChart, Reference, ScatterChart, Series
 from openpyxl.chart.data_source import AxDataSource, NumFmt, StrRef
 from openpyxl.chart.label import DataLabelList
+from openpyxl.chart.legend import LegendEntry
 from openpyxl.chart.marker import DataPoint, Marker
 from openpyxl.chart.series import SeriesLabel
 from openpyxl.chart.shapes import GraphicalProperties
@@ -33,6 +34,7 @@ _MARK_SIZE = 6
 _LINE_WIDTH = 2
 
 _BAR_GAP_PERCENT = 40
+_TICK_MARGIN = 0.08  # Of the axis, at each end, so that the outer labels fit.
 _WHOLE_NUMBERS_FROM = 10  # Longer bars are told apart well enough without decimals.
 
 
@@ -115,10 +117,7 @@ def bar_chart(bars: Bars, worksheet: Worksheet) -> BarChart:
         series.invertIfNegative = False
         if bars.highlight is not None:
             series.dPt = [DataPoint(bars.highlight, spPr=GraphicalProperties(solidFill=_ink("rare")))]
-        # Excel shows whatever is not turned off by name.
-        series.dLbls = DataLabelList(
-            showVal=True, showSerName=False, showCatName=False, showLegendKey=False, showPercent=False
-        )
+        series.dLbls = _labels("outEnd", names=False)
         chart.series.append(series)
     _dress(chart, bars.title)
     chart.x_axis.delete = False
@@ -157,12 +156,32 @@ def _style_line(series: Series, line: Line) -> None:
     series.graphicalProperties = GraphicalProperties(ln=stroke)
 
 
-def _x_title(plot: Plot) -> str:
-    """A workbook's axis cannot have labels of its own, so they are listed under it."""
-    if not plot.x_ticks:
-        return plot.x_label
-    ticks = ", ".join(label for _, label in plot.x_ticks)
-    return f"{plot.x_label or 'Value'}, from left to right: {ticks}"
+def _labels(position: str, names: bool) -> DataLabelList:
+    """Each point's value, or its series' name. Excel shows whatever is not turned off."""
+    return DataLabelList(
+        dLblPos=position,
+        showVal=not names,
+        showSerName=names,
+        showCatName=False,
+        showLegendKey=False,
+        showPercent=False,
+    )
+
+
+def _label_ticks(chart: ScatterChart, plot: Plot, data: Worksheet) -> None:
+    """A workbook's axis shows only numbers, so each label is the name of an unseen point on the axis."""
+    chart.x_axis.numFmt = NumFmt('" "', sourceLinked=False)  # Keeps the room, and shows no number.
+    chart.x_axis.majorGridlines = None
+    positions = [*(x for line in plot.lines for x in line.x), *(x for x, _ in plot.x_ticks)]
+    margin = _TICK_MARGIN * (max(positions) - min(positions)) or 1
+    chart.x_axis.scaling.min = min(positions) - margin
+    chart.x_axis.scaling.max = max(positions) + margin
+    chart.y_axis.crosses = "min"
+    for position, label in plot.x_ticks:
+        series = _line_series(plot, Line(label, [position], [0], "guide"), data)
+        series.dLbls = _labels("b", names=True)
+        chart.legend.legendEntry = [*chart.legend.legendEntry, LegendEntry(len(chart.series), delete=True)]
+        chart.series.append(series)
 
 
 def line_chart(plot: Plot, worksheet: Worksheet) -> ScatterChart:
@@ -174,7 +193,7 @@ def line_chart(plot: Plot, worksheet: Worksheet) -> ScatterChart:
     _dress(chart, plot.title)
     all_x = [x for line in plot.lines for x in line.x]
     all_y = [y for line in plot.lines for y in line.y]
-    for axis, title, values in ((chart.x_axis, _x_title(plot), all_x), (chart.y_axis, plot.y_label, all_y)):
+    for axis, title, values in ((chart.x_axis, plot.x_label, all_x), (chart.y_axis, plot.y_label, all_y)):
         axis.delete = plot.bare
         if plot.bare:
             axis.majorGridlines = None
@@ -187,7 +206,7 @@ def line_chart(plot: Plot, worksheet: Worksheet) -> ScatterChart:
         if max(values, default=0) == 1:
             axis.scaling.max = 1  # Or the axis of a share would run on to 1.2.
     if plot.x_ticks:
-        chart.x_axis.numFmt = NumFmt(";;;", sourceLinked=False)  # Shows no number.
+        _label_ticks(chart, plot, data)
     if not plot.bare and min(all_y, default=0) >= 0:
         chart.y_axis.scaling.min = 0  # Or a small difference would look like a large one.
     return chart

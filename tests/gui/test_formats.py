@@ -28,6 +28,7 @@ from engine.report.blocks import (
     Bullets,
     Figure,
     Interval,
+    Line,
     Listing,
     Plot,
     Report,
@@ -286,3 +287,12 @@ def test_the_sheet_keeps_what_the_label_of_a_bar_says():
     bars = Bars("Cases", ["Flagged"], [BarSeries("Cases", [56.2], ["56, catching 72% of all"], "after")])
     texts = [shown(cell) for cell in filled_cells(sheet_of(report_of(bars)))]
     assert texts[-3:] == ["Flagged", "56", "56, catching 72% of all"]
+
+
+def test_a_chart_in_the_sheet_has_the_labels_of_its_axis():
+    line = Line("SMOTE", [0.1, 0.5], [0.4, 0.6], "after")
+    sheet = sheet_of(report_of(Plot("Score", "Ratio", "F1", [line], [(0.1, "as is"), (0.5, "50:50")])))
+    data = sheet.parent["Chart data"]
+    labelled = [series for series in sheet._charts[0].series if series.dLbls and series.dLbls.showSerName]
+    name_cells = [series.tx.strRef.f.partition("!")[2].replace("$", "") for series in labelled]
+    assert [data[cell].value for cell in name_cells] == ["as is", "50:50"]
