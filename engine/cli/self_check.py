@@ -65,7 +65,9 @@ def _check_exports(dataset: Dataset, recipe: Recipe, context: Context) -> Iterat
             destination = Destination(Path(folder) / f"check{suffix}", overwrite=True, pdf=True)
             files = jobs.export_run(run, destination, progress, report, pictures, printer.pdf).files
             read_back = jobs.open_table(files["rows"], Reading(), progress)
-            yield _require(len(read_back) == run.after.sum(), f"format {suffix}")
+            # An export of ours opens as its real rows alone.
+            made_rows = len(read_back.reopened.left_out_numbers) if read_back.reopened else 0
+            yield _require(len(read_back) + made_rows == run.after.sum(), f"format {suffix}")
         is_pdf = files["pdf"].read_bytes().startswith(b"%PDF")
         yield _require(is_pdf and pictures, "report, charts and PDF")
 
