@@ -1,5 +1,7 @@
 """The facts on page one, for a reader who knows no metric: how rare the class is, and what flags would catch."""
 
+import numpy as np
+
 from .. import words
 from ..arrays import Floats
 from ..evaluation.evaluate import Evaluation
@@ -28,8 +30,11 @@ def rarity(classes: Classes) -> str:
     )
 
 
-def _share_of_cases(evaluation: Evaluation) -> float:
-    return float((evaluation.labels != evaluation.rule.averaging.unflagged).mean())
+def _share_by_chance(evaluation: Evaluation) -> float:
+    """The most flags that can be right with no model: with several classes, by naming the commonest rare one."""
+    class_sizes = evaluation.scores["balanced_tuned"].confusion.sum(axis=1)
+    cases = np.delete(class_sizes, evaluation.rule.averaging.unflagged)
+    return float(cases.max() / class_sizes.sum())
 
 
 def _in_100(share: float) -> str:
@@ -41,18 +46,19 @@ def _in_100(share: float) -> str:
 def hundred_flags(evaluation: Evaluation) -> str:
     averaging = evaluation.rule.averaging
     scores = evaluation.scores["balanced_tuned"]
-    at_random = _in_100(_share_of_cases(evaluation))
-    if scores.confusion[:, averaging.unflagged].sum() == scores.confusion.sum():
-        return f"The model flags no row. Of {_FLAGS} rows picked at random, {at_random} would be real cases."
+    at_random = _in_100(_share_by_chance(evaluation))
     recall, precision = metrics.flag_shares(scores.confusion, averaging)
     if averaging.binary:
         interval = scores.overall["precision"]
         right = f"would be real cases (probably {_in_100(interval.low)} to {_in_100(interval.high)})"
+        by_chance = f"Of {_FLAGS} picked at random, {at_random} would be cases."
     else:
         right = "would be real cases of the class that it names"
+        by_chance = f"Of {_FLAGS} picked at random, a blind guess would get {at_random} right at best."
+    if not np.delete(scores.confusion, averaging.unflagged, axis=1).any():
+        return f"The model flags no row. {by_chance}"
     return (
-        f"Of {_FLAGS} rows that the model flags, {_in_100(precision)} {right}. "
-        f"Of {_FLAGS} picked at random, {at_random} would be cases. "
+        f"Of {_FLAGS} rows that the model flags, {_in_100(precision)} {right}. {by_chance} "
         f"Its flags catch {words.whole_percent(recall)} of all the cases."
     )
 
@@ -61,8 +67,8 @@ def hundred_flags_chart(run: Run, evaluation: Evaluation) -> Bars:
     sides = {"original_tuned": "Flagged by the model"}
     if run.recipe.strategy != "none":
         sides = {"original_tuned": "Flagged, original rows", "balanced_tuned": "Flagged, balanced rows"}
-    shares = {"Picked at random": _share_of_cases(evaluation)}
-    labels = [_in_100(_share_of_cases(evaluation))]
+    shares = {"Picked at random": _share_by_chance(evaluation)}
+    labels = [_in_100(_share_by_chance(evaluation))]
     for result, title in sides.items():
         recall, precision = metrics.flag_shares(
             evaluation.scores[result].confusion, evaluation.rule.averaging
@@ -70,7 +76,8 @@ def hundred_flags_chart(run: Run, evaluation: Evaluation) -> Bars:
         shares[title] = precision
         labels.append(f"{_in_100(precision)}, catching {words.whole_percent(recall)} of all")
     series = BarSeries("Real cases", [_FLAGS * share for share in shares.values()], labels, "common")
-    return Bars(f"Real cases in {_FLAGS} rows", list(shares), [series], highlight=len(shares) - 1)
+    counted = "Real cases" if evaluation.rule.averaging.binary else "Cases given the right class"
+    return Bars(f"{counted} in {_FLAGS} rows", list(shares), [series], highlight=len(shares) - 1)
 
 
 def at_default_settings(run: Run, evaluation: Evaluation, scores: UsualScores) -> str:

@@ -138,6 +138,7 @@ def test_several_classes_get_a_line_each_that_adds_up():
         assert caught.value + missed.value == rows.value
         assert recall.value == pytest.approx(caught.value / rows.value)
     assert "Caught" not in means.header
+    assert "a blind guess would get 15 right at best" in verdict_on(run).text
 
 
 @pytest.mark.parametrize("seed", range(4))
