@@ -8,6 +8,7 @@ from .. import VERSION, words
 from ..evaluation.evaluate import Evaluation
 from ..models.metrics import CLASS_METRICS, METRICS
 from ..runs import Run
+from . import figures
 from .blocks import Block, Bullets, Cell, Listing, Section, Text, TextTable
 from .figures import with_interval
 from .settings import settings_table
@@ -20,10 +21,12 @@ _MAX_RULES_LISTED = 60
 def every_metric(run: Run, evaluation: Evaluation) -> Section:
     titles = shown_results(run)
     rows: list[list[Cell]] = [
-        [title, *(with_interval(evaluation.scores[result].overall[metric]) for result in titles)]
+        [title, *(_metric_cell(run, evaluation, result, metric) for result in titles)]
         for metric, (title, _) in METRICS.items()
     ]
-    legend = "Under each figure is its 95% interval: the range that other test rows could plausibly give."
+    legend = (
+        "Under each model's figure is its 95% interval: the range that other test rows could plausibly give."
+    )
     blocks: list[Block] = [
         Text(legend, "aside"),
         TextTable(["Metric", *titles.values()], rows),
@@ -32,6 +35,12 @@ def every_metric(run: Run, evaluation: Evaluation) -> Section:
     if not evaluation.rule.averaging.binary:
         blocks += [_metrics_by_class(run, evaluation, result) for result in _model_results(run)]
     return Section("Every metric", blocks, detail=True)
+
+
+def _metric_cell(run: Run, evaluation: Evaluation, result: str, metric: str) -> Cell:
+    """A baseline gets no interval, which would allow for errors that it cannot make."""
+    estimate = evaluation.scores[result].overall[metric]
+    return with_interval(estimate) if result in _model_results(run) else figures.score(estimate.value)
 
 
 def _model_results(run: Run) -> list[str]:

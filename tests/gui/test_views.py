@@ -41,7 +41,7 @@ def test_rows_sort_search_filter_and_copy(app):
     app.open(IN)
     table = app.work.data.rows
     table.view.horizontalHeader().setSortIndicator(1, Qt.SortOrder.DescendingOrder)
-    pick(table.class_filter, "yes")
+    pick(table.class_filter, "class = yes")
     table.search.setText("PRO")
     app.settle()
     frame = (
