@@ -49,6 +49,8 @@ class Table:
     """What was passed over or filled in while the table was found."""
     doubts: tuple[str, ...] = ()
     """Assumptions that the file gave no evidence for."""
+    declared_target: str | None = None
+    """The column that the file itself calls its class, as ARFF files do."""
     reopened: Reopened = field(default_factory=Reopened)
     _reread: dict[tuple[str, Kind], Column] = field(default_factory=dict)
 
