@@ -23,6 +23,7 @@ from ..table.reopened import ORIGINS, REAL
 from ..table.roles import ColumnRole
 from ..table.table import Source
 from .rows import ExportRows, RealRows
+from .typed_cells import as_typed_cells, export_format
 
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9]\d{0,8}")
 """A class name that loses nothing by being written as a number: no leading zero, and nine digits at most."""
@@ -62,10 +63,10 @@ def _data_output(column: Column, rows: RealRows | ExportRows, source: Source, na
     def cells_of(batch: slice, typed: bool) -> Cells:
         cells = rows.cells(column, batch)
         if typed and source.format == "text":
-            return column.as_typed_cells(cells, rows.values(column, batch))
+            return as_typed_cells(column, cells, rows.values(column, batch))
         return cells
 
-    return OutputColumn(name or column.name, cells_of, column.export_format(), column.stored_type)
+    return OutputColumn(name or column.name, cells_of, export_format(column), column.stored_type)
 
 
 def _word_output(name: str, words: Sequence[str], codes: Ints) -> OutputColumn:

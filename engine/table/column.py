@@ -6,12 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .. import limits
-from ..arrays import Floats, Ints, Mask, count_distinct
+from ..arrays import Floats, Ints, count_distinct
 from ..caching import cached_property
 from ..recipe import Kind
 from . import dates
-from .cells import Cells, Tag, Texts, matches, number_texts, replace_where
+from .cells import Cells, Tag, Texts, number_texts, replace_where
 from .dates import DateSpelling
 from .numbers import NumberSpelling, currency_spellings
 
@@ -83,7 +82,7 @@ class Column:
         return self.write(np.array([value])).at([0])[0].strip()
 
     @cached_property
-    def _source_is_typed(self) -> bool:
+    def source_is_typed(self) -> bool:
         """Whether the file stores most of these values as real numbers or dates, not as text."""
         tags = self.cells.tags[~np.isnan(self.by_level)]
         return bool(2 * np.count_nonzero(tags != Tag.TEXT) > len(tags))
@@ -91,7 +90,7 @@ class Column:
     @cached_property
     def _currency_spellings(self) -> tuple[list[NumberSpelling], Ints] | None:
         """If the column mixes currencies: a spelling for each, and the currency of each level."""
-        if not isinstance(self.spelling, NumberSpelling) or self._source_is_typed:
+        if not isinstance(self.spelling, NumberSpelling) or self.source_is_typed:
             return None
         spellings, by_level = currency_spellings(self.cells.texts, self.spelling)
         return (spellings, by_level) if len(spellings) > 1 else None
@@ -130,11 +129,11 @@ class Column:
         return real_cells.with_rows(is_new, self._spelled(values[is_new], self.spelling))
 
     def _spelled(self, values: Floats, spelling: NumberSpelling | DateSpelling) -> Cells:
-        if self._source_is_typed:
-            return self._typed_cells(values)
+        if self.source_is_typed:
+            return self.typed_cells(values)
         return Cells.each(spelling.write(values), Tag.TEXT)
 
-    def _typed_cells(self, values: Floats) -> Cells:
+    def typed_cells(self, values: Floats) -> Cells:
         if isinstance(self.spelling, DateSpelling):
             spelling, tag = dates.canonical(self.spelling)
             if tag == Tag.DATE and (values % 1).any():
@@ -142,41 +141,6 @@ class Column:
             return Cells.each(spelling.write(values), tag)
         # Adding 0.0 turns -0.0 into 0.0.
         return Cells.each(number_texts(values + 0.0), Tag.NUMBER)
-
-    def as_typed_cells(self, cells: Cells, values: Floats) -> Cells:
-        """Text cells as real numbers and dates, for a workbook. `values` has one entry a row."""
-        by_level = np.full(len(cells.texts), np.nan)
-        by_level[cells.codes] = values
-        no_text = pc.binary_length(cells.texts).to_numpy() == 0
-        tags = np.where(no_text, Tag.EMPTY, cells.tags).astype(np.uint8)
-        if self.spelling is None or self._typing_loses_detail:
-            return Cells(cells.texts, tags, cells.codes)
-        convertible = self._convertible(cells.texts, by_level)
-        converted = self._typed_cells(by_level[convertible])
-        tags[convertible] = converted.tags
-        return Cells(replace_where(cells.texts, convertible, converted.texts), tags, cells.codes)
-
-    def _convertible(self, texts: Texts, values: Floats) -> Mask:
-        """The levels that Excel can hold as values without losing a digit."""
-        small_enough = np.abs(values) < 10.0**limits.SHEET_DIGITS
-        if self.kind != "number":
-            return small_enough
-        few_digits = ~np.isnan(values) & (pc.utf8_length(texts).to_numpy() <= limits.SHEET_DIGITS)
-        leading_zero = matches(texts, r"^\s*0\d")
-        return (small_enough | few_digits) & ~leading_zero
-
-    @property
-    def _typing_loses_detail(self) -> bool:
-        """Whether these are times with a zone or with fractions of a second."""
-        if not isinstance(self.spelling, DateSpelling):
-            return False
-        return self.spelling.zoned or "%f" in self.spelling.pattern
-
-    def export_format(self) -> str | None:
-        """The Excel number format for the export."""
-        if self.sheet_format or self.spelling is None or self._source_is_typed:
-            return self.sheet_format
-        return self.spelling.sheet_format()
 
 
 def category_keys(texts: Texts) -> Texts:
