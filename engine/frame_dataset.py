@@ -14,6 +14,7 @@ from .progress import Progress
 from .recipe import ChosenRole, Kind, Recipe
 from .runs import Run
 from .table import frames, naming
+from .table.classes import find_classes
 from .table.column import Column
 from .table.dataset import Dataset
 from .table.frames import FrameColumn
@@ -79,6 +80,8 @@ def read_by_dtypes(frame: pd.DataFrame, labels: pd.Series, recipe: Recipe) -> tu
     kinds = {column.name: column.kind for column in table.columns}
     roles = {column.name: _role_of(column) for column in table.columns}
     stated = replace(recipe, target=target.name, kinds=kinds, roles=roles)
+    # A program's labels are what it means them to be.
+    stated = replace(stated, keep_classes=tuple(find_classes(table.columns[-1], Recipe()).counts_in_file))
     dataset, recipe = jobs.apply_recipe(table, stated, Progress())
     if ignored := [name for name, role in roles.items() if role == "ignored" and name != target.name]:
         note = (

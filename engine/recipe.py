@@ -21,7 +21,7 @@ METRICS: tuple[Metric, ...] = get_args(Metric)
 NO_HEADER = 0
 
 _TUNING = ("threshold", "class_boosts")
-_CLASS_CHOICES = ("positive", "against_rest", "merge", "leave_out", "class_names")
+_CLASS_CHOICES = ("positive", "against_rest", "merge", "leave_out", "keep_classes", "class_names")
 _STALE_AFTER_CHANGING = {
     # These name the old target's classes.
     "target": (*_CLASS_CHOICES, "seen_classes", "counts", *_TUNING),
@@ -29,6 +29,7 @@ _STALE_AFTER_CHANGING = {
     "against_rest": ("counts", *_TUNING),
     "merge": ("counts", *_TUNING),
     "leave_out": ("counts", *_TUNING),
+    "keep_classes": ("counts", *_TUNING),
     "positive": _TUNING,
     "goal": _TUNING,
     # One strategy may be unable to meet another's counts, and "neighbours" means different things to them.
@@ -82,6 +83,8 @@ class Recipe:
     against_rest: bool = False
     merge: dict[str, str] = field(default_factory=dict)
     leave_out: tuple[str, ...] = ()
+    keep_classes: tuple[str, ...] = ()
+    """Labels that look like slips or blanks, and are classes all the same."""
     class_names: dict[str, str] = field(default_factory=dict)
     """What reports call a class, by its label."""
 

@@ -25,6 +25,7 @@ _DATASET_FIELDS = (
     "against_rest",
     "merge",
     "leave_out",
+    "keep_classes",
     "class_names",
 )
 _SPLIT_FIELDS = ("test_share", "group_by", "test_latest", "seed")

@@ -170,6 +170,7 @@ def _add_columns_options(parser: argparse.ArgumentParser) -> None:
     add("--merge", "CLASS=INTO", "count one class as another", _pair(str))
     add("--class-name", "CLASS=NAME", 'what reports call a class, such as "1 = Fraud"', _pair(str))
     add("--leave-out", "CLASS", "leave a class out")
+    add("--keep-class", "CLASS", "keep a label that was taken for a slip or a blank as a class of its own")
     group.add_argument("--positive", metavar="CLASS", help="the class of interest (default: the rarest)")
     group.add_argument(
         "--against-rest", action=argparse.BooleanOptionalAction, help="merge all the other classes"
@@ -297,6 +298,7 @@ def recipe_from(options: argparse.Namespace) -> Recipe:
         class_names=recipe.class_names | {label.strip(): name for label, name in options.class_name},
         keep=_extended(recipe.keep, options.keep),
         leave_out=_extended(recipe.leave_out, options.leave_out),
+        keep_classes=_extended(recipe.keep_classes, options.keep_class),
         rules_off=_extended(recipe.rules_off, given.get("rule_off", [])),
         rules_added=_extended(recipe.rules_added, given.get("rule", [])),
     )

@@ -140,7 +140,9 @@ class Scorer:
         f1, f1_draws, padded_f1_draws = (
             metrics.class_metrics(matrices)["f1"] for matrices in (counts, resampled, padded)
         )
-        areas = {label: self._areas(probabilities, label) for label in self._classes_present()}
+        # A class that is too small for the averages still gets its own figures.
+        unscored = [label for label in averaging.unscored if label in labels]
+        areas = {label: self._areas(probabilities, label) for label in [*self._classes_present(), *unscored]}
         by_class = {}
         for label, area in areas.items():
             is_actual, is_flagged = labels == label, predicted == label
@@ -162,7 +164,9 @@ class Scorer:
             overall |= by_class[averaging.positive]
         else:
             for name in ("roc_auc", "pr_auc"):
-                overall[name] = mean_score([area[name] for area in areas.values()]).estimate()
+                overall[name] = mean_score(
+                    [areas[label][name] for label in self._classes_present()]
+                ).estimate()
         return Scores({name: overall[name] for name in metrics.METRICS}, by_class, counts / self.repeats)
 
     def goal(self, goal: Goal, probabilities: Floats, predicted: Ints) -> BootstrapScore:

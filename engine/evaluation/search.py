@@ -148,7 +148,7 @@ class Search:
             self._recipe.edited(strategy=strategy, counts={})
         ):
             return [Candidate(strategy, None, self._scout, self._tuned)]
-        present = present_ratio(self._whole.counts)
+        present = present_ratio(self._whole.classes.without_tiny(self._whole.counts))
         ratios = [ratio for ratio in _RATIOS if ratio > _SMALLEST_CHANGE * present]
         only_even = strategy == _GUIDED and not self._is_thorough
         if present < 1 and (only_even or not ratios):

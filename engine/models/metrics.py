@@ -36,6 +36,8 @@ class Averaging:
 
     n_classes: int
     positive: int
+    unscored: tuple[int, ...] = ()
+    """Classes that are too small to enter an average."""
 
     @property
     def binary(self) -> bool:
@@ -48,7 +50,11 @@ class Averaging:
 
     @property
     def scored_classes(self) -> list[int]:
-        return [self.positive] if self.binary else list(range(self.n_classes))
+        return (
+            [self.positive]
+            if self.binary
+            else [label for label in range(self.n_classes) if label not in self.unscored]
+        )
 
 
 def confusion(labels: Ints, predicted: Ints, n_classes: int) -> Ints:
@@ -81,7 +87,7 @@ def count_metrics(counts: Numbers, averaging: Averaging) -> dict[str, Floats]:
     total = actual.sum(axis=-1)
     correct = np.trace(counts, axis1=-2, axis2=-1)
     # Only classes that occur are averaged, or two models that guess differently would not be comparable.
-    is_present = actual > 0
+    is_present = (actual > 0) & ~np.isin(np.arange(averaging.n_classes), averaging.unscored)
     n_present = is_present.sum(axis=-1)
 
     by_class = class_metrics(counts)
@@ -100,7 +106,7 @@ def count_metrics(counts: Numbers, averaging: Averaging) -> dict[str, Floats]:
     recall_product = np.where(is_present, by_class["recall"], 1).prod(axis=-1)
     return scores | {
         "accuracy": safe_divide(correct, total),
-        "balanced_accuracy": safe_divide(by_class["recall"].sum(axis=-1), n_present),
+        "balanced_accuracy": safe_divide(np.where(is_present, by_class["recall"], 0).sum(axis=-1), n_present),
         "kappa": safe_divide(covariance, total**2 - by_chance),
         "mcc": safe_divide(covariance, np.sqrt(np.maximum(actual_variance * predicted_variance, 0))),
         "g_mean": recall_product ** (1 / np.maximum(n_present, 1)),

@@ -37,7 +37,7 @@ class DecisionRule:
     @staticmethod
     def in_recipe(recipe: Recipe, classes: Classes) -> "DecisionRule | None":
         """None if the recipe leaves the rule to be tuned."""
-        averaging = Averaging(len(classes.labels), classes.positive)
+        averaging = Averaging(len(classes.labels), classes.positive, classes.tiny)
         if averaging.binary:
             return None if recipe.threshold is None else DecisionRule(averaging, recipe.threshold)
         if not recipe.class_boosts:

@@ -50,7 +50,7 @@ class TrainingSet:
 
     @property
     def averaging(self) -> Averaging:
-        return Averaging(len(self.classes.labels), self.classes.positive)
+        return Averaging(len(self.classes.labels), self.classes.positive, self.classes.tiny)
 
     @cached_property
     def counts(self) -> Ints:

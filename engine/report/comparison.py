@@ -35,4 +35,11 @@ def comparison_section(run: Run, leaderboard: Leaderboard) -> Section:
         if rank < _LEADERS_LISTED or isinstance(line, Baseline) or line.failure
     ]
     table = TextTable(whole.header, rows, text_columns=whole.text_columns)
-    return Section("Comparison", [answer, table, *leaderboard_charts(leaderboard, goal, run.plan.before)])
+    return Section(
+        "Comparison",
+        [
+            answer,
+            table,
+            *leaderboard_charts(leaderboard, goal, run.dataset.classes.without_tiny(run.plan.before)),
+        ],
+    )

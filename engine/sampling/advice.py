@@ -64,7 +64,7 @@ class Advice:
 
 def advise(dataset: Dataset) -> Advice:
     counts = dataset.classes.counts
-    rare_count = int(counts[-1])
+    rare_count = int(counts[dataset.classes.rarest])
     predictor_count = len(dataset.predictors)
     # Six even classes are a sixth each, and none is rare. So compare with the largest.
     share = rare_count / (rare_count + counts[0])
@@ -83,7 +83,7 @@ def advise(dataset: Dataset) -> Advice:
     elif not suits_guided or suited[0] == "random-under":
         reasons.append(size_reason)
     if rare_count < _FEW_RARE_ROWS:
-        rare_name = words.quoted(dataset.classes.names[-1])
+        rare_name = words.quoted(dataset.classes.names[dataset.classes.rarest])
         reasons.append(
             f"With only {words.count(rare_count)} of {rare_name}, more real data would help most. "
             "New rows add no new information."
@@ -108,9 +108,10 @@ def advise(dataset: Dataset) -> Advice:
 
 def _describe_imbalance(dataset: Dataset) -> str:
     counts, names = dataset.classes.counts, dataset.classes.names
-    rare_name, common_name = words.quoted(names[-1]), words.quoted(names[0])
-    percent = words.percent(counts[-1] / counts.sum())
-    ratio = counts[0] / counts[-1]
+    rarest = dataset.classes.rarest
+    rare_name, common_name = words.quoted(names[rarest]), words.quoted(names[0])
+    percent = words.percent(counts[rarest] / counts.sum())
+    ratio = counts[0] / counts[rarest]
     shown_ratio = f"{ratio:,.1f}" if ratio < _DECIMAL_BELOW else f"{ratio:,.0f}"
     return f"{rare_name} is {percent} of the rows: one for every {shown_ratio} of {common_name}."
 

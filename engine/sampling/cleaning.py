@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, batches
 from .neighbours import closest, has_other_class_near, nearest, squared_distances
-from .task import SamplingTask, smallest_class
+from .task import SamplingTask
 
 _MAX_EDITING_ROUNDS = 100
 """As in imbalanced-learn."""
@@ -36,7 +36,7 @@ class CleaningSet:
 
     def distance_to_rare(self, rows: Ints) -> Floats:
         """From each of `rows` to the nearest row of the smallest class."""
-        rare_points = self.points[self.labels == smallest_class(self.labels)]
+        rare_points = self.points[self.labels == self.task.smallest_class(self.labels)]
         _, distances = closest(rare_points, self.points[rows], self.task.progress)
         return distances
 
@@ -94,7 +94,7 @@ def _edit(data: CleaningSet, k: int) -> Mask:
 
 def _shrunk_below_rare(data: CleaningSet, removed: Mask) -> bool:
     counts = np.bincount(data.labels[~removed], minlength=data.labels.max() + 1)
-    return bool(counts[data.classes].min() < counts[smallest_class(data.labels)])
+    return bool(counts[data.classes].min() < counts[data.task.smallest_class(data.labels)])
 
 
 def neighbourhood_cleaning(data: CleaningSet) -> Mask:
@@ -114,7 +114,7 @@ def neighbourhood_cleaning(data: CleaningSet) -> Mask:
     removed[doubtful] = majority(data.neighbours(doubtful, k)) != labels[doubtful]
 
     # As in imbalanced-learn, a rare row is one of its own k voters.
-    rare = np.flatnonzero(labels == smallest_class(labels))
+    rare = np.flatnonzero(labels == data.task.smallest_class(labels))
     neighbours = data.neighbours(rare, k)
     outvoted = majority(np.c_[rare, neighbours[:, : k - 1]]) != labels[rare]
     misleading = neighbours[outvoted].ravel()

@@ -41,8 +41,9 @@ def wanted_counts(counts: Ints, classes: Classes, recipe: Recipe) -> Ints:
         can_be_missed = labels == classes.positive if len(counts) == 2 else labels > 0
         return counts * np.where(can_be_missed, recipe.goal.miss_cost, recipe.goal.alarm_cost)
 
-    floor, ceiling = _size_limits(counts, strategy, recipe)
-    wanted = np.where(counts > 0, np.clip(counts, floor, ceiling), 0)
+    balanced = classes.without_tiny(counts)
+    floor, ceiling = _size_limits(balanced, strategy, recipe)
+    wanted = np.where(balanced > 0, np.clip(counts, floor, ceiling), counts)
     if strategy.aim == "grow":
         wanted[counts.argmax()] = ceiling
     for name, chosen in recipe.counts.items():
@@ -50,7 +51,7 @@ def wanted_counts(counts: Ints, classes: Classes, recipe: Recipe) -> Ints:
         _check_direction(strategy, name, counts[label], chosen)
         wanted[label] = chosen if counts[label] else 0
     if not recipe.counts and (wanted == counts).all():
-        raise UserError(_already_met(counts, recipe.ratio))
+        raise UserError(_already_met(balanced, recipe.ratio))
     return wanted
 
 

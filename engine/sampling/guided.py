@@ -93,7 +93,7 @@ def _copy_rare_rows(task: SamplingTask, reason: str) -> None:
     task.note(f"{reason} Real rows were copied instead, as in random oversampling.")
     counts, wanted = task.cache.counts, task.wanted
     if not task.recipe.counts:
-        wanted = np.maximum(counts, int(counts.max() * task.recipe.ratio + 0.5))
+        wanted = np.clip(int(counts.max() * task.recipe.ratio + 0.5), counts, wanted)
     random_over(replace(task, wanted=wanted))
 
 

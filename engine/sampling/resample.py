@@ -13,7 +13,7 @@ from ..synthesis.resampled import ResampledRows
 from ..synthesis.rules import Rule
 from .cleaning import Cleaner, CleaningSet
 from .registry import strategy_named
-from .task import NeighbourCache, SamplingTask, smallest_class
+from .task import NeighbourCache, SamplingTask
 
 
 def resample(cache: NeighbourCache, wanted: Numbers, recipe: Recipe, progress: Progress) -> ResampledRows:
@@ -53,16 +53,16 @@ def _carry_out_plan(task: SamplingTask) -> ResampledRows:
 def _clean(
     resampled: ResampledRows, cleaner: Cleaner, task: SamplingTask, after_growing: bool
 ) -> ResampledRows:
-    """A cleaner on its own spares the smallest class. After growing, every class may lose rows."""
+    """A cleaner on its own spares the smallest class. After growing, any but a tiny one may lose rows."""
     cache, labels = task.cache, resampled.rows.labels
-    classes = np.flatnonzero(cache.counts).tolist()
+    classes = np.flatnonzero(cache.training.classes.without_tiny(cache.counts)).tolist()
     if after_growing:
         points = cache.encoder.points(resampled.rows)
         before_cleaning = resampled.counts(len(cache.counts))
     else:
         points = cache.points
         before_cleaning = None
-        classes.remove(smallest_class(labels))
+        classes.remove(task.smallest_class(labels))
 
     removed = cleaner(CleaningSet(task, points, labels, classes))
     for label in classes:

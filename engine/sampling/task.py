@@ -127,6 +127,12 @@ class SamplingTask:
             if wanted < self.cache.counts[label]:
                 yield label, int(wanted)
 
+    def smallest_class(self, labels: Ints) -> int:
+        """Of those that have any rows, tiny ones aside. A tie goes to the later class."""
+        counts = self.cache.training.classes.without_tiny(np.bincount(labels))
+        smallest_count = counts[counts > 0].min()
+        return int(np.flatnonzero(counts == smallest_count)[-1])
+
     def quoted_name(self, label: int) -> str:
         return words.quoted(self.cache.training.classes.names[label])
 
@@ -150,13 +156,6 @@ def apportion(total: int, weights: Numbers | Mask, random: Random | None = None)
     counts = np.empty(len(weights), dtype=np.int64)
     counts[order] = np.diff(np.r_[0, boundaries])
     return counts
-
-
-def smallest_class(labels: Ints) -> int:
-    """Of those that have any rows. A tie goes to the later class."""
-    counts = np.bincount(labels)
-    smallest_count = counts[counts > 0].min()
-    return int(np.flatnonzero(counts == smallest_count)[-1])
 
 
 def draw_seed(random: Random) -> int:

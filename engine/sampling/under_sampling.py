@@ -6,7 +6,7 @@ from ..arrays import Floats, Ints, Mask, Random
 from ..progress import Progress, in_parallel
 from ..synthesis.plan import Parentage
 from .neighbours import closest, nearest, neighbourhoods, squared_distances
-from .task import SamplingTask, apportion, draw_seed, smallest_class
+from .task import SamplingTask, apportion, draw_seed
 
 _HARDNESS_TREES = 40
 _HARDNESS_MAX_ROWS = 20_000
@@ -42,7 +42,7 @@ def nearmiss_2(task: SamplingTask) -> None:
 def nearmiss_3(task: SamplingTask) -> None:
     """Each rare row shortlists its nearest common rows. Of those, the farthest from rare rows are kept."""
     cache = task.cache
-    rare_points = cache.points_of(smallest_class(cache.labels))
+    rare_points = cache.points_of(task.smallest_class(cache.labels))
     for label, wanted in task.to_shrink():
         distances = _distance_to_rare(task, label)
         shortlists = nearest(
@@ -74,7 +74,7 @@ def _keep_lowest(task: SamplingTask, label: int, wanted: int, *scores: Floats | 
 def _distance_to_rare(task: SamplingTask, label: int, farthest: bool = False) -> Floats:
     """For each row of the class, the summed distances to its nearest (or farthest) few rare rows."""
     cache = task.cache
-    rare_points = cache.points_of(smallest_class(cache.labels))
+    rare_points = cache.points_of(task.smallest_class(cache.labels))
     k = task.int_setting("neighbours")
     neighbours = nearest(rare_points, cache.points_of(label), k, task.progress, farthest=farthest)
     return neighbours.distances.sum(axis=1)

@@ -13,6 +13,7 @@ from ..errors import UserError
 from ..recipe import Recipe
 from .class_names import display_names, label_key, rest_label
 from .column import Column, category_key
+from .stray_labels import FEWEST_ROWS, Stray, find_strays
 
 NO_CLASS = -1
 LEFT_OUT = -2
@@ -41,6 +42,10 @@ class Classes:
     grouping: dict[str, str]
     """The file's classes that count as another."""
     notes: tuple[str, ...]
+    strays: tuple[Stray, ...] = ()
+    """Labels that were left out without being asked."""
+    tiny: tuple[int, ...] = ()
+    """Classes that are kept as they are. They set no other's size, and enter no averaged score."""
 
     @cached_property
     def rows(self) -> Ints:
@@ -53,6 +58,15 @@ class Classes:
 
     def count(self, rows: Ints) -> Ints:
         return np.bincount(self.of_row[rows], minlength=len(self.labels))
+
+    def without_tiny(self, counts: Ints) -> Ints:
+        """The counts that a ratio is about: those of tiny classes are 0."""
+        return np.where(np.isin(np.arange(len(counts)), self.tiny), 0, counts)
+
+    @property
+    def rarest(self) -> int:
+        """Tiny classes aside."""
+        return len(self.labels) - len(self.tiny) - 1
 
     def named(self, figures: Numbers) -> dict[str, Any]:
         return dict(zip(self.labels, figures.tolist(), strict=True))
@@ -115,14 +129,17 @@ def find_classes(column: Column, recipe: Recipe) -> Classes:
     file_counts = {file_labels[index]: int(sizes[index]) for index in np.argsort(-sizes, kind="stable")}
 
     left_out = {match_label(label, file_labels) for label in recipe.leave_out}
-    counts_as = _merge_labels(file_labels, left_out, recipe.merge)
-    labels = _labels_by_size(counts_as, file_counts)
-    smallest = labels[-1] if labels else ""
+    strays = _unwanted_strays(file_counts, left_out, recipe)
+    counts_as = _merge_labels(file_labels, left_out | {stray.label for stray in strays}, recipe.merge)
+    sizes_by_label = _sizes(counts_as, file_counts)
+    labels = tuple(sizes_by_label)
+    smallest = labels[len(labels) - len(_tiny(sizes_by_label)) - 1] if labels else ""
     positive = match_label(recipe.positive, labels) if recipe.positive else smallest
     if recipe.against_rest and len(labels) > 2:
         rest = rest_label(positive)
         counts_as = {label: into if into == positive else rest for label, into in counts_as.items()}
-        labels = _labels_by_size(counts_as, file_counts)
+        sizes_by_label = _sizes(counts_as, file_counts)
+        labels = tuple(sizes_by_label)
     if len(labels) < 2:
         raise UserError("Fewer than two classes are left after merging and leaving out. Keep at least two.")
 
@@ -132,6 +149,10 @@ def find_classes(column: Column, recipe: Recipe) -> Classes:
     class_of_level = np.full(len(filled_levels), NO_CLASS, dtype=np.int8)
     class_of_level[filled_levels] = class_of_value[value_of_level]
     grouping = {label: into for label, into in counts_as.items() if label != into}
+    tiny = _tiny(sizes_by_label)
+    notes = _notes(column, values, file_counts, left_out, grouping)
+    if tiny:
+        notes += (_tiny_note([labels[index] for index in tiny]),)
     return Classes(
         labels=labels,
         names=display_names(column.name, labels, recipe.class_names),
@@ -139,7 +160,9 @@ def find_classes(column: Column, recipe: Recipe) -> Classes:
         positive=labels.index(positive),
         counts_in_file=file_counts,
         grouping=grouping,
-        notes=_notes(column, values, file_counts, left_out, grouping),
+        notes=notes,
+        strays=strays,
+        tiny=tiny,
     )
 
 
@@ -163,11 +186,41 @@ def _merge_labels(file_labels: list[str], left_out: set[str], merge: dict[str, s
     return counts_as
 
 
-def _labels_by_size(counts_as: dict[str, str], file_counts: dict[str, int]) -> tuple[str, ...]:
+def _unwanted_strays(file_counts: dict[str, int], left_out: set[str], recipe: Recipe) -> tuple[Stray, ...]:
+    """A label that the recipe names in any way is wanted."""
+    for label in recipe.keep_classes:
+        match_label(label, list(file_counts))  # Refuses a label that the file lacks.
+    named = [
+        *recipe.keep_classes,
+        *recipe.merge,
+        *recipe.merge.values(),
+        *recipe.counts,
+        *recipe.class_boosts,
+    ]
+    wanted = {label_key(label) for label in [*named, recipe.positive or ""]}
+    strays = find_strays({label: rows for label, rows in file_counts.items() if label not in left_out})
+    return tuple(stray for stray in strays if label_key(stray.label) not in wanted)
+
+
+def _sizes(counts_as: dict[str, str], file_counts: dict[str, int]) -> dict[str, int]:
+    """The rows of each class, largest first."""
     totals: dict[str, int] = {}
     for label, into in counts_as.items():
         totals[into] = totals.get(into, 0) + file_counts[label]
-    return tuple(sorted(totals, key=lambda label: -totals[label]))
+    return dict(sorted(totals.items(), key=lambda item: -item[1]))
+
+
+def _tiny(sizes_by_label: dict[str, int]) -> tuple[int, ...]:
+    """None is, unless two others are left to balance."""
+    tiny = tuple(index for index, rows in enumerate(sizes_by_label.values()) if rows < FEWEST_ROWS)
+    return tiny if len(sizes_by_label) - len(tiny) >= 2 else ()
+
+
+def _tiny_note(labels: list[str]) -> str:
+    return (
+        f"Under {FEWEST_ROWS} rows are too few to balance or to score: {words.names(labels)}. "
+        "Such a class is kept as it is unless you give it a count, and is not in the averaged scores."
+    )
 
 
 def _notes(

@@ -16,7 +16,7 @@ from . import naming
 from .classes import Classes, find_classes
 from .column import Column
 from .leaks import LeakCheck
-from .notices import Notice, leak_notice
+from .notices import Notice, leak_notice, stray_notice
 from .roles import ColumnRole, guess_role, with_chosen_role
 from .rows import Rows
 from .table import Table
@@ -90,7 +90,7 @@ class Dataset:
     @cached_property
     def notices(self) -> list[Notice]:
         leaks = [leak_notice(column_role) for column_role in self.column_roles if column_role.is_leak]
-        return [*map(Notice, self.table.reopened.notes), *leaks]
+        return [*map(Notice, self.table.reopened.notes), *map(stray_notice, self.classes.strays), *leaks]
 
     @cached_property
     def notes(self) -> tuple[str, ...]:

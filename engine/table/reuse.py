@@ -59,6 +59,7 @@ def _fit_classes(table: Table, recipe: Recipe) -> tuple[Recipe, list[str]]:
         merge={label: into for label, into in recipe.merge.items() if label not in missing},
         leave_out=tuple(label for label in recipe.leave_out if label not in missing),
         class_names={label: name for label, name in recipe.class_names.items() if label not in missing},
+        keep_classes=tuple(label for label in recipe.keep_classes if label not in missing),
         counts={label: rows for label, rows in recipe.counts.items() if label not in missing},
     )
     return recipe, changes

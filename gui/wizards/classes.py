@@ -29,6 +29,7 @@ class ClassesDialog(QDialog):
         self.draft = draft
         recipe = draft.recipe
         class_counts = draft.dataset.classes.counts_in_file if draft.dataset else {}
+        self._strays = [stray.label for stray in draft.dataset.classes.strays] if draft.dataset else []
         self.fates: dict[str, Choice] = {}
         """For each class in the file, the class that it is to count as."""
         self.names: dict[str, QLineEdit] = {}
@@ -92,7 +93,9 @@ class ClassesDialog(QDialog):
         for other in (*all_names, *recipe.merge.values()):
             options.setdefault(other, f"Count as {other}")
         choice = Choice(f"What to do with {name}", lambda _: self._follow_fates(), options)
-        choice.select(_LEAVE_OUT if name in recipe.leave_out else recipe.merge.get(name, name))
+        choice.select(
+            _LEAVE_OUT if name in (*recipe.leave_out, *self._strays) else recipe.merge.get(name, name)
+        )
         return choice
 
     def _final_class(self, name: str) -> str | None:
@@ -132,6 +135,12 @@ class ClassesDialog(QDialog):
             positive=self.positive.value,
             against_rest=self.against_rest.isChecked(),
             merge={name: final for name, final in finals.items() if final not in (name, _LEAVE_OUT)},
-            leave_out=tuple(name for name, final in finals.items() if final is _LEAVE_OUT),
+            leave_out=tuple(
+                name for name, final in finals.items() if final is _LEAVE_OUT and name not in self._strays
+            ),
+            keep_classes=(
+                *self.draft.recipe.keep_classes,
+                *(name for name in self._strays if finals[name] == name),
+            ),
         )
         super().accept()

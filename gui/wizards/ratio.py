@@ -103,7 +103,7 @@ class RatioPage(DraftPage):
         recipe = draft.recipe
         if draft.dataset and draft.state.split:
             training_counts = draft.dataset.classes.count(draft.state.split.training)
-            self._offer_ratios_above(present_ratio(training_counts))
+            self._offer_ratios_above(present_ratio(draft.dataset.classes.without_tiny(training_counts)))
         self.shown.setText("Custom" if recipe.counts else ratio_text(recipe.ratio))
         self._ratio_panel.setEnabled(not weighs_by_cost(recipe))
         self._size_panel.setVisible(recipe.strategy == "smote-under")
