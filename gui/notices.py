@@ -31,10 +31,18 @@ class NoticeList(QScrollArea):
         for notice in notices[:_MAX_SHOWN]:
             banner = Banner(closable=False)
             self._banners.addWidget(banner)
-            actions = [(no_mnemonic(each.title), partial(self._choose, each)) for each in notice.alternatives]
+            actions = [
+                (no_mnemonic(each.title), partial(self._answer, banner, each)) for each in notice.alternatives
+            ]
             banner.tell(notice.text, "warning", actions)
         self.setVisible(bool(notices))
         self._fit()
+
+    def _answer(self, banner: Banner, alternative: Alternative) -> None:
+        """An answer that changes nothing must put the question away too."""
+        banner.hide()
+        self._fit()
+        self._choose(alternative)
 
     def _fit(self) -> None:
         height = self._banners.totalHeightForWidth(self.viewport().width())

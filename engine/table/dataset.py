@@ -16,11 +16,11 @@ from . import naming
 from .classes import Classes, find_classes
 from .column import Column
 from .leaks import LeakCheck
-from .notices import Notice, leak_notice, stray_notice
-from .roles import ColumnRole, guess_role, with_chosen_role
+from .notices import Notice, stray_notice, target_notice, use_notice
+from .roles import ColumnRole, guess_role, with_chosen_role, with_keys_of_parties
 from .rows import Rows
 from .table import Table
-from .target import guess_target
+from .target import TargetGuess, guess_target
 
 _SCREENING_COLUMNS = 3
 """In the search for duplicates, this many varied columns tell nearly all rows apart."""
@@ -33,6 +33,8 @@ class Dataset:
     classes: Classes
     changes: tuple[str, ...] = ()
     """How the file differs from the one that the recipe was made on."""
+    runners_up: tuple[str, ...] = ()
+    """If the target was guessed, the columns that came close."""
 
     @cached_property
     def target(self) -> Column:
@@ -89,8 +91,20 @@ class Dataset:
 
     @cached_property
     def notices(self) -> list[Notice]:
-        leaks = [leak_notice(column_role) for column_role in self.column_roles if column_role.is_leak]
-        return [*map(Notice, self.table.reopened.notes), *map(stray_notice, self.classes.strays), *leaks]
+        leaks = [
+            use_notice(column_role, "is set aside")
+            for column_role in self.column_roles
+            if column_role.is_leak
+        ]
+        question = [target_notice(self.target.name, self.runners_up)] if self.runners_up else []
+        weights = [use_notice(each, "is not used") for each in self.column_roles if each.weighs_rows]
+        return [
+            *question,
+            *weights,
+            *map(Notice, self.table.reopened.notes),
+            *map(stray_notice, self.classes.strays),
+            *leaks,
+        ]
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
@@ -133,11 +147,14 @@ def guess_column(table: Table, kinds: dict[int, Kind], index: int) -> ColumnRole
         return guess_role(table.read_as(index, kinds[index]))
     column = table.columns[index]
     guess = guess_role(column)
-    # A number that is named like a key but is no identifier, such as a store's, is a label.
-    if guess.role == "predictor" and column.kind == "number" and naming.names_a_key(column.name):
-        as_code = replace(table.read_as(index, "category"), code=True)
-        return ColumnRole(as_code, "predictor", "A code: never averaged.")
+    if guess.is_repeated_key and column.kind == "number":
+        return replace(guess, column=_as_code(table, index))
     return guess
+
+
+def _as_code(table: Table, index: int) -> Column:
+    """A number that names something, such as a store, is a label."""
+    return replace(table.read_as(index, "category"), code=True)
 
 
 def guess_roles(table: Table, recipe: Recipe, progress: Progress) -> list[ColumnRole]:
@@ -154,7 +171,9 @@ def prepare(table: Table, recipe: Recipe, progress: Progress) -> Dataset:
         raise UserError(table.reopened.problem)
     progress.step("Checking the columns")
     guesses = guess_roles(table, recipe, progress)
-    target = table.index_of(recipe.target) if recipe.target else guess_target(guesses)
+    named = recipe.target or table.declared_target
+    found = TargetGuess(table.index_of(named)) if named else guess_target(guesses)
+    target = found.index
     classes = find_classes(guesses[target].column, recipe)
     leak_check = LeakCheck(classes)
     chosen_roles = {table.index_of(name): role for name, role in recipe.roles.items()}
@@ -166,13 +185,21 @@ def prepare(table: Table, recipe: Recipe, progress: Progress) -> Dataset:
         progress.advance(index / len(guesses))
         if index == target:
             column_roles.append(ColumnRole(guess.column, "target"))
-        elif index in chosen_roles:
-            column_roles.append(with_chosen_role(leak_check.review(guess), chosen_roles[index]))
-        else:
-            column_roles.append(leak_check.review(guess))
+            continue
+        column_role = leak_check.review(with_keys_of_parties(guess, classes.of_row))
+        if index in chosen_roles:
+            is_numbered_party = column_role.links_rows and guess.column.kind == "number"
+            if (
+                chosen_roles[index] == "predictor"
+                and is_numbered_party
+                and index not in chosen_kinds(table, recipe)
+            ):
+                column_role = replace(column_role, column=_as_code(table, index))
+            column_role = with_chosen_role(column_role, chosen_roles[index])
+        column_roles.append(column_role)
     if not any(column_role.role == "predictor" for column_role in column_roles):
         # With nothing else to learn from, the leaks stay, and the verdict doubts the scores.
         for index, guess in enumerate(guesses):
             if column_roles[index].is_leak and guess.role == "predictor" and index not in chosen_roles:
                 column_roles[index] = with_chosen_role(column_roles[index], "predictor")
-    return Dataset(table, tuple(column_roles), classes)
+    return Dataset(table, tuple(column_roles), classes, runners_up=found.runners_up)

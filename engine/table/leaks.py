@@ -97,7 +97,7 @@ class LeakCheck:
             return _set_aside(column_role, reason) if reason else column_role
 
         has_enough_rare_rows = self.class_sizes[1:].sum() >= _MIN_RARE_ROWS
-        auc = self.auc_alone(column) if has_enough_rare_rows else 0.0
+        auc = self._auc_alone(column) if has_enough_rare_rows else 0.0
         reason = self._leak_through_values(column, values) or self._leak_through_marks(column, marks)
         if not reason and auc >= _LEAKING_AUC:
             reason = f"On its own it tells the classes apart almost perfectly (ROC AUC {auc:.3f})."
@@ -108,7 +108,7 @@ class LeakCheck:
             return replace(column_role, suspicion=suspicion)
         return replace(column_role, suspicion=self._telling_mark(column, marks))
 
-    def auc_alone(self, column: Column) -> float:
+    def _auc_alone(self, column: Column) -> float:
         """The ROC AUC of this column alone, with each half of the rows scored by the other half's rates.
 
         For numbers and dates it is at least that of the values themselves, which needs nothing fitted.

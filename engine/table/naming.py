@@ -8,10 +8,12 @@ POSTCODE = {"zip", "zipcode", "postcode", "postal", "postalcode", "plz", "pincod
 CODE = POSTCODE | {"code", "sku", "mcc", "sic", "naics", "icd", "fips", "ean", "upc"}
 KEY = {"id", "key", "uuid", "guid", "udi", "uid", "ref", "reference", "identifier", "mrn", "ssn", "iban"}
 NUMBERED = {"no", "nr", "num", "number", "#"}
-PARTY = {
-    "customer", "cust", "client", "patient", "account", "acct", "user", "member", "subject", "person",
-    "employee", "student", "policy", "card", "household", "subscriber", "borrower", "applicant",
-    "participant", "kunde", "kunden",
+HOLDING = {"account", "acct", "policy", "card", "subject", "contract", "loan", "claim", "order", "invoice"}
+"""Alone, these name a kind of thing as often as one party's own."""
+PARTY = HOLDING | {
+    "customer", "cust", "client", "patient", "user", "member", "person", "employee", "student", "household",
+    "subscriber", "borrower", "applicant", "participant", "respondent", "holder", "cardholder", "policyholder",
+    "donor", "guest", "visitor", "buyer", "kunde", "kunden",
 }  # fmt: skip
 """Someone or something that several rows can be about."""
 CONTACT = {"phone", "telephone", "mobile", "email", "surname"}
@@ -20,13 +22,24 @@ QUANTITY = {
     "amount", "price", "income", "salary", "balance", "total", "cost", "value", "revenue", "sales", "age",
     "weight", "count", "score", "spend", "size", "area", "population", "duration", "year", "tenure",
 }  # fmt: skip
-OUTCOME = {
-    "target", "class", "label", "outcome", "y", "churn", "churned", "fraud", "fraudulent", "default",
-    "defaulted", "failure", "failed", "survived", "diagnosis", "attrition", "exited", "response", "result",
-    "converted", "died", "death", "anomaly", "readmitted", "cancelled", "canceled",
+ORDINAL = {"week", "month", "quarter", "visit", "sequence", "seq", "attempt", "round", "total"}
+WEIGHT = {"weight", "weights", "wt", "wgt"}
+OUTCOME = {"class", "y", "status", "response", "result", "decision", "flag", "event", "case"}
+"""These name an outcome when they stand alone, and only hint at one in a longer name."""
+EVENT = {
+    "target", "label", "outcome", "churn", "churned", "fraud", "fraudulent", "default", "defaulted", "failure",
+    "failed", "survived", "diagnosis", "attrition", "exited", "converted", "died", "dead", "death", "anomaly",
+    "readmitted", "cancelled", "canceled",
 }  # fmt: skip
+TRAIT = {
+    "sex", "gender", "male", "female", "race", "ethnicity", "marital", "married", "education", "age", "region",
+    "country", "state", "city", "month", "year", "weekday", "reason", "split", "fold",
+}  # fmt: skip
+"""What describes a row, and is hardly ever the thing to predict."""
+ROW_WEIGHT = {"sample", "sampling", "survey", "case", "row", "class", "design", "instance", "final", "obs"}
+"""With "weight", these name a weight of rows and not of a thing."""
 
-_WITH_KEY_SUFFIX = re.compile(r"(?P<stem>.+?)(id|no|nr|number|nummer)")
+_WITH_KEY_SUFFIX = re.compile(r"(?P<stem>.+?)(id|no|nr|num|number|nummer|key|ref)")
 
 
 def key_of(name: str) -> str:
@@ -61,8 +74,26 @@ def ends_in(name: str, vocabulary: set[str]) -> bool:
 
 
 def names_a_key(name: str) -> bool:
-    numbers_a_party = ends_in(name, NUMBERED) and mentions(name, PARTY)
-    return ends_in(name, KEY) or starts_with(name, "id") or numbers_a_party
+    """Like "store id" or "machine no", and unlike "calls num" or "week number", which are quantities."""
+    if ends_in(name, KEY) or starts_with(name, "id"):
+        return True
+    *_, numbered, last = "", "", *words_of(name)
+    is_plural = numbered.endswith("s") and not numbered.endswith(("ss", "us"))
+    return last in NUMBERED and bool(numbered) and not is_plural and numbered not in WHEN | QUANTITY | ORDINAL
+
+
+def names_a_party(name: str) -> bool:
+    """Like "id", "customer" or "credit card number", and unlike "customer segment id"."""
+    words = words_of(name)
+    about = [word for word in words if word not in KEY | NUMBERED | {"name", "code"}]
+    if not about:
+        return bool(words) and "code" not in words
+    return about[-1] in PARTY and (len(about) < len(words) or set(about) <= PARTY)
+
+
+def names_a_row_weight(name: str) -> bool:
+    *_, before, last = "", "", *words_of(name)
+    return last in ("fnlwgt", "pweight", "ipw") or (last in WEIGHT and before in ROW_WEIGHT)
 
 
 def names_a_code(name: str) -> bool:

@@ -1,6 +1,6 @@
 """Choices that EvenSheet made for the user, each with the ways to choose otherwise."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from .. import words
@@ -30,15 +30,17 @@ class Notice:
 
     @property
     def with_hints(self) -> str:
-        return " ".join([self.text, *(alternative.hint for alternative in self.alternatives)])
+        return " ".join(
+            [self.text, *(alternative.hint for alternative in self.alternatives if alternative.hint)]
+        )
 
 
-def leak_notice(leak: ColumnRole) -> Notice:
+def use_notice(unused: ColumnRole, fate: str) -> Notice:
     def use(recipe: Recipe) -> Recipe:
-        return recipe.edited(roles=recipe.roles | {leak.name: "predictor"})
+        return recipe.edited(roles=recipe.roles | {unused.name: "predictor"})
 
     alternative = Alternative("Use it anyway", "To use it anyway, name it with --use.", use)
-    text = f"{words.quoted(leak.name)} is set aside. {leak.reason}"
+    text = f"{words.quoted(unused.name)} {fate}. {unused.reason}"
     return Notice(text, (alternative,))
 
 
@@ -58,3 +60,14 @@ def stray_notice(stray: Stray) -> Notice:
     title = f"Count as {words.quoted(words.shorten(meant, _NAME_ON_A_BUTTON))}"
     merged = Alternative(title, "To count it as that, use --merge.", merge)
     return Notice(f"{left_out}, which looks like a slip for {words.quoted(meant)}.", (merged, as_a_class))
+
+
+def target_notice(guess: str, runners_up: Sequence[str]) -> Notice:
+    def choosing(name: str) -> Alternative:
+        return Alternative(
+            f"Predict {words.shorten(name, _NAME_ON_A_BUTTON)}", "", lambda recipe: recipe.edited(target=name)
+        )
+
+    others = words.listing(map(words.quoted, runners_up), last="or")
+    text = f"The target is a close call: {words.quoted(guess)} was guessed, but it could be {others}."
+    return Notice(text, tuple(map(choosing, (guess, *runners_up))))

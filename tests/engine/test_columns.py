@@ -1,5 +1,7 @@
 """Column roles and classes."""
 
+from string import ascii_uppercase
+
 import numpy as np
 import pytest
 
@@ -42,6 +44,27 @@ def role_of(name, values, **settings):
             "text",
             "ignored",
         ),
+        ("machine", [f"M{n:03}" for n in RANDOM.integers(1, 80, ROWS)], "category", "predictor"),
+        ("Machine No", RANDOM.integers(1, 80, ROWS), "category", "predictor"),
+        ("product_id", RANDOM.integers(1, 200, ROWS), "category", "predictor"),
+        ("customer segment id", RANDOM.integers(1, 30, ROWS), "category", "predictor"),
+        (
+            "Card",
+            [f"{letter} Gold" for letter in RANDOM.choice(list(ascii_uppercase), ROWS)],
+            "category",
+            "predictor",
+        ),
+        ("Customer calls num", RANDOM.integers(0, 20, ROWS), "number", "predictor"),
+        ("week number", RANDOM.integers(1, 53, ROWS), "number", "predictor"),
+        ("weight", RANDOM.normal(70, 9, ROWS).round(1), "number", "predictor"),
+        ("seen", RANDOM.integers(16 * 10**8, 17 * 10**8, ROWS), "number", "predictor"),
+        ("credit card number", RANDOM.integers(1, 90, ROWS), "number", "identifier"),
+        ("id", RANDOM.integers(1, 90, ROWS), "number", "identifier"),
+        ("CLIENTNUM", RANDOM.integers(7 * 10**8, 8 * 10**8, ROWS), "number", "identifier"),
+        ("v", RANDOM.integers(7 * 10**8, 8 * 10**8, ROWS), "number", "identifier"),
+        ("batch_id", RANDOM.integers(1, 25, ROWS) + 100 * RARE, "category", "identifier"),
+        ("Survey wt", RANDOM.random(ROWS) * 9, "number", "ignored"),
+        ("weight", np.resize([0.5, 1.25, 1.25, 1], ROWS), "number", "ignored"),
         ("country", "UK", "category", "ignored"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -79,6 +102,13 @@ def test_a_suspicious_column_is_flagged_but_used(values):
     column_role = role_of("v", values)
     assert column_role.role == "predictor"
     assert column_role.suspicion
+
+
+def test_a_code_can_be_switched_between_a_category_and_a_party():
+    codes = RANDOM.integers(1, 90, ROWS)
+    assert role_of("store id", codes, roles={"store id": "identifier"}).links_rows
+    party = role_of("customer id", codes, roles={"customer id": "predictor"})
+    assert (party.role, party.column.kind, party.links_rows) == ("predictor", "category", False)
 
 
 def test_the_user_has_the_last_word():

@@ -17,3 +17,19 @@ def test_a_leak_is_announced_and_one_click_uses_it(app, folder):
     app.settle()
     assert [column_role.name for column_role in app.work.draft.dataset.suspects] == ["<b>payout</b>"]
     assert not notices.isVisible()
+
+
+def test_a_close_call_and_a_slip_are_each_settled_by_a_click(app, folder):
+    frame = mixed().rename(columns={"class": "fraud"})
+    frame["churn"] = frame.fraud.sample(frac=1, random_state=0).to_numpy()
+    frame.loc[0, "fraud"] = "yse"
+    frame[["fraud", "amount", "age", "churn"]].to_csv("close.csv", index=False)
+    app.open(folder / "close.csv")
+    notices = app.work.data.notices
+    click(button_named(notices, "Predict fraud"))
+    app.settle()
+    assert "close call" not in visible_text(notices)
+    click(button_named(notices, "Count as “yes”"))
+    app.settle()
+    assert app.work.draft.recipe.merge == {"yse": "yes"}
+    assert app.work.draft.dataset.classes.counts.sum() == len(frame)
