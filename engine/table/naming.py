@@ -8,7 +8,9 @@ POSTCODE = {"zip", "zipcode", "postcode", "postal", "postalcode", "plz", "pincod
 CODE = POSTCODE | {"code", "sku", "mcc", "sic", "naics", "icd", "fips", "ean", "upc"}
 KEY = {"id", "key", "uuid", "guid", "udi", "uid", "ref", "reference", "identifier", "mrn", "ssn", "iban"}
 NUMBERED = {"no", "nr", "num", "number", "#"}
-HOLDING = {"account", "acct", "policy", "card", "subject", "contract", "loan", "claim", "order", "invoice"}
+DEAL = {"contract", "loan", "claim", "order", "invoice"}
+"""Alone over numbers, these name an amount."""
+HOLDING = DEAL | {"account", "acct", "policy", "card", "subject"}
 """Alone, these name a kind of thing as often as one party's own."""
 PARTY = HOLDING | {
     "customer", "cust", "client", "patient", "user", "member", "person", "employee", "student", "household",

@@ -176,7 +176,7 @@ def _is_a_partys_key(column: Column) -> bool:
         return True
     # "Card" may hold kinds of card, and "Name" those of a few products.
     if column.kind == "number":
-        return naming.mentions(name, naming.HOLDING)
+        return naming.mentions(name, naming.HOLDING - naming.DEAL)
     return _variety(column) > _MAX_VARIETY_OF_KINDS or _shaped_like_keys(column)
 
 

@@ -55,6 +55,7 @@ def role_of(name, values, **settings):
             "predictor",
         ),
         ("Customer calls num", RANDOM.integers(0, 20, ROWS), "number", "predictor"),
+        ("LOAN", RANDOM.integers(11, 900, ROWS) * 100, "number", "predictor"),
         ("week number", RANDOM.integers(1, 53, ROWS), "number", "predictor"),
         ("weight", RANDOM.normal(70, 9, ROWS).round(1), "number", "predictor"),
         ("seen", RANDOM.integers(16 * 10**8, 17 * 10**8, ROWS), "number", "predictor"),
