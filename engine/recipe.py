@@ -47,6 +47,12 @@ class Reading:
     encoding: str | None = None
     decimal: Literal[".", ","] | None = None
     day_first: bool | None = None
+    all_rows: bool | None = None
+    """Also read the rows that look like totals, notes or another table below."""
+    all_columns: bool | None = None
+    """Also read the columns that look like another table beside this one."""
+    skip_hidden_rows: bool | None = None
+    skip_hidden_columns: bool | None = None
 
 
 @dataclass(frozen=True)

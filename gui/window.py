@@ -229,6 +229,12 @@ class MainWindow(QMainWindow):
         if self._may_discard():
             self._load(origin, Recipe(), table=None)
 
+    def _reread(self, origin: Path | str, recipe: Recipe) -> None:
+        if self.runner.busy:
+            self.banner.tell("Another job is running. Wait for it, or cancel it first.")
+        elif self._may_discard():
+            self._load(origin, recipe, table=None)
+
     def _load(self, origin: Path | str, recipe: Recipe, table: "Table | None") -> None:
         """Reads `origin`, unless the import dialog has already read it into `table`."""
 
@@ -239,7 +245,9 @@ class MainWindow(QMainWindow):
             from gui.draft import State
 
             opened = table or jobs.open_table(origin, recipe.reading, progress)
-            return State.of(opened, recipe, progress)
+            # The user's choices were made for a target, and lapse in a table that lacks it.
+            lacks_target = recipe.target is not None and opened.find(recipe.target) is None
+            return State.of(opened, Recipe(reading=recipe.reading) if lacks_target else recipe, progress)
 
         def failed(error: Exception) -> None:
             self.show_error(error)
@@ -248,7 +256,8 @@ class MainWindow(QMainWindow):
                 self.banner.tell(str(error), "problem", [("Import options…", ask)])
 
         def done(state: "State") -> None:
-            self._show_file(origin, state, ask_about_doubts=table is None)
+            is_first_reading = table is None and recipe.reading == Reading()
+            self._show_file(origin, state, ask_about_doubts=is_first_reading)
 
         self.banner.hide()
         self.runner.start(work, done, failed=failed)
@@ -260,7 +269,8 @@ class MainWindow(QMainWindow):
             self.runner.cancel_all()
             self.pages.removeWidget(self.workspace)
             self.workspace.deleteLater()
-        self.workspace = Workspace(self.runner, self.banner, origin, state, self.reimport)
+        reread = partial(self._reread, origin)
+        self.workspace = Workspace(self.runner, self.banner, origin, state, self.reimport, reread)
         self.pages.setCurrentIndex(self.pages.addWidget(self.workspace))
         self.setWindowTitle(f"{state.table.source.name} – EvenSheet")
         if isinstance(origin, Path) and origin != SAMPLE:

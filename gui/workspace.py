@@ -11,7 +11,7 @@ from engine import jobs, words
 from engine.evaluation.leaderboard import Entry, Leaderboard
 from engine.models.threshold import DecisionRule
 from engine.progress import Progress
-from engine.recipe import load_recipe
+from engine.recipe import Recipe, load_recipe
 from gui import dialogs
 from gui.draft import Draft, State
 from gui.exporting import Exporter
@@ -33,6 +33,7 @@ class Workspace(QTabWidget):
         origin: Path | str,
         state: State,
         reimport: Callable[[], None],
+        reread: Callable[[Recipe], None],
     ) -> None:
         super().__init__()
         self.setTabBarAutoHide(True)
@@ -42,7 +43,7 @@ class Workspace(QTabWidget):
         self.origin = origin
         self.draft = Draft(self, runner, state)
         self.exporter = Exporter(self, runner, banner)
-        self.data = DataPage(self.draft, self.rebalance, self.compare, reimport)
+        self.data = DataPage(self.draft, self.rebalance, self.compare, reimport, reread)
         self.addTab(self.data, "Your data")
         self.results: ResultsPage | None = None
         self.comparison: ComparisonPage | None = None

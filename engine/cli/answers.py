@@ -53,7 +53,8 @@ def inspect(context: Context) -> Answer:
         # No target could be guessed, but the columns are still worth showing.
         columns = [column_facts(role) for role in jobs.guess_roles(table, recipe, progress)]
         facts |= {"target": None, "classes": {}, "advice": "", "columns": columns}
-        return Answer(facts, _table_lines(table, columns), [*table.doubts, *table.notes, str(error)])
+        notes = with_hints([*table.doubts, *table.notes, str(error)], table)
+        return Answer(facts, _table_lines(table, columns), notes)
 
     check_named_classes(context, dataset)
     advice = advise(dataset)

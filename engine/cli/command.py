@@ -14,6 +14,7 @@ from ..report.blocks import Report, TextTable
 from ..report.html import Pictures
 from ..table.classes import match_label
 from ..table.dataset import Dataset
+from ..table.table import Table
 from .options import recipe_from
 
 Facts = dict[str, Any]
@@ -75,7 +76,7 @@ def check_named_classes(context: Context, dataset: Dataset) -> None:
         match_label(label.strip(), labels)
 
 
-def with_hints(notes: Iterable[str], dataset: Dataset) -> list[str]:
+def with_hints(notes: Iterable[str], dataset: Dataset | Table) -> list[str]:
     """Each note once. Where the window offers a button, the note names the option that does the same."""
     hinted = {notice.text: notice.with_hints for notice in dataset.notices}
     return [hinted.get(note, note) for note in dict.fromkeys(notes)]

@@ -153,6 +153,11 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
     add("--day-first", action="store_const", const=True, help="read 01/02/2024 as 1 February")
     add("--month-first", dest="day_first", action="store_const", const=False, help="read it as January 2")
+    switch = argparse.BooleanOptionalAction
+    add("--all-rows", action=switch, help="also read what looks like totals, notes or a table below")
+    add("--all-columns", action=switch, help="also read what looks like another table beside the first")
+    add("--skip-hidden-rows", action=switch, help="leave out hidden and filtered-out rows")
+    add("--skip-hidden-columns", action=switch, help="leave out hidden columns")
 
 
 def _add_columns_options(parser: argparse.ArgumentParser) -> None:

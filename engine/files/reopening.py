@@ -33,7 +33,11 @@ def open_real_rows(path: Path, asked: Reading, progress: Progress) -> Table:
     if passed_over and not asked.sheet and written_by_us(path):
         table = open_table(path, replace(asked, sheet=BALANCED_SHEET), progress)
     export = find_export(table, path, progress) if len(table) else None
-    return _real_rows(table, export, progress) if export else table
+    if export is None:
+        return table
+    # The sheet of test rows has the same columns, but is no more of the same data.
+    table = replace(table, source=replace(table.source, like_sheets=()))
+    return _real_rows(table, export, progress)
 
 
 def _real_rows(table: Table, export: Export, progress: Progress) -> Table:
@@ -105,4 +109,10 @@ def _take_rows(table: Table, rows: Ints, progress: Progress) -> Table:
         replace(new, sheet_format=old.sheet_format, stored_type=old.stored_type)
         for new, old in zip(fresh.columns, table.columns, strict=True)
     )
-    return replace(fresh, columns=columns, layout_notes=table.layout_notes, doubts=table.doubts)
+    return replace(
+        fresh,
+        columns=columns,
+        layout_notes=table.layout_notes,
+        layout_notices=table.layout_notices,
+        doubts=table.doubts,
+    )

@@ -101,7 +101,7 @@ class Dataset:
         return [
             *question,
             *weights,
-            *map(Notice, self.table.reopened.notes),
+            *self.table.notices,
             *map(stray_notice, self.classes.strays),
             *leaks,
         ]

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from .. import words
 from ..recipe import Recipe
 from .roles import ColumnRole
+
+_SHEETS_OFFERED = 3
+"""More buttons would not fit. The import options list every sheet."""
 from .stray_labels import Stray
 
 _NAME_ON_A_BUTTON = 24

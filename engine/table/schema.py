@@ -187,6 +187,8 @@ class Schema:
         reading = Reading(
             decimal=used.decimal if shows_decimal else asked.decimal,
             day_first=used.day_first if shows_order else asked.day_first,
+            all_rows=asked.all_rows,
+            all_columns=asked.all_columns,
         )
         return Schema(fields, reading)
 

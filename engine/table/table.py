@@ -19,6 +19,7 @@ from . import kinds, naming
 from .cells import Cells, Tag
 from .column import Column
 from .kinds import ColumnProfile, Locale
+from .notices import Notice, like_sheets_notice
 from .reopened import Reopened
 
 _COLUMNS_LISTED = 12
@@ -37,6 +38,8 @@ class Source:
     reading: Reading
     """The settings that were used, whether chosen or guessed."""
     sheets: tuple[str, ...] = ()
+    like_sheets: tuple[str, ...] = ()
+    """The other sheets that have the table's columns. They are looked for when no sheet was asked for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +50,8 @@ class Table:
     """Each row's number in the file, as Excel shows it."""
     layout_notes: tuple[str, ...] = ()
     """What was passed over or filled in while the table was found."""
+    layout_notices: tuple[Notice, ...] = ()
+    """The choices made in finding it that the user may want to change."""
     doubts: tuple[str, ...] = ()
     """Assumptions that the file gave no evidence for."""
     declared_target: str | None = None
@@ -67,8 +72,16 @@ class Table:
         return {naming.key_of(column.name): index for index, column in enumerate(self.columns)}
 
     @cached_property
+    def notices(self) -> tuple[Notice, ...]:
+        notices = [*map(Notice, self.reopened.notes), *self.layout_notices]
+        if self.source.like_sheets:
+            notices.append(like_sheets_notice(self.source.like_sheets))
+        return tuple(notices)
+
+    @cached_property
     def notes(self) -> tuple[str, ...]:
-        return (*self.reopened.notes, *self.layout_notes, *filter(None, map(_strays_note, self.columns)))
+        announced = [notice.text for notice in self.notices]
+        return (*announced, *self.layout_notes, *filter(None, map(_strays_note, self.columns)))
 
     def find(self, name: str) -> int | None:
         return self._index_by_key.get(naming.key_of(name))

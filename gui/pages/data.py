@@ -9,9 +9,11 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from engine import words
 from engine.export.browsing import Browsable, RealRows
 from engine.files.delimited import SEPARATORS
+from engine.recipe import Recipe
 from engine.report.charts import class_balance
 from engine.sampling.advice import advise
 from engine.table.dataset import Dataset
+from engine.table.notices import Alternative
 from engine.table.roles import ColumnRole
 from engine.table.table import Table
 from gui.chart_view import ChartView
@@ -45,9 +47,11 @@ class DataPage(QWidget):
         rebalance: Callable[[], None],
         compare: Callable[[], None],
         reimport: Callable[[], None],
+        reread: Callable[[Recipe], None],
     ) -> None:
         super().__init__()
         self.draft = draft
+        self._reread = reread
         self._shown_roles: tuple[ColumnRole, ...] = ()
         self.columns: ColumnList | None = None
         """Built when its tab is first opened."""
@@ -56,7 +60,7 @@ class DataPage(QWidget):
         self.tabs = self._build_tabs()
         self.summary = label(tone="aside")
         footer = row(self.summary, button("Import options…", reimport), stretch=self.summary)
-        self.notices = NoticeList(lambda alternative: draft.adopt(alternative.edit(draft.recipe)))
+        self.notices = NoticeList(self._choose)
         main = column(self.notices, self.tabs, footer, stretch=self.tabs)
         self.setLayout(row(side, main, margin=10, stretch=main))
 
@@ -94,6 +98,13 @@ class DataPage(QWidget):
         tabs.currentChanged.connect(self._fill_tab)
         return tabs
 
+    def _choose(self, alternative: Alternative) -> None:
+        recipe = alternative.edit(self.draft.recipe)
+        if recipe.reading == self.draft.recipe.reading:
+            self.draft.adopt(recipe)
+        else:
+            self._reread(recipe)
+
     def _fill_tab(self, tab: int) -> None:
         if tab == _COLUMNS_TAB and self.columns is None:
             self.columns = ColumnList(self.draft)
@@ -113,7 +124,7 @@ class DataPage(QWidget):
         self.summary.setText(what_was_read(table))
         self.tabs.setTabText(_COLUMNS_TAB, f"Columns ({len(columns):,})")
         self._show_notes(dataset.notes if dataset else (*table.doubts, *table.notes))
-        self.notices.show_notices(dataset.notices if dataset else ())
+        self.notices.show_notices(dataset.notices if dataset else table.notices)
         self._show_balance(dataset)
 
     def _show_notes(self, notes: Sequence[str]) -> None:
