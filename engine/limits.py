@@ -13,6 +13,13 @@ SHEET_DIGITS = 15
 """Excel keeps this many digits of a number."""
 MEMORY_PER_FILE_BYTE = 3
 """About what opening a file takes, for each of its unpacked bytes."""
+_LARGE_BYTES = 200_000_000
+_MAX_COMPRESSION_RATIO = 100
+"""What unpacks to more than _LARGE_BYTES may be at most this many times its packed size."""
+
+
+def unpacked_bytes_allowed(packed_bytes: int) -> int:
+    return min(FILE_BYTES, max(_LARGE_BYTES, _MAX_COMPRESSION_RATIO * packed_bytes))
 
 
 def check_size(rows: int, columns: int) -> None:

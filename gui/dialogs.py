@@ -10,7 +10,8 @@ from engine import words
 from gui.widgets import confirm
 
 TABLES = (
-    "Spreadsheets (*.xlsx *.xlsm *.xlsb *.xls *.ods *.csv *.tsv *.txt *.tab *.dat *.parquet);;All files (*)"
+    "Tables (*.xlsx *.xlsm *.xlsb *.xls *.ods *.csv *.tsv *.txt *.tab *.dat *.parquet "
+    "*.sav *.zsav *.por *.dta *.sas7bdat *.xpt *.arff *.html *.htm *.xml *.gz *.zip);;All files (*)"
 )
 RECIPES = "Recipes (*.json)"
 _MAX_RECENT_FILES = 8

@@ -13,7 +13,6 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
-from engine.errors import Cancelled
 from engine.progress import Progress
 
 Result = TypeVar("Result")
@@ -68,7 +67,7 @@ class TaskRunner(QObject):
         work: Callable[[Progress], Result],
         done: Callable[[Result], None],
         lane: object = MAIN,
-        failed: Callable[[Exception], None] | None = None,
+        failed: Callable[[BaseException], None] | None = None,
         stopped: Callable[[], None] | None = None,
     ) -> None:
         """`stopped` is called when the task is cancelled or fails."""
@@ -91,7 +90,7 @@ class TaskRunner(QObject):
             finally:
                 self.busy_changed.emit()
 
-        def fail(error: Exception) -> None:
+        def fail(error: BaseException) -> None:
             if stopped:
                 stopped()
             if failed:
@@ -102,9 +101,8 @@ class TaskRunner(QObject):
         def run() -> None:
             try:
                 result = work(task.progress)
-            except Cancelled:
-                pass
-            except Exception as error:
+            except BaseException as error:
+                # Not only an Exception: a panic in a native library is none. A cancelled task posts nothing.
                 self.post(task.progress, partial(finish, partial(fail, error)))
             else:
                 self.post(task.progress, partial(finish, partial(done, result)))
@@ -140,7 +138,7 @@ class TaskRunner(QObject):
         def call() -> None:
             try:
                 future.set_result(work())
-            except Exception as error:
+            except BaseException as error:
                 future.set_exception(error)
 
         self.post(progress, call)

@@ -76,7 +76,7 @@ class UsualModelsJob(QObject):
             self._page.add_usual_models(export_rows, tried.usual_models or _FAILED)
             end()
 
-        def failed(error: Exception) -> None:
+        def failed(error: BaseException) -> None:
             self._page.add_usual_models(export_rows, _FAILED)
             self._runner.failed.emit(error)
 

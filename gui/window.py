@@ -50,7 +50,7 @@ _ABOUT = (
     f"EvenSheet {VERSION}\n\n"
     "Rebalances a spreadsheet that has a rare class, and says whether that helped. It uses no network.\n\n"
     "Built with Qt and PySide6 (under the LGPL), scikit-learn, imbalanced-learn, pandas, NumPy, SciPy, "
-    "Apache Arrow, calamine, openpyxl and pyqtgraph. "
+    "Apache Arrow, calamine, openpyxl, ReadStat, lxml, chardet and pyqtgraph. "
     "The installers hold their licences, in THIRD-PARTY-NOTICES.txt."
 )
 _SLOW_MODULES = ("gui.workspace", "gui.wizards.importing", "pandas", "openpyxl", "engine.models.blend")
@@ -249,7 +249,7 @@ class MainWindow(QMainWindow):
             lacks_target = recipe.target is not None and opened.find(recipe.target) is None
             return State.of(opened, Recipe(reading=recipe.reading) if lacks_target else recipe, progress)
 
-        def failed(error: Exception) -> None:
+        def failed(error: BaseException) -> None:
             self.show_error(error)
             if isinstance(error, NeedsImportOptions):
                 ask = partial(self._ask_import_options, origin, recipe, None)

@@ -17,6 +17,8 @@ from product import BUILD, HERE, NAME, NOTICES, ROOT, VERSION
 DATA = ("resources/**/*", "docs/*.md", "docs/images/*.png")
 # The report states the versions of these.
 REPORTED = ("numpy", "scipy", "scikit-learn", "imbalanced-learn", "pandas", "pyarrow")
+# Only compiled modules import these, so PyInstaller cannot see it.
+COMPILED_IMPORTS = ("lxml._elementpath",)
 
 own_data = [
     (str(path), str(path.parent.relative_to(ROOT)))
@@ -34,7 +36,7 @@ analysis = Analysis(
     [str(ROOT / "main.py")],
     pathex=[str(ROOT)],
     datas=own_data + collect_data_files("imblearn") + [item for name in REPORTED for item in copy_metadata(name)],
-    hiddenimports=[*own_modules, "PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets"],
+    hiddenimports=[*own_modules, "PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets", *COMPILED_IMPORTS],
     excludes=prune.UNUSED_MODULES + libraries.other_modules(),
     runtime_hooks=[str(HERE / "restore_environment.py")] if sys.platform == "linux" else [],
 )

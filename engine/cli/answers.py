@@ -82,8 +82,9 @@ def _table_lines(table: Table, columns: list[Facts]) -> list[str]:
     source = table.source
     reading = source.reading
     name = f"{source.name}, sheet {words.quoted(reading.sheet)}" if reading.sheet else source.name
-    header = f"header in row {reading.header_row}" if reading.header_row else "no header"
-    summary = f"{name}: {words.count(len(table))}, {words.count(len(columns), 'column')}, {header}"
+    summary = f"{name}: {words.count(len(table))}, {words.count(len(columns), 'column')}"
+    if reading.header_row is not None:
+        summary += f", header in row {reading.header_row}" if reading.header_row else ", no header"
     rows = [[str(column[key]) for key in _COLUMN_FACTS_IN_TEXT] for column in columns]
     listing = TextTable(_COLUMN_FACTS_IN_TEXT, rows, text_columns=len(_COLUMN_FACTS_IN_TEXT))
     return [summary, "", *aligned(listing)]

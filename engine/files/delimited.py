@@ -11,20 +11,21 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from .. import limits, words
 from ..errors import UserError
 from ..progress import Progress, in_parallel
 from ..recipe import Reading
-from ..table.cells import Cells, Texts, containing
-from .decoding import as_utf8
+from ..table.cells import Cells, Texts
+from . import quoting
 from .raw_sheet import RawSheet
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "spaces"}
 """Where several fit a file, the first wins."""
-_MARKUP = re.compile(r"\s*<(\?xml|!doctype|html|table)", re.IGNORECASE)
+_ROW_NAMES = "Row ID"
+_NUMBER = re.compile(r"-?[\d.,]*\d")
+_QUOTED_TEXT = re.compile(r'"[^"\r\n]*"')
 _SEP_LINE = re.compile(r'"?sep=(?P<separator>.)"?[ \t,;]*[\r\n]', re.IGNORECASE)
 """A first line by which a file tells Excel its separator."""
 
@@ -50,9 +51,6 @@ _RECORDS_A_BATCH = 2000
 _MIN_BLOCK_BYTES = 4 * 2**20
 _BLOCK_BYTES_A_COLUMN = 8 * 2**10
 """A row must fit in one of Arrow's blocks, so a wide table takes larger ones."""
-_NARROW_WIDTH = 4
-_MIN_SWALLOWED_NARROW_ROWS = 3
-"""In a narrow table, a line of prose can have as many separators as a row, so one proves nothing."""
 
 csv.field_size_limit(limits.FILE_BYTES)
 
@@ -67,11 +65,8 @@ class Shape(NamedTuple):
 
 
 def read_delimited(data: bytes, asked: Reading, progress: Progress) -> tuple[RawSheet, Reading]:
-    """The cells, and the settings that they were read with."""
-    data, encoding = as_utf8(data, asked.encoding)
+    """The cells of UTF-8 text, and the settings that they were read with."""
     head = _head(data)
-    if _MARKUP.match(head):
-        raise UserError("It is a web page or XML under another name. Open it in Excel and save it as .xlsx.")
     declared_separator = None
     if sep_line := _SEP_LINE.match(head):
         declared_separator = sep_line["separator"]
@@ -85,9 +80,24 @@ def read_delimited(data: bytes, asked: Reading, progress: Progress) -> tuple[Raw
         )
     width = _shape(head, separator).width
     limits.check_size(0, width)
-    if _is_padded(head, separator):
-        data = _without_padding(data, separator, progress)
-    return _parse(data, separator, width, progress), replace(asked, separator=separator, encoding=encoding)
+    notes = []
+    if (
+        width > 1
+        and not sep_line
+        and asked.header_row in (None, 1)
+        and _lacks_row_names_heading(head, separator, width)
+    ):
+        data = f'"{_ROW_NAMES}"{separator}'.encode() + data.lstrip(b"\r\n")
+        notes.append(
+            "The header is one name short, as R writes it. "
+            f"The first field of each row is its name, and is called {words.quoted(_ROW_NAMES)}."
+        )
+    unpadded = _without_padding(data, separator, progress) if _is_padded(head, separator) else data
+    sheet = _parse(unpadded, separator, width, progress)
+    if b'"' in data and quoting.may_have_open_quote(sheet, separator, width):
+        notes += quoting.check_quotes(data, separator, width, progress)
+    sheet.notes.extend(notes)
+    return sheet, replace(asked, separator=separator)
 
 
 def _head(data: bytes) -> str:
@@ -124,7 +134,8 @@ def _shape(head: str, separator: str) -> Shape:
 
 
 def _guess_separator(head: str) -> str:
-    shapes = {separator: _shape(head, separator) for separator in SEPARATORS if separator in head}
+    outside_quotes = _QUOTED_TEXT.sub("", head)
+    shapes = {separator: _shape(head, separator) for separator in SEPARATORS if separator in outside_quotes}
     candidates = {separator: shape for separator, shape in shapes.items() if shape.width > 1}
     # Any prose has spaces, so they win only where nothing else comes near.
     spaces = candidates.pop(" ", None)
@@ -177,7 +188,6 @@ def _parse(data: bytes, separator: str, width: int, progress: Progress) -> RawSh
         cells = Cells.of(pa.chunked_array([*chunks, pa.array(ragged_texts, pa.string())], pa.string()))
         if ragged:
             cells = replace(cells, codes=cells.codes[file_order])
-        _check_quotes(cells, separator, width)
         return cells
 
     columns = list(in_parallel(build_column, range(full_width), progress.quiet()))
@@ -223,23 +233,15 @@ def _split_fields(
     return chunks_by_column, ragged
 
 
-def _check_quotes(cells: Cells, separator: str, width: int) -> None:
-    """A quote that is never closed swallows the rows after it, which would lose them silently."""
-    multiline = np.flatnonzero(containing(cells.texts, "\r\n"))
-    separator_counts = pc.count_substring(cells.texts.take(multiline), separator).to_numpy()
-    suspects = multiline[separator_counts >= max(width - 1, 1)]
-    for level, text in zip(suspects, cells.texts.take(suspects).to_pylist(), strict=True):
-        if _holds_whole_rows(text, separator, width):
-            row_number = int(np.argmax(cells.codes == level)) + 1
-            raise UserError(
-                f'A quotation mark (") in row {row_number:,} is never closed, '
-                "so the rows after it run together. Close or remove it, and open the file again."
-            )
-
-
-def _holds_whole_rows(text: str, separator: str, width: int) -> bool:
-    """Whether at least half of the cell's later lines have the fields of a row."""
-    later_lines = text.splitlines()[1:]
-    whole_rows = [line for line in later_lines if line.count(separator) == width - 1]
-    min_rows = _MIN_SWALLOWED_NARROW_ROWS if width <= _NARROW_WIDTH else 1
-    return len(whole_rows) >= max(min_rows, len(later_lines) / 2)
+def _lacks_row_names_heading(head: str, separator: str, width: int) -> bool:
+    """R's write.table starts each row with its name, and writes no heading over those."""
+    header, *rows = islice(filter(None, _records(head, separator)), _RECORDS_JUDGED)
+    if len(header) != width - 1 or len(rows) < 2 or any(len(row) != width for row in rows):
+        return False
+    row_names = {row[0] for row in rows}
+    has_trailing_separators = not any(row[-1] for row in rows)
+    if len(row_names) < len(rows) or has_trailing_separators or any(map(_NUMBER.fullmatch, header)):
+        return False
+    # A title can have as many fields, but then the next row is the header, and holds no number.
+    data_follows = any(map(_NUMBER.fullmatch, rows[0]))
+    return data_follows or (head.startswith('"') and len(header) > 1)

@@ -11,18 +11,22 @@ from ..errors import UserError
 from ..progress import Progress
 from ..recipe import Reading
 from ..table.table import Source, Table, understand
+from . import archives, formats
+from .arff import is_arff, read_arff
+from .declared import DeclaredTable, understand_declared
+from .decoding import Decoded, as_utf8
 from .delimited import read_delimited
 from .extraction import extract_table, unique_names
 from .number_formats import read_number_formats
+from .orange import orange_table
+from .quoting import requote_pasted
+from .raw_sheet import RawSheet
 from .workbook import read_workbook
 from .workbook_checks import unsaved_formula_notes
 
 PASTED = "Pasted table"
-_PARQUET_START = b"PAR1"
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-"""A zip archive, and the container of an xls."""
-_OTHER_STARTS = (b"%PDF", b"\x1f\x8b", b"\x89PNG", b"\xff\xd8\xff", b"{\\rtf", b'{"', b"[{")
-"""PDF, gzip, PNG, JPEG, RTF and JSON."""
+_PASTED_HEAD = 100_000
+"""The characters that are searched for tabs."""
 
 
 def open_table(origin: Path | str, asked: Reading, progress: Progress) -> Table:
@@ -33,6 +37,14 @@ def open_table(origin: Path | str, asked: Reading, progress: Progress) -> Table:
         return _open(origin, name, asked, progress)
     except UserError as error:
         raise type(error)(f"{words.quoted(name)} cannot be opened. {error}") from None
+    except BaseException as error:
+        # Each library in Rust has its own class of this name, and none can be imported.
+        if type(error).__name__ != "PanicException":
+            raise
+        raise UserError(
+            f"{words.quoted(name)} cannot be opened. It is damaged in a way that its reader cannot get past. "
+            "Get a fresh copy, or open it in Excel and save it again."
+        ) from None
 
 
 def _open(origin: Path | str, name: str, asked: Reading, progress: Progress) -> Table:
@@ -40,30 +52,71 @@ def _open(origin: Path | str, name: str, asked: Reading, progress: Progress) -> 
         data = _file_bytes(origin)
         path = origin.resolve()
     else:
-        data = origin.encode(errors="replace")
-        path = None
         asked = _reading_for_pasted(origin, asked)
+        text = requote_pasted(origin) if asked.separator == "\t" else origin
+        data = text.encode(errors="replace")
+        path = None
+    source = Source(name, path, hashlib.sha256(data).hexdigest(), "text", asked)
+    data, file_format = archives.unpacked(data, progress)
     if not data or data.isspace():
         raise UserError("It is empty. Choose a file with a table in it.")
-    if data.startswith(_OTHER_STARTS):
-        raise UserError("It is neither a workbook nor a text table. Save the table as .xlsx or .csv.")
-    source = Source(name, path, hashlib.sha256(data).hexdigest(), "text", asked)
-    if data.startswith(_PARQUET_START):
+    if file_format == "parquet":
         return _parquet_table(data, source, progress)
-    if data.startswith(_WORKBOOK_STARTS):
+    if file_format in ("zip", "xls"):
         return _workbook_table(data, source, progress)
+    if file_format != "text":
+        return _statistical_table(data, file_format, source, progress)
+
     needed_bytes = limits.MEMORY_PER_FILE_BYTE * len(data)
     limits.check_memory(needed_bytes, "Opening it", "Close other programs, or split the file.")
-    sheet, reading = read_delimited(data, replace(asked, sheet=None), progress)
-    del data  # Frees the bytes before the columns are read.
-    table, _ = extract_table(sheet, replace(source, reading=reading), progress)
-    return table
+    decoded = as_utf8(data, asked.encoding or formats.stated_encoding(data))
+    del data
+    content, source = _read_text(decoded, source, progress)
+    encoding_notes = decoded.notes
+    del decoded  # Frees the bytes before the columns are read.
+    if isinstance(content, RawSheet):
+        table, _ = extract_table(content, source, progress)
+    else:
+        table = understand_declared(content, source, progress)
+    return replace(table, layout_notes=(*encoding_notes, *table.layout_notes))
+
+
+def _read_text(
+    decoded: Decoded, source: Source, progress: Progress
+) -> tuple[RawSheet | DeclaredTable, Source]:
+    """What a text file holds, and the source with the settings that it was read with."""
+    reading = replace(source.reading, encoding=decoded.encoding)
+    formats.check_text_is_a_table(decoded.data)
+    if is_arff(decoded.data):
+        return read_arff(decoded.data, progress), replace(source, reading=replace(reading, separator=None))
+    if markup := formats.markup_of(decoded.data):
+        from .markup import read_markup
+
+        is_xml = markup == "xml"
+        sheet, sheet_name, sheet_names = read_markup(decoded.data, is_xml, reading.sheet, progress)
+        reading = replace(reading, sheet=sheet_name, separator=None)
+        return sheet, replace(
+            source, format="workbook" if is_xml else "text", sheets=sheet_names, reading=reading
+        )
+    sheet, reading = read_delimited(decoded.data, replace(reading, sheet=None), progress)
+    declared = orange_table(sheet) if reading.header_row is None else None
+    return declared or sheet, replace(source, reading=reading)
+
+
+def _statistical_table(data: bytes, file_format: formats.Format, source: Source, progress: Progress) -> Table:
+    from .statistical import read_statistical
+
+    declared = read_statistical(data, file_format, source.reading.encoding, progress)
+    reading = replace(source.reading, separator=None)
+    return understand_declared(declared, replace(source, format="statistical", reading=reading), progress)
 
 
 def _reading_for_pasted(text: str, asked: Reading) -> Reading:
     """Spreadsheets put tabs between the cells that they copy."""
-    first_line = text.partition("\n")[0]
-    if not asked.separator and "\t" in first_line:
+    first_lines = text[:_PASTED_HEAD].splitlines()
+    lines_with_tabs = sum("\t" in line for line in first_lines)
+    has_tabs = lines_with_tabs and ("\t" in first_lines[0] or 2 * lines_with_tabs > len(first_lines))
+    if not asked.separator and has_tabs:
         asked = replace(asked, separator="\t")
     return replace(asked, encoding="utf-8")
 

@@ -43,13 +43,13 @@ def read_parquet(data: bytes, progress: Progress) -> tuple[list[str], list[Cells
         raise UserError("It is a damaged or cut-short Parquet file. Get a fresh copy.") from None
 
     def read_column(index: int) -> Cells:
-        return _cells(table.field(index).name, table[index])
+        return typed_cells(table.field(index).name, table[index])
 
     cells = list(in_parallel(read_column, range(table.num_columns), progress))
     return table.column_names, cells, list(table.schema.types)
 
 
-def _cells(name: str, column: pa.ChunkedArray) -> Cells:
+def typed_cells(name: str, column: pa.ChunkedArray) -> Cells:
     """A typed Arrow column as cells. Nulls and NaN become empty ones."""
     column = column.combine_chunks()
     if pa.types.is_dictionary(column.type):

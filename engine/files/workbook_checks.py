@@ -11,9 +11,6 @@ from ..progress import Progress
 from . import workbook_parts
 from .workbook_parts import Part, column_number
 
-_LARGE_BYTES = 200_000_000
-_MAX_COMPRESSION_RATIO = 100
-"""A workbook that unpacks to more than _LARGE_BYTES may be at most this many times its packed size."""
 _LARGE_AREA = 20_000_000
 """A sheet that spans more cells needs a byte of XML for each, or it is nearly all empty."""
 _DIMENSION = re.compile(r'<dimension ref="\w+:(?P<column>[A-Z]+)(?P<row>\d+)"')
@@ -55,7 +52,7 @@ def _is_encrypted_xls(data: bytes) -> bool:
 def check_unpacked_size(data: bytes) -> None:
     archive = workbook_parts.open_archive(data)
     size = sum(part.file_size for part in archive.infolist()) if archive else len(data)
-    if size > limits.FILE_BYTES or size > max(_LARGE_BYTES, _MAX_COMPRESSION_RATIO * len(data)):
+    if size > limits.unpacked_bytes_allowed(len(data)):
         raise UserError(
             f"It unpacks to {size / 1e9:.1f} GB, which is more than EvenSheet reads from a workbook of its size. "
             "Save the table alone as a CSV file, and open that."

@@ -34,7 +34,7 @@ class Source:
     name: str
     path: Path | None
     sha256: str
-    format: Literal["text", "workbook", "parquet"]
+    format: Literal["text", "workbook", "parquet", "statistical"]
     reading: Reading
     """The settings that were used, whether chosen or guessed."""
     sheets: tuple[str, ...] = ()

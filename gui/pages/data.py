@@ -33,7 +33,8 @@ def what_was_read(table: Table) -> str:
     parts = [f"{words.count(len(table))}, {words.count(len(table.columns), 'column')}"]
     if reading.sheet:
         parts.append(f"sheet {words.quoted(reading.sheet)}")
-    parts.append(f"header in row {reading.header_row}" if reading.header_row else "no header")
+    if reading.header_row is not None:
+        parts.append(f"header in row {reading.header_row}" if reading.header_row else "no header")
     if reading.separator:
         separator_name = SEPARATORS.get(reading.separator, reading.separator)
         parts += [f"{separator_name}-separated", str(reading.encoding)]

@@ -18,7 +18,10 @@ _PURPOSE = (
     "Rebalance a spreadsheet that has a rare class, such as fraud, churn or illness, "
     "and see whether it helped."
 )
-_ABOUT_FILES = "Excel, CSV, OpenDocument or Parquet. It never leaves this computer, and is never changed."
+_ABOUT_FILES = (
+    "Excel, CSV, OpenDocument, Parquet, SPSS, Stata, SAS or ARFF, zipped or not.\n"
+    "It never leaves this computer, and is never changed."
+)
 _ABOUT_SAMPLE = "The sample is 3,000 invented insurance claims, a few of them fraud."
 
 

@@ -128,7 +128,7 @@ class ImportDialog(QDialog):
         work = partial(jobs.open_table, self._origin, self.reading)
         self._runner.start(work, self._show, lane=_PREVIEW_LANE, failed=self._fail)
 
-    def _fail(self, error: Exception) -> None:
+    def _fail(self, error: BaseException) -> None:
         self.summary.clear()
         if isinstance(error, UserError):
             show_if_text(self.message, str(error))

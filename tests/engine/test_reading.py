@@ -251,7 +251,7 @@ def test_content_decides_the_format(folder):
         (b"PK\x03\x04 cut", "damaged"),
         (b"\xd0\xcf\x11\xe0 cut", "damaged"),
         (b"PAR1 cut", "damaged"),
-        (b"%PDF-1.4", "neither"),
+        (b"%PDF-1.4", "PDF"),
         (bytes(range(256)) * 9, "neither"),
         (b"<html><table>", "web page"),
         (b"," * 20_000 + b"a\n", "columns"),

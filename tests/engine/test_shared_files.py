@@ -112,3 +112,17 @@ def test_a_model_on_every_exported_column_scores_as_the_report_says(cli, folder)
     model = make_pipeline(StandardScaler(), LogisticRegression()).fit(both[: len(training)], training.stroke)
     own = roc_auc_score(test.stroke, model.predict_proba(both[len(training) :])[:, 1])
     assert own == pytest.approx(answer["metrics"]["balanced"]["roc_auc"], abs=0.03)
+
+
+@pytest.mark.parametrize("entry", shared("more-tables.json"))
+def test_a_table_of_another_format_opens_as_listed(entry):
+    dataset, _ = opened(SHARED / "more-tables" / entry["file"], target=entry["target"])
+    table, reading = dataset.table, dataset.table.source.reading
+    assert (reading.sheet, reading.header_row) == (entry["sheet"], entry["header_row"])
+    assert (len(table), len(table.columns)) == (entry["rows"], entry["columns"])
+    # The list spells SAS's whole numbers as pandas does.
+    counts = {label.removesuffix(".0"): count for label, count in entry["class_counts"].items()}
+    assert dataset.classes.named(dataset.classes.counts) == counts
+    assert table.declared_target in (None, entry["target"])
+    for name in entry["identifier_columns"]:
+        assert dataset.column_roles[table.index_of(name)].role == "identifier"
