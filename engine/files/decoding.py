@@ -19,6 +19,8 @@ _OTHER_SCRIPTS = ["cp1251", "cp1253", "cp932", "gb18030", "cp949", "big5hkscs"]
 """These can be told from Western text. Other Latin code pages cannot, nor can these from any other."""
 _MIN_CONFIDENCE = 0.05
 """In another script. A Western word or two can resemble one, but with less confidence than this."""
+_MIN_TELLING_BYTES = 4
+"""A lone è or à is also a whole word in Cyrillic."""
 _BATCH_BYTES = 2 * 2**20
 """Decoding holds the GIL, so it is done a batch at a time."""
 _EVIDENCE_BYTES = 2**16
@@ -88,7 +90,8 @@ def _evidence(data: bytes, first_beyond_ascii: slice | None) -> bytes:
 
 
 def _detect(evidence: bytes) -> str:
-    other_scripts = _OTHER_SCRIPTS if _CODE_PAGE == _WESTERN else []
+    can_tell_script = _CODE_PAGE == _WESTERN and len(_BEYOND_ASCII.findall(evidence)) >= _MIN_TELLING_BYTES
+    other_scripts = _OTHER_SCRIPTS if can_tell_script else []
     guess = chardet.detect(
         evidence,
         include_encodings=[*_UNICODE, _CODE_PAGE, *other_scripts],

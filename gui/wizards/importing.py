@@ -33,7 +33,7 @@ _ENCODINGS = {
     "cp1257": "Baltic",
     "cp932": "Japanese",
     "gb18030": "Chinese, simplified",
-    "cp950": "Chinese, traditional",
+    "big5hkscs": "Chinese, traditional",
     "cp949": "Korean",
     "mac_roman": "Old Macintosh",
 }
@@ -116,6 +116,8 @@ class ImportDialog(QDialog):
             choice.select(asked)
             # A file that was read without an option, as a workbook is without a separator, has no use for it.
             applies = table is None or used is not None
+            if field == "encoding" and table and table.source.format == "statistical":
+                applies = True  # Such a file states its own, but old ones often state it wrongly.
             choice.setEnabled(bool(options) and applies)
 
     def _edit(self, field: str, value: Any) -> None:
