@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 
 import msgspec
 
-from . import words
+from . import limits, words
 from .errors import UserError
 
 FORMAT = 1
@@ -19,6 +19,8 @@ Metric = Literal["f1", "pr_auc", "balanced_accuracy", "kappa", "recall", "precis
 KINDS: tuple[Kind, ...] = get_args(Kind)
 METRICS: tuple[Metric, ...] = get_args(Metric)
 NO_HEADER = 0
+_MAX_FACTOR = 1e15
+"""Counts of rows are multiplied and divided by costs, boosts and the ratio, and must not overflow."""
 
 _TUNING = ("threshold", "class_boosts")
 _CLASS_CHOICES = ("positive", "against_rest", "merge", "leave_out", "keep_classes", "class_names")
@@ -125,6 +127,7 @@ class Recipe:
 
     def check(self) -> None:
         goal = self.goal
+        factors = (goal.miss_cost, goal.alarm_cost, self.ratio, *self.class_boosts.values())
         demands = {
             "The ratio must be above 0 and at most 1, such as 70:30 or 0.5.": 0 < self.ratio <= 1,
             "The test share must be between 0 and 90 percent.": 0 <= self.test_share <= 90,
@@ -133,7 +136,15 @@ class Recipe:
             "The required recall or precision must be above 0 and at most 1.": 0 < goal.required <= 1,
             "Costs must be above 0.": all(0 < cost < math.inf for cost in (goal.miss_cost, goal.alarm_cost)),
             "Each class needs a count of at least 1.": all(rows >= 1 for rows in self.counts.values()),
+            f"A class can have at most {limits.CELLS:,} rows.": all(
+                rows <= limits.CELLS for rows in self.counts.values()
+            ),
             "Class boosts must be above 0.": all(boost > 0 for boost in self.class_boosts.values()),
+            "Costs, class boosts and the ratio must be between 1e-15 and 1e15.": all(
+                1 / _MAX_FACTOR <= factor <= _MAX_FACTOR for factor in factors
+            ),
+            f"The header row can be at most {limits.CELLS:,}.": (self.reading.header_row or 0)
+            <= limits.CELLS,
             "Bagging needs from 1 to 500 members.": 1 <= self.bagging.members <= 500,
             "The header row is counted from 1; use 0 for none.": (self.reading.header_row or 0) >= 0,
         }
