@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
 from typing import TypeVar
 
 from .errors import Cancelled
@@ -33,6 +34,8 @@ class Progress:
         self._listener = listener
         self._stop = stop or threading.Event()
         self._step = ""
+        self.saved: list[Path] = []
+        """The files that the job has put in place, so that a later failure does not deny them."""
 
     def step(self, name: str) -> None:
         self._step = name

@@ -1,5 +1,6 @@
 """Starts Qt, with the window or without."""
 
+import signal
 import sys
 from pathlib import Path
 
@@ -51,6 +52,14 @@ def open_window(path: Path | None) -> int:
     sys.excepthook = lambda _type, error, _traceback: window.show_error(error)
     if sys.platform == "darwin":
         app.installEventFilter(window)  # The Finder hands over files as events, not as arguments.
+
+    def terminate(number: int, _frame: object) -> None:
+        """Ends as the signal asks, once an export has cleared up its drafts."""
+        window.runner.shut_down()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    signal.signal(signal.SIGTERM, terminate)
     window.show()
     if path:
         QTimer.singleShot(_FIRST_PAINT_MS, window, lambda: window.open(path))

@@ -2,7 +2,6 @@
 
 import errno
 import os
-import secrets
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import BinaryIO
 from .. import words
 from ..errors import UserError
 from ..progress import Progress
+from .drafts import backup_beside, clear_abandoned, draft_beside, grant_access, open_private
 
 Writer = Callable[[BinaryIO], object]
 
@@ -50,7 +50,9 @@ def save_all(
 ) -> None:
     inputs = list(inputs)
     check_targets(writers, inputs, overwrite)
-    drafts = {target: _temporary_beside(target) for target in writers}
+    for folder in {target.parent for target in writers}:
+        clear_abandoned(folder)
+    drafts = {target: draft_beside(target) for target in writers}
     try:
         for target, write in writers.items():
             progress.step(f"Writing {target.name}")
@@ -62,6 +64,7 @@ def save_all(
         # Writing takes time, in which another program may have made one of the files.
         check_targets(writers, inputs, overwrite)
         _swap_in(drafts)
+        progress.saved.extend(writers)
     finally:
         for draft in drafts.values():
             with suppress(OSError):
@@ -69,24 +72,24 @@ def save_all(
 
 
 def _write_draft(draft: Path, write: Writer) -> None:
-    with draft.open("xb") as stream:
+    with open_private(draft) as stream:
         write(stream)
         stream.flush()
         os.fsync(stream.fileno())
-
-
-def _temporary_beside(target: Path) -> Path:
-    return target.with_name(f".evensheet-{secrets.token_hex(6)}.tmp")
 
 
 def _swap_in(drafts: dict[Path, Path]) -> None:
     """Moves old files aside first, so that one that is locked leaves every other as it was."""
     backups: dict[Path, Path] = {}
     placed: list[Path] = []
+    # A new file of the set holds the same data as one that is replaced, so it is no less private.
+    first_replaced = next((target for target in drafts if target.exists()), None)
     try:
+        for target, draft in drafts.items():
+            grant_access(draft, like=target if target.exists() else first_replaced)
         for target in drafts:
             if os.path.lexists(target):
-                backups[target] = target.replace(_temporary_beside(target))
+                backups[target] = target.replace(backup_beside(target))
         for target, draft in drafts.items():
             placed.append(draft.replace(target))
     except BaseException as error:
