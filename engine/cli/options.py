@@ -266,7 +266,14 @@ def _add_learning_options(parser: argparse.ArgumentParser) -> None:
 
 def _add_output_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("output").add_argument
-    add("-o", "--output", type=Path, required=True, metavar="OUT", help="ends in .xlsx, .csv or .parquet")
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="OUT",
+        help="ends in .xlsx, .csv, .parquet or .arff",
+    )
     add("--overwrite", action="store_true", help="replace existing outputs; an input is never replaced")
     add(
         "--no-formula-guard",

@@ -6,11 +6,17 @@ from pathlib import Path
 
 from .. import words
 from ..errors import UserError
+from ..files.lineage_search import lineage_beside
 from ..files.saving import check_targets
 from ..files.sheet import check_fits_a_sheet
 from ..runs import RunPlan
 
-FORMATS = {".xlsx": "Excel workbook", ".csv": "CSV file", ".parquet": "Parquet file"}
+FORMATS = {
+    ".xlsx": "Excel workbook",
+    ".csv": "CSV file",
+    ".parquet": "Parquet file",
+    ".arff": "ARFF file for Weka",
+}
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,7 @@ class Destination:
         files = {"rows": self.path}
         if self.suffix != ".xlsx":  # A workbook holds these three as sheets.
             files["test"] = self._beside(f"test{self.suffix}")
-            files["lineage"] = self._beside(f"lineage{self.suffix}")
+            files["lineage"] = lineage_beside(self.path)
             files["readme"] = self._beside("readme.txt")
         files["report"] = self._beside("report.html")
         files["pdf"] = self._beside("report.pdf")

@@ -45,7 +45,9 @@ def _how_to_use(run: Run, part_names: Mapping[str, str]) -> list[str]:
         testing = "No rows were set aside, so test on fresh real rows."
     paragraphs = [f"{training} {testing}", CROSS_VALIDATION_WARNING]
 
-    if run.resampled.class_weights is not None:
+    if run.resampled.class_weights is not None and part_names["rows"].lower().endswith(".arff"):
+        paragraphs.append("Each row ends with its weight in braces, which Weka uses by itself.")
+    elif run.resampled.class_weights is not None:
         paragraphs.append(
             f"Give {words.quoted(weight_name(run))} to your model as row weights. "
             "It is no predictor: it gives the class away."

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from ..arrays import Ints, Numbers
 from ..files import lineage
 from ..files.lineage_search import BALANCED_SHEET, LINEAGE_SHEET, TEST_SHEET
-from ..files.sheet import OutputColumn, Sheet
+from ..files.number_formats import GENERAL
+from ..files.sheet import Form, FormattedCells, OutputColumn, Sheet, StoredType
 from ..runs import Run, Scoring
 from ..table import naming
 from ..table.cells import Cells, Tag, join, number_texts
@@ -22,8 +23,8 @@ from ..table.fingerprints import row_fingerprints
 from ..table.reopened import ORIGINS, REAL
 from ..table.roles import ColumnRole
 from ..table.table import Source
+from .column_output import ColumnOutput
 from .rows import ExportRows, RealRows
-from .typed_cells import as_typed_cells, export_format
 
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9]\d{0,8}")
 """A class name that loses nothing by being written as a number: no leading zero, and nine digits at most."""
@@ -57,60 +58,70 @@ def weight_name(run: Run) -> str:
     return naming.unused(lineage.WEIGHT, taken)
 
 
-def _data_output(column: Column, rows: RealRows | ExportRows, source: Source, name: str = "") -> OutputColumn:
-    """One of the file's columns, under its own name unless another is given."""
+@dataclass(frozen=True, eq=False)
+class RunOutputs:
+    """What the tables of one export share."""
 
-    def cells_of(batch: slice, typed: bool) -> Cells:
-        cells = rows.cells(column, batch)
-        if typed and source.format == "text":
-            return as_typed_cells(column, cells, rows.values(column, batch))
-        return cells
+    rows: ExportRows
+    columns: list[ColumnOutput]
 
-    return OutputColumn(name or column.name, cells_of, export_format(column), column.stored_type)
+    @staticmethod
+    def of(run: Run, class_last: bool) -> "RunOutputs":
+        dataset = run.dataset
+        columns = [
+            ColumnOutput(column, dataset.table, column is dataset.target) for column in data_columns(run)
+        ]
+        if class_last:
+            columns.sort(key=lambda output: output.holds_labels)
+        return RunOutputs(ExportRows.of(run), columns)
 
 
-def _word_output(name: str, words: Sequence[str], codes: Ints) -> OutputColumn:
-    return OutputColumn(name, lambda batch, _: Cells.of_words(words, codes[batch]))
+def _word_output(name: str, words: Sequence[str], codes: Ints, holds_labels: bool = False) -> OutputColumn:
+    return OutputColumn(name, lambda batch, _: Cells.of_words(words, codes[batch]), holds_labels=holds_labels)
 
 
-def _number_output(
-    name: str, numbers: Numbers, source: Source, sheet_format: str | None = None
-) -> OutputColumn:
+def _number_output(name: str, numbers: Numbers, source: Source, sheet_format: str = GENERAL) -> OutputColumn:
     """Numbers of our own, written as text with the file's decimal mark."""
 
-    def cells_of(batch: slice, typed: bool) -> Cells:
+    def cells_of(batch: slice, form: Form) -> Cells:
         if numbers.dtype.kind == "f":
             texts = number_texts(numbers[batch].astype(float))
         else:
             texts = pc.cast(pa.array(numbers[batch]), pa.string())
-        if not typed and source.format == "text" and source.reading.decimal == ",":
+        if form == "text" and source.format == "text" and source.reading.decimal == ",":
             texts = pc.replace_substring(texts, ".", ",")
-        return Cells.each(texts, Tag.NUMBER)
+        return FormattedCells.by_rows(
+            Cells.each(texts, Tag.NUMBER), [sheet_format], np.zeros(len(texts), int)
+        )
 
-    return OutputColumn(name, cells_of, sheet_format, pa.from_numpy_dtype(numbers.dtype))
+    return OutputColumn(name, cells_of, lambda: StoredType.of(pa.from_numpy_dtype(numbers.dtype)))
 
 
-def balanced_sheet(export_rows: ExportRows) -> Sheet:
-    run = export_rows.run
-    source = run.dataset.table.source
-    outputs = [_data_output(column, export_rows, source) for column in data_columns(run)]
-    class_weights = run.resampled.class_weights
+def _weight_output(run: Run, weights: Numbers) -> OutputColumn:
+    return replace(_number_output(weight_name(run), weights, run.dataset.table.source), holds_weights=True)
+
+
+def balanced_sheet(shared: RunOutputs) -> Sheet:
+    rows = shared.rows
+    outputs = [column.of(rows) for column in shared.columns]
+    class_weights = rows.run.resampled.class_weights
     if class_weights is not None:
-        outputs.append(_number_output(weight_name(run), class_weights[export_rows.labels], source))
-    return Sheet(BALANCED_SHEET, outputs, len(export_rows))
+        outputs.append(_weight_output(rows.run, class_weights[rows.labels]))
+    return Sheet(BALANCED_SHEET, outputs, len(rows))
 
 
-def held_out_sheet(run: Run) -> Sheet:
-    source = run.dataset.table.source
+def held_out_sheet(shared: RunOutputs) -> Sheet:
+    run = shared.rows.run
     rows = RealRows(run.plan.split.test)
-    outputs = [_data_output(column, rows, source) for column in data_columns(run)]
+    outputs = [column.of(rows) for column in shared.columns]
     if run.resampled.class_weights is not None:
-        outputs.append(_number_output(weight_name(run), np.ones(len(rows)), source))
+        outputs.append(_weight_output(run, np.ones(len(rows))))
     return Sheet(TEST_SHEET, outputs, len(rows))
 
 
-def lineage_sheet(export_rows: ExportRows) -> Sheet:
+def lineage_sheet(shared: RunOutputs) -> Sheet:
     """A row for each balanced row, then for each test row, then for each row of the file that is in neither."""
+    export_rows = shared.rows
     run = export_rows.run
     table, classes, reopened = run.dataset.table, run.dataset.classes, run.dataset.table.reopened
     test = run.plan.split.test
@@ -148,35 +159,43 @@ def lineage_sheet(export_rows: ExportRows) -> Sheet:
     if classes.grouping:
         labels = np.r_[export_rows.labels, classes.of_row[unbalanced]]
         # A row in no class has a negative label, and gets the empty word.
-        about_cells.append(_word_output(lineage.COUNTED_AS, ["", *classes.labels], np.maximum(labels + 1, 0)))
+        about_cells.append(
+            _word_output(
+                lineage.COUNTED_AS, ["", *classes.labels], np.maximum(labels + 1, 0), holds_labels=True
+            )
+        )
     taken = {lineage.FINGERPRINT, *(naming.key_of(output.name) for output in [*outputs, *about_cells])}
     for column_role in moved_columns(run):
         name = naming.unused(column_role.name, taken)
-        about_cells.append(_data_output(column_role.column, rows, table.source, name))
+        about_cells.append(ColumnOutput(column_role.column, table).of(rows, name))
     if (export_rows.origins != REAL).any():
-        about_cells.append(_fingerprint_output(export_rows, RealRows(unbalanced)))
+        about_cells.append(_fingerprint_output(shared, RealRows(unbalanced)))
     outputs += [_blank_from(len(rows), output) for output in about_cells]
     return Sheet(LINEAGE_SHEET, outputs, len(parts))
 
 
 def _blank_from(first_blank: int, output: OutputColumn) -> OutputColumn:
-    def cells_of(batch: slice, typed: bool) -> Cells:
+    def cells_of(batch: slice, form: Form) -> Cells:
         if batch.stop <= first_blank:
-            return output.cells(batch, typed)
-        blanks = Cells(
-            pa.array([""]), np.array([Tag.EMPTY], np.uint8), np.zeros(batch.stop - batch.start, int)
-        )
+            return output.cells(batch, form)
+        blanks = Cells.blanks(batch.stop - batch.start)
         if batch.start >= first_blank:
             return blanks
-        filled = output.cells(slice(batch.start, first_blank), typed)
-        return blanks.with_rows(np.arange(len(filled)), filled)
+        filled = output.cells(slice(batch.start, first_blank), form)
+        cells = blanks.with_rows(np.arange(len(filled)), filled)
+        if not isinstance(filled, FormattedCells):
+            return cells
+        return FormattedCells(
+            cells.texts, cells.tags, cells.codes, filled.formats, np.r_[0, filled.format_codes]
+        )
 
     return replace(output, cells=cells_of)
 
 
-def _fingerprint_output(export_rows: ExportRows, unbalanced: RealRows) -> OutputColumn:
+def _fingerprint_output(shared: RunOutputs, unbalanced: RealRows) -> OutputColumn:
     """By these the rows are known again, however they have been sorted or filtered."""
-    columns = data_columns(export_rows.run)
+    export_rows = shared.rows
+    columns = [output.column for output in shared.columns]
     every_row = slice(None)
     values = (
         np.r_[export_rows.values(column, every_row), unbalanced.values(column, every_row)]
@@ -184,7 +203,7 @@ def _fingerprint_output(export_rows: ExportRows, unbalanced: RealRows) -> Output
     )
     fingerprints = row_fingerprints(columns, values)
 
-    def cells_of(batch: slice, _: bool) -> Cells:
+    def cells_of(batch: slice, _: Form) -> Cells:
         digits = pc.cast(pa.array(fingerprints[batch]), pa.string())
         return Cells.each(join(lineage.FINGERPRINT_PREFIX, digits), Tag.TEXT)
 
@@ -206,7 +225,7 @@ def _reasons_for_leaving_out(run: Run) -> Ints:
 def _other_parents_output(export_rows: ExportRows) -> OutputColumn:
     """Empty for the rows of the lineage that follow the balanced ones."""
 
-    def cells_of(batch: slice, _: bool) -> Cells:
+    def cells_of(batch: slice, _: Form) -> Cells:
         texts = export_rows.other_parents(batch)
         padding = pa.repeat("", batch.stop - batch.start - len(texts))
         return Cells.each(pa.concat_arrays([texts, padding]), Tag.TEXT)
@@ -214,19 +233,24 @@ def _other_parents_output(export_rows: ExportRows) -> OutputColumn:
     return OutputColumn("other_parents", cells_of)
 
 
-def scored_sheet(scoring: Scoring) -> Sheet:
+def scored_sheet(scoring: Scoring, nominal_class: bool) -> Sheet:
+    """With `nominal_class`, predicted classes like 0 and 1 are words too."""
     table = scoring.table
     class_names = scoring.trained_on.classes.labels
     rows = RealRows(np.arange(len(table)))
-    outputs = [_data_output(column, rows, table.source) for column in table.columns]
+    target_key = naming.key_of(scoring.trained_on.target.name)
+    outputs = [
+        ColumnOutput(column, table, naming.key_of(column.name) == target_key).of(rows)
+        for column in table.columns
+    ]
     taken = {naming.key_of(output.name) for output in outputs}
 
     name = naming.unused("predicted", taken)
-    if all(_PLAIN_INTEGER.fullmatch(class_name) for class_name in class_names):
+    if not nominal_class and all(_PLAIN_INTEGER.fullmatch(class_name) for class_name in class_names):
         class_numbers = np.array([int(class_name) for class_name in class_names])
         outputs.append(_number_output(name, class_numbers[scoring.predicted], table.source))
     else:
-        outputs.append(_word_output(name, class_names, scoring.predicted))
+        outputs.append(_word_output(name, class_names, scoring.predicted, holds_labels=True))
 
     for class_name, probabilities in zip(class_names, scoring.probabilities.T, strict=True):
         name = naming.unused(f"probability {class_name}", taken)

@@ -17,7 +17,6 @@ from ..table.table import Source
 from . import sheets
 from .destination import Destination, Exported
 from .pages import as_plain_text, read_me
-from .rows import ExportRows
 
 _FORMULA_NOTE = (
     "Some text began like a formula, and was given a leading apostrophe so that Excel does not run it. "
@@ -36,6 +35,10 @@ def _table_writer(
             guarded = write_csv(stream, sheet, separator, guard_formulas, progress)
             if guarded and _FORMULA_NOTE not in notes:
                 notes.append(_FORMULA_NOTE)
+        elif suffix == ".arff":
+            from ..files.write_arff import write_arff
+
+            write_arff(stream, sheet, Path(source.name).stem, progress)
         elif suffix == ".parquet":
             from ..files.parquet import write_parquet
 
@@ -48,13 +51,14 @@ def _table_writer(
     return write
 
 
-def _tables(run: Run) -> dict[str, Sheet]:
+def _tables(run: Run, suffix: str) -> dict[str, Sheet]:
     """The parts of the export that are tables, without any that has no rows."""
-    export_rows = ExportRows.of(run)
+    # Weka takes the last attribute for the class.
+    shared = sheets.RunOutputs.of(run, class_last=suffix == ".arff")
     tables = {
-        "rows": sheets.balanced_sheet(export_rows),
-        "test": sheets.held_out_sheet(run),
-        "lineage": sheets.lineage_sheet(export_rows),
+        "rows": sheets.balanced_sheet(shared),
+        "test": sheets.held_out_sheet(shared),
+        "lineage": sheets.lineage_sheet(shared),
     }
     return {part: sheet for part, sheet in tables.items() if sheet.rows}
 
@@ -64,7 +68,7 @@ def _workbook_writer(run: Run, report: Report | None, progress: Progress) -> Wri
     from ..files.write_xlsx import write_xlsx
     from .report_sheet import write_read_me, write_report
 
-    tables = _tables(run)
+    tables = _tables(run, ".xlsx")
     part_names = {part: f"the sheet “{sheet.name}”" for part, sheet in tables.items()}
     pages = {"Read me": partial(write_read_me, read_me(run, part_names, []))}
     if report:
@@ -78,8 +82,10 @@ def _separate_writers(
     """A file for each table, and one for the read-me."""
     source = run.dataset.table.source
     writers = {
-        part: _table_writer(sheet, suffix, source, run.recipe.guard_formulas, notes, progress)
-        for part, sheet in _tables(run).items()
+        part: _table_writer(
+            sheet, files[part].suffix.lower(), source, run.recipe.guard_formulas, notes, progress
+        )
+        for part, sheet in _tables(run, suffix).items()
     }
     part_names = {part: path.name for part, path in files.items()}
 
@@ -146,7 +152,7 @@ def export_scores(
 ) -> Exported:
     source = scoring.table.source
     notes: list[str] = []
-    sheet = sheets.scored_sheet(scoring)
+    sheet = sheets.scored_sheet(scoring, nominal_class=destination.suffix == ".arff")
     writer = _table_writer(sheet, destination.suffix, source, guard_formulas, notes, progress)
     inputs = [source.path, scoring.trained_on.table.source.path, *destination.inputs]
     save_all({destination.path: writer}, inputs, destination.overwrite, progress)

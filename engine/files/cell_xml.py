@@ -1,6 +1,8 @@
 """Cells as the XML of an xlsx sheet."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -12,10 +14,12 @@ from ..arrays import Mask
 from ..errors import UserError
 from ..table.cells import Cells, Tag, Texts, containing, join, matches, number_texts, replace_where, to_mask
 from ..table.dates import SECONDS_A_DAY
+from .number_formats import GENERAL
+from .sheet import FormattedCells
 
 ValueKind = Literal["number", "date", "moment", "time", "duration"]
-Styles = dict[ValueKind, int]
-"""The workbook's style for each kind of value in one column."""
+StyleOf = Callable[[str, ValueKind], int]
+"""The workbook's style for a value of some kind in a cell that has some number format."""
 
 _EPOCH = 25_569
 """Excel's number for 1970-01-01."""
@@ -23,6 +27,8 @@ _FIRST_SOUND_DAY = 61
 """Excel believes in 1900-02-29, so its numbers before this one are a day off."""
 _FIRST_DAY = 2
 """1900-01-01, before that correction. Excel has no earlier dates."""
+FIRST_DATE = _FIRST_DAY - _EPOCH
+"""The same, in days since 1970."""
 _MICROSECOND_LENGTH = len("2024-01-31 08:05:00.000000")
 _DAYS_IN_CLOCK_UNITS = (3600 / SECONDS_A_DAY, 60 / SECONDS_A_DAY, 1 / SECONDS_A_DAY)
 _ERROR_VALUE = r"^#[A-Z/0_]+[!?]?$"
@@ -46,13 +52,15 @@ def escape_unwritable(text: str) -> str:
     return _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
-def cell_xml(cells: Cells, styles: Styles, column_name: str) -> Texts:
+def cell_xml(cells: Cells, style_of: StyleOf, column_name: str) -> Texts:
     """A <c> element for each level."""
     xml = pa.repeat("<c/>", len(cells.texts))
     as_text = cells.tags == Tag.TEXT
     for tag in set(np.unique(cells.tags).tolist()) - {Tag.TEXT, Tag.EMPTY}:
         has_tag = cells.tags == tag
-        typed = _typed_values(Tag(tag), cells.texts.filter(has_tag), styles)
+        typed = _typed_values(
+            Tag(tag), cells.texts.filter(has_tag), partial(_openings, cells, has_tag, style_of)
+        )
         as_text[has_tag] = ~typed.storable
         xml = replace_where(xml, has_tag, join(typed.opening, typed.values, "</v></c>"))
     as_text &= to_mask(pc.not_equal(cells.texts, ""))
@@ -82,18 +90,28 @@ def _text_xml(texts: Texts, column_name: str) -> Texts:
     return join(opening, replace_where(texts, unwritable, escaped), "</t></is></c>")
 
 
-def _typed_values(tag: Tag, texts: Texts, styles: Styles) -> TypedValues:
+def _typed_values(tag: Tag, texts: Texts, opening: Callable[[ValueKind], Texts | str]) -> TypedValues:
     all_storable = np.ones(len(texts), dtype=bool)
     if tag == Tag.BOOLEAN:
         return TypedValues('<c t="b"><v>', pc.if_else(pc.equal(texts, "TRUE"), "1", "0"), all_storable)
     if tag == Tag.ERROR:
         return TypedValues('<c t="e"><v>', texts, matches(texts, _ERROR_VALUE))
     if tag == Tag.NUMBER:
-        return TypedValues(_opening(styles["number"]), texts, _storable_numbers(texts))
+        return TypedValues(opening("number"), texts, _storable_numbers(texts))
     if tag == Tag.DATE:
-        return _date_values(texts, styles)
-    style = styles["time"] if tag == Tag.TIME else styles["duration"]
-    return TypedValues(_opening(style), _clock_values(texts), all_storable)
+        return _date_values(texts, opening)
+    return TypedValues(opening("time" if tag == Tag.TIME else "duration"), _clock_values(texts), all_storable)
+
+
+def _openings(cells: Cells, levels: Mask, style_of: StyleOf, kind: ValueKind) -> Texts | str:
+    if not isinstance(cells, FormattedCells):
+        return _opening(style_of(GENERAL, kind))
+    codes = cells.format_codes[levels]
+    used = np.flatnonzero(np.bincount(codes))
+    openings = [_opening(style_of(cells.formats[code], kind)) for code in used.tolist()]
+    if len(set(openings)) == 1:
+        return openings[0]
+    return pa.array(openings).take(np.searchsorted(used, codes))
 
 
 def _opening(style: int) -> str:
@@ -110,12 +128,12 @@ def _storable_numbers(texts: Texts) -> Mask:
     return exact & ~inf_or_nan
 
 
-def _date_values(texts: Texts, styles: Styles) -> TypedValues:
+def _date_values(texts: Texts, opening: Callable[[ValueKind], Texts | str]) -> TypedValues:
     moments = pc.cast(pc.utf8_slice_codeunits(texts, 0, _MICROSECOND_LENGTH), pa.timestamp("us"))
     days = moments.to_numpy().astype(np.int64) / (SECONDS_A_DAY * 1e6) + _EPOCH
-    opening = pc.if_else(days % 1 == 0, _opening(styles["date"]), _opening(styles["moment"]))
+    openings = pc.if_else(days % 1 == 0, opening("date"), opening("moment"))
     excel_days = np.where(days < _FIRST_SOUND_DAY, days - 1, days)
-    return TypedValues(opening, number_texts(excel_days), days >= _FIRST_DAY)
+    return TypedValues(openings, number_texts(excel_days), days >= _FIRST_DAY)
 
 
 def _clock_values(texts: Texts) -> Texts:

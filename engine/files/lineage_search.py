@@ -41,6 +41,12 @@ def find_export(table: Table, path: Path, progress: Progress) -> Export | None:
     return export or _under_another_name(table, path, progress)
 
 
+def lineage_beside(path: Path) -> Path:
+    """That of an ARFF file is a CSV file, since it is for people and not for Weka."""
+    suffix = path.suffix.lower()
+    return path.with_name(f"{path.stem}.lineage{'.csv' if suffix == '.arff' else suffix}")
+
+
 def written_by_us(path: Path) -> bool:
     """Spreadsheets keep a workbook's author when they save it."""
     with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(path) as archive:
@@ -72,7 +78,7 @@ def _in_workbook(table: Table, path: Path, progress: Progress) -> Export | None:
 
 
 def _under_its_own_name(path: Path, progress: Progress) -> Export | None:
-    lineage_path = path.with_name(f"{path.stem}.lineage{path.suffix.lower()}")
+    lineage_path = lineage_beside(path)
     if lineage_path.is_file() and (lineage := _read(lineage_path, None, progress)):
         return Export(lineage, lineage_path.name)
     with suppress(OSError):

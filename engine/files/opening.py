@@ -17,7 +17,7 @@ from .declared import DeclaredTable, understand_declared
 from .decoding import Decoded, as_utf8
 from .delimited import read_delimited
 from .extraction import extract_table, unique_names
-from .number_formats import read_number_formats
+from .number_formats import ColumnFormats, SheetFormats
 from .orange import orange_table
 from .quoting import requote_pasted
 from .raw_sheet import RawSheet
@@ -158,9 +158,9 @@ def _workbook_table(data: bytes, source: Source, progress: Progress) -> Table:
     has_blanks = any(cells.empty.any() for cells in sheet.columns)
     table, column_indices = extract_table(sheet, source, progress)
 
-    formats = read_number_formats(data, sheet_name, int(table.row_numbers[0])) if len(table) else {}
+    formats = SheetFormats(data, sheet_name)
     columns = tuple(
-        replace(column, sheet_format=formats.get(sheet.first_column + index))
+        replace(column, sheet_format=ColumnFormats(formats, sheet.first_column + index))
         for column, index in zip(table.columns, column_indices, strict=True)
     )
     # A formula that was never calculated reads as blank or as 0, so a sheet with neither has none.

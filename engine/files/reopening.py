@@ -115,4 +115,5 @@ def _take_rows(table: Table, rows: Ints, progress: Progress) -> Table:
         layout_notes=table.layout_notes,
         layout_notices=table.layout_notices,
         doubts=table.doubts,
+        doubtful_columns=table.doubtful_columns,
     )

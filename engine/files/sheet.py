@@ -1,13 +1,18 @@
 """Rows to be written. Writers ask for them a batch at a time, so no whole copy is ever held."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
 
 from .. import limits, words
-from ..arrays import batches
+from ..arrays import Floats, Ints, batches
 from ..errors import UserError
 from ..progress import Progress, in_parallel
 from ..table.cells import Cells, Texts, raw_bytes
+from ..table.column import Column
 
 _CELLS_A_BATCH = 500_000
 _COLUMNS_A_STEP = 125
@@ -15,13 +20,60 @@ _COLUMNS_A_STEP = 125
 _MAX_CELLS_A_BATCH = 8_000_000
 
 
+Form = Literal["text", "sheet", "stored"]
+"""How a writer wants cells: as the file had them, as a workbook holds them, or in one type a column."""
+
+
+@dataclass(frozen=True, eq=False)
+class FormattedCells(Cells):
+    formats: Sequence[str]
+    """Excel's number formats."""
+    format_codes: Ints
+    """For each level, the index of its format."""
+
+    @staticmethod
+    def by_rows(cells: Cells, formats: Sequence[str], codes: Ints) -> "FormattedCells":
+        """`codes` has one entry a row. A level that rows show in two formats becomes two."""
+        by_level = np.zeros(len(cells.texts), dtype=np.int32)
+        by_level[cells.codes] = codes
+        if np.array_equal(by_level[cells.codes], codes):
+            return FormattedCells(cells.texts, cells.tags, cells.codes, formats, by_level)
+        return FormattedCells(cells.by_row(), cells.tags[cells.codes], np.arange(len(cells)), formats, codes)
+
+
+@dataclass(frozen=True, eq=False)
+class StoredType:
+    """A column's type in a Parquet file."""
+
+    field: pa.Field
+    categories: pa.Array | None = None
+    """Those of a dictionary, in their order."""
+    pandas_entry: Mapping[str, object] | None = None
+    """What pandas noted about the column, such as that its integers may be missing."""
+
+    @staticmethod
+    def of(arrow_type: pa.DataType) -> "StoredType":
+        return StoredType(pa.field("", arrow_type))
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether its numbers or times may have more digits than a sheet keeps."""
+        kinds = (pa.types.is_integer, pa.types.is_decimal, pa.types.is_temporal)
+        return any(is_kind(self.field.type) for is_kind in kinds)
+
+
 @dataclass(frozen=True)
 class OutputColumn:
     name: str
-    cells: Callable[[slice, bool], Cells]
-    """The cells of some rows. The flag asks for real numbers and dates in place of their text."""
-    sheet_format: str | None = None
-    stored_type: object = None
+    cells: Callable[[slice, Form], Cells]
+    """The cells of some rows."""
+    stored_type: Callable[[], StoredType] = lambda: StoredType.of(pa.string())
+    holds_labels: bool = False
+    holds_weights: bool = False
+    source: Column | None = None
+    """The file's column, unless this is one that EvenSheet adds."""
+    values: Callable[[slice], Floats] | None = None
+    """What the cells of some rows stand for in `source`."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +86,7 @@ class Sheet:
         self,
         encode_levels: Callable[[int, Cells], Texts],
         join_cells: Callable[[slice, list[Texts]], Texts],
-        typed: bool,
+        form: Form,
         progress: Progress,
     ) -> Iterator[memoryview]:
         """The bytes of all rows, a batch at a time.
@@ -45,7 +97,7 @@ class Sheet:
 
         def encode_column(index: int, rows: slice) -> Texts:
             progress.check()
-            cells = self.fields[index].cells(rows, typed)
+            cells = self.fields[index].cells(rows, form)
             return encode_levels(index, cells).take(cells.codes)
 
         def encode_batch(rows: slice) -> memoryview:

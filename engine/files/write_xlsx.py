@@ -7,6 +7,7 @@ write error cells and every digit of a number.
 
 import io
 import re
+import threading
 import zipfile
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -19,16 +20,20 @@ import pyarrow.compute as pc
 from openpyxl.cell import Cell
 from openpyxl.styles import Font, PatternFill
 from openpyxl.styles.numbers import is_date_format, is_timedelta_format
+from openpyxl.styles.stylesheet import write_stylesheet
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
+from openpyxl.xml.constants import ARC_STYLE
+from openpyxl.xml.functions import tostring
 
 from ..progress import Progress
 from ..table.cells import Cells, Texts, join
-from .cell_xml import Styles, ValueKind, cell_xml, escape_unwritable
-from .sheet import OutputColumn, Sheet, check_fits_a_sheet
+from .cell_xml import StyleOf, ValueKind, cell_xml, escape_unwritable
+from .number_formats import GENERAL
+from .sheet import FormattedCells, OutputColumn, Sheet, check_fits_a_sheet
 
 _DEFAULT_FORMATS: dict[ValueKind, str] = {
-    "number": "General",
+    "number": GENERAL,
     "date": "yyyy-mm-dd",
     "moment": "yyyy-mm-dd hh:mm:ss",
     "time": "hh:mm:ss",
@@ -58,26 +63,32 @@ def write_xlsx(
     book = openpyxl.Workbook()
     book.remove(book.active)
     book.properties.creator = "EvenSheet"
-    data_parts: dict[str, tuple[Sheet, list[Styles]]] = {}
+    data_parts: dict[str, Sheet] = {}
     for number, sheet in enumerate(sheets, 1):
-        data_parts[f"xl/worksheets/sheet{number}.xml"] = sheet, _start_sheet(book, sheet)
+        _start_sheet(book, sheet)
+        data_parts[f"xl/worksheets/sheet{number}.xml"] = sheet
     for name, fill in pages.items():
         fill(book.create_sheet(name))
     without_rows = io.BytesIO()
     book.save(without_rows)
+    style_of = _styles(book)
 
     with (
         zipfile.ZipFile(without_rows) as skeleton,
         zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
         for part in skeleton.namelist():
+            if part == ARC_STYLE:
+                continue
             if part not in data_parts:
                 archive.writestr(part, skeleton.read(part))
                 continue
-            sheet, styles = data_parts[part]
+            sheet = data_parts[part]
             is_huge = sheet.rows * len(sheet.fields) > _ZIP64_CELLS
             with archive.open(part, "w", force_zip64=is_huge) as target:
-                _splice_rows(target, skeleton.read(part), sheet, styles, progress)
+                _splice_rows(target, skeleton.read(part), sheet, style_of, progress)
+        # Only now are the formats of all the cells known.
+        archive.writestr(ARC_STYLE, tostring(write_stylesheet(book)))
 
 
 def put_text(worksheet: Worksheet, row: int, column: int, text: str, heading: bool = False) -> Cell:
@@ -89,40 +100,44 @@ def put_text(worksheet: Worksheet, row: int, column: int, text: str, heading: bo
     return cell
 
 
-def _start_sheet(book: openpyxl.Workbook, sheet: Sheet) -> list[Styles]:
-    """Writes the header, and returns each column's styles."""
+def _start_sheet(book: openpyxl.Workbook, sheet: Sheet) -> None:
     check_fits_a_sheet(sheet.rows, len(sheet.fields))
     worksheet = book.create_sheet(sheet.name)
     worksheet.freeze_panes = "A2"
-
-    @cache
-    def style_of(number_format: str) -> int:
-        cell = Cell(worksheet)
-        cell.number_format = number_format
-        return cell.style_id
-
-    styles = []
     for number, field in enumerate(sheet.fields, 1):
         put_text(worksheet, 1, number, field.name, heading=True)
         worksheet.column_dimensions[get_column_letter(number)].width = _column_width(field, sheet.rows)
-        formats = _number_formats(field.sheet_format)
-        styles.append({kind: style_of(number_format) for kind, number_format in formats.items()})
-    return styles
+
+
+def _styles(book: openpyxl.Workbook) -> StyleOf:
+    """Adds each style to the workbook when a cell first needs it, on whichever thread."""
+    lock = threading.Lock()
+
+    @cache
+    def style_of(own_format: str, kind: ValueKind) -> int:
+        with lock:
+            cell = Cell(book.worksheets[0])
+            cell.number_format = _number_formats(own_format)[kind]
+            return cell.style_id
+
+    return style_of
 
 
 def _column_width(field: OutputColumn, rows: int) -> int:
     first_rows = slice(0, min(rows, _ROWS_MEASURED))
-    texts = field.cells(first_rows, False).by_row().to_pylist()
+    texts = field.cells(first_rows, "text").by_row().to_pylist()
     longest = max(len(text) for text in [field.name, *texts])
-    padding = _FORMATTED_PADDING if field.sheet_format else _PADDING
+    cells = field.cells(first_rows, "sheet")
+    formats = (
+        [cells.formats[code] for code in cells.format_codes] if isinstance(cells, FormattedCells) else []
+    )
+    padding = _FORMATTED_PADDING if set(formats) - {GENERAL} else _PADDING
     return min(max(longest + padding, _MIN_WIDTH), _MAX_WIDTH)
 
 
-def _number_formats(own_format: str | None) -> dict[ValueKind, str]:
-    """The column's own format for the kind of value that it suits, and the defaults for the others."""
+def _number_formats(own_format: str) -> dict[ValueKind, str]:
+    """A cell's own format for the kind of value that it suits, and the defaults for the others."""
     formats = dict(_DEFAULT_FORMATS)
-    if not own_format:
-        return formats
     if not is_date_format(own_format):
         formats["number"] = own_format
     elif is_timedelta_format(own_format):
@@ -135,12 +150,12 @@ def _number_formats(own_format: str | None) -> dict[ValueKind, str]:
 
 
 def _splice_rows(
-    target: IO[bytes], header_only: bytes, sheet: Sheet, styles: list[Styles], progress: Progress
+    target: IO[bytes], header_only: bytes, sheet: Sheet, style_of: StyleOf, progress: Progress
 ) -> None:
     """Writes the sheet's XML as openpyxl made it, with the rows put in after the header."""
 
     def encode_levels(index: int, cells: Cells) -> Texts:
-        return cell_xml(cells, styles[index], sheet.fields[index].name)
+        return cell_xml(cells, style_of, sheet.fields[index].name)
 
     def join_cells(rows: slice, columns: list[Texts]) -> Texts:
         row_numbers = np.arange(rows.start, rows.stop) + 2  # The header is row 1.
@@ -149,6 +164,6 @@ def _splice_rows(
     before_rows, end_of_rows, after_rows = header_only.partition(b"</sheetData>")
     dimension = f'<dimension ref="A1:{get_column_letter(len(sheet.fields))}{sheet.rows + 1}"'
     target.write(re.sub(rb'<dimension ref="[^"]*"', dimension.encode(), before_rows))
-    for batch in sheet.encoded_rows(encode_levels, join_cells, typed=True, progress=progress):
+    for batch in sheet.encoded_rows(encode_levels, join_cells, "sheet", progress):
         target.write(batch)
     target.write(end_of_rows + after_rows)

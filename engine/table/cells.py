@@ -105,6 +105,10 @@ class Cells:
         """Cells that are about to be written, and not worth searching for repeats."""
         return Cells(texts, np.full(len(texts), tag, dtype=np.uint8), np.arange(len(texts)))
 
+    @staticmethod
+    def blanks(rows: int) -> "Cells":
+        return Cells(pa.array([""]), np.array([Tag.EMPTY], np.uint8), np.zeros(rows, dtype=np.int32))
+
     def __len__(self) -> int:
         return len(self.codes)
 

@@ -1,6 +1,7 @@
 """A column: its cells, and the value that each one stands for."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +20,11 @@ _MAX_NUMBERS_SEARCHED = 100_000
 """With more different cells, finding a number among them costs more than its own text is worth."""
 
 
+class CellFormats(Protocol):
+    def at(self, row_numbers: Ints) -> tuple[list[str], Ints]:
+        """Some number formats, and for each of these rows of the sheet the index of its own."""
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str
@@ -29,8 +35,8 @@ class Column:
     spelling: NumberSpelling | DateSpelling | None = None
     code: bool = False
     """Written in digits, but a label: a postcode, an account number."""
-    sheet_format: str | None = None
-    """The column's number format in a workbook source."""
+    sheet_format: CellFormats | None = None
+    """Its cells' number formats in a workbook source."""
     stored_type: object = None
     """The column's type in a Parquet source."""
 

@@ -56,6 +56,8 @@ class Table:
     """Assumptions that the file gave no evidence for."""
     declared_target: str | None = None
     """The column that the file itself calls its class, as ARFF files do."""
+    doubtful_columns: tuple[str, ...] = ()
+    """Those whose values rest on such an assumption."""
     reopened: Reopened = field(default_factory=Reopened)
     _reread: dict[tuple[str, Kind], Column] = field(default_factory=dict)
 
@@ -135,12 +137,17 @@ def understand(
         column.name for column, profile in profiled if column.kind == "date" and profile.orders["?"]
     ]
     doubts = []
+    doubtful = []
     if decimal_in_doubt and vague_numbers:
         doubts.append(_decimal_doubt(vague_numbers, decimal))
+        doubtful += vague_numbers
     if order_in_doubt and vague_dates:
         doubts.append(_order_doubt(vague_dates, day_first))
+        doubtful += vague_dates
     used = replace(source.reading, decimal="," if decimal == "," else ".", day_first=day_first)
-    return Table(replace(source, reading=used), columns, rows, doubts=tuple(doubts))
+    return Table(
+        replace(source, reading=used), columns, rows, doubts=tuple(doubts), doubtful_columns=tuple(doubtful)
+    )
 
 
 def _all_votes(profiles: list[ColumnProfile]) -> ColumnProfile:

@@ -126,7 +126,7 @@ def test_from_csv_numbers_and_dates_become_real_and_codes_stay_text(folder):
     ]
     assert cells["note"][0].data_type == "s"
     assert (values["fee"], values["share"]) == ([1200.5, "N/A", -3], [0.125, None, 0.07])
-    assert values["day"] == [datetime(2024, 1, 31), datetime(2024, 2, 1), "1850-01-01"]
+    assert values["day"] == [datetime(2024, 1, 31), datetime(2024, 2, 1), "01/01/1850"]
     assert [cells[name][0].number_format for name in ("fee", "share", "day")] == [
         '"$"#,##0.00;("$"#,##0.00)',
         "0.0%",
