@@ -69,6 +69,7 @@ def _system_library(path: Path) -> str:
 
 def gather(system_libraries: list[Path]) -> str:
     sections = {"Qt, PySide6 and Shiboken6": _qt(), f"Python {platform.python_version()}": _python()}
+    sections["GNU libiconv, which lxml and pyreadstat may hold"] = _read(HERE / "licences" / "LGPL-2.1.txt")
     if sys.platform == "linux":
         sections["ICU, which Qt uses"] = _read(HERE / "licences" / "ICU.txt")
     for library in [*libraries.required(), metadata.distribution("pyinstaller")]:

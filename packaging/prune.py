@@ -14,6 +14,7 @@ _ARROW_PARTS = (
 )
 UNUSED_MODULES = [
     *("curses", "readline", "sqlite3", "tkinter"),
+    *("lxml.html", "lxml.isoschematron", "lxml.objectify"),
     *("PySide6.QtNetwork", "PySide6.QtTest", "PySide6.QtUiTools"),
     *(f"pyarrow.{part}" for part in _ARROW_PARTS.split()),
 ]

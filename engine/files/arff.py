@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, groupby, islice
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -35,6 +35,12 @@ class Attribute(NamedTuple):
     @property
     def is_nominal(self) -> bool:
         return self.type.startswith("{")
+
+    @property
+    def zero(self) -> str:
+        """What a sparse row leaves out. For a nominal attribute, that is its first value."""
+        first_value = _FIRST_VALUE.match(self.type)
+        return _unquoted(first_value[1]) if first_value else "0"
 
 
 def is_arff(utf8: bytes) -> bool:
@@ -70,7 +76,7 @@ def read_arff(utf8: bytes, progress: Progress) -> DeclaredTable:
         )
         for attribute, chunks in zip(attributes, chunks_by_column, strict=True)
     ]
-    has_weights = any(line.endswith("}") and _ROW_WEIGHT.search(line) for line in lines)
+    has_weights = any(_ROW_WEIGHT.search(line) for line in lines if "}" in line)
     return DeclaredTable(columns, ["The weights of the rows were passed over."] if has_weights else [])
 
 
@@ -85,38 +91,29 @@ def _rows(
     """The library knows neither dates nor KEEL's header, and rounds numbers. So it is told of text alone."""
     from sklearn.externals import _arff
 
-    line_number = first_line_number
-
-    def plain_lines() -> Iterator[str]:
-        nonlocal line_number
-        yield "@relation table"
-        for index in range(len(attributes)):
-            yield f"@attribute a{index} string"
-        yield "@data"
-        for offset, line in enumerate(lines):
-            line_number = first_line_number + offset
-            yield _ROW_WEIGHT.sub("", line).replace(_KEEL_MISSING, "?")
-
-    # What a sparse row leaves out is 0, which for a nominal attribute means its first value.
-    first_values = {
-        index: _unquoted(first_value[1])
-        for index, attribute in enumerate(attributes)
-        if (first_value := _FIRST_VALUE.match(attribute.type))
-    }
-    first_row = next((line.strip() for line in lines if line.strip() and line.strip()[0] != "%"), "")
-    try:
-        if first_row.startswith("{"):
-            left_out = {index: first_values.get(index, "0") for index in range(len(attributes))}
-            for stated in _arff.load(plain_lines(), return_type=_arff.LOD_GEN)["data"]:
-                yield list((left_out | stated).values())
-        else:
-            yield from _arff.load(plain_lines(), return_type=_arff.DENSE_GEN)["data"]
-    except (_arff.ArffException, ValueError):
-        line = words.quoted(lines[line_number - first_line_number].strip())
-        raise UserError(
-            f"Line {line_number:,} of this ARFF file does not hold one value for each of its "
-            f"{words.count(len(attributes), 'attribute')}: {line}. Mend or remove it, and open the file again."
-        ) from None
+    plain_header = [
+        "@relation table",
+        *(f"@attribute a{index} string" for index in range(len(attributes))),
+        "@data",
+    ]
+    left_out = dict(enumerate(attribute.zero for attribute in attributes))
+    numbered = enumerate(map(str.strip, lines), first_line_number)
+    data_lines = ((number, line) for number, line in numbered if line and not line.startswith("%"))
+    for is_sparse, run in groupby(data_lines, key=lambda numbered_line: numbered_line[1].startswith("{")):
+        numbered_run = list(run)
+        plain_lines = (_ROW_WEIGHT.sub("", line).replace(_KEEL_MISSING, "?") for _, line in numbered_run)
+        shape = _arff.LOD_GEN if is_sparse else _arff.DENSE_GEN
+        rows = _arff.load(chain(plain_header, plain_lines), return_type=shape)["data"]
+        for number, line in numbered_run:
+            try:
+                row = next(rows)
+            except (_arff.ArffException, ValueError):
+                raise UserError(
+                    f"Line {number:,} of this ARFF file does not hold one value for each of its "
+                    f"{words.count(len(attributes), 'attribute')}: {words.quoted(line)}. "
+                    "Mend or remove it, and open the file again."
+                ) from None
+            yield list((left_out | row).values()) if is_sparse else row
 
 
 def _target_names(header: str, attributes: list[Attribute]) -> list[str]:

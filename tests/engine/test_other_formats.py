@@ -121,7 +121,7 @@ def test_arff_declares_its_categories_and_class(opened):
 
 
 def test_a_sparse_row_leaves_out_zeros_and_first_values(opened):
-    cells = texts(opened(ARFF + "{3 5, 4 yes}\n{0 1, 3 ?}\n{}\n"))
+    cells = texts(opened(ARFF + "2,?,a,5,yes\n{0 1, 3 ?}\n{}\n"))
     assert cells["the grade"] == ["2", "1", "2"]
     assert (cells["size"], cells["late"]) == (["5", "", "0"], ["yes", "no", "no"])
 

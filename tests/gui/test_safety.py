@@ -142,3 +142,16 @@ def test_a_missing_system_library_is_named(library, package):
     assert f"({package} on Debian" in str(
         missing_library(OSError(f"{library}: cannot open shared object file"))
     )
+
+
+def test_no_failure_of_any_kind_leaves_the_window_waiting(app):
+    class Panic(BaseException):
+        pass
+
+    def work(_):
+        raise Panic
+
+    failures = []
+    app.window.runner.start(work, print, failed=failures.append)
+    wait_until(lambda: app.window.runner.idle, seconds=5)
+    assert [type(failure) for failure in failures] == [Panic]
