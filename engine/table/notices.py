@@ -1,16 +1,15 @@
 """Choices that EvenSheet made for the user, each with the ways to choose otherwise."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .. import words
 from ..recipe import Recipe
 from .roles import ColumnRole
+from .stray_labels import Stray
 
 _SHEETS_OFFERED = 3
 """More buttons would not fit. The import options list every sheet."""
-from .stray_labels import Stray
-
 _NAME_ON_A_BUTTON = 24
 """In characters."""
 
@@ -74,3 +73,15 @@ def target_notice(guess: str, runners_up: Sequence[str]) -> Notice:
     others = words.listing(map(words.quoted, runners_up), last="or")
     text = f"The target is a close call: {words.quoted(guess)} was guessed, but it could be {others}."
     return Notice(text, tuple(map(choosing, (guess, *runners_up))))
+
+
+def like_sheets_notice(sheets: Sequence[str]) -> Notice:
+    def alternative(sheet: str) -> Alternative:
+        def read_it(recipe: Recipe) -> Recipe:
+            return replace(recipe, reading=replace(recipe.reading, sheet=sheet, header_row=None))
+
+        hint = "To read another, name it with --sheet." if sheet == sheets[0] else ""
+        return Alternative(f"Read {words.quoted(words.shorten(sheet, _NAME_ON_A_BUTTON))}", hint, read_it)
+
+    text = f"Only one sheet was read. Sheets of the same shape were passed over: {words.names(sheets)}."
+    return Notice(text, tuple(map(alternative, sheets[:_SHEETS_OFFERED])))
