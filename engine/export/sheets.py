@@ -23,7 +23,7 @@ from ..table.fingerprints import row_fingerprints
 from ..table.reopened import ORIGINS, REAL
 from ..table.roles import ColumnRole
 from ..table.table import Source
-from .column_output import ColumnOutput
+from .column_output import ColumnOutput, Rows
 from .rows import ExportRows, RealRows
 
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9]\d{0,8}")
@@ -101,9 +101,19 @@ def _weight_output(run: Run, weights: Numbers) -> OutputColumn:
     return replace(_number_output(weight_name(run), weights, run.dataset.table.source), holds_weights=True)
 
 
+def _data_outputs(shared: RunOutputs, rows: Rows) -> list[OutputColumn]:
+    """The target is described without its left-out classes, which a file's header must not declare."""
+    dataset = shared.rows.run.dataset
+    target = dataset.target
+    is_exported = np.isin(target.by_level, target.values(dataset.classes.rows))
+    exported_target = replace(target, by_level=np.where(is_exported, target.by_level, np.nan))
+    outputs = [column.of(rows) for column in shared.columns]
+    return [replace(output, source=exported_target) if output.holds_labels else output for output in outputs]
+
+
 def balanced_sheet(shared: RunOutputs) -> Sheet:
     rows = shared.rows
-    outputs = [column.of(rows) for column in shared.columns]
+    outputs = _data_outputs(shared, rows)
     class_weights = rows.run.resampled.class_weights
     if class_weights is not None:
         outputs.append(_weight_output(rows.run, class_weights[rows.labels]))
@@ -113,7 +123,7 @@ def balanced_sheet(shared: RunOutputs) -> Sheet:
 def held_out_sheet(shared: RunOutputs) -> Sheet:
     run = shared.rows.run
     rows = RealRows(run.plan.split.test)
-    outputs = [column.of(rows) for column in shared.columns]
+    outputs = _data_outputs(shared, rows)
     if run.resampled.class_weights is not None:
         outputs.append(_weight_output(run, np.ones(len(rows))))
     return Sheet(TEST_SHEET, outputs, len(rows))

@@ -12,7 +12,18 @@ import pyarrow.compute as pc
 from .. import limits, words
 from ..arrays import Mask
 from ..errors import UserError
-from ..table.cells import Cells, Tag, Texts, containing, join, matches, number_texts, replace_where, to_mask
+from ..table.cells import (
+    Cells,
+    Tag,
+    Texts,
+    containing,
+    join,
+    matches,
+    number_texts,
+    raw_bytes,
+    replace_where,
+    to_mask,
+)
 from ..table.dates import SECONDS_A_DAY
 from .number_formats import GENERAL
 from .sheet import FormattedCells
@@ -37,6 +48,8 @@ _ERROR_VALUE = r"^#[A-Z/0_]+[!?]?$"
 _CONTROLS = r"\x00-\x08\x0b-\x1f"
 _UNWRITABLE = re.compile(rf"[{_CONTROLS}\ufffe\uffff]|_(?=x[0-9A-Fa-f]{{4}}_)")
 _UNWRITABLE_FOR_ARROW = rf"[{_CONTROLS}\x{{fffe}}\x{{ffff}}]|_x[0-9A-Fa-f]{{4}}_"
+_PLAIN_BYTES = bytes(range(ord(" "), ord("~") + 1)).replace(b"_", b"")
+"""Texts of these alone need no searching for such characters."""
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 
 
@@ -78,6 +91,8 @@ def _text_xml(texts: Texts, column_name: str) -> Texts:
     if containing(texts, "".join(_ENTITIES)).any():
         for character, entity in _ENTITIES.items():
             texts = pc.replace_substring(texts, character, entity)
+    if not raw_bytes(texts).tobytes().translate(None, _PLAIN_BYTES) and not _padded(texts).any():
+        return join('<c t="inlineStr"><is><t>', texts, "</t></is></c>")
     unwritable = matches(texts, _UNWRITABLE_FOR_ARROW)
     escaped = [
         escape_unwritable(text.replace("\r", "&#13;")) for text in texts.filter(unwritable).to_pylist()
@@ -88,6 +103,10 @@ def _text_xml(texts: Texts, column_name: str) -> Texts:
         '<c t="inlineStr"><is><t>',
     )
     return join(opening, replace_where(texts, unwritable, escaped), "</t></is></c>")
+
+
+def _padded(texts: Texts) -> Mask:
+    return to_mask(pc.or_(pc.starts_with(texts, " "), pc.ends_with(texts, " ")))
 
 
 def _typed_values(tag: Tag, texts: Texts, opening: Callable[[ValueKind], Texts | str]) -> TypedValues:

@@ -22,7 +22,7 @@ _NAME_QUOTE = "'"
 _VALUE_QUOTE = '"'
 _BARE_WORD = re.compile(r"[\w.+-]+", re.ASCII)
 _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
-_DATE_TYPES = {"D": "yyyy-MM-dd", "s": "yyyy-MM-dd HH:mm:ss", "ms": "yyyy-MM-dd HH:mm:ss.SSS"}
+_DATE_TYPES = {"D": "yyyy-MM-dd", "s": "yyyy-MM-dd HH:mm:ss"}
 """Java's pattern for each of numpy's units."""
 _MILLISECONDS_A_DAY = 1000 * dates.SECONDS_A_DAY
 
@@ -74,7 +74,11 @@ def _attribute(field: OutputColumn) -> _Attribute:
         return _measured("numeric", values, number_texts)
     if column.spelling.dayless:
         return _measured("numeric", values, lambda days: number_texts(_milliseconds(days) / 1000))
-    unit = _date_unit(column.by_level[~np.isnan(column.by_level)])
+    real_days = column.by_level[~np.isnan(column.by_level)]
+    if (_milliseconds(real_days) % 1000).any():
+        # This is how Weka holds a date, and other readers have no pattern for fractions of a second.
+        return _measured("numeric", values, lambda days: number_texts(_milliseconds(days)))
+    unit = "s" if (real_days % 1).any() else "D"
 
     def spell(days: Floats) -> Texts:
         moments = _milliseconds(days).astype("datetime64[ms]").astype(f"datetime64[{unit}]")
@@ -86,12 +90,6 @@ def _attribute(field: OutputColumn) -> _Attribute:
 
 def _milliseconds(days: Floats) -> Floats:
     return np.round(days * _MILLISECONDS_A_DAY)
-
-
-def _date_unit(days: Floats) -> str:
-    if not (days % 1).any():
-        return "D"
-    return "ms" if (_milliseconds(days) % 1000).any() else "s"
 
 
 def _measured(

@@ -127,12 +127,16 @@ def _column_width(field: OutputColumn, rows: int) -> int:
     first_rows = slice(0, min(rows, _ROWS_MEASURED))
     texts = field.cells(first_rows, "text").by_row().to_pylist()
     longest = max(len(text) for text in [field.name, *texts])
-    cells = field.cells(first_rows, "sheet")
-    formats = (
-        [cells.formats[code] for code in cells.format_codes] if isinstance(cells, FormattedCells) else []
-    )
-    padding = _FORMATTED_PADDING if set(formats) - {GENERAL} else _PADDING
+    padding = _FORMATTED_PADDING if _may_grow(field, first_rows) else _PADDING
     return min(max(longest + padding, _MIN_WIDTH), _MAX_WIDTH)
+
+
+def _may_grow(field: OutputColumn, rows: slice) -> bool:
+    """Whether cells may show wider than their text. This also reads a source's formats before the threads do."""
+    if field.source is None or field.source.sheet_format is None:
+        return field.source is not None and field.source.measured
+    cells = field.cells(rows, "sheet")
+    return isinstance(cells, FormattedCells) and bool(cells.format_codes.any())
 
 
 def _number_formats(own_format: str) -> dict[ValueKind, str]:

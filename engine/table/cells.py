@@ -176,6 +176,8 @@ def replace_where(texts: Texts, where: Mask, replacements: Texts | Sequence[str]
     """`replacements` has one text for each true entry of `where`."""
     if not where.any():
         return texts
+    if where.all():
+        return pa.array(replacements, pa.string())
     return pc.replace_with_mask(texts, pa.array(where), pa.array(replacements, pa.string()))
 
 

@@ -203,6 +203,7 @@ def test_arff_files_have_one_header_and_the_class_last(folder):
 
 
 def test_class_weights_are_no_attribute_of_an_arff_file(folder):
-    export(mixed(), "out.arff", strategy="class-weights")
+    export(mixed(no=200, yes=40, other=20), "out.arff", strategy="class-weights", leave_out=("other",))
+    assert arff.loadarff("out.arff")[1]["class"] == ("nominal", ("no", "yes"))
     assert arff.loadarff("out.arff")[1].names()[-1] == "class"
     assert Path("out.test.arff").read_text().endswith(",{1}\n")
