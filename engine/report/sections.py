@@ -10,6 +10,7 @@ from ..evaluation.evaluate import RESULTS, Evaluation
 from ..models import metrics
 from ..models.threshold import Curve, DecisionRule
 from ..runs import Run
+from ..table import dates
 from . import charts, details
 from .blocks import Block, Bullets, ColourRole, Report, Section, Text
 from .comparison import comparison_section
@@ -55,7 +56,8 @@ def build_report(run: Run) -> Report:
     if run.rule_sentences:
         sections.append(details.rules_kept(run))
     sections.append(details.how_to_repeat(run))
-    subtitle = f"{run_title(run)} · target {words.quoted(run.dataset.target.name)} · {date.today():%d %B %Y}"
+    today = dates.in_words((date.today() - date(1970, 1, 1)).days)
+    subtitle = f"{run_title(run)} · target {words.quoted(run.dataset.target.name)} · {today}"
     return Report(f"Rebalancing report: {run.dataset.table.source.name}", subtitle, sections)
 
 

@@ -13,7 +13,10 @@ from ..recipe import Kind
 from . import dates
 from .cells import Cells, Tag, Texts, number_texts, replace_where
 from .dates import DateSpelling
+from .durations import DurationSpelling
 from .numbers import NumberSpelling, currency_spellings
+
+Spelling = NumberSpelling | DateSpelling | DurationSpelling
 
 _INVISIBLE = "\x00\u200b\ufeff"
 _MAX_NUMBERS_SEARCHED = 100_000
@@ -32,7 +35,7 @@ class Column:
     kind: Kind
     by_level: Floats
     """A number, days since 1970 or the index of a category; NaN for a blank."""
-    spelling: NumberSpelling | DateSpelling | None = None
+    spelling: Spelling | None = None
     code: bool = False
     """Written in digits, but a label: a postcode, an account number."""
     sheet_format: CellFormats | None = None
@@ -134,7 +137,7 @@ class Column:
             return real_cells
         return real_cells.with_rows(is_new, self._spelled(values[is_new], self.spelling))
 
-    def _spelled(self, values: Floats, spelling: NumberSpelling | DateSpelling) -> Cells:
+    def _spelled(self, values: Floats, spelling: Spelling) -> Cells:
         if self.source_is_typed:
             return self.typed_cells(values)
         return Cells.each(spelling.write(values), Tag.TEXT)
@@ -145,6 +148,8 @@ class Column:
             if tag == Tag.DATE and (values % 1).any():
                 spelling = DateSpelling(dates.ISO_MOMENT)
             return Cells.each(spelling.write(values), tag)
+        if isinstance(self.spelling, DurationSpelling):
+            return Cells.each(self.spelling.in_sheet_terms(values), Tag.DURATION)
         # Adding 0.0 turns -0.0 into 0.0.
         return Cells.each(number_texts(values + 0.0), Tag.NUMBER)
 

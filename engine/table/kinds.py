@@ -5,12 +5,13 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Floats, Ints, subsample
 from ..recipe import Kind
-from . import dates, naming, numbers
-from .cells import Cells, Tag, matches
+from . import dates, durations, naming, numbers
+from .cells import Cells, Tag, matches, to_mask
 from .column import Column, read_categories
 
 BLANK_WORDS = frozenset(
@@ -24,10 +25,17 @@ _MIN_SHARE_TO_PARSE = 0.5
 """A column is tried as dates, or as numbers, when this much of its sample looks that way."""
 _COMPACT_DATE = re.compile(r"(19|20)\d\d[01]\d[0-3]\d")
 _STARTS_LIKE_A_NUMBER = re.compile(r"\D{0,5}\d")
+_DURATION_WORDS = {"duration", "length", "elapsed", "runtime", "pace", "lap", "dauer", "durée", "duración"}
+_HOUR_WORDS = {"hours", "hrs", "hh", "shift", "sleep", "flight"}
+"""Under such a name, a duration like 7:30 is hours and minutes."""
+_MIN_DURATIONS = 6
+"""A handful of texts like 1:20 and 1:40 are better left as categories."""
+_VERSION_WORDS = {"version", "ver", "release", "build", "firmware"}
+_VERSION_SHAPE = re.compile(r"\d\d?\.\d\d?\.\d\d?")
+_MIN_LEVELS_TO_SHOW_A_LATE_DAY = 12
+"""Among this many real dates, some day would come after the 12th."""
 
 # How many stray words a number or date column may hold. One with few values may hold fewer.
-_STRAYS_CHECKED = 1000
-"""Unread levels after this many are not compared with BLANK_WORDS."""
 _FEW_VALUES = 12
 _MAX_STRAY_RATIO = 0.2
 _MAX_FREQUENT_STRAYS = 2
@@ -56,6 +64,8 @@ class Locale:
 
     decimal: str = "."
     day_first: bool = False
+    order_was_chosen: bool = False
+    """By the user, who then also decides for a column that has both orders."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +81,12 @@ class ColumnProfile:
     """Votes for the decimal mark, from `numbers.decimal_votes`."""
     orders: Counter[str]
     """Votes for the day order, from `dates.order_votes`."""
+    duration_share: float = 0
+    holds_versions: bool = False
+
+    @property
+    def mixes_orders(self) -> bool:
+        return bool(self.orders["day"] and self.orders["month"])
 
     def decimal(self, otherwise: str) -> str:
         points, commas = self.marks["."], self.marks[","]
@@ -87,7 +103,7 @@ def means_blank(text: str) -> bool:
     return text.strip().lower() in BLANK_WORDS
 
 
-def profile_column(cells: Cells) -> ColumnProfile:
+def profile_column(cells: Cells, name: str = "") -> ColumnProfile:
     levels = _sample_levels(cells)
     tagged = zip(cells.texts.take(levels).to_pylist(), cells.tags[levels].tolist(), strict=True)
     filled = [(text, tag) for text, tag in tagged if not means_blank(text)]
@@ -95,6 +111,9 @@ def profile_column(cells: Cells) -> ColumnProfile:
     written = [text for text, tag in filled if tag == Tag.TEXT]
     if not sample:
         return ColumnProfile([], [], 0, 0, Counter(), Counter())
+
+    if _holds_versions(name, cells, written):
+        return ColumnProfile(sample, written, 0, 0, Counter(), Counter(), holds_versions=True)
 
     # Plain numbers are quick to tell, which spares most columns the patterns.
     others = [text for text in sample if not _is_plain_number(text)]
@@ -109,7 +128,24 @@ def profile_column(cells: Cells) -> ColumnProfile:
         orders = dates.order_votes(cells)
     elif number_share >= _MIN_SHARE_TO_PARSE:
         marks = numbers.decimal_votes(written)
-    return ColumnProfile(sample, written, date_share, number_share, marks, orders)
+    duration_share = sum(map(durations.looks_like_duration, others)) / len(sample)
+    return ColumnProfile(sample, written, date_share, number_share, marks, orders, duration_share)
+
+
+def _holds_versions(name: str, cells: Cells, written: list[str]) -> bool:
+    """Whether texts like 2.6.15 are version numbers, though they have the shape of dates."""
+    dotted = [text.strip() for text in written if "." in text]
+    if not dotted or naming.mentions(name, naming.WHEN):
+        return False
+    if naming.ends_in(name, _VERSION_WORDS):
+        has_full_years = all(re.search(r"\.\d{4}$", text) for text in dotted)
+        return not has_full_years and not any(":" in text for text in dotted)
+    shaped = [text for text in dotted if _VERSION_SHAPE.fullmatch(text)]
+    if len(shaped) < _MIN_SHARE_TO_PARSE * len(written) or any(re.search(r"\b0\d", text) for text in shaped):
+        return False
+    has_no_year_or_month = any(re.search(r"\.\d$|\b0\.", text) for text in shaped)
+    has_late_day = dates.order_votes(cells)["day"] > 0
+    return has_no_year_or_month or (not has_late_day and len(shaped) >= _MIN_LEVELS_TO_SHOW_A_LATE_DAY)
 
 
 def _sample_levels(cells: Cells) -> Ints:
@@ -132,12 +168,21 @@ def read_column(
         return _read_as_fitting_kind(name, cells, profile, locale)
     if wanted == "date":
         return _read_as_dates(name, cells, profile, locale)
+    if wanted == "number" and _holds_durations(name, cells, profile):
+        return _read_as_durations(name, cells, profile)
     if wanted == "number":
         return _read_as_numbers(name, cells, profile, locale)
     return _read_as_words(name, cells, wanted, code=naming.names_a_code(name))
 
 
 def _read_as_fitting_kind(name: str, cells: Cells, profile: ColumnProfile, locale: Locale) -> Column:
+    if profile.holds_versions:
+        return _read_as_words(name, cells, "category", code=True)
+    has_many_levels = len(cells.texts) >= _MIN_DURATIONS or (cells.tags == Tag.DURATION).any()
+    if has_many_levels and _holds_durations(name, cells, profile):
+        column = _read_as_durations(name, cells, profile)
+        if _strays_are_few(cells, column.by_level):
+            return column
     compact_dates = _holds_compact_dates(name, profile)
     # Compact dates that are stored as numbers must be written back as numbers, so they become codes.
     if profile.date_share >= _MIN_SHARE_TO_PARSE or (compact_dates and profile.written):
@@ -146,7 +191,7 @@ def _read_as_fitting_kind(name: str, cells: Cells, profile: ColumnProfile, local
             return column
     if profile.number_share >= _MIN_SHARE_TO_PARSE:
         column = _read_as_numbers(name, cells, profile, locale)
-        if _strays_are_few(cells, column.by_level):
+        if _strays_are_few(cells, _without_open_bands(column)):
             if compact_dates or _is_code(name, cells, column.by_level):
                 return _read_as_words(name, cells, "category", code=True)
             return column
@@ -158,13 +203,42 @@ def _read_as_fitting_kind(name: str, cells: Cells, profile: ColumnProfile, local
 
 def _read_as_dates(name: str, cells: Cells, profile: ColumnProfile, locale: Locale) -> Column:
     day_first = profile.day_first(locale.day_first)
-    spelling = dates.find_spelling(profile.sample, day_first) or dates.DateSpelling(dates.COMPACT)
-    return Column(name, cells, "date", dates.read_dates(cells, spelling, day_first), spelling)
+    if profile.mixes_orders and locale.order_was_chosen:
+        day_first = locale.day_first
+    spelling = dates.find_spelling(profile.sample, day_first) or dates.DateSpelling(dates.COMPACT, day_first)
+    days, spelling = dates.fit_dates(name, cells, spelling)
+    return Column(name, cells, "date", days, spelling)
 
 
 def _read_as_numbers(name: str, cells: Cells, profile: ColumnProfile, locale: Locale) -> Column:
     spelling = numbers.find_spelling(profile.written, profile.decimal(locale.decimal))
-    return Column(name, cells, "number", numbers.read_numbers(cells, spelling), spelling)
+    values = numbers.read_numbers(cells, spelling)
+    if spelling.percent:
+        typical = numbers.typical_size(values[~numbers.bare_levels(cells, values)])
+        values = numbers.with_bare_percentages(cells, values, typical)
+    return Column(name, cells, "number", values, spelling)
+
+
+def _without_open_bands(column: Column) -> Floats:
+    """Among 1, 2, 3 and 4, ">4" is no measurement at its limit but one more category."""
+    if column.distinct > _FEW_VALUES:
+        return column.by_level
+    return np.where(numbers.limit_levels(column.cells, column.by_level), np.nan, column.by_level)
+
+
+def _holds_durations(name: str, cells: Cells, profile: ColumnProfile) -> bool:
+    has_typed_times = (cells.tags == Tag.TIME).any()
+    if profile.duration_share < _MIN_SHARE_TO_PARSE and not has_typed_times:
+        return False
+    has_written_clocks = any(":" in text for text in profile.written)
+    if has_written_clocks and naming.mentions(name, _DURATION_WORDS):
+        return True
+    return durations.cannot_be_anything_else(cells, profile.sample)
+
+
+def _read_as_durations(name: str, cells: Cells, profile: ColumnProfile) -> Column:
+    spelling = durations.find_spelling(profile.sample, counts_hours=naming.mentions(name, _HOUR_WORDS))
+    return Column(name, cells, "number", durations.read_durations(cells, spelling), spelling)
 
 
 def _read_as_words(name: str, cells: Cells, kind: Kind, code: bool) -> Column:
@@ -174,9 +248,9 @@ def _read_as_words(name: str, cells: Cells, kind: Kind, code: bool) -> Column:
 def stray_levels(cells: Cells, values: Floats) -> list[int]:
     """Levels that hold a word, other than a usual way to say "blank", where a value was expected."""
     unread = np.flatnonzero(np.isnan(values) & ~cells.empty & (cells.tags != Tag.ERROR))
-    texts = cells.texts.take(unread[:_STRAYS_CHECKED]).to_pylist()
-    blank_words = [position for position, text in enumerate(texts) if means_blank(text)]
-    return np.delete(unread, blank_words).tolist()
+    keys = pc.utf8_lower(pc.utf8_trim_whitespace(cells.texts.take(unread)))
+    is_blank_word = to_mask(pc.is_in(keys, pa.array(BLANK_WORDS, keys.type)))
+    return unread[~is_blank_word].tolist()
 
 
 def _holds_compact_dates(name: str, profile: ColumnProfile) -> bool:

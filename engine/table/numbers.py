@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
+from . import units
 from .cells import Cells, Tag, Texts, containing, join, matches, number_texts, replace_where, to_mask
 
 _SPACES = " \u00a0\u202f\u2009"
@@ -24,6 +25,9 @@ _SHAPE = re.compile(
     f"(?P<before>{_BEFORE})(?P<digits>[.,]?\\d(?:[\\d.,'’{_SPACES}]*\\d)?\\.?)"
     f"(?P<power>[eE][-+]?\\d+)?(?P<after>{_AFTER})(?P<unit>[^\\d]{{0,10}})"
 )
+_LIMIT_SIGN = r"^\s*(?:[<>]=?|[≤≥⩽⩾＜＞])\s*"
+"""As in a laboratory's <1.0."""
+_WITH_UNIT = r"^(?P<amount>.*\d)\s*(?P<unit>\pL[\pL/.]*)$"
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _SIGNS = re.compile(f"[{_MINUS}+()]")
 _EITHER_MARK = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
@@ -36,6 +40,7 @@ _PERCENT_DECIMALS = 10
 """Rounding to this many removes the error of multiplying by 100."""
 _VALUES_FOR_A_UNIT = 20
 """With this many values, "12 kg" is a measurement. A handful like "36 months" are better left as categories."""
+_VALUES_FOR_A_KNOWN_UNIT = 6
 _TEXTS_SAMPLED = 500
 """This many texts show whether a column has currencies, and how each is written."""
 _LARGEST = 1e100
@@ -119,6 +124,10 @@ def looks_numeric(text: str) -> bool:
     return shape is not None and not shape["unit"]
 
 
+def _shape_of(text: str) -> re.Match[str] | None:
+    return _SHAPE.fullmatch(re.sub(_LIMIT_SIGN, "", text).strip())
+
+
 def decimal_votes(sample: list[str]) -> Counter[str]:
     """Counts the texts that prove "." or "," to be the decimal mark, and ("?") those like 1,234."""
     votes = (_decimal_vote(text) for text in sample if "," in text or "." in text)
@@ -126,7 +135,7 @@ def decimal_votes(sample: list[str]) -> Counter[str]:
 
 
 def _decimal_vote(text: str) -> str | None:
-    shape = _SHAPE.fullmatch(text.strip())
+    shape = _shape_of(text)
     if shape is None:
         return None
     digits = shape["digits"]
@@ -145,8 +154,7 @@ def _decimal_vote(text: str) -> str | None:
 
 def find_spelling(sample: list[str], decimal: str) -> NumberSpelling:
     """The commonest way in which these texts write a number."""
-    matched = (_SHAPE.fullmatch(text.strip()) for text in sample)
-    shapes = [shape for shape in matched if shape]
+    shapes = list(filter(None, map(_shape_of, sample)))
     if not shapes:
         return NumberSpelling(decimal)
     prefix, suffix = _usual_affixes(shapes)
@@ -167,9 +175,11 @@ def _usual_affixes(shapes: list[re.Match[str]]) -> tuple[str, str]:
         (_SIGNS.sub("", shape["before"]), _SIGNS.sub("", shape["after"]), shape["unit"]) for shape in shapes
     )
     prefix, suffix, unit = affixes.most_common(1)[0][0]
-    many_values = len({shape["digits"] for shape in shapes}) >= _VALUES_FOR_A_UNIT
-    # One letter straight after the digits, as in 12B, is not taken for a unit.
-    if many_values and (suffix or len(unit) > 1):
+    value_count = len({shape["digits"] for shape in shapes})
+    is_known_unit = units.is_known(unit) and value_count >= _VALUES_FOR_A_KNOWN_UNIT
+    # Any other letter straight after the digits, as in 12B, is not taken for a unit.
+    may_be_unit = bool(suffix or len(unit) > 1) and value_count >= _VALUES_FOR_A_UNIT
+    if is_known_unit or may_be_unit:
         suffix += unit
     return prefix, suffix
 
@@ -205,7 +215,71 @@ def currency_spellings(texts: Texts, spelling: NumberSpelling) -> tuple[list[Num
 
 
 def read_numbers(cells: Cells, spelling: NumberSpelling) -> Floats:
-    """The number in each level, or NaN."""
+    """The number in each level, or NaN. <1.0 counts as 1, and 2 kg among grams as 2000."""
+    numbers = _read_as_spelled(cells, spelling)
+    unread = np.flatnonzero(np.isnan(numbers) & ~cells.empty & (cells.tags == Tag.TEXT))
+    if len(unread):
+        texts = pc.replace_substring_regex(cells.texts.take(unread), _LIMIT_SIGN, "")
+        numbers[unread] = _read_in_any_unit(pc.utf8_trim_whitespace(texts), spelling)
+    return numbers
+
+
+def limit_levels(cells: Cells, values: Floats) -> Mask:
+    """The levels, like <1.0, that were counted at their limit."""
+    if not containing(cells.texts, "<>").any() and pc.all(pc.string_is_ascii(cells.texts)).as_py():
+        return np.zeros(len(values), dtype=bool)
+    return matches(cells.texts, _LIMIT_SIGN) & ~np.isnan(values)
+
+
+def _read_in_any_unit(texts: Texts, spelling: NumberSpelling) -> Floats:
+    numbers = _read_as_spelled(Cells.each(texts, Tag.TEXT), spelling)
+    if not spelling.suffix:
+        return numbers
+    bare_amounts, factors = _amounts_and_factors(texts, spelling.suffix)
+    amounts = _read_as_spelled(Cells.each(bare_amounts, Tag.TEXT), spelling)
+    for factor in np.unique(factors[factors > 0]).tolist():
+        numbers[factors == factor] = units.convert(amounts[factors == factor], factor)
+    return numbers
+
+
+def _amounts_and_factors(texts: Texts, base_unit: str) -> tuple[Texts, Floats]:
+    """Each text without its unit, and how many of the base unit make one of that, or NaN."""
+    parts = pc.extract_regex(texts, _WITH_UNIT)
+    unit_of_text = pc.dictionary_encode(pc.struct_field(parts, "unit").fill_null(""))
+    factors = np.array([units.ratio(unit, base_unit) for unit in unit_of_text.dictionary.to_pylist()])
+    return pc.struct_field(parts, "amount").fill_null(""), factors[unit_of_text.indices.to_numpy()]
+
+
+def converted_levels(cells: Cells, spelling: NumberSpelling) -> Mask:
+    """The levels whose unit is another than the column's, and can be converted to it."""
+    if not units.is_known(spelling.suffix):
+        return np.zeros(len(cells.texts), dtype=bool)
+    _, factors = _amounts_and_factors(pc.utf8_trim_whitespace(cells.texts), spelling.suffix)
+    return (factors > 0) & (factors != 1)
+
+
+def bare_levels(cells: Cells, values: Floats) -> Mask:
+    """The levels that hold a number other than 0 with no percent sign."""
+    return ~containing(cells.texts, "%") & ~matches(cells.texts, "％") & (np.abs(values) > 0)
+
+
+def typical_size(values: Floats) -> float:
+    sizes = np.abs(values[np.abs(values) > 0])
+    return float(np.median(sizes)) if len(sizes) else 1.0
+
+
+def with_bare_percentages(cells: Cells, values: Floats, typical: float) -> Floats:
+    """Among percentages, a bare 5 is 5% and a bare 0.05 is too: whichever is nearer the `typical` size."""
+    bare = bare_levels(cells, values)
+    # Ten times the typical size lies halfway, by ratio, between the two readings.
+    if not bare.any() or typical_size(values[bare]) < 10 * typical:
+        return values
+    values = values.copy()
+    values[bare] = units.convert(values[bare], 0.01)
+    return values
+
+
+def _read_as_spelled(cells: Cells, spelling: NumberSpelling) -> Floats:
     numbers = np.full(len(cells.texts), np.nan)
     written = (cells.tags == Tag.TEXT) & ~cells.empty
     # Most columns hold only plain numbers, so Arrow's cast is tried before any pattern.

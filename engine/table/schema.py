@@ -16,11 +16,12 @@ from .. import words
 from ..arrays import Floats
 from ..errors import UserError
 from ..recipe import Kind, Reading
-from . import dates, kinds, numbers
+from . import dates, durations, kinds, numbers, value_notes
 from .cells import Cells, Tag, Texts
 from .column import Column, category_keys
 from .dataset import Dataset
 from .dates import DateSpelling
+from .durations import DurationSpelling
 from .numbers import NumberSpelling
 from .rows import Rows
 from .table import Table
@@ -62,6 +63,7 @@ class NumberField:
     """None if the training column does not show one."""
     ambiguous_marks: frozenset[str]
     """The marks that the training column has in cells like 1,234."""
+    typical_size: float
 
     def locale_votes(self, cells: Cells, decimal: str) -> LocaleVotes:
         profile = kinds.profile_column(cells)
@@ -81,6 +83,8 @@ class NumberField:
         unread = np.flatnonzero(np.isnan(values) & ~cells.empty)
         if len(unread):
             values[unread] = self._read_loosely(cells.texts.take(unread), spelling)
+        if spelling.percent:
+            values = numbers.with_bare_percentages(cells, values, self.typical_size)
         return Column(self.name, cells, "number", values, spelling)
 
     def _read_loosely(self, texts: Texts, spelling: NumberSpelling) -> Floats:
@@ -110,16 +114,21 @@ class DateField:
         return LocaleVotes(votes[expected], votes[contrary], votes["?"])
 
     def read(self, cells: Cells, day_first: bool) -> Column:
-        spelling = self.spelling
+        spelling = replace(self.spelling, day_first=day_first)
         if self.day_first is not None and day_first != self.day_first:
             spelling = replace(spelling, pattern=_with_day_and_month_swapped(spelling.pattern))
-        days = dates.read_dates(cells, spelling, day_first)
-        unread = np.flatnonzero(np.isnan(days) & ~cells.empty)
-        if len(unread):
-            # A date like 25/01/2024 has only one reading, whatever the column's order.
-            leftovers = Cells.each(cells.texts.take(unread), Tag.TEXT)
-            days[unread] = dates.read_dates(leftovers, spelling, not day_first)
-        return Column(self.name, cells, "date", days, spelling)
+        return Column(self.name, cells, "date", dates.read_dates(cells, spelling), spelling)
+
+
+@dataclass(frozen=True)
+class DurationField:
+    name: str
+    spelling: DurationSpelling
+
+    def read(self, cells: Cells) -> Column:
+        return Column(
+            self.name, cells, "number", durations.read_durations(cells, self.spelling), self.spelling
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,7 +168,7 @@ class CategoryField:
         return pc.if_else(is_shared, pa.scalar(None, pa.string()), saved)
 
 
-Field = NumberField | DateField | CategoryField
+Field = NumberField | DateField | DurationField | CategoryField
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,16 +184,17 @@ class NewRows:
 class Schema:
     fields: tuple[Field, ...]
     reading: Reading
-    """The decimal mark and day order to open a new file with. None where only that file can tell."""
+    """The encoding, decimal mark and day order to open a new file with. None where only that file can tell."""
 
     @staticmethod
     def fit(dataset: Dataset, asked: Reading) -> "Schema":
         """`asked` holds what the user said about the training file, which holds for new ones too."""
-        fields = tuple(_fit_field(column, dataset.table) for column in dataset.predictors)
+        fields = tuple(_fit_field(column) for column in dataset.predictors)
         used = dataset.table.source.reading
         shows_decimal = any(isinstance(field, NumberField) and field.decimal for field in fields)
         shows_order = any(isinstance(field, DateField) and field.day_first is not None for field in fields)
         reading = Reading(
+            encoding=asked.encoding,
             decimal=used.decimal if shows_decimal else asked.decimal,
             day_first=used.day_first if shows_order else asked.day_first,
             all_rows=asked.all_rows,
@@ -208,7 +218,7 @@ class Schema:
                 columns.append(field.read(cells, day_orders[field.name]))
             else:
                 columns.append(field.read(cells))
-                if (columns[-1].by_level == field.unseen_code).any():
+                if isinstance(field, CategoryField) and (columns[-1].by_level == field.unseen_code).any():
                     with_unseen.append(field.name)
 
         notes = [
@@ -217,6 +227,7 @@ class Schema:
             *decimal_notes,
             *order_notes,
             *_unreadable_notes(table, columns),
+            *_assumption_notes(table, columns),
         ]
         if with_unseen:
             names = words.names(with_unseen)
@@ -269,16 +280,20 @@ class Schema:
         return {name: not day_first for name, day_first in orders.items()}, [note]
 
 
-def _fit_field(column: Column, table: Table) -> Field:
+def _fit_field(column: Column) -> Field:
     if not column.measured:
         return CategoryField.fit(column)
-    profile = kinds.profile_column(column.cells)
+    if isinstance(column.spelling, DurationSpelling):
+        return DurationField(column.name, column.spelling)
+    profile = kinds.profile_column(column.cells, column.name)
     if isinstance(column.spelling, DateSpelling):
-        day_first = profile.day_first(bool(table.source.reading.day_first))
-        return DateField(column.name, column.spelling, day_first if profile.orders.total() else None)
+        # A new file may have two-digit years where this one has four.
+        dated = dates.with_century(column.spelling, column.name, column.by_level)
+        return DateField(column.name, dated, dated.day_first if profile.orders.total() else None)
     spelling = column.spelling or NumberSpelling()
     decimal = spelling.decimal if profile.marks.total() else None
-    return NumberField(column.name, spelling, decimal, frozenset(_ambiguous_marks(profile.written)))
+    ambiguous_marks = frozenset(_ambiguous_marks(profile.written))
+    return NumberField(column.name, spelling, decimal, ambiguous_marks, numbers.typical_size(column.by_level))
 
 
 def _ambiguous_marks(texts: list[str]) -> Counter[str]:
@@ -317,6 +332,11 @@ def _with_columns_as_read(table: Table, predictors: Sequence[Column]) -> Table:
                 columns[index], kind=predictor.kind, by_level=predictor.by_level, spelling=predictor.spelling
             )
     return replace(table, columns=tuple(columns))
+
+
+def _assumption_notes(table: Table, columns: Sequence[Column]) -> list[str]:
+    file = words.quoted(table.source.name)
+    return [f"In {file}, {note}" for column in columns for note in value_notes.assumption_notes(column)]
 
 
 def _unreadable_notes(table: Table, columns: Sequence[Column]) -> list[str]:

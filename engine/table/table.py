@@ -15,9 +15,10 @@ from ..caching import cached_property
 from ..errors import UserError
 from ..progress import Progress, in_parallel
 from ..recipe import Kind, Reading
-from . import kinds, naming
+from . import dates, kinds, naming, value_notes
 from .cells import Cells, Tag
 from .column import Column
+from .dates import DateSpelling
 from .kinds import ColumnProfile, Locale
 from .notices import Notice, like_sheets_notice
 from .reopened import Reopened
@@ -83,7 +84,11 @@ class Table:
     @cached_property
     def notes(self) -> tuple[str, ...]:
         announced = [notice.text for notice in self.notices]
-        return (*announced, *self.layout_notes, *filter(None, map(_strays_note, self.columns)))
+        column_notes = []
+        for column in self.columns:
+            column_notes += [value_notes.spelling_note(column), *value_notes.assumption_notes(column)]
+            column_notes.append(_strays_note(column))
+        return (*announced, *self.layout_notes, *filter(None, column_notes))
 
     def find(self, name: str) -> int | None:
         return self._index_by_key.get(naming.key_of(name))
@@ -120,10 +125,14 @@ def understand(
     source: Source, names: Sequence[str], cells: Sequence[Cells], rows: Ints, progress: Progress
 ) -> Table:
     """Reads every column, settling the decimal mark and the day order for the whole file first."""
-    profiles = list(in_parallel(kinds.profile_column, cells, progress.quiet()))
+
+    def profile_at(index: int) -> ColumnProfile:
+        return kinds.profile_column(cells[index], names[index])
+
+    profiles = list(in_parallel(profile_at, range(len(names)), progress.quiet()))
     decimal, decimal_in_doubt = _settle_decimal(source.reading, profiles)
     day_first, order_in_doubt = _settle_day_first(source.reading, profiles)
-    locale = Locale(decimal, day_first)
+    locale = Locale(decimal, day_first, order_was_chosen=source.reading.day_first is not None)
 
     def read(index: int) -> Column:
         return kinds.read_column(names[index], cells[index], profiles[index], locale)
@@ -144,6 +153,10 @@ def understand(
     if order_in_doubt and vague_dates:
         doubts.append(_order_doubt(vague_dates, day_first))
         doubtful += vague_dates
+    mixed_dates = [column for column, profile in profiled if profile.mixes_orders and profile.orders["?"]]
+    if not locale.order_was_chosen:
+        doubts += filter(None, map(_mixed_order_doubt, mixed_dates))
+        doubtful += [column.name for column in mixed_dates]
     used = replace(source.reading, decimal="," if decimal == "," else ".", day_first=day_first)
     return Table(
         replace(source, reading=used), columns, rows, doubts=tuple(doubts), doubtful_columns=tuple(doubtful)
@@ -200,6 +213,15 @@ def _order_doubt(names: list[str], day_first: bool) -> str:
     return f"{doubt} The month was taken to be first."
 
 
+def _mixed_order_doubt(column: Column) -> str:
+    if not isinstance(column.spelling, DateSpelling):
+        return ""
+    doubt = f"{words.quoted(column.name)} has some dates with the day first, and some with the month first."
+    if column.spelling.day_first:
+        return f"{doubt} In those like 01/02/2024, which could be either, the day was taken to be first."
+    return f"{doubt} In those like 01/02/2024, which could be either, the month was taken to be first."
+
+
 def _strays_note(column: Column) -> str:
     strays = kinds.stray_levels(column.cells, column.by_level) if column.measured else []
     if not strays:
@@ -232,8 +254,7 @@ def _example_reading(column: Column) -> str:
         value = values[level]
         is_time_of_day = abs(value) <= 1
         if column.kind == "date" and not is_time_of_day:
-            day = np.datetime64(int(value), "D").item()
-            return f"{words.quoted(text)} is read as {day:%d %B %Y}."
+            return f"{words.quoted(text)} is read as {dates.in_words(value)}."
         if column.kind == "number" and ("," in text or "." in text):
             return f"{words.quoted(text)} is read as the number {value:.15g}."
     return ""

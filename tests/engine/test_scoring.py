@@ -157,10 +157,56 @@ def test_a_day_order_that_neither_file_shows_is_named_and_can_be_chosen(score):
 
 def test_what_cannot_be_read_is_named(score):
     new = with_units(new_rows()[:10]).assign(branch="99999")
-    new.iloc[0, new.columns.get_loc("weight")] = "300 lb"
+    new.iloc[0, new.columns.get_loc("weight")] = "300 ml"
     notes = score(with_units(training()), new)[1]
-    assert notes.count("“300 lb”") == 1
+    assert notes.count("“300 ml”") == 1
     assert "never saw, in “branch”" in notes
+
+
+def with_percentages(frame):
+    return frame.assign(weight=frame.weight.map("{:.1f}%".format))
+
+
+def with_durations(frame):
+    return frame.assign(income=pd.to_timedelta(frame.income * 60, "s").astype(str))
+
+
+@pytest.mark.parametrize(
+    ("spell", "column", "respell", "note"),
+    [
+        (with_percentages, "weight", lambda frame: frame.weight, "no percent sign"),
+        (with_percentages, "weight", lambda frame: (frame.weight / 100).round(5), "no percent sign"),
+        (with_units, "weight", lambda frame: (frame.weight * 1000).map("{:.0f}g".format), "mixes units"),
+        (plain, "weight", lambda frame: frame.weight.map("<{}".format), "at their limit"),
+        (with_durations, "income", lambda frame: frame.income.map("PT{}M".format), ""),
+        (plain, "opened", lambda frame: frame.opened.dt.strftime("%A, %B %d, %y"), ""),
+    ],
+)
+def test_another_spelling_of_the_same_values_scores_the_same(score, spell, column, respell, note):
+    new = new_rows()[:10]
+    expected, _ = score(spell(training()), spell(new))
+    scores, notes = score(spell(training()), spell(new).assign(**{column: respell(new)}))
+    assert scores == pytest.approx(expected, abs=1e-6)
+    assert note in notes
+
+
+def test_two_digit_years_keep_the_century_of_training(score):
+    def born(frame, pattern):
+        return frame.assign(opened=(frame.opened - pd.DateOffset(years=85)).dt.strftime(pattern))
+
+    train = born(training(), "%d %b %y").rename(columns={"opened": "born"})
+    short, full = (born(new_rows()[:10], f"%d %b {year}") for year in ("%y", "%Y"))
+    expected, _ = score(train, full.rename(columns={"opened": "born"}))
+    assert score(train, short.rename(columns={"opened": "born"}))[0] == pytest.approx(expected, abs=1e-6)
+
+
+def test_the_chosen_encoding_reaches_the_new_file(cli, folder):
+    branches = {"00123": "Тверь", "00456": "Омск", "07001": "Уфа", "10001": "Сочи"}
+    training().replace({"branch": branches}).to_csv("train.csv", index=False, encoding="koi8-r")
+    new_rows()[:2].replace({"branch": branches}).to_csv("new.csv", index=False, encoding="koi8-r")
+    arguments = "score new.csv --train train.csv --target class --model tree -o out.csv --encoding koi8-r"
+    cli(*arguments.split())
+    assert set(pd.read_csv("out.csv").branch) <= set(branches.values())
 
 
 def test_no_note_calls_a_cell_unreadable_that_was_read(score):
