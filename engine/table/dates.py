@@ -59,7 +59,7 @@ class DateSpelling:
 
     @property
     def zoned(self) -> bool:
-        return bool(re.search(r"%[MSfp] ?(?:[A-Z]+\b|[-+]\d)(?<!%Y)", self.pattern))
+        return bool(re.search(r"%[MSfp] ?(?:[A-Z]+\b|[-+]\d)", self.pattern))
 
     @property
     def timeless(self) -> bool:

@@ -32,6 +32,8 @@ _MIN_DURATIONS = 6
 """A handful of texts like 1:20 and 1:40 are better left as categories."""
 _VERSION_WORDS = {"version", "ver", "release", "build", "firmware"}
 _VERSION_SHAPE = re.compile(r"\d\d?\.\d\d?\.\d\d?")
+_DATE_AMONG_VERSIONS = re.compile(r"^\d\d\.\d\d\.\d\d$|^\d\d?\.\d\d?\.(19|20)\d\d$|:")
+"""These are dates even under a name like "release"."""
 _MIN_LEVELS_TO_SHOW_A_LATE_DAY = 12
 """Among this many real dates, some day would come after the 12th."""
 
@@ -138,8 +140,7 @@ def _holds_versions(name: str, cells: Cells, written: list[str]) -> bool:
     if not dotted or naming.mentions(name, naming.WHEN):
         return False
     if naming.ends_in(name, _VERSION_WORDS):
-        has_full_years = all(re.search(r"\.\d{4}$", text) for text in dotted)
-        return not has_full_years and not any(":" in text for text in dotted)
+        return not all(_DATE_AMONG_VERSIONS.search(text) for text in dotted)
     shaped = [text for text in dotted if _VERSION_SHAPE.fullmatch(text)]
     if len(shaped) < _MIN_SHARE_TO_PARSE * len(written) or any(re.search(r"\b0\d", text) for text in shaped):
         return False

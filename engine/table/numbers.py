@@ -25,10 +25,12 @@ _SHAPE = re.compile(
     f"(?P<before>{_BEFORE})(?P<digits>[.,]?\\d(?:[\\d.,'’{_SPACES}]*\\d)?\\.?)"
     f"(?P<power>[eE][-+]?\\d+)?(?P<after>{_AFTER})(?P<unit>[^\\d]{{0,10}})"
 )
-_LIMIT_SIGN = r"^\s*(?:[<>]=?|[≤≥⩽⩾＜＞])\s*"
+_LIMITS = "<>≤≥⩽⩾＜＞"
+_LIMIT_SIGN = rf"^\s*[{_LIMITS}]=?\s*"
 """As in a laboratory's <1.0."""
 _WITH_UNIT = r"^(?P<amount>.*\d)\s*(?P<unit>\pL[\pL/.]*)$"
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_BARE = re.compile(r"-?\d+(?:\.\d+)?")
 _SIGNS = re.compile(f"[{_MINUS}+()]")
 _EITHER_MARK = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 """Like 1,234, where the mark may stand for decimals or for thousands."""
@@ -125,7 +127,7 @@ def looks_numeric(text: str) -> bool:
 
 
 def _shape_of(text: str) -> re.Match[str] | None:
-    return _SHAPE.fullmatch(re.sub(_LIMIT_SIGN, "", text).strip())
+    return _SHAPE.fullmatch(text.strip().lstrip(_LIMITS + "= "))
 
 
 def decimal_votes(sample: list[str]) -> Counter[str]:
@@ -154,6 +156,9 @@ def _decimal_vote(text: str) -> str | None:
 
 def find_spelling(sample: list[str], decimal: str) -> NumberSpelling:
     """The commonest way in which these texts write a number."""
+    # Most columns have nothing but digits and a point, which is quick to see.
+    if decimal == "." and all(map(_BARE.fullmatch, sample)):
+        return NumberSpelling(least_decimals=min((len(text.partition(".")[2]) for text in sample), default=0))
     shapes = list(filter(None, map(_shape_of, sample)))
     if not shapes:
         return NumberSpelling(decimal)
