@@ -164,7 +164,7 @@ def test_what_cannot_be_read_is_named(score):
 
 
 def with_percentages(frame):
-    return frame.assign(weight=frame.weight.map("{:.1f}%".format))
+    return frame.assign(dose=frame.dose.map("{:.3f}%".format))
 
 
 def with_durations(frame):
@@ -174,8 +174,8 @@ def with_durations(frame):
 @pytest.mark.parametrize(
     ("spell", "column", "respell", "note"),
     [
-        (with_percentages, "weight", lambda frame: frame.weight, "no percent sign"),
-        (with_percentages, "weight", lambda frame: (frame.weight / 100).round(5), "no percent sign"),
+        (with_percentages, "dose", lambda frame: frame.dose, "no percent sign"),
+        (with_percentages, "dose", lambda frame: (frame.dose / 100).round(5), "no percent sign"),
         (with_units, "weight", lambda frame: (frame.weight * 1000).map("{:.0f}g".format), "mixes units"),
         (plain, "weight", lambda frame: frame.weight.map("<{}".format), "at their limit"),
         (with_durations, "income", lambda frame: frame.income.map("PT{}M".format), ""),
