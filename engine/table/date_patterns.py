@@ -17,10 +17,16 @@ _MAX_LENGTH = 70
 """Longer texts are not tried as dates."""
 _DIGIT = re.compile(r"\d")
 _ZONE = r"Z| ?(?:UTC|GMT|[A-Z]{1,3}[SDE]T)?(?:[-+]\d\d(?::?\d\d)?)?(?: UTC| \([A-Za-z ]+\))?"
-_CLOCK = re.compile(
-    r"(?P<gap>^|[ T_]|(?<=\d{4}):)\d\d?:\d\d(?P<seconds>:\d\d(?:(?P<point>[.,])\d+)?)?"
-    rf"(?:(?P<space>\s?)(?P<half>[AaPp]\.?[Mm]\.?))?(?P<zone>{_ZONE})(?= |$)"
+_CLOCK_END = (
+    r"(?:(?P<point>[.,])\d+)?)?(?:(?P<space>\s?)(?P<half>[AaPp]\.?[Mm]\.?))?"
+    rf"(?P<zone>{_ZONE})(?=,? |$)"
 )
+_CLOCKS = [
+    re.compile(r"(?P<gap>^| - |[ T_]|(?<=\d{4}):)\d\d?(?P<colon>:)\d\d(?P<seconds>:\d\d" + _CLOCK_END),
+    re.compile(r"(?<=\d\d)(?P<gap> )\d\d?(?P<colon>\.)\d\d(?=\.)(?P<seconds>\.\d\d" + _CLOCK_END),
+    re.compile(r"(?<=^\d{8})(?P<gap>T)\d\d(?P<colon>)\d\d(?P<seconds>\d\d" + _CLOCK_END),
+]
+"""The usual clock, Oracle's 13.05.00 and the short ISO form, T130500."""
 _CLOCK_MARK = "\x00"
 """Stands for the time of day while the rest of a text is examined."""
 _TOKEN = re.compile(r"\d+|[^\W\d_]+(?:\.(?=[ ,]))?|.", re.DOTALL)
@@ -58,7 +64,7 @@ def pattern_of(text: str, day_first: bool) -> str | None:
     text = text.strip()
     if not _MIN_LENGTH <= len(text) <= _MAX_LENGTH or not _DIGIT.search(text) or _CLOCK_MARK in text:
         return None
-    clock = _CLOCK.search(text)
+    clock = next(filter(None, (shape.search(text) for shape in _CLOCKS)), None)
     if clock is None:
         return _date_pattern(text, day_first)
     rest = text[: clock.start()] + _CLOCK_MARK + text[clock.end() :]
@@ -67,6 +73,8 @@ def pattern_of(text: str, day_first: bool) -> str | None:
 
 
 def _date_pattern(text: str, day_first: bool) -> str | None:
+    if re.fullmatch(rf"\d{{8}}{_CLOCK_MARK}", text):
+        return COMPACT + _CLOCK_MARK
     return _pattern_in_digits(text, day_first) or _pattern_with_month_name(text)
 
 
@@ -111,9 +119,9 @@ def _pattern_with_month_name(text: str) -> str | None:
 
 
 def _clock_pattern(clock: re.Match[str]) -> str:
-    pattern = "%I:%M" if clock["half"] else "%H:%M"
+    pattern = ("%I" if clock["half"] else "%H") + clock["colon"] + "%M"
     if clock["seconds"]:
-        pattern += ":%S"
+        pattern += clock["colon"] + "%S"
     if clock["point"]:
         pattern += clock["point"] + "%f"
     if clock["half"]:
@@ -127,7 +135,7 @@ def expression_for(pattern: str) -> str:
     for piece in PIECE.findall(pattern):
         if piece in _EXPRESSIONS:
             # With nothing between the numbers, only their widths tell them apart.
-            part = _EXPRESSIONS[piece].rstrip("?") if pattern == COMPACT else _EXPRESSIONS[piece]
+            part = r"\d\d" if COMPACT in pattern and piece in ("%m", "%d") else _EXPRESSIONS[piece]
             expression += f"(?P<{piece[1]}>{part})"
         else:
             expression += re.sub(" +", " +", re.sub(r"[.+()]", r"\\\g<0>", piece))

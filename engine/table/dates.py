@@ -302,8 +302,9 @@ def _seconds_of_day(parts: dict[str, Texts]) -> Floats:
     seconds = _number(parts, "S", 0).astype(float)
     if "f" in parts:
         seconds += pc.cast(join("0.", parts["f"]), pa.float64()).to_numpy()
-    is_time = (hours < 24) & (minutes < 60) & (seconds < 60)
-    return np.where(is_time, hours * 3600 + minutes * 60 + seconds, np.nan)
+    seconds_of_day = hours * 3600 + minutes * 60 + seconds
+    is_time = (seconds_of_day <= SECONDS_A_DAY) & (minutes < 60) & (seconds < 60)
+    return np.where(is_time, seconds_of_day, np.nan)
 
 
 def _parse_iso(texts: Texts, pattern: str) -> Floats | None:

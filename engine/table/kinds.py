@@ -222,7 +222,7 @@ def _read_as_numbers(name: str, cells: Cells, profile: ColumnProfile, locale: Lo
 
 def _without_open_bands(column: Column) -> Floats:
     """Among 1, 2, 3 and 4, ">4" is no measurement at its limit but one more category."""
-    if column.distinct > _FEW_VALUES:
+    if column.distinct > _FEW_VALUES or column.has_fractions:
         return column.by_level
     return np.where(numbers.limit_levels(column.cells, column.by_level), np.nan, column.by_level)
 

@@ -53,6 +53,10 @@ NEWSPAPER = "Jan. Feb. March April May June July Aug. Sept. Oct. Nov. Dec."
         (lambda m: f"{m:%a, %d %b %Y %H:%M:%S} GMT", "s"),
         (lambda m: f"{m:%a %b %d %H:%M:%S} +0000 {m:%Y}", "s"),
         (lambda m: f"{m:%d%b%Y:%H:%M:%S}".upper(), "s"),
+        (lambda m: f"{m:%d-%b-%y %I.%M.%S %p}".upper(), "s"),
+        (lambda m: f"{m:%Y%m%dT%H%M%SZ}", "s"),
+        (lambda m: f"{m:%I:%M %p, %d %B %Y}", "min"),
+        (lambda m: f"{m:%d/%m/%Y - %H:%M}", "min"),
         (lambda m: f"{m:%A, %B} {m.day}, {m:%Y}", "D"),
         (lambda m: f"{m:%a %d/%m/%Y}", "D"),
         (lambda m: f"{ordinal(m.day)} of {m:%B %Y}", "D"),
@@ -203,6 +207,7 @@ def test_limits_and_mixed_units_are_noted_but_bands_are_categories():
     assert "counted at their limit" in notes
     assert "“2 kg” is read as 2000" in notes
     assert column_of(["1", "2", "3", "4", ">4"] * 20).kind == "category"
+    assert column_of(["<0.1", "<0.1", "0.2", "0.4"] * 20).kind == "number"
 
 
 def test_a_blank_word_is_no_stray_however_late_it_comes():
