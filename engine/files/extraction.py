@@ -7,11 +7,16 @@ from itertools import pairwise
 import numpy as np
 
 from .. import words
+from ..arrays import Ints
+from ..errors import UserError
 from ..progress import Progress, in_parallel
-from ..recipe import NO_HEADER
+from ..recipe import NO_HEADER, Reading
 from ..table import naming
 from ..table.cells import Cells
+from ..table.notices import Notice
 from ..table.table import Source, Table, understand
+from . import layout_notices
+from .headers import are_alike, name_key, name_keys
 from .layout import Layout, find_layout
 from .raw_sheet import Merge, RawSheet
 
@@ -19,13 +24,19 @@ from .raw_sheet import Merge, RawSheet
 def extract_table(sheet: RawSheet, source: Source, progress: Progress) -> tuple[Table, list[int]]:
     """The table, and where each of its columns stands in the sheet. To save memory, it uses the sheet up."""
     progress.step("Finding the table")
-    layout = find_layout(sheet, source.reading.header_row)
+    asked = source.reading
+    layout = find_layout(sheet, asked)
+    columns_before = layout.sheet.first_column - sheet.first_column
+    sheet = layout.sheet
     header_names = _header_names(sheet, layout)
     merge_notes = _fill_merged(sheet, layout)
     notes = [*sheet.notes, *layout.notes, *_ragged_notes(sheet, layout), *merge_notes]
+    source = replace(source, like_sheets=_like_sheets(sheet, layout))
+    notes += _match_by_name(sheet, layout, header_names)
+    rows, hidden_row_notices = _shown_rows(sheet, layout.rows, asked)
 
     def cut_to_body(index: int) -> Cells:
-        sheet.columns[index] = sheet.columns[index].take(layout.rows)
+        sheet.columns[index] = sheet.columns[index].take(rows)
         return sheet.columns[index]
 
     cells = list(in_parallel(cut_to_body, range(len(header_names)), progress))
@@ -43,11 +54,87 @@ def extract_table(sheet: RawSheet, source: Source, progress: Progress) -> tuple[
     if renamed and layout.header is not None:
         notes.append(f"Columns with a blank or repeated name are called {words.names(renamed)}.")
 
+    notices = [*layout.notices, *hidden_row_notices]
+    name_of = dict(zip(kept, names, strict=True))
+    hidden_columns = {column - sheet.first_column for column in sheet.hidden.columns}
+    if hidden_names := [name for index, name in name_of.items() if index in hidden_columns]:
+        notices.append(layout_notices.hidden_columns_notice(hidden_names, bool(asked.skip_hidden_columns)))
+    if asked.skip_hidden_columns:
+        kept = [index for index in kept if index not in hidden_columns]
+        names = [name_of[index] for index in kept]
+        if not kept:
+            raise UserError("All its columns are hidden. Read the hidden columns too.")
+
     progress.step("Understanding the columns")
     header_row = NO_HEADER if layout.header is None else layout.header + 1
     source = replace(source, reading=replace(source.reading, header_row=header_row))
-    table = understand(source, names, [cells[index] for index in kept], layout.rows + 1, progress)
-    return replace(table, layout_notes=tuple(notes)), kept
+    table = understand(source, names, [cells[index] for index in kept], rows + 1, progress)
+    table = replace(table, layout_notes=tuple(notes), layout_notices=tuple(notices))
+    return table, [columns_before + index for index in kept]
+
+
+def _shown_rows(sheet: RawSheet, rows: Ints, asked: Reading) -> tuple[Ints, list[Notice]]:
+    """The rows to read, and a notice if any are hidden."""
+    is_hidden = np.isin(rows, sheet.hidden.rows)
+    if not is_hidden.any():
+        return rows, []
+    notice = layout_notices.hidden_rows_notice(int(is_hidden.sum()), bool(asked.skip_hidden_rows))
+    return rows[~is_hidden] if asked.skip_hidden_rows else rows, [notice]
+
+
+def _like_sheets(sheet: RawSheet, layout: Layout) -> tuple[str, ...]:
+    if layout.header is None or not sheet.other_sheets:
+        return ()
+    names = set(name_keys(sheet.texts_in(layout.header)))
+    return tuple(
+        name
+        for name, top_rows in sheet.other_sheets.items()
+        if any(are_alike(set(name_keys(texts)), names) for texts in top_rows[:-1])
+    )
+
+
+def _match_by_name(sheet: RawSheet, layout: Layout, header_names: list[str]) -> list[str]:
+    """Moves the cells under each repeated header to the columns of their names. A new name adds a column."""
+    if layout.header is None or not layout.repeated_headers:
+        return []
+    first_keys = _numbered_keys(sheet.texts_in(layout.header))
+    keys = list(first_keys)
+    originals = list(sheet.columns)
+    blank = Cells.of_words([""], np.zeros(sheet.height, dtype=np.int8))
+    parts = [
+        (top, bottom, sheet.texts_in(top))
+        for top, bottom in pairwise([*layout.repeated_headers, sheet.height])
+    ]
+    reordered = []
+    for top, bottom, texts in parts:
+        part_keys = _numbered_keys(texts)
+        if part_keys == first_keys:
+            continue
+        reordered.append(top + 1)
+        rows = np.arange(top, bottom)
+        cells_of = {key: cells.take(rows) for key, cells in zip(part_keys, originals, strict=True)}
+        for key, text in zip(part_keys, texts, strict=True):
+            if key not in keys and (text or not cells_of[key].empty.all()):
+                keys.append(key)
+                header_names.append(text)
+                sheet.columns.append(blank)
+        for index, key in enumerate(keys):
+            moved = cells_of[key] if key in cells_of else blank.take(rows)
+            sheet.columns[index] = sheet.columns[index].with_rows(rows, moved)
+    if not reordered:
+        return []
+    sheet.columns[:] = [cells.merged() for cells in sheet.columns]
+    return [f"The columns change at {words.row_list(reordered)}, so the cells below were matched by name."]
+
+
+def _numbered_keys(texts: list[str]) -> list[tuple[str, int]]:
+    """Each name with the number of times that it came before, which tells blank and repeated names apart."""
+    seen: Counter[str] = Counter()
+    keys = []
+    for key in map(name_key, texts):
+        keys.append((key, seen[key]))
+        seen[key] += 1
+    return keys
 
 
 def unique_names(names: list[str]) -> list[str]:
@@ -88,6 +175,12 @@ def _ragged_notes(sheet: RawSheet, layout: Layout) -> list[str]:
     if not ragged:
         return []
     row_numbers = words.row_list(row + 1 for row in ragged)
+    if len(ragged) == 1:
+        return [
+            f"1 row had more or fewer fields than the rest ({row_numbers}). "
+            "It was kept: missing fields are blank, and extra ones are in columns of their own. "
+            "Check that its values are in the right columns."
+        ]
     return [
         f"{words.count(len(ragged))} had more or fewer fields than the rest ({row_numbers}). "
         "They were kept: missing fields are blank, and extra ones are in columns of their own. "

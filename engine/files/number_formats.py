@@ -1,6 +1,5 @@
 """The number format of each cell of a sheet, which calamine does not tell. Only an export asks for them."""
 
-import io
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -162,16 +161,13 @@ def _count_on(numbers: Ints, is_first: Mask, first_number: int) -> Ints:
 
 
 def _read_xls(data: bytes, sheet_name: str) -> tuple[list[str], Iterator[_StyledCells]]:
-    import xlrd
     from openpyxl.styles.numbers import BUILTIN_FORMATS
 
-    try:
-        book = xlrd.open_workbook(
-            file_contents=data, formatting_info=True, on_demand=True, logfile=io.StringIO()
-        )
-        sheet = book.sheet_by_name(sheet_name)
-    except Exception:
+    sheet = workbook_parts.xls_sheet(data, sheet_name)
+    workbook_parts.xls_sheet.cache_clear()  # Formats are the last thing read from it.
+    if sheet is None:
         return [], iter([])
+    book = sheet.book
     format_of_id = {format_id: stored.format_str or "" for format_id, stored in book.format_map.items()}
     format_of_id |= {format_id: BUILTIN_FORMATS[format_id] for format_id in _BUILT_IN_DATE_IDS}
 

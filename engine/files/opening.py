@@ -22,7 +22,6 @@ from .orange import orange_table
 from .quoting import requote_pasted
 from .raw_sheet import RawSheet
 from .workbook import read_workbook
-from .workbook_checks import unsaved_formula_notes
 
 PASTED = "Pasted table"
 _PASTED_HEAD = 100_000
@@ -155,7 +154,6 @@ def _workbook_table(data: bytes, source: Source, progress: Progress) -> Table:
     sheet, sheet_name, sheet_names = read_workbook(data, source.reading.sheet, progress)
     reading = replace(source.reading, sheet=sheet_name, separator=None, encoding=None)
     source = replace(source, format="workbook", sheets=sheet_names, reading=reading)
-    has_blanks = any(cells.empty.any() for cells in sheet.columns)
     table, column_indices = extract_table(sheet, source, progress)
 
     formats = SheetFormats(data, sheet_name)
@@ -163,7 +161,4 @@ def _workbook_table(data: bytes, source: Source, progress: Progress) -> Table:
         replace(column, sheet_format=ColumnFormats(formats, sheet.first_column + index))
         for column, index in zip(table.columns, column_indices, strict=True)
     )
-    # A formula that was never calculated reads as blank or as 0, so a sheet with neither has none.
-    may_have_unsaved = has_blanks or any(column.distinct == 1 for column in columns)
-    formula_notes = unsaved_formula_notes(data, sheet_name, progress) if may_have_unsaved else []
-    return replace(table, columns=columns, layout_notes=(*formula_notes, *table.layout_notes))
+    return replace(table, columns=columns)

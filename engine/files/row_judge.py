@@ -1,4 +1,4 @@
-"""Tells what one row of a raw sheet is (data, names, units or a footer) by comparing it with the rest."""
+"""Tells what one row of a raw sheet is (data, names, units or a note) by comparing it with the rest."""
 
 import re
 from dataclasses import dataclass, field
@@ -39,12 +39,10 @@ _YEARS = range(1901, 2100)
 _MAX_UNIT_LENGTH = 14
 _MIN_LONG_SUBHEADINGS = 3
 
-# A row of totals.
-_TOTAL = re.compile(
-    r"((grand|sub) ?)?(totals?|totale|totaal|sum|summe|gesamt|average|mean|count)\b[^\d]{0,20}", re.IGNORECASE
-)
-_MIN_ROWS_SUMMED = 4
-_SUM_TOLERANCE = 1e-4
+# A note.
+_NOTE_MARK = re.compile(r"^[*#(©†]|:( |$)")
+_EXTRA_WORDS_OF_PROSE = 2
+"""A note has this many more words than the longest of its column's sampled cells."""
 
 
 @dataclass
@@ -55,7 +53,7 @@ class RowProfile:
     possible_names: set[str] = field(default_factory=set)
     typical: int = 0
     """Cells that are like the rest of their column."""
-    usual_words: int = 0
+    usual_words: list[str] = field(default_factory=list)
     """Those of them that are a frequent category."""
     atypical: int = 0
     """Words that stand out: among numbers or dates, or as the only one of their kind among categories."""
@@ -70,30 +68,31 @@ class JudgedColumn:
     holds_values: bool
     """Numbers or dates, as opposed to words."""
     holds_categories: bool
+    sample: list[str]
 
 
 class RowJudge:
-    def __init__(self, sheet: RawSheet) -> None:
+    def __init__(self, sheet: RawSheet, used_rows: Ints) -> None:
+        """`used_rows` are the filled rows of one table, with its titles and notes."""
         self.sheet = sheet
-        self.filled_counts, used_columns = _count_filled(sheet)
-        self.used_rows = _used_rows(sheet, self.filled_counts)
+        self.filled_counts = sheet.filled_counts
+        self.used_rows = used_rows
         lower_rows = self.used_rows[int(_TOP_SHARE * len(self.used_rows)) :]
         self.usual_width = float(np.median(self.filled_counts[lower_rows])) if len(lower_rows) else 0.0
 
         full_rows = self.used_rows[self.filled_counts[self.used_rows] >= _FULL_ROW_SHARE * self.usual_width]
         body = full_rows[1:]  # The first may be the header.
         body_sample = body[subsample(len(body), _BODY_ROWS_SAMPLED)]
-        judged = {*used_columns[:_FIRST_COLUMNS_JUDGED], *used_columns[-_LAST_COLUMNS_JUDGED:]}
-        self.columns = [self._judge_column(sheet.columns[index], body_sample) for index in sorted(judged)]
+        self.columns = [self._judge_column(cells, body_sample) for cells in judged_columns(sheet)]
         self._profiles: dict[int, RowProfile] = {}
 
     def _judge_column(self, cells: Cells, body_sample: Ints) -> JudgedColumn:
         texts = [text for text in cells.at(body_sample) if not kinds.means_blank(text)]
-        values = [text for text in texts if _is_value(text)]
+        values = [text for text in texts if is_value(text)]
         holds_values = bool(texts) and len(values) >= _MIN_VALUE_SHARE * len(texts)
         repeats = len(cells.texts) * _MIN_ROWS_PER_CATEGORY <= len(self.used_rows)
         holds_categories = repeats and len(body_sample) >= _MIN_BODY_ROWS_FOR_CATEGORIES
-        return JudgedColumn(cells, cells.counts(), holds_values, holds_categories)
+        return JudgedColumn(cells, cells.counts(), holds_values, holds_categories, texts)
 
     def profile(self, row: int) -> RowProfile:
         if row not in self._profiles:
@@ -107,9 +106,9 @@ class RowJudge:
         if not text:
             return
         profile.texts.append(text)
-        is_word = column.cells.tags[level] == Tag.TEXT and not _is_value(text)
+        is_word = column.cells.tags[level] == Tag.TEXT and not is_value(text)
         occurrences = column.level_counts[level]
-        is_frequent = occurrences > max(_RARE_WORD_ROWS, len(self.used_rows) // _RARE_WORD_ONE_IN)
+        is_frequent = occurrences > rare_limit(len(self.used_rows))
         if column.holds_values:
             if not is_word:
                 profile.typical += 1
@@ -119,7 +118,7 @@ class RowJudge:
                 profile.words_among_values += 1
         elif column.holds_categories and is_frequent:
             profile.typical += 1
-            profile.usual_words += 1
+            profile.usual_words.append(text)
         elif is_word:
             profile.possible_names.add(text)
             if column.holds_categories and occurrences == 1:
@@ -152,7 +151,7 @@ class RowJudge:
         if not profile.possible_names:
             return True
         # Names can be numbers, as wavelengths are. Then the odd word over the classes gives the header away.
-        return profile.typical > profile.atypical and (profile.usual_words > 0 or not profile.atypical)
+        return profile.typical > profile.atypical and (bool(profile.usual_words) or not profile.atypical)
 
     def name_count(self, row: int) -> int:
         """How many columns the row would name, were it the header."""
@@ -167,67 +166,41 @@ class RowJudge:
         all_short = all(len(text) <= _MAX_UNIT_LENGTH for text in profile.texts)
         return all_short or profile.words_among_values >= _MIN_LONG_SUBHEADINGS
 
-    def is_footer(self, row: int, rows_above: Ints) -> bool:
-        return self._is_note(row) or self._is_labelled_total(row) or self._is_bare_total(row, rows_above)
+    def is_note(self, row: int, set_apart: bool) -> bool:
+        """A sparse row is data, unless it starts with words that cannot be its column's.
 
-    def _has_gaps(self, row: int) -> bool:
-        return bool(self.filled_counts[row] < self.usual_width)
-
-    def _is_note(self, row: int) -> bool:
+        `set_apart` says that an empty row parts it from the table, or that it heads other notes.
+        """
         profile = self.profile(row)
-        return self.is_sparse(row) and bool(profile.possible_names) and profile.atypical >= profile.typical
-
-    def _is_labelled_total(self, row: int) -> bool:
-        profile = self.profile(row)
-        if not profile.texts or profile.usual_words:
+        if not self.is_sparse(row) or not profile.possible_names:
             return False
-        label = profile.texts[0]
-        if label not in profile.possible_names or not _TOTAL.fullmatch(label):
+        column = next(column for column in self.columns if column.cells.at([row])[0].strip())
+        text = profile.texts[0]
+        if (
+            text not in profile.possible_names
+            or profile.usual_words
+            or not re.search(r"[^\W\d]|--|\*\*", text)
+        ):
             return False
-        # "Total Foods" may be a customer, so a longer label needs a second sign.
-        return len(label.split()) == 1 or profile.atypical > 0 or self._has_gaps(row)
-
-    def _is_bare_total(self, row: int, rows_above: Ints) -> bool:
-        """Whether the row holds only numbers, and each is the sum of its column."""
-        if len(rows_above) < _MIN_ROWS_SUMMED or not self._has_gaps(row) or self.profile(row).possible_names:
-            return False
-        sums_several_numbers = False
-        for column in self.columns:
-            cells = column.cells
-            level = cells.codes[row]
-            if cells.empty[level]:
-                continue
-            column_profile = kinds.profile_column(cells)
-            spelling = numbers.find_spelling(column_profile.written, column_profile.decimal("."))
-            by_level = numbers.read_numbers(cells, spelling)
-            above = by_level[cells.codes[rows_above]]
-            if not np.isclose(by_level[level], np.nansum(above), rtol=_SUM_TOLERANCE):
-                return False
-            if np.count_nonzero(np.nan_to_num(above)) > 1:
-                sums_several_numbers = True
-        return sums_several_numbers
+        if column.holds_values:
+            return profile.atypical >= profile.typical
+        longest = max((len(cell.split()) for cell in column.sample), default=0)
+        is_prose = len(text.split()) >= longest + _EXTRA_WORDS_OF_PROSE
+        is_marked = _NOTE_MARK.search(text) is not None and not any(map(_NOTE_MARK.search, column.sample))
+        starts_margin = set_apart and column is self.columns[0] and not profile.typical
+        return is_prose or is_marked or starts_margin or profile.words_among_values > profile.typical
 
 
-def _is_value(text: str) -> bool:
+def is_value(text: str) -> bool:
     return numbers.looks_numeric(text) or dates.pattern_of(text, day_first=True) is not None
 
 
-def _count_filled(sheet: RawSheet) -> tuple[Ints, list[int]]:
-    """The number of filled cells in each row, and the columns that have any."""
-    filled_counts = np.zeros(sheet.height, dtype=np.int32)
-    used_columns = []
-    for index, cells in enumerate(sheet.columns):
-        filled = ~cells.empty[cells.codes] if cells.empty.any() else np.ones(sheet.height, dtype=bool)
-        filled_counts += filled
-        if filled.any():
-            used_columns.append(index)
-    return filled_counts, used_columns
+def rare_limit(row_count: int) -> int:
+    """In how many rows of a column a word may stand without being one of its usual words."""
+    return max(_RARE_WORD_ROWS, row_count // _RARE_WORD_ONE_IN)
 
 
-def _used_rows(sheet: RawSheet, filled_counts: Ints) -> Ints:
-    """The rows with a filled cell, and those that are merged with such a row above."""
-    used = filled_counts > 0
-    for merge in sheet.merges:
-        if merge.top < sheet.height and used[merge.top]:
-            used[merge.top : merge.bottom + 1] = True
-    return np.flatnonzero(used)
+def judged_columns(sheet: RawSheet) -> list[Cells]:
+    used = sheet.used_columns
+    judged = {*used[:_FIRST_COLUMNS_JUDGED], *used[-_LAST_COLUMNS_JUDGED:]}
+    return [sheet.columns[index] for index in sorted(judged)]

@@ -4,6 +4,7 @@ import datetime
 import io
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
@@ -19,6 +20,7 @@ from ..progress import Progress, in_parallel
 from ..table import naming
 from ..table.cells import Cells, Tag, Texts, number_texts
 from . import workbook_checks, workbook_parts
+from .hidden import Hidden, hidden_in_ods, hidden_in_xls
 from .raw_sheet import Merge, RawSheet
 
 _ABOUT_THE_DATA = re.compile(
@@ -83,11 +85,42 @@ def read_workbook(
         raise UserError("It has no worksheet. Choose a workbook with a table in it.")
     chosen = _data_sheet(candidates)
     sheet = _raw_sheet(chosen, progress)
-    if others := [other.name for other in candidates if other is not chosen and other.height]:
-        sheet.notes.append(
-            f"Read the sheet {words.quoted(chosen.name)}, and passed over {words.names(others)}."
+    hidden, notes = _what_calamine_omits(data, chosen.name, sheet, progress)
+    other_sheets = {
+        other.name: _top_rows(other) for other in candidates if other is not chosen and other.height
+    }
+    if other_sheets:
+        notes.append(
+            f"Read the sheet {words.quoted(chosen.name)}, and passed over {words.names(other_sheets)}."
         )
-    return sheet, chosen.name, names
+    return replace(sheet, notes=notes, hidden=hidden, other_sheets=other_sheets), chosen.name, names
+
+
+def _top_rows(sheet: calamine.CalamineSheet) -> list[list[str]]:
+    return [_convert(row)[0].to_pylist() for row in sheet.to_python(nrows=_ROWS_JUDGED)]
+
+
+def _what_calamine_omits(
+    data: bytes, name: str, sheet: RawSheet, progress: Progress
+) -> tuple[Hidden, list[str]]:
+    """What the sheet hides, and notes on its formulas. An xlsx is unpacked once for both."""
+    if not workbook_parts.is_zipped(data):
+        return hidden_in_xls(data, name), []
+    if content := workbook_parts.ods_content(data):
+        return hidden_in_ods(content, name, sheet.height), []
+    hidden = Hidden()
+    part = workbook_parts.xlsx_sheet(data, name)
+    if part is None:
+        return hidden, []  # No library of ours reads this much of an xlsb.
+    # A formula that was never calculated reads as blank, or as 0 in every row under the header.
+    may_have_unsaved = any(cells.empty.any() or len(cells.texts) <= 2 for cells in sheet.columns)
+    formulas = workbook_checks.FormulaCheck()
+    for block in part.row_blocks():
+        progress.check()
+        hidden.add_xlsx_block(block)
+        if may_have_unsaved and b"<f" in block:
+            formulas.add_block(block)
+    return hidden, formulas.notes(part)
 
 
 def _load_candidates(

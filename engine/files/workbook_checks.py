@@ -7,16 +7,14 @@ from collections.abc import Iterable, Iterator
 
 from .. import limits, words
 from ..errors import UserError
-from ..progress import Progress
 from . import workbook_parts
-from .workbook_parts import Part, column_number
+from .workbook_parts import ODS_ROW_END, Part, column_number
 
 _LARGE_AREA = 20_000_000
 """A sheet that spans more cells needs a byte of XML for each, or it is nearly all empty."""
 _DIMENSION = re.compile(r'<dimension ref="\w+:(?P<column>[A-Z]+)(?P<row>\d+)"')
 _DIMENSION_WITHIN_BYTES = 4096
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
-_ODS_ROW_END = b"</table:table-row>"
 _FORMULA = re.compile(
     rb"<f\b[^>]*?(?:/>|>[^<]*</f>)(?:(?P<no_value>(?:<v ?/>|<v></v>)?</c>)|(?P<zero><v>0</v>))?"
 )
@@ -116,8 +114,8 @@ def _xlsx_extents(part: Part) -> Iterator[tuple[int, int]]:
 def _ods_extents(part: Part) -> Iterator[tuple[int, int]]:
     """The same for an ods, where one short tag can stand for a million repeated rows."""
     height = width = 0
-    for block in part.row_blocks(_ODS_ROW_END):
-        for row in block.split(_ODS_ROW_END):
+    for block in part.row_blocks(ODS_ROW_END):
+        for row in block.split(ODS_ROW_END):
             starts_sheet = b"<table:table " in row
             if starts_sheet:
                 height = width = 0
@@ -134,36 +132,37 @@ def _count_ods_cells(xml: bytes) -> int:
     return single_cells + sum(repeats)
 
 
-def unsaved_formula_notes(data: bytes, sheet_name: str, progress: Progress) -> list[str]:
-    """A note on formulas that were never calculated, as in workbooks that a script wrote."""
-    part = workbook_parts.xlsx_sheet(data, sheet_name)
-    if part is None:
+class FormulaCheck:
+    """Looks for formulas that were never calculated, as in workbooks that a script wrote."""
+
+    def __init__(self) -> None:
+        self._unsaved_cells: list[str] = []
+        self._formula_count = 0
+        self._zero_count = 0
+
+    def add_block(self, xml: bytes) -> None:
+        for formula in _FORMULA.finditer(xml):
+            self._formula_count += 1
+            if formula["zero"]:
+                self._zero_count += 1
+            elif formula["no_value"]:
+                self._unsaved_cells += _address_if_unsaved(formula)
+
+    def notes(self, part: Part) -> list[str]:
+        cells = words.listing(self._unsaved_cells, _CELLS_LISTED)
+        if len(self._unsaved_cells) == 1:
+            return [
+                f"1 formula had no saved value and read as blank ({cells}). "
+                "Open the file in Excel and save it, so that it is calculated."
+            ]
+        remedy = "Open the file in Excel and save it, so that they are calculated."
+        if self._unsaved_cells:
+            formulas = words.count(len(self._unsaved_cells), "formula")
+            return [f"{formulas} had no saved value and read as blank ({cells}). {remedy}"]
+        all_zero = self._formula_count > 0 and self._zero_count == self._formula_count
+        if all_zero and b"fullCalcOnLoad" in part.archive.read(workbook_parts.XLSX_WORKBOOK):
+            return [f"Every formula has the saved value 0, so they may never have been calculated. {remedy}"]
         return []
-    unsaved_cells: list[str] = []
-    formula_count = zero_count = 0
-    for formula in _formulas(part, progress):
-        formula_count += 1
-        if formula["zero"]:
-            zero_count += 1
-        elif formula["no_value"]:
-            unsaved_cells += _address_if_unsaved(formula)
-
-    remedy = "Open the file in Excel and save it, so that they are calculated."
-    if unsaved_cells:
-        formulas = words.count(len(unsaved_cells), "formula")
-        cells = words.listing(unsaved_cells, _CELLS_LISTED)
-        return [f"{formulas} had no saved value and read as blank ({cells}). {remedy}"]
-    all_zero = formula_count > 0 and zero_count == formula_count
-    if all_zero and b"fullCalcOnLoad" in part.archive.read(workbook_parts.XLSX_WORKBOOK):
-        return [f"Every formula has the saved value 0, so they may never have been calculated. {remedy}"]
-    return []
-
-
-def _formulas(part: Part, progress: Progress) -> Iterator[re.Match[bytes]]:
-    for block in part.row_blocks():
-        progress.check()
-        if b"<f" in block:
-            yield from _FORMULA.finditer(block)
 
 
 def _address_if_unsaved(formula: re.Match[bytes]) -> list[str]:

@@ -5,14 +5,19 @@ import posixpath
 import zipfile
 import zlib
 from collections.abc import Iterator
-from typing import IO, NamedTuple
+from functools import lru_cache
+from typing import IO, TYPE_CHECKING, NamedTuple
 from xml.etree import ElementTree
+
+if TYPE_CHECKING:
+    import xlrd
 
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, NotImplementedError, ElementTree.ParseError)
 """What reading a damaged archive can raise."""
 XLSX_WORKBOOK = "xl/workbook.xml"
 _XLSX_LINKS = "xl/_rels/workbook.xml.rels"
 _ODS_CONTENT = "content.xml"
+ODS_ROW_END = b"</table:table-row>"
 _BLOCK_BYTES = 2**20
 
 
@@ -68,6 +73,20 @@ def xlsx_sheet(data: bytes, sheet_name: str) -> Part | None:
         if sheet.get("name") == sheet_name and paths.get(link_id) in archive.namelist():
             return Part(archive, paths[link_id])
     return None
+
+
+@lru_cache(maxsize=1)
+def xls_sheet(data: bytes, sheet_name: str) -> "xlrd.sheet.Sheet | None":
+    """That sheet of an xls with its formatting, or None if xlrd cannot read it. Parsing is slow, so it is kept."""
+    import xlrd
+
+    try:
+        book = xlrd.open_workbook(
+            file_contents=data, formatting_info=True, on_demand=True, logfile=io.StringIO()
+        )
+        return book.sheet_by_name(sheet_name)
+    except Exception:
+        return None  # The values are read already; only their formatting is lost.
 
 
 def column_number(letters: str) -> int:

@@ -223,6 +223,7 @@ class Schema:
 
         notes = [
             *table.doubts,
+            *(notice.text for notice in table.layout_notices),
             *table.layout_notes,
             *decimal_notes,
             *order_notes,

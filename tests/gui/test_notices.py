@@ -1,6 +1,7 @@
 """Choices that were made for the user stand above the rows, and one click changes each."""
 
 import numpy as np
+import pandas as pd
 
 from tests.gui.driver import button_named, click, visible_text
 from tests.tables import mixed
@@ -33,3 +34,16 @@ def test_a_close_call_and_a_slip_are_each_settled_by_a_click(app, folder):
     app.settle()
     assert app.work.draft.recipe.merge == {"yse": "yes"}
     assert app.work.draft.dataset.classes.counts.sum() == len(frame)
+
+
+def test_one_click_leaves_hidden_rows_out_and_keeps_the_other_choices(app, folder):
+    with pd.ExcelWriter("hidden.xlsx", engine="openpyxl") as writer:
+        mixed().to_excel(writer, index=False)
+        writer.book.active.row_dimensions.group(2, 101, hidden=True)
+    app.open(folder / "hidden.xlsx")
+    app.work.draft.edit(roles={"age": "ignored"})
+    app.settle()
+    assert "Read 100 hidden or filtered-out rows" in visible_text(app.work.data.notices)
+    click(button_named(app.work.data.notices, "Leave hidden rows out"))
+    app.settle()
+    assert (len(app.work.draft.state.table), app.work.draft.recipe.roles) == (400, {"age": "ignored"})
