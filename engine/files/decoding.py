@@ -50,7 +50,10 @@ def as_utf8(data: bytes, asked_encoding: str | None) -> Decoded:
         texts = codecs.iterdecode((data[part] for part in parts), encoding)
         first_text = next(texts, "").removeprefix("\ufeff")
         utf8 = b"".join([first_text.encode(), *map(str.encode, texts)])
-    except UnicodeError:
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError) and b"\0" not in evidence:
+            line_start = error.object.rfind(b"\n", 0, error.start) + 1
+            evidence = _evidence(error.object[line_start:], parts[0])
         raise NeedsImportOptions(
             f"It cannot be read as {encoding} text, which gives {_sample(evidence, encoding)}. "
             "Choose its encoding in the import options (--encoding)."

@@ -10,9 +10,9 @@ from lxml import etree
 from .. import limits, words
 from ..errors import UserError
 from ..progress import Progress
-from ..table import naming
 from ..table.cells import Cells, Tag
 from .raw_sheet import Merge, RawSheet
+from .workbook import match_sheet
 from .workbook_checks import stray_cell_error
 
 _SPREADSHEET = "{urn:schemas-microsoft-com:office:spreadsheet}"
@@ -45,20 +45,13 @@ def read_markup(
     sizes = {name: sum(map(len, rows)) for name, rows in tables.items()}
     if not any(sizes.values()):
         raise UserError("It is a web page or XML with no table in it. Save the table as .xlsx or .csv.")
-    name = _match_sheet(asked_sheet, list(tables)) if asked_sheet else max(sizes, key=sizes.__getitem__)
+    name = match_sheet(asked_sheet, tuple(tables)) if asked_sheet else max(sizes, key=sizes.__getitem__)
     cells = _xml_cells(tables[name]) if is_xml else _html_cells(tables[name])
     sheet = _raw_sheet(cells, progress)
     others = [other for other, size in sizes.items() if size and other != name]
     if others and not asked_sheet:
         sheet.notes.append(f"Read {words.quoted(name)}, and passed over {words.names(others)}.")
     return sheet, name, tuple(tables)
-
-
-def _match_sheet(asked_sheet: str, names: list[str]) -> str:
-    for name in names:
-        if naming.key_of(name) == naming.key_of(asked_sheet):
-            return name
-    raise UserError(f"It has no sheet {words.quoted(asked_sheet)}. Its sheets are {words.names(names)}.")
 
 
 def _html_tables(utf8: bytes) -> dict[str, list[etree._Element]]:

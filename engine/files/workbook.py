@@ -133,7 +133,7 @@ def _load_candidates(
     worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
     names = tuple(sheet.name for sheet in worksheets)
     visible = tuple(sheet.name for sheet in worksheets if sheet.visible == calamine.SheetVisibleEnum.Visible)
-    wanted = (_match_sheet(asked_sheet, names),) if asked_sheet else (visible or names)
+    wanted = (match_sheet(asked_sheet, names),) if asked_sheet else (visible or names)
     is_ods = workbook_parts.ods_content(data) is not None
     candidates = []
     for name in wanted:
@@ -155,7 +155,7 @@ def _explain_failure(data: bytes, error: Exception) -> UserError:
     )
 
 
-def _match_sheet(asked_sheet: str, names: tuple[str, ...]) -> str:
+def match_sheet(asked_sheet: str, names: tuple[str, ...]) -> str:
     for name in names:
         if naming.key_of(name) == naming.key_of(asked_sheet):
             return name

@@ -44,6 +44,13 @@ def test_a_failure_to_decode_shows_what_was_assumed(folder):
         read(saved(folder, ["José"], "cp1252"), encoding="utf-8")
 
 
+def test_the_sample_is_of_the_line_that_failed(folder):
+    path = saved(folder, ["Köln", "Malmö", "Århus"], "utf-8")
+    path.write_bytes(path.read_bytes() + b"\n1,Leeds,no" * 10_000 + b"\n1,Jos\xe9,no")
+    with pytest.raises(NeedsImportOptions, match="which gives “Jos\ufffd”"):
+        read(path)
+
+
 @pytest.mark.parametrize("codec", ["hex", "rot13", "zlib", "base64", "undefined", "nonesuch"])
 def test_a_codec_that_is_no_encoding_is_refused(folder, codec):
     with pytest.raises(UserError, match="is not a text encoding"):
