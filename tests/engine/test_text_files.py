@@ -25,7 +25,10 @@ def saved(folder, towns, encoding):
         ("gbk", "北京 上海 广州"),
         ("cp932", "東京 大阪 あり なし"),
         ("cp949", "서울 부산"),
-        *(("cp1252", towns) for towns in ["José", "café", "è", "Bogotá", "Éire", "£5", "Città Forlì", "“a”"]),
+        *(
+            ("cp1252", towns)
+            for towns in ["José", "café", "è", "Bogotá", "Éire", "£5", "José café Gênes Bogotá", "“a”"]
+        ),
     ],
 )
 def test_a_code_page_is_found_and_a_sample_shown(folder, encoding, towns):
