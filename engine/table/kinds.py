@@ -222,9 +222,10 @@ def _read_as_numbers(name: str, cells: Cells, profile: ColumnProfile, locale: Lo
 
 def _without_open_bands(column: Column) -> Floats:
     """Among 1, 2, 3 and 4, ">4" is no measurement at its limit but one more category."""
-    if column.distinct > _FEW_VALUES or column.has_fractions:
+    limits = numbers.limit_levels(column.cells, column.by_level)
+    if not limits.any() or column.distinct > _FEW_VALUES or column.has_fractions:
         return column.by_level
-    return np.where(numbers.limit_levels(column.cells, column.by_level), np.nan, column.by_level)
+    return np.where(limits, np.nan, column.by_level)
 
 
 def _holds_durations(name: str, cells: Cells, profile: ColumnProfile) -> bool:
@@ -249,6 +250,8 @@ def _read_as_words(name: str, cells: Cells, kind: Kind, code: bool) -> Column:
 def stray_levels(cells: Cells, values: Floats) -> list[int]:
     """Levels that hold a word, other than a usual way to say "blank", where a value was expected."""
     unread = np.flatnonzero(np.isnan(values) & ~cells.empty & (cells.tags != Tag.ERROR))
+    if not len(unread):
+        return []
     keys = pc.utf8_lower(pc.utf8_trim_whitespace(cells.texts.take(unread)))
     is_blank_word = to_mask(pc.is_in(keys, pa.array(BLANK_WORDS, keys.type)))
     return unread[~is_blank_word].tolist()

@@ -11,7 +11,18 @@ import pyarrow.compute as pc
 
 from ..arrays import Floats, Ints, Mask
 from . import units
-from .cells import Cells, Tag, Texts, containing, join, matches, number_texts, replace_where, to_mask
+from .cells import (
+    Cells,
+    Tag,
+    Texts,
+    containing,
+    join,
+    matches,
+    number_texts,
+    raw_bytes,
+    replace_where,
+    to_mask,
+)
 
 _SPACES = " \u00a0\u202f\u2009"
 _MINUS = "-−–"
@@ -231,7 +242,8 @@ def read_numbers(cells: Cells, spelling: NumberSpelling) -> Floats:
 
 def limit_levels(cells: Cells, values: Floats) -> Mask:
     """The levels, like <1.0, that were counted at their limit."""
-    if not containing(cells.texts, "<>").any() and pc.all(pc.string_is_ascii(cells.texts)).as_py():
+    data = raw_bytes(cells.texts).tobytes()
+    if data.isascii() and b"<" not in data and b">" not in data:
         return np.zeros(len(values), dtype=bool)
     return matches(cells.texts, _LIMIT_SIGN) & ~np.isnan(values)
 
