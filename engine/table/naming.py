@@ -24,7 +24,22 @@ QUANTITY = {
     "amount", "price", "income", "salary", "balance", "total", "cost", "value", "revenue", "sales", "age",
     "weight", "count", "score", "spend", "size", "area", "population", "duration", "year", "tenure",
 }  # fmt: skip
-ORDINAL = {"week", "month", "quarter", "visit", "sequence", "seq", "attempt", "round", "total"}
+ORDINAL = {
+    "week",
+    "weekday",
+    "hour",
+    "level",
+    "stage",
+    "step",
+    "month",
+    "quarter",
+    "visit",
+    "sequence",
+    "seq",
+    "attempt",
+    "round",
+    "total",
+}
 WEIGHT = {"weight", "weights", "wt", "wgt"}
 OUTCOME = {"class", "y", "status", "response", "result", "decision", "flag", "event", "case"}
 """These name an outcome when they stand alone, and only hint at one in a longer name."""
