@@ -254,6 +254,7 @@ class MainWindow(QMainWindow):
             if isinstance(error, NeedsImportOptions):
                 ask = partial(self._ask_import_options, origin, recipe, None)
                 self.banner.tell(str(error), "problem", [("Import options…", ask)])
+                ask()
 
         def done(state: "State") -> None:
             is_first_reading = table is None and recipe.reading == Reading()

@@ -8,6 +8,7 @@ import pytest
 from engine import jobs
 from gui.faults import FaultDialog
 from gui.system import missing_library
+from gui.wizards.importing import ImportDialog
 from tests.gui.driver import click, pick, visible_text, wait_until
 from tests.tables import numeric
 
@@ -155,3 +156,9 @@ def test_no_failure_of_any_kind_leaves_the_window_waiting(app):
     app.window.runner.start(work, print, failed=failures.append)
     wait_until(lambda: app.window.runner.idle, seconds=5)
     assert [type(failure) for failure in failures] == [Panic]
+
+
+def test_text_that_cannot_be_decoded_opens_the_import_page(app, folder):
+    (folder / "odd.csv").write_bytes(b"\xef\xbb\xbfname,class\n" + b"a,no\nb,yes\n" * 20 + b"\xff\x81,no\n")
+    app.open(folder / "odd.csv")
+    assert app.window.findChild(ImportDialog).isVisible()
