@@ -1,8 +1,11 @@
 """The files of SPSS, Stata and SAS."""
 
 import io
+import multiprocessing
 from collections import Counter
 from collections.abc import Mapping
+from concurrent.futures import ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
 
 import pyarrow as pa
 import pyreadstat
@@ -19,6 +22,7 @@ from .parquet import typed_cells
 Code = float | int | str
 
 _PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
+_SECONDS_BETWEEN_CANCEL_CHECKS = 0.05
 _MEMORY_PER_CELL = 50
 """pyreadstat makes a Python object of each."""
 
@@ -26,6 +30,20 @@ _MEMORY_PER_CELL = 50
 def read_statistical(
     data: bytes, file_format: Format, encoding: str | None, progress: Progress
 ) -> DeclaredTable:
+    """In a process of its own, since a damaged file can crash the library, and unsaved work with it."""
+    reader = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+    try:
+        reading = reader.submit(_read, data, file_format, encoding)
+        while not wait([reading], _SECONDS_BETWEEN_CANCEL_CHECKS).done:
+            progress.check()
+        return reading.result()
+    except BrokenProcessPool as error:
+        raise _explain_failure(_PROGRAMS[file_format], error) from None
+    finally:
+        reader.shutdown(wait=False)
+
+
+def _read(data: bytes, file_format: Format, encoding: str | None) -> DeclaredTable:
     """Dates become dates, missing codes become blanks, and codes that all have labels become those."""
     read = getattr(pyreadstat, f"read_{file_format}")
     options = {"output_format": "dict"}
@@ -43,7 +61,6 @@ def read_statistical(
 
     columns = []
     for name in list(values_by_name):
-        progress.check()
         # A float of four bytes would otherwise turn 1.1 into 1.100000023841858.
         is_single = metadata.readstat_variable_types[name] == "float"
         values = pa.array(values_by_name.pop(name), pa.float32() if is_single else None, from_pandas=True)

@@ -238,3 +238,13 @@ def test_a_panic_in_a_reader_is_a_refusal(opened, monkeypatch):
     monkeypatch.setattr(workbook.calamine, "CalamineWorkbook", type("Book", (), {"from_filelike": panic}))
     with pytest.raises(UserError, match="reader cannot get past"):
         opened(zipped({"xl/workbook.xml": ""}))
+
+
+def test_a_file_that_crashes_its_reader_is_refused(tmp_path):
+    path = tmp_path / "damaged.sav"
+    pyreadstat.write_sav(pd.DataFrame({"a": [1.0, 2.0], "b": ["x", "y"]}), path)
+    data = bytearray(path.read_bytes())
+    data[180] = 0xFF  # The first variable's type.
+    path.write_bytes(data)
+    with pytest.raises(UserError, match="damaged"):
+        read(path)
