@@ -90,6 +90,8 @@ def _number_output(name: str, numbers: Numbers, source: Source, sheet_format: st
             texts = pc.cast(pa.array(numbers[batch]), pa.string())
         if form == "text" and source.format == "text" and source.reading.decimal == ",":
             texts = pc.replace_substring(texts, ".", ",")
+        if sheet_format == GENERAL:
+            return Cells.each(texts, Tag.NUMBER)
         return FormattedCells.by_rows(
             Cells.each(texts, Tag.NUMBER), [sheet_format], np.zeros(len(texts), int)
         )

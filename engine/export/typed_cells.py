@@ -5,9 +5,10 @@ text, and it gets that spelling's format.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -20,8 +21,9 @@ from ..files.number_formats import GENERAL
 from ..files.sheet import FormattedCells
 from ..table import dates, naming, numbers
 from ..table.cells import Cells, Tag, Texts, matches, number_texts, raw_bytes, to_mask
-from ..table.column import Column
+from ..table.column import Column, Spelling
 from ..table.dates import DateSpelling
+from ..table.durations import DurationSpelling
 from ..table.kinds import stray_levels
 from ..table.numbers import NumberSpelling
 
@@ -32,6 +34,8 @@ _LIMIT_SIGNS = re.compile("[<>≤≥]")
 """A result like <1.0 is counted as 1, but is not 1."""
 _THREE_SHORT_NUMBERS = re.compile(r"%[dmy]([-.])%[dmy]\1%[dmy]")
 """Versions and sort codes have this pattern too."""
+_FULL_CLOCK = re.compile(r"0+:00:00(\.0{1,3})?")
+"""A sheet shows no other duration as it was written, and 21:23 may count hours or minutes."""
 _MAX_DECIMALS_SHOWN = 9
 """More are a float's every digit, which no one chose to show."""
 _MAX_TEXTS_SAMPLED = 40
@@ -106,13 +110,18 @@ def _of_one_shape(column: Column, shape: str, texts: Texts, values: Floats) -> I
         if shape in _ISO_FORMATS:
             yield _Typed(np.arange(len(texts)), texts, Tag.DATE, _ISO_FORMATS[shape])
         else:
-            yield from _written_back(column, shape, texts, values, _date_spellings(spelling, texts))
+            yield from _written_back(column, texts, values, _date_spellings(spelling, texts))
+    elif isinstance(spelling, DurationSpelling):
+        if _FULL_CLOCK.fullmatch(shape):
+            lead, _, _ = shape.partition(":")
+            own = replace(spelling, clock_width=len(lead), decimals=len(shape.partition(".")[2]))
+            yield from _written_back(column, texts, values, [spelling, own])
     elif isinstance(spelling, NumberSpelling) and not _LIMIT_SIGNS.search(shape):
         with_point = shape.translate(str.maketrans(",.", ".,")) if spelling.decimal == "," else shape
         if numeral := _NUMERAL_SHAPE.fullmatch(with_point):
             yield _numerals(numeral, texts, values, spelling.decimal)
         else:
-            yield from _written_back(column, shape, texts, values, _number_spellings(spelling, texts))
+            yield from _written_back(column, texts, values, _number_spellings(spelling, texts))
 
 
 def _numerals(shape: re.Match[str], texts: Texts, values: Floats, decimal: str) -> _Typed:
@@ -158,44 +167,28 @@ def _number_spellings(usual: NumberSpelling, texts: Texts) -> Iterator[NumberSpe
 
 
 def _date_spellings(usual: DateSpelling, texts: Texts) -> Iterator[DateSpelling]:
-    own_patterns = [dates.pattern_of(texts[0].as_py(), day_first) for day_first in (True, False)]
-    for pattern in dict.fromkeys(filter(None, [usual.pattern, *own_patterns])):
-        spelling = replace(usual, pattern=pattern)
+    sample = texts[:_MAX_TEXTS_SAMPLED].to_pylist()
+    own = (dates.find_spelling(sample, day_first) for day_first in (usual.day_first, not usual.day_first))
+    for spelling in chain([usual], own):
         # A sheet has no zones, and rounds fractions of a second.
-        if not spelling.zoned and "%f" not in pattern:
+        if spelling and not spelling.zoned and "%f" not in spelling.pattern:
             yield spelling
-            yield replace(spelling, padded=not usual.padded)
+            yield replace(spelling, padded=not spelling.padded)
 
 
 def _written_back(
-    column: Column,
-    shape: str,
-    texts: Texts,
-    values: Floats,
-    spellings: Iterator[NumberSpelling | DateSpelling],
+    column: Column, texts: Texts, values: Floats, spellings: Iterable[Spelling]
 ) -> Iterator[_Typed]:
     """For each spelling, the texts that it is the first to write again."""
     untyped = np.flatnonzero(np.abs(values) < 10.0**limits.SHEET_DIGITS)
-    is_date = isinstance(column.spelling, DateSpelling)
     for spelling in spellings:
-        if not len(untyped):
-            return
-        own_texts, written = texts.take(untyped), spelling.write(values[untyped])
-        is_same = to_mask(pc.equal(own_texts, written)).copy()
-        if is_date and not is_same.all():
-            is_same = to_mask(pc.equal(_loosely(own_texts), _loosely(written)))
+        is_same = to_mask(pc.equal(texts.take(untyped), spelling.write(values[untyped])))
         if is_same.any():
             cells = column.typed_cells(values[untyped[is_same]])
-            number_format = spelling.sheet_format()
-            if re.search(r"(^|[ T])0:", shape):
-                number_format = number_format.replace("hh", "h")
-            yield _Typed(untyped[is_same], cells.texts, cells.tags[0], number_format)
+            yield _Typed(untyped[is_same], cells.texts, cells.tags[0], spelling.sheet_format())
         untyped = untyped[~is_same]
-
-
-def _loosely(dates_as_text: Texts) -> Texts:
-    """Without capitals or an hour's leading zero, which a spelling does not settle."""
-    return pc.replace_substring_regex(pc.utf8_lower(dates_as_text), r"(^|[ t])0(\d:)", r"\1\2")
+        if not len(untyped):
+            return
 
 
 def with_long_values_as_text(cells: Cells) -> Cells:

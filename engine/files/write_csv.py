@@ -45,8 +45,8 @@ def write_csv(
     def encode(cells: Cells, field: OutputColumn | None) -> Texts:
         nonlocal guarded
         texts = cells.texts
-        if guard_formulas and (cells.tags == Tag.TEXT).any():
-            is_formula = _formulas(texts, field) & (cells.tags == Tag.TEXT)
+        if guard_formulas and (is_formula := _formulas(texts, field)).any():
+            is_formula = is_formula & (cells.tags == Tag.TEXT)
             if is_formula[cells.codes].any():
                 guarded = True
             texts = replace_where(texts, is_formula, join("'", texts.filter(is_formula)))

@@ -49,6 +49,7 @@ def test_a_sheet_shows_every_amount_as_it_was_written(amounts):
     [
         ["2.6.15", "1.1.10", "4.17.12"],
         ["10.11.12", "11.10.10", "12.11.13"],
+        ["21:23", "45:10", "3:05"],
         ["Mar-15", "Apr-12", "Jan-03"],
         ["01/02/2024", "03/04/2024", "05/06/2024"],
         ["0.12345678901234567891", "12E3", "0.22345678901234567891"],
@@ -58,6 +59,17 @@ def test_a_sheet_shows_every_amount_as_it_was_written(amounts):
 def test_text_whose_meaning_is_unsure_stays_text(folder, written, suffix):
     path = pass_through(as_csv({"n": [5, 3, 9], "v": written}), f"out{suffix}", keep=("v",))
     assert texts(read(path, header_row=1))["v"] == written
+
+
+def test_two_digit_births_and_long_durations_reach_a_sheet(folder):
+    numbers = range(40, 99, 2)
+    columns = {
+        "date of birth": [f"20/02/{year}" for year in numbers],
+        "wait": [f"{hours}:10:00" for hours in numbers],
+    }
+    cells = sheet_cells(pass_through(as_csv(columns), "out.xlsx", keep=tuple(columns)))
+    assert [cell.value.year for cell in cells["date of birth"]] == [1900 + year for year in numbers]
+    assert [cell.value.total_seconds() for cell in cells["wait"]] == [3600 * hours + 600 for hours in numbers]
 
 
 def test_each_spelling_of_a_date_keeps_its_look(folder):
