@@ -7,10 +7,10 @@ import numpy as np
 
 from ..arrays import Ints, Mask
 from ..table import kinds
-from ..table.cells import Cells, matches
+from ..table.cells import Cells
 from .headers import are_alike, name_keys
 from .raw_sheet import RawSheet
-from .row_judge import is_value, judged_columns, rare_limit
+from .row_judge import has_letters, is_value, judged_columns, rare_limit
 
 _MIN_NAMES = 2
 """One cell alone is a title or a note."""
@@ -98,7 +98,7 @@ def _possible_headers(columns: list[Cells], rows: Ints) -> list[int]:
         counts = np.bincount(codes, minlength=len(cells.texts))
         rare_levels = np.flatnonzero((counts > 0) & (counts <= rare_limit(len(rows))))
         is_name = np.zeros(len(counts), dtype=bool)
-        is_name[rare_levels] = matches(cells.texts.take(rare_levels), r"\pL")
+        is_name[rare_levels] = has_letters(cells.texts.take(rare_levels))
         word_counts[positions] += is_name[codes]
         positions = positions[(is_name | cells.empty)[codes]]
     all_words = positions[word_counts[positions] >= _MIN_NAMES][:_HEADERS_TRIED]

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from ..arrays import Ints, Mask
 from ..table import naming
-from ..table.cells import Texts, matches, to_mask
-from .row_judge import RowJudge
+from ..table.cells import Texts, to_mask
+from .row_judge import RowJudge, has_letters, used_levels
 
 _MIN_SHARED_NAMES = 0.75
 """Two headers are of one table when they share more than this share of the longer one's names."""
@@ -54,7 +54,7 @@ def repeated_headers(judge: RowJudge, header: int, body: Ints) -> list[int]:
         if not len(rows):
             break
         codes = cells.codes[rows]
-        levels = np.flatnonzero(np.bincount(codes))
+        levels = used_levels(codes)
         is_name = np.zeros(len(cells.texts), dtype=bool)
         is_name[levels] = _among(cells.texts.take(levels), names)
         misses += ~is_name[codes]
@@ -71,7 +71,7 @@ def repeated_headers(judge: RowJudge, header: int, body: Ints) -> list[int]:
 def _among(texts: Texts, names: set[str]) -> Mask:
     """Which texts are one of the names. Plain numbers are compared as they are, which is much faster."""
     is_name = to_mask(pc.is_in(texts, pa.array(names, pa.string())))
-    worded = np.flatnonzero(matches(texts, r"[^-\d.,: ]"))
+    worded = np.flatnonzero(has_letters(texts))
     is_name[worded] = [name_key(text) in names for text in texts.take(worded).to_pylist()]
     return is_name
 

@@ -1,13 +1,17 @@
 """Tells what one row of a raw sheet is (data, names, units or a note) by comparing it with the rest."""
 
 import re
+import string
+from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
+import pyarrow.compute as pc
 
-from ..arrays import Ints, subsample
+from ..arrays import Ints, Mask, subsample
+from ..caching import cached_property
 from ..table import dates, kinds, numbers
-from ..table.cells import Cells, Tag
+from ..table.cells import Cells, Tag, Texts, to_mask
 from .raw_sheet import RawSheet
 
 # A wide sheet is judged by its first columns, and by its last, since the classes usually stand there.
@@ -64,11 +68,14 @@ class RowProfile:
 @dataclass(frozen=True, eq=False)
 class JudgedColumn:
     cells: Cells
-    level_counts: Ints
     holds_values: bool
     """Numbers or dates, as opposed to words."""
     holds_categories: bool
     sample: list[str]
+
+    @cached_property
+    def level_counts(self) -> Ints:
+        return self.cells.counts()
 
 
 class RowJudge:
@@ -88,11 +95,11 @@ class RowJudge:
 
     def _judge_column(self, cells: Cells, body_sample: Ints) -> JudgedColumn:
         texts = [text for text in cells.at(body_sample) if not kinds.means_blank(text)]
-        values = [text for text in texts if is_value(text)]
-        holds_values = bool(texts) and len(values) >= _MIN_VALUE_SHARE * len(texts)
+        value_count = sum(count for text, count in Counter(texts).items() if is_value(text))
+        holds_values = bool(texts) and value_count >= _MIN_VALUE_SHARE * len(texts)
         repeats = len(cells.texts) * _MIN_ROWS_PER_CATEGORY <= len(self.used_rows)
         holds_categories = repeats and len(body_sample) >= _MIN_BODY_ROWS_FOR_CATEGORIES
-        return JudgedColumn(cells, cells.counts(), holds_values, holds_categories, texts)
+        return JudgedColumn(cells, holds_values, holds_categories, texts)
 
     def profile(self, row: int) -> RowProfile:
         if row not in self._profiles:
@@ -107,8 +114,6 @@ class RowJudge:
             return
         profile.texts.append(text)
         is_word = column.cells.tags[level] == Tag.TEXT and not is_value(text)
-        occurrences = column.level_counts[level]
-        is_frequent = occurrences > rare_limit(len(self.used_rows))
         if column.holds_values:
             if not is_word:
                 profile.typical += 1
@@ -116,12 +121,12 @@ class RowJudge:
                 profile.possible_names.add(text)
                 profile.atypical += 1
                 profile.words_among_values += 1
-        elif column.holds_categories and is_frequent:
+        elif column.holds_categories and column.level_counts[level] > rare_limit(len(self.used_rows)):
             profile.typical += 1
             profile.usual_words.append(text)
         elif is_word:
             profile.possible_names.add(text)
-            if column.holds_categories and occurrences == 1:
+            if column.holds_categories and column.level_counts[level] == 1:
                 profile.atypical += 1
 
     def is_sparse(self, row: int) -> bool:
@@ -187,12 +192,24 @@ class RowJudge:
         longest = max((len(cell.split()) for cell in column.sample), default=0)
         is_prose = len(text.split()) >= longest + _EXTRA_WORDS_OF_PROSE
         is_marked = _NOTE_MARK.search(text) is not None and not any(map(_NOTE_MARK.search, column.sample))
-        starts_margin = set_apart and column is self.columns[0] and not profile.typical
+        # Beside a figure, as in "Customers, 300", the word must also be unlike the column's codes.
+        lacks_digits = not re.search(r"\d", text) and all(re.search(r"\d", cell) for cell in column.sample)
+        starts_margin = set_apart and column is self.columns[0] and (lacks_digits or not profile.typical)
         return is_prose or is_marked or starts_margin or profile.words_among_values > profile.typical
 
 
 def is_value(text: str) -> bool:
     return numbers.looks_numeric(text) or dates.pattern_of(text, day_first=True) is not None
+
+
+def has_letters(texts: Texts) -> Mask:
+    return to_mask(pc.not_equal(pc.ascii_ltrim(texts, string.digits + string.punctuation + " "), ""))
+
+
+def used_levels(codes: Ints) -> Ints:
+    is_used = np.zeros(int(codes.max(initial=0)) + 1, dtype=bool)
+    is_used[codes] = True
+    return np.flatnonzero(is_used)
 
 
 def rare_limit(row_count: int) -> int:

@@ -14,8 +14,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..table import kinds, numbers
-from ..table.cells import matches
-from .row_judge import JudgedColumn, RowJudge
+from ..table.cells import Cells, matches
+from .row_judge import JudgedColumn, RowJudge, has_letters, used_levels
 
 _TOTAL_WORDS = (
     "(?:grand|sub|sous|zwischen|gesamt|teil|eind|del)?[- ]?"
@@ -27,6 +27,7 @@ _TOTAL_WORDS = (
 _UNSPACED_TOTAL_WORDS = "合計|合计|小計|小计|総計|总计|總計|集計|汇总|합계|소계|총합계|요약"
 _TOTAL = rf"(?i)(?:^|[\s(*_:-])(?:{_TOTAL_WORDS})(?:$|[\s)*_:.])|{_UNSPACED_TOTAL_WORDS}"
 """Both Arrow and Python read this pattern."""
+_EXTREME = re.compile(r"(^| )(max|min)(imum)?$", re.IGNORECASE)
 _MAX_WORDS = 2
 """A label, and the name of the group."""
 _MAX_MISSES = 20
@@ -35,6 +36,8 @@ _LAST_ROWS = 10
 """These are always tried."""
 _MIN_ROWS_SUMMED = 4
 """A lone sum of fewer rows, with no label to tell it by, may be chance."""
+_MIN_SUMS_IN_FULL_ROW = 3
+"""So may fewer sums in a row with neither a label nor a gap."""
 _MIN_STEADY_SHARE = 0.9
 """A column is steady when it is filled in this share of the rows that are not suspected."""
 _EXACT = 1e-9
@@ -48,6 +51,8 @@ class Label(Enum):
     """No label, or one that says nothing."""
     HINT = auto()
     """Like "Total Foods", or the group's name with any other word."""
+    EXTREME = auto()
+    """Like "Max" or "North Min"."""
     PLAIN = auto()
     """Like "Total", or "North Total" under the rows of North."""
 
@@ -95,17 +100,19 @@ class _Search:
         for column in word_columns:
             word_counts += self._filled(column, self.rows)
         has_few_words = word_counts <= _MAX_WORDS
+        # At the foot, a total may have more words.
         has_few_words[-_LAST_ROWS:] = True
         has_gaps = self.judge.sheet.filled_counts[self.rows] < self.judge.usual_width
-        has_gaps[-_LAST_ROWS:] = True
+        # The last row may be a sum of every column. Then even the least varied has a figure seen nowhere else.
+        least_varied = min(self.judge.columns, key=lambda column: len(column.cells.texts))
+        has_gaps[-1] |= least_varied.level_counts[least_varied.cells.codes[self.rows[-1]]] == 1
         with_gaps = np.flatnonzero(has_few_words & has_gaps)
         suspects = dict.fromkeys(with_gaps[word_counts[with_gaps] <= 1].tolist(), "")
         for column in self.judge.columns:
             may_label_full_row = column is self.judge.columns[0] or not column.holds_values
             positions = np.flatnonzero(has_few_words) if may_label_full_row else with_gaps
             codes = column.cells.codes[self.rows[positions]]
-            levels = np.flatnonzero(np.bincount(codes))
-            labels = levels[matches(column.cells.texts.take(levels), _TOTAL)]
+            labels = _total_labels(column.cells, codes)
             labelled = positions[np.isin(codes, labels)]
             suspects.update(zip(labelled.tolist(), column.cells.at(self.rows[labelled]), strict=True))
         return suspects
@@ -137,34 +144,49 @@ class _Search:
                 if column.holds_values or not re.search(r"\w", other_words):
                     return Label.PLAIN
                 label = Label.HINT
+            elif _EXTREME.search(text):
+                label = Label.EXTREME
             elif group and group in (text[: len(group)], text[-len(group) :]) and " " in text:
                 label = Label.HINT
         return label
 
     def _is_total(self, position: int, label: Label) -> bool:
-        row = int(self.rows[position])
         figures = [
             column for column in self.judge.columns if numbers.looks_numeric(self._text(column, position))
         ]
         figures.sort(key=lambda column: len(column.cells.texts))  # The quickest to read come first.
-        if label == Label.PLAIN:
-            if self._lacks_what_rows_have(position) and not self._has_other_category(position):
-                return True
-            proofs = [column for column in figures if self._is_aggregate(column, position, label)]
-            if self._has_other_category(position):
-                return bool(figures) and len(proofs) == len(figures) and self._sums_several(figures, position)
-            return 2 * len(proofs) > len(figures) or self._sums_several(proofs, position)
+        if label == Label.PLAIN and not self._has_other_category(position):
+            return self._bears_out_plain_label(position, figures)
         if not figures or not all(self._is_aggregate(column, position, label) for column in figures):
             return False
+        is_sum = self._sums_several(figures, position)
         has_gaps = self._lacks_what_rows_have(position)
+        if label == Label.PLAIN:
+            return is_sum
+        if label == Label.EXTREME:
+            return has_gaps and not self._has_other_category(position)
         if label == Label.HINT:
-            is_not_zero = any(self._values(column)[position] for column in figures)
-            return (has_gaps and is_not_zero) or self._sums_several(figures, position)
+            return is_sum or (has_gaps and any(self._values(column)[position] for column in figures))
+        if not has_gaps:
+            sums = [column for column in figures if self._sums_several([column], position)]
+            return len(sums) >= _MIN_SUMS_IN_FULL_ROW and position >= _MIN_ROWS_SUMMED
         # Once sums have been seen, a group may well have one row.
-        is_proven = self._sums_several(figures, position) or (
-            len(self.totals) > 1 and self.judge.is_sparse(row)
+        return is_sum or (len(self.totals) > 1 and self.judge.is_sparse(int(self.rows[position])))
+
+    def _bears_out_plain_label(self, position: int, figures: list[JudgedColumn]) -> bool:
+        """Even "Total" may be a customer, so the label needs a second sign."""
+        has_gaps = self._lacks_what_rows_have(position)
+        if has_gaps and (not figures or self.judge.is_sparse(int(self.rows[position]))):
+            return True
+        proofs = [column for column in figures if self._is_aggregate(column, position, Label.PLAIN)]
+        if 2 * len(proofs) > len(figures) or self._sums_several(proofs, position):
+            return True
+        # A total that is out of date, or that leaves out filtered rows, still tops the rows before it.
+        columns = map(self._values, figures)
+        is_data = ~self.is_total[:position]
+        return has_gaps and any(
+            values[position] > np.nanmax(values[:position][is_data], initial=0) for values in columns
         )
-        return has_gaps and is_proven
 
     def _has_other_category(self, position: int) -> bool:
         """Whether the row has a usual word besides its label, as a row of data does."""
@@ -210,6 +232,8 @@ class _Search:
         figure = values[position]
         for group in self._groups(position):
             filled = values[group][~np.isnan(values[group])]
+            if label == Label.EXTREME and len(filled) and figure in (filled.min(), filled.max()):
+                return True
             if len(filled) and _is_sum(figure, filled):
                 return True
             if label == Label.NONE:
@@ -227,6 +251,13 @@ class _Search:
                 if np.count_nonzero(terms) > 1 and values[position] and _is_sum(values[position], terms):
                     return True
         return False
+
+
+def _total_labels(cells: Cells, codes: Ints) -> Ints:
+    """Those of these levels that have a word for a total. Most are plain numbers, which is quick to see."""
+    levels = used_levels(codes)
+    levels = levels[has_letters(cells.texts.take(levels))]
+    return levels[matches(cells.texts.take(levels), _TOTAL)] if len(levels) else levels
 
 
 def _is_sum(figure: float, terms: Floats) -> bool:
