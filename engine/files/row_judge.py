@@ -44,7 +44,9 @@ _MAX_UNIT_LENGTH = 14
 _MIN_LONG_SUBHEADINGS = 3
 
 # A note.
-_NOTE_MARK = re.compile(r"^[*#(©†]|:( |$)")
+_NOTE_MARK = re.compile(r"^[*#(©†]|:( |$)|^\W{3,}$")
+_LETTER_OR_RULE = re.compile(r"[^\W\d]|^\W{3,}$")
+"""A note has a letter, or is a rule such as "-----". Anything else may be a value, such as "<1"."""
 _EXTRA_WORDS_OF_PROSE = 2
 """A note has this many more words than the longest of its column's sampled cells."""
 
@@ -181,11 +183,7 @@ class RowJudge:
             return False
         column = next(column for column in self.columns if column.cells.at([row])[0].strip())
         text = profile.texts[0]
-        if (
-            text not in profile.possible_names
-            or profile.usual_words
-            or not re.search(r"[^\W\d]|--|\*\*", text)
-        ):
+        if text not in profile.possible_names or profile.usual_words or not _LETTER_OR_RULE.search(text):
             return False
         if column.holds_values:
             return profile.atypical >= profile.typical

@@ -29,6 +29,7 @@ WAYS_TO_SAVE = {
     "total": f"{CLEAN}Total,{FRAME.amount.sum():.2f},,,,,\n",
     "bare total": f"{CLEAN},{FRAME.amount.sum():.2f},,,,{FRAME.flag.sum()},\n",
     "footnotes": f"{CLEAN}\nSource: our books\nPrinted on Monday\n",
+    "closing rule": f"{CLEAN}=====\n",
     "semicolons": CLEAN.replace(",", ";"),
     "tabs": CLEAN.replace(",", "\t"),
     "bars": CLEAN.replace(",", "|"),
