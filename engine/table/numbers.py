@@ -40,6 +40,8 @@ _LIMITS = "<>≤≥⩽⩾＜＞"
 _LIMIT_SIGN = rf"^\s*[{_LIMITS}]=?\s*"
 """As in a laboratory's <1.0."""
 _WITH_UNIT = r"^(?P<amount>.*\d)\s*(?P<unit>\pL[\pL/.]*)$"
+_NAME = re.compile(r"[A-Z][a-z]+\.? [A-Z]")
+"""Two words with capitals, as in 12 High St, are no unit."""
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _BARE = re.compile(r"-?\d+(?:\.\d+)?")
 _SIGNS = re.compile(f"[{_MINUS}+()]")
@@ -195,7 +197,7 @@ def _usual_affixes(shapes: list[re.Match[str]]) -> tuple[str, str]:
     is_known_unit = units.is_known(unit) and value_count >= _VALUES_FOR_A_KNOWN_UNIT
     # Any other letter straight after the digits, as in 12B, is not taken for a unit.
     may_be_unit = bool(suffix or len(unit) > 1) and value_count >= _VALUES_FOR_A_UNIT
-    if is_known_unit or may_be_unit:
+    if is_known_unit or (may_be_unit and not _NAME.search(unit)):
         suffix += unit
     return prefix, suffix
 

@@ -213,3 +213,7 @@ def test_limits_and_mixed_units_are_noted_but_bands_are_categories():
 def test_a_blank_word_is_no_stray_however_late_it_comes():
     texts = [*range(9000), *(f"x{n}" for n in range(1100)), "N/A"]
     assert "1,100 cells" in table_of(texts).notes[-1]
+
+
+def test_an_address_is_no_number_with_a_unit():
+    assert not column_of([f"{number} High St" for number in range(40)]).measured
