@@ -8,6 +8,7 @@ from .. import words
 from ..arrays import Floats, Ints, Mask, safe_divide, subsample_by_class
 from .classes import Classes
 from .column import Column
+from .numbers import limit_levels
 from .roles import ColumnRole
 
 _ROWS_SAMPLED = 6_000
@@ -90,7 +91,7 @@ class LeakCheck:
         if column.distinct == 0:
             return column_role
         values = column.values(self.rows)
-        marks = self._marks(values)
+        marks = self._marks(column, values)
         if column_role.role != "predictor":
             # It is no danger to our own model, but it would be exported to another.
             reason = self._leak_through_marks(column, marks)
@@ -135,12 +136,16 @@ class LeakCheck:
         counts = np.bincount(keys * class_count + self.labels, minlength=(keys.max() + 1) * class_count)
         return counts.reshape(-1, class_count)
 
-    def _marks(self, values: Floats) -> list[_Mark]:
+    def _marks(self, column: Column, values: Floats) -> list[_Mark]:
         """Blanks first, then each class's commonest values."""
         distinct_values, keys = np.unique(values, return_inverse=True)
         crosstab = self._crosstab(keys)
         commonest = np.argsort(-crosstab, axis=0, kind="stable")[:_MARKS_TRIED].ravel()
         frequent = commonest[crosstab[commonest].sum(axis=1) >= _MIN_CLASS_ROWS]
+        if column.kind == "number":
+            # A laboratory's ">500" is the end of an honest measurement, and no stand-in.
+            limits = column.by_level[limit_levels(column.cells, column.by_level)]
+            frequent = frequent[~np.isin(distinct_values[frequent], limits)]
         tried = dict.fromkeys([*np.flatnonzero(np.isnan(distinct_values)), *frequent])
         held = [_Mark(float(distinct_values[key]), True, crosstab[key]) for key in tried]
         not_held = [_Mark(mark.value, False, self.class_sizes - mark.counts) for mark in held]

@@ -50,6 +50,9 @@ def test_a_leak_is_set_aside_with_its_reason(name):
 
 HONEST = {
     "a strong measurement": NOISE + 2.4 * RARE,
+    "a measurement with a limit": np.where(
+        sometimes(0.6, 0.002), ">500", (AMOUNTS % 500).round().astype(str)
+    ),
     "a good test": sometimes(0.85, 0.05).astype(int),
     "a telling blank": np.where(sometimes(0.66, 0.1), np.nan, AMOUNTS),
     "mostly zero in both classes": np.where(sometimes(0.3, 0.02), AMOUNTS, 0),
