@@ -28,6 +28,8 @@ from .models.catalogue import MODELS, resolve_model
 from .models.threshold import DecisionRule
 from .models.training import CrossFit, cross_fit
 from .models.training_set import TrainingSet
+from .prepare.replay import apply_steps as apply_steps
+from .prepare.sources import Sources
 from .progress import Progress
 from .recipe import Reading, Recipe
 from .report.sections import build_report as build_report
@@ -57,11 +59,12 @@ def open_table(origin: Path | str, reading: Reading, progress: Progress) -> Tabl
 
 def open_dataset(origin: Path | str, recipe: Recipe, progress: Progress) -> tuple[Dataset, Recipe]:
     recipe.check()
-    return apply_recipe(open_table(origin, recipe.reading, progress), recipe, progress)
+    sources = Sources(open_table(origin, recipe.reading, progress))
+    return apply_recipe(apply_steps(sources, recipe.steps, progress), recipe, progress)
 
 
 def apply_recipe(table: Table, recipe: Recipe, progress: Progress) -> tuple[Dataset, Recipe]:
-    """The table as the recipe sees it, and the recipe as it fits this table."""
+    """The prepared table as the recipe sees it, and the recipe as it fits this table."""
     recipe, changes = fit_recipe(table, recipe)
     dataset = replace(prepare(table, recipe, progress), changes=changes)
     return dataset, dataset.stamp(recipe)

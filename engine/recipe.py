@@ -9,6 +9,7 @@ import msgspec
 
 from . import limits, words
 from .errors import UserError
+from .steps import Step
 
 FORMAT = 1
 
@@ -28,6 +29,7 @@ _STALE_AFTER_CHANGING = {
     # These name the old target's classes.
     "target": (*_CLASS_CHOICES, "seen_classes", "counts", *_TUNING),
     # A count or a threshold was chosen for the classes as they were.
+    "steps": ("counts", *_TUNING),
     "against_rest": ("counts", *_TUNING),
     "merge": ("counts", *_TUNING),
     "leave_out": ("counts", *_TUNING),
@@ -81,6 +83,7 @@ class Bagging:
 class Recipe:
     format: int = FORMAT
     reading: Reading = Reading()
+    steps: tuple[Step, ...] = ()
 
     target: str | None = None
     kinds: dict[str, Kind] = field(default_factory=dict)

@@ -8,6 +8,7 @@ from ..evaluation.other_tool import UsualScores
 from ..export.destination import Destination
 from ..export.sheets import moved_columns
 from ..files.saving import Writer, check_targets, save_all
+from ..prepare.sources import Sources
 from ..report.blocks import TextTable
 from ..report.doubts import scoring_doubt
 from ..report.evidence import lead_tables
@@ -43,6 +44,7 @@ def inspect(context: Context) -> Answer:
     recipe = recipe_from(context.options)
     recipe.check()
     table = jobs.open_table(context.options.file, recipe.reading, progress)
+    table = jobs.apply_steps(Sources(table), recipe.steps, progress)
     reading = table.source.reading
     facts: Facts = vars(reading) | {"header_row": reading.header_row or None, "rows": len(table)}
     try:

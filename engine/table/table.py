@@ -21,6 +21,7 @@ from .column import Column
 from .dates import DateSpelling
 from .kinds import ColumnProfile, Locale
 from .notices import Notice, like_sheets_notice
+from .preparation import Preparation
 from .reopened import Reopened
 
 _COLUMNS_LISTED = 12
@@ -60,6 +61,7 @@ class Table:
     doubtful_columns: tuple[str, ...] = ()
     """Those whose values rest on such an assumption."""
     reopened: Reopened = field(default_factory=Reopened)
+    preparation: Preparation = field(default_factory=Preparation)
     _reread: dict[tuple[str, Kind], Column] = field(default_factory=dict)
 
     def __len__(self) -> int:

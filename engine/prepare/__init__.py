@@ -1,0 +1,1 @@
+"""Applies a recipe's steps to the tables that it reads."""
