@@ -1,19 +1,24 @@
 """A recipe that is being edited, with what follows from it. Pages show it, and widgets only call `edit`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoStack
 
 from engine import jobs
 from engine.errors import UserError
 from engine.evaluation.split import Split
+from engine.prepare.sources import Sources
 from engine.progress import Progress
 from engine.recipe import Recipe
 from engine.runs import RunPlan
 from engine.table.dataset import Dataset
 from engine.table.roles import ColumnRole
 from engine.table.table import Table
+from gui.history import RecipeChange
 from gui.tasks import TaskRunner
 
 # The fields of a recipe whose change needs a new dataset, or a new split.
@@ -33,9 +38,11 @@ _SPLIT_FIELDS = ("test_share", "group_by", "test_latest", "seed")
 
 @dataclass(frozen=True, eq=False)
 class State:
-    """A table and a recipe, with as much as could be worked out from them."""
+    """A recipe and what it reads, with as much as could be worked out from them."""
 
+    sources: Sources
     table: Table
+    """After the recipe's steps."""
     recipe: Recipe
     column_roles: tuple[ColumnRole, ...]
     dataset: Dataset | None = None
@@ -44,21 +51,46 @@ class State:
     """Why there is no dataset, or no split."""
 
     @staticmethod
-    def of(table: Table, recipe: Recipe, progress: Progress, dataset: Dataset | None = None) -> "State":
+    def of(sources: Sources, recipe: Recipe, progress: Progress) -> "State":
+        """Raises UserError only for a step that cannot be applied."""
+        table = jobs.apply_steps(sources, recipe.steps, progress)
+        if recipe.target and table.find(recipe.target) is None:
+            recipe = recipe.edited(target=None)
+        return State._with_dataset(sources, table, recipe, progress)
+
+    @staticmethod
+    def _with_dataset(sources: Sources, table: Table, recipe: Recipe, progress: Progress) -> "State":
         """A table with no usable target still opens, so that the user can see what was read and mend it."""
-        if dataset is None:
-            try:
-                dataset, recipe = jobs.apply_recipe(table, recipe, progress)
-            except UserError as error:
-                recipe = recipe.edited(target=None, kinds={}, roles={}, keep=())
-                column_roles = tuple(jobs.guess_roles(table, recipe, progress))
-                return State(table, recipe, column_roles, problem=str(error))
-            dataset.notes  # noqa: B018  # Counts the duplicates here, rather than on the main thread.
         try:
-            split = jobs.split_rows(dataset, recipe)
+            dataset, recipe = jobs.apply_recipe(table, recipe, progress)
         except UserError as error:
-            return State(table, recipe, dataset.column_roles, dataset, problem=str(error))
-        return State(table, recipe, dataset.column_roles, dataset, split)
+            kinds = {name: kind for name, kind in recipe.kinds.items() if table.find(name) is not None}
+            roles = {name: role for name, role in recipe.roles.items() if table.find(name) is not None}
+            recipe = recipe.edited(target=None, kinds=kinds, roles=roles, keep=())
+            column_roles = tuple(jobs.guess_roles(table, recipe, progress))
+            return State(sources, table, recipe, column_roles, problem=str(error))
+        return State.for_dataset(sources, dataset, recipe)
+
+    @staticmethod
+    def for_dataset(sources: Sources, dataset: Dataset, recipe: Recipe) -> "State":
+        dataset.notes  # noqa: B018  # Counts the duplicates here, rather than on the main thread.
+        state = State(sources, dataset.table, recipe, dataset.column_roles, dataset)
+        try:
+            return replace(state, split=jobs.split_rows(dataset, recipe))
+        except UserError as error:
+            return replace(state, problem=str(error))
+
+    def following(self, recipe: Recipe, progress: Progress) -> "State":
+        """For an edited recipe. Only what the edit touches is worked out again."""
+        if recipe.steps != self.recipe.steps:
+            state = State.of(self.sources, recipe, progress)
+            if state.dataset and state.dataset.changes:
+                # Columns and classes that the user's own step added or removed are no news.
+                return State.for_dataset(self.sources, replace(state.dataset, changes=()), state.recipe)
+            return state
+        if self.dataset is None or _differ(recipe, self.recipe, _DATASET_FIELDS):
+            return State._with_dataset(self.sources, self.table, recipe, progress)
+        return State.for_dataset(self.sources, self.dataset, recipe)
 
 
 def _differ(one: Recipe, other: Recipe, names: tuple[str, ...]) -> bool:
@@ -75,9 +107,20 @@ class Draft(QObject):
     def __init__(self, parent: QObject, runner: TaskRunner, state: State) -> None:
         super().__init__(parent)
         self.runner = runner
-        self.take(state)
+        self.history = QUndoStack(self)
+        self._recorded = state.recipe
+        """Where the history stands."""
+        self._show(state)
 
     def take(self, state: State) -> None:
+        """A state that was worked out elsewhere, as one change that can be undone."""
+        before = self._recorded
+        self._recorded = state.recipe
+        if state.recipe != before:
+            self.history.push(RecipeChange(before, state.recipe, self._restore))
+        self._show(state)
+
+    def _show(self, state: State) -> None:
         self.runner.cancel(self)
         self.state = state
         self.recipe = state.recipe
@@ -99,17 +142,19 @@ class Draft(QObject):
         self.adopt(self.recipe.edited(**changes))
 
     def adopt(self, recipe: Recipe) -> None:
+        self._follow(recipe, self._settle)
+
+    def _restore(self, recipe: Recipe) -> None:
+        self._recorded = recipe
+        self._follow(recipe, self._show)
+
+    def _follow(self, recipe: Recipe, done: Callable[[State], None]) -> None:
         old = self.state
-        if not _differ(recipe, old.recipe, _DATASET_FIELDS + _SPLIT_FIELDS):
-            self.take(replace(old, recipe=recipe))
+        if not _differ(recipe, old.recipe, ("steps", *_DATASET_FIELDS, *_SPLIT_FIELDS)):
+            done(replace(old, recipe=recipe))
             return
-        reusable_dataset = None if _differ(recipe, old.recipe, _DATASET_FIELDS) else old.dataset
-        self.runner.start(
-            lambda progress: State.of(old.table, recipe, progress, reusable_dataset),
-            self._settle,
-            lane=self,
-            stopped=self._go_back,
-        )
+        work = partial(old.following, recipe)
+        self.runner.start(work, done, lane=self, failed=self._refuse, stopped=self._go_back)
         self.recipe = recipe
         self.settled = False
         self.changed.emit()
@@ -118,11 +163,19 @@ class Draft(QObject):
         self.recipe = self.state.recipe
         self.settled = True
 
+    def _refuse(self, error: BaseException) -> None:
+        """The last good state stays."""
+        self._show(self.state)
+        if isinstance(error, UserError):
+            self.refused.emit(str(error))
+        else:
+            self.runner.failed.emit(error)
+
     def _settle(self, state: State) -> None:
-        """A choice that leaves no usable target is refused, and the last good state stays."""
-        if state.dataset is None and self.dataset is not None:
-            self.take(self.state)
-            self.refused.emit(state.problem)
+        """A choice that leaves no usable target is refused. A step may, since the next can make one."""
+        loses_target = state.dataset is None and self.dataset is not None
+        if loses_target and state.recipe.steps == self.state.recipe.steps:
+            self._refuse(UserError(state.problem))
         else:
             self.take(state)
             self.refused.emit("")

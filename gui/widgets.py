@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence, QUndoGroup, QUndoStack
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -86,6 +87,14 @@ def tick_box(text: str, chosen: Callable[[bool], object]) -> QCheckBox:
     box = QCheckBox(text)
     box.clicked.connect(lambda: chosen(box.isChecked()))
     return box
+
+
+def undo_and_redo(history: QUndoStack | QUndoGroup, parent: QWidget) -> list[QAction]:
+    undo = history.createUndoAction(parent, "&Undo")
+    undo.setShortcuts(QKeySequence.StandardKey.Undo)
+    redo = history.createRedoAction(parent, "&Redo")
+    redo.setShortcuts([QKeySequence("Ctrl+Y"), QKeySequence("Ctrl+Shift+Z")])
+    return [undo, redo]
 
 
 class Choice(QComboBox):

@@ -18,6 +18,7 @@ from PySide6.QtGui import (
     QDropEvent,
     QFileOpenEvent,
     QKeySequence,
+    QUndoGroup,
 )
 from PySide6.QtWidgets import (
     QApplication,
@@ -39,7 +40,7 @@ from gui.faults import FaultDialog
 from gui.manual import Manual
 from gui.pages.start import StartPage
 from gui.tasks import TaskRunner
-from gui.widgets import Banner, button, column, confirm, label, no_mnemonic, panel, row
+from gui.widgets import Banner, button, column, confirm, label, no_mnemonic, panel, row, undo_and_redo
 
 if TYPE_CHECKING:
     from engine.table.table import Table
@@ -77,6 +78,7 @@ class MainWindow(QMainWindow):
         layout = column(self.banner, self.pages, self.strip, margin=4, stretch=self.pages)
         self.setCentralWidget(panel(layout))
 
+        self.history = QUndoGroup(self)
         self.commands: dict[str, QAction] = {}
         self._add_menus()
         self.tools = self._add_toolbar()
@@ -122,6 +124,9 @@ class MainWindow(QMainWindow):
         add_job(file_menu, "apply_recipe", "&Apply a recipe…", "Ctrl+L")
         file_menu.addSeparator()
         add(file_menu, "quit", "&Quit", "Ctrl+Q", self.close)
+
+        edit_menu = self.menuBar().addMenu("&Edit")
+        edit_menu.addActions(undo_and_redo(self.history, self))
 
         balance_menu = self.menuBar().addMenu("&Balance")
         add_job(balance_menu, "rebalance", "&Rebalance…", "Ctrl+R")
@@ -242,12 +247,15 @@ class MainWindow(QMainWindow):
             progress.step("Getting ready")
             importlib.import_module("gui.workspace")
             from engine import jobs
+            from engine.prepare.sources import Sources
             from gui.draft import State
 
             opened = table or jobs.open_table(origin, recipe.reading, progress)
             # The user's choices were made for a target, and lapse in a table that lacks it.
-            lacks_target = recipe.target is not None and opened.find(recipe.target) is None
-            return State.of(opened, Recipe(reading=recipe.reading) if lacks_target else recipe, progress)
+            lacks_target = not recipe.steps and recipe.target and opened.find(recipe.target) is None
+            return State.of(
+                Sources(opened), Recipe(reading=recipe.reading) if lacks_target else recipe, progress
+            )
 
         def failed(error: BaseException) -> None:
             self.show_error(error)
@@ -272,6 +280,8 @@ class MainWindow(QMainWindow):
             self.workspace.deleteLater()
         reread = partial(self._reread, origin)
         self.workspace = Workspace(self.runner, self.banner, origin, state, self.reimport, reread)
+        self.history.addStack(self.workspace.draft.history)
+        self.history.setActiveStack(self.workspace.draft.history)
         self.pages.setCurrentIndex(self.pages.addWidget(self.workspace))
         self.setWindowTitle(f"{state.table.source.name} – EvenSheet")
         if isinstance(origin, Path) and origin != SAMPLE:
@@ -283,7 +293,7 @@ class MainWindow(QMainWindow):
     def reimport(self) -> None:
         if self.workspace:
             draft = self.workspace.draft
-            self._ask_import_options(self.workspace.origin, draft.recipe, draft.state.table)
+            self._ask_import_options(self.workspace.origin, draft.recipe, draft.state.sources.main)
 
     def _ask_import_options(self, origin: Path | str, recipe: Recipe, table: "Table | None") -> None:
         from gui.wizards.importing import ImportDialog

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QTabWidget
 from engine import jobs, words
 from engine.evaluation.leaderboard import Entry, Leaderboard
 from engine.models.threshold import DecisionRule
+from engine.prepare.sources import Sources
 from engine.progress import Progress
 from engine.recipe import Recipe, load_recipe
 from gui import dialogs
@@ -218,7 +219,10 @@ class Workspace(QTabWidget):
         def adopt(result: Result) -> None:
             plan = result.run.plan
             dataset = page.dataset
-            self.draft.take(State(dataset.table, plan.recipe, dataset.column_roles, dataset, plan.split))
+            sources = self.draft.state.sources
+            self.draft.take(
+                State(sources, dataset.table, plan.recipe, dataset.column_roles, dataset, plan.split)
+            )
             self._show(result)
 
         if self.runner.busy and not page.working:
@@ -258,20 +262,24 @@ class Workspace(QTabWidget):
         path = dialogs.ask_to_open(self, "Apply a saved recipe to this file", dialogs.RECIPES)
         if not path:
             return
-        table = self.draft.state.table
+        sources = self.draft.state.sources
         reading = self.draft.recipe.reading
 
         def work(progress: Progress) -> State:
             recipe = load_recipe(path)
-            if recipe.reading == reading:
-                dataset, recipe = jobs.apply_recipe(table, recipe, progress)
-            else:
-                dataset, recipe = jobs.open_dataset(self.origin, recipe, progress)
+            read = sources
+            if recipe.reading != reading:
+                read = Sources(jobs.open_table(self.origin, recipe.reading, progress))
+            dataset, recipe = jobs.apply_recipe(
+                jobs.apply_steps(read, recipe.steps, progress), recipe, progress
+            )
             jobs.plan_run(dataset, recipe)  # Raises if the recipe cannot be run on this table.
-            return State.of(dataset.table, recipe, progress, dataset)
+            return State.for_dataset(read, dataset, recipe)
 
         def done(state: State) -> None:
             self.run(state)
+            if state.sources is not sources:
+                self.draft.history.clear()  # Its recipes are for the file as it was read before.
             changes = state.dataset.changes if state.dataset else ()
             message = " ".join([f"Applied {words.quoted(path.name)}.", *changes])
             self.banner.tell(message, "warning" if changes else "plain")

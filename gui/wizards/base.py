@@ -7,7 +7,7 @@ from engine.sampling.advice import advise
 from gui.draft import Draft, State
 from gui.pages.columns import ColumnList, TargetPicker
 from gui.tasks import TaskRunner
-from gui.widgets import column, label, restyle
+from gui.widgets import column, label, restyle, undo_and_redo
 
 _ADVICE_SENTENCES = 2  # The strategy page gives the rest.
 
@@ -73,6 +73,7 @@ class DraftWizard(QWizard):
         self.setWizardStyle(QWizard.WizardStyle.ModernStyle)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.draft = Draft(self, runner, state)
+        self.addActions(undo_and_redo(self.draft.history, self))
         self.setOption(QWizard.WizardOption.NoBackButtonOnStartPage)
         self.setButtonText(QWizard.WizardButton.FinishButton, finish)
         for which in (QWizard.WizardButton.NextButton, QWizard.WizardButton.FinishButton):

@@ -1,0 +1,53 @@
+"""Undo and redo cover every choice."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from tests.gui.driver import click
+
+
+def press(app, widget, key):
+    widget.activateWindow()
+    app.settle()
+    QTest.keyClick(widget, key, Qt.KeyboardModifier.ControlModifier)
+    app.settle()
+
+
+def test_roles_classes_and_settings_are_undone_and_redone(app, folder):
+    app.open(folder / "in.csv")
+    draft = app.work.draft
+    recipes = [draft.recipe]
+    for change in (
+        {"roles": {"age": "ignored"}},
+        {"target": "plan"},
+        {"leave_out": ("pro",)},
+        {"ratio": 0.9},
+    ):
+        draft.edit(**change)
+        app.settle()
+        recipes.append(draft.recipe)
+    assert app.window.history.undoText() == "the change to the ratio"
+    for recipe in reversed(recipes[:-1]):
+        press(app, app.window, Qt.Key.Key_Z)
+        assert (draft.recipe, draft.dataset.target.name) == (recipe, recipe.target)
+    assert "age" in [column.name for column in draft.dataset.predictors]
+    for recipe in recipes[1:]:
+        press(app, app.window, Qt.Key.Key_Y)
+        assert draft.recipe == recipe
+
+
+def test_a_refused_choice_leaves_nothing_to_undo(app, folder):
+    app.open(folder / "in.csv")
+    app.work.draft.edit(positive="no such class")
+    app.settle()
+    assert not app.window.history.canUndo()
+
+
+def test_a_wizard_undoes_its_own_choices(app, folder):
+    app.open(folder / "in.csv")
+    wizard = app.start_wizard()
+    app.next().options["random-over"].click()
+    click(app.next().presets["60:40"])
+    press(app, wizard, Qt.Key.Key_Z)
+    assert (wizard.draft.recipe.strategy, wizard.draft.recipe.ratio) == ("random-over", 1)
+    wizard.reject()
