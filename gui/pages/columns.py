@@ -1,4 +1,4 @@
-"""The column list, in which kinds and roles are changed, and the choice of target."""
+"""The column list, in which kinds and roles are changed."""
 
 from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, QModelIndex, Qt, QTimer
 from PySide6.QtGui import QColor
@@ -26,8 +26,7 @@ from gui.item_models import (
     TOOLTIP,
     Index,
 )
-from gui.widgets import Choice, button, column, label, panel, row, show_if_text, tooltip
-from gui.wizards.classes import ClassesDialog
+from gui.widgets import Choice, column, label, panel, row, tooltip
 
 ROLES = {
     "predictor": "Predictor",
@@ -253,35 +252,3 @@ class ColumnList(QWidget):
     def _draw(self, chart: Chart) -> None:
         self.chart.show_chart(chart)
         self.chart.show()
-
-
-class TargetPicker(QWidget):
-    def __init__(self, draft: Draft) -> None:
-        super().__init__()
-        self.draft = draft
-        self.problem = label(tone="problem")
-        self.choice = Choice("Target column", lambda name: draft.edit(target=name))
-        self.classes_button = button("Classes…", lambda: ClassesDialog(self, draft).open())
-        self.classes_button.setToolTip(
-            "Name the classes, choose the one of interest, merge them, or leave one out"
-        )
-        title = label("Target", "strong", wrap=False)
-        picker = row(title, self.choice, self.classes_button, stretch=self.choice)
-        self.setLayout(column(picker, self.problem))
-        self.setToolTip("The target is the column that holds the classes, such as fraud or not")
-        self._offered_roles: tuple[ColumnRole, ...] = ()
-        draft.changed.connect(self.refresh)
-        draft.refused.connect(self._refuse)
-        self.refresh()
-
-    def _refuse(self, reason: str) -> None:
-        if self.draft.dataset:
-            show_if_text(self.problem, reason)
-
-    def refresh(self) -> None:
-        if self._offered_roles is not self.draft.state.column_roles:
-            self._offered_roles = self.draft.state.column_roles
-            self.choice.offer({column_role.name: column_role.name for column_role in self._offered_roles})
-        self.choice.select(self.draft.recipe.target)
-        self.classes_button.setEnabled(self.draft.dataset is not None)
-        show_if_text(self.problem, "" if self.draft.dataset else self.draft.problem)

@@ -19,7 +19,8 @@ from engine.table.table import Table
 from gui.chart_view import ChartView
 from gui.draft import Draft
 from gui.notices import NoticeList
-from gui.pages.columns import ColumnList, TargetPicker
+from gui.pages.columns import ColumnList
+from gui.pages.target import TargetPicker
 from gui.plotting import natural_height
 from gui.row_table import RowTable
 from gui.widgets import REPAINT_PAUSE_MS, bullets, button, clear, column, label, panel, row, scrolling

@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QLayout, QWidget, QWizard, QWizardPage
 
 from engine.sampling.advice import advise
 from gui.draft import Draft, State
-from gui.pages.columns import ColumnList, TargetPicker
+from gui.pages.columns import ColumnList
+from gui.pages.target import TargetPicker
 from gui.tasks import TaskRunner
 from gui.widgets import column, label, restyle, undo_and_redo
 

@@ -1,0 +1,40 @@
+"""The choice of target."""
+
+from PySide6.QtWidgets import QWidget
+
+from engine.table.roles import ColumnRole
+from gui.draft import Draft
+from gui.widgets import Choice, button, column, label, row, show_if_text
+from gui.wizards.classes import ClassesDialog
+
+
+class TargetPicker(QWidget):
+    def __init__(self, draft: Draft) -> None:
+        super().__init__()
+        self.draft = draft
+        self.problem = label(tone="problem")
+        self.choice = Choice("Target column", lambda name: draft.edit(target=name))
+        self.classes_button = button("Classes…", lambda: ClassesDialog(self, draft).open())
+        self.classes_button.setToolTip(
+            "Name the classes, choose the one of interest, merge them, or leave one out"
+        )
+        title = label("Target", "strong", wrap=False)
+        picker = row(title, self.choice, self.classes_button, stretch=self.choice)
+        self.setLayout(column(picker, self.problem))
+        self.setToolTip("The target is the column that holds the classes, such as fraud or not")
+        self._offered_roles: tuple[ColumnRole, ...] = ()
+        draft.changed.connect(self.refresh)
+        draft.refused.connect(self._refuse)
+        self.refresh()
+
+    def _refuse(self, reason: str) -> None:
+        if self.draft.dataset:
+            show_if_text(self.problem, reason)
+
+    def refresh(self) -> None:
+        if self._offered_roles is not self.draft.state.column_roles:
+            self._offered_roles = self.draft.state.column_roles
+            self.choice.offer({column_role.name: column_role.name for column_role in self._offered_roles})
+        self.choice.select(self.draft.recipe.target)
+        self.classes_button.setEnabled(self.draft.dataset is not None)
+        show_if_text(self.problem, "" if self.draft.dataset else self.draft.problem)
