@@ -97,6 +97,11 @@ def _differ(one: Recipe, other: Recipe, names: tuple[str, ...]) -> bool:
     return any(getattr(one, name) != getattr(other, name) for name in names)
 
 
+def changes_the_data(before: Recipe, after: Recipe) -> bool:
+    """Display names aside, which a finished run can take on."""
+    return _differ(before, replace(after, class_names=before.class_names), ("steps", *_DATASET_FIELDS))
+
+
 class Draft(QObject):
     """`recipe` follows each edit at once. `state` catches up on a worker, and then the draft is `settled`."""
 

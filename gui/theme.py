@@ -52,10 +52,9 @@ DARK = LIGHT | {
 _GLYPHS = {
     "open": "M3 6h6l2 2h10v11H3z",
     "import": "M4 7h9M17 7h3M4 17h3M11 17h9M15 4v6M9 14v6",
-    "rebalance": "M12 4v16M7 20h10M5 7h14M5 7l-3 7h6zM19 7l-3 7h6z",
-    "compare": "M10.5 4a6.5 6.5 0 1 0 .01 0M15.5 15.5L21 21",
-    "score": "M4 5h16M4 11h8M4 17h6M14 16l2.5 2.500L21 13",
-    "export": "M12 4v11M8 11l4 4 4-4M4 16v4h16v-4",
+    "save": "M5 4h11l3 3v13H5zM8 4v5h7V4M8 20v-7h8v7",
+    "undo": "M9 5 4 10l5 5M4 10h10a5 5 0 0 1 0 10h-3",
+    "redo": "M15 5l5 5-5 5M20 10H10a5 5 0 0 0 0 10h3",
     "help": "M12 3a9 9 0 1 0 .01 0M9.5 9.500a2.5 2.5 0 1 1 2.5 2.500v2M12 17v.1",
 }
 _GLYPH_PEN = 'fill="none" stroke="#2f8ccb" stroke-width="1.8" stroke-linecap="round" stroke-linejoin="round"'

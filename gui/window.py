@@ -57,6 +57,7 @@ _ABOUT = (
 _SLOW_MODULES = ("gui.workspace", "gui.wizards.importing", "pandas", "openpyxl", "engine.models.blend")
 _FIRST_SIZE = QSize(1280, 760)  # Until the user has resized the window.
 _PROGRESS_STEPS = 1000
+_TOOLS = ("open", "undo", "redo", "help")
 
 
 def _dropped_files(event: QDropEvent) -> list[Path]:
@@ -81,7 +82,6 @@ class MainWindow(QMainWindow):
         self.history = QUndoGroup(self)
         self.commands: dict[str, QAction] = {}
         self._add_menus()
-        self.tools = self._add_toolbar()
 
         self.runner.progressed.connect(self._show_progress)
         self.runner.busy_changed.connect(self._follow_runner)
@@ -126,7 +126,10 @@ class MainWindow(QMainWindow):
         add(file_menu, "quit", "&Quit", "Ctrl+Q", self.close)
 
         edit_menu = self.menuBar().addMenu("&Edit")
-        edit_menu.addActions(undo_and_redo(self.history, self))
+        for name, action in zip(("undo", "redo"), undo_and_redo(self.history, self), strict=True):
+            action.setIconText(name.capitalize())
+            edit_menu.addAction(action)
+            self.commands[name] = action
 
         balance_menu = self.menuBar().addMenu("&Balance")
         add_job(balance_menu, "rebalance", "&Rebalance…", "Ctrl+R")
@@ -137,13 +140,12 @@ class MainWindow(QMainWindow):
         add(help_menu, "help", "&Manual", "F1", lambda: Manual(self).show())
         add(help_menu, "about", "&About EvenSheet", "", self._show_about)
 
-    def _add_toolbar(self) -> QToolBar:
-        toolbar = self.addToolBar("Tools")
-        toolbar.setMovable(False)
-        toolbar.toggleViewAction().setVisible(False)
-        toolbar.setIconSize(QSize(20, 20))
+    def _build_toolbar(self) -> QToolBar:
+        """It stands beside a workspace's stages, and goes with it."""
+        toolbar = QToolBar("Tools")
+        toolbar.setIconSize(QSize(18, 18))
         toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        for name in ("open", "rebalance", "compare", "score", "export", "help"):
+        for name in _TOOLS:
             self.commands[name].setIcon(theme.icon(name))
             toolbar.addAction(self.commands[name])
         return toolbar
@@ -158,7 +160,6 @@ class MainWindow(QMainWindow):
 
     def _follow_runner(self) -> None:
         self.strip.setVisible(self.runner.busy)
-        self.tools.setVisible(self.workspace is not None)
         self._enable_commands()
 
     def _enable_commands(self) -> None:
@@ -280,6 +281,7 @@ class MainWindow(QMainWindow):
             self.workspace.deleteLater()
         reread = partial(self._reread, origin)
         self.workspace = Workspace(self.runner, self.banner, origin, state, self.reimport, reread)
+        self.workspace.setCornerWidget(self._build_toolbar())
         self.history.addStack(self.workspace.draft.history)
         self.history.setActiveStack(self.workspace.draft.history)
         self.pages.setCurrentIndex(self.pages.addWidget(self.workspace))

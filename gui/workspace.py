@@ -14,11 +14,12 @@ from engine.prepare.sources import Sources
 from engine.progress import Progress
 from engine.recipe import Recipe, load_recipe
 from gui import dialogs
-from gui.draft import Draft, State
+from gui.draft import Draft, State, changes_the_data
 from gui.exporting import Exporter
 from gui.pages.comparison import ComparisonPage
 from gui.pages.data import DataPage
 from gui.pages.results import Result, ResultsPage
+from gui.pages.stages import REBALANCE, RESULTS, SCORE, TITLES, rebalance_stage, results_stage, score_stage
 from gui.tasks import TaskRunner
 from gui.usual_models import UsualModelsJob
 from gui.widgets import Banner
@@ -37,7 +38,6 @@ class Workspace(QTabWidget):
         reread: Callable[[Recipe], None],
     ) -> None:
         super().__init__()
-        self.setTabBarAutoHide(True)
         self.tabBar().setObjectName("steps")
         self.runner = runner
         self.banner = banner
@@ -45,7 +45,13 @@ class Workspace(QTabWidget):
         self.draft = Draft(self, runner, state)
         self.exporter = Exporter(self, runner, banner)
         self.data = DataPage(self.draft, self.rebalance, self.compare, reimport, reread)
-        self.addTab(self.data, "Your data")
+        self.stages = {
+            REBALANCE: rebalance_stage(self.rebalance, self.compare),
+            RESULTS: results_stage(self.rebalance),
+            SCORE: score_stage(self.score),
+        }
+        for title, stage in zip(TITLES, [self.data, *self.stages.values()], strict=True):
+            self.addTab(stage, title)
         self.results: ResultsPage | None = None
         self.comparison: ComparisonPage | None = None
         self._usual_models: UsualModelsJob | None = None
@@ -56,6 +62,7 @@ class Workspace(QTabWidget):
         self.draft.changed.connect(self._follow_class_names)
         runner.busy_changed.connect(self._follow_class_names)
         runner.busy_changed.connect(self._enable_buttons)
+        self.draft.changed.connect(self._warn_if_outdated)
         self._enable_buttons()
 
     @property
@@ -80,10 +87,22 @@ class Workspace(QTabWidget):
     def _enable_buttons(self) -> None:
         self.data.rebalance_button.setEnabled(self.can_start)
         self.data.compare_button.setEnabled(self.can_start)
+        for stage in self.stages.values():
+            for stage_button in stage.buttons:
+                stage_button.setEnabled(self.can_start)
         if self.results:
             self.results.export_button.setEnabled(self.can_export)
 
+    def _warn_if_outdated(self) -> None:
+        is_outdated = self.result is not None and changes_the_data(
+            self.result.run.recipe, self.draft.state.recipe
+        )
+        text = "This run was made with other steps, roles or classes than the data now has."
+        self.stages[RESULTS].banner.tell(text if is_outdated else "", "warning")
+
     def rebalance(self) -> None:
+        if not self.can_start:
+            return
         wizard = RebalanceWizard(self, self.runner, self.draft.state, preselect=self.result is None)
         wizard.accepted.connect(lambda: self.run(wizard.draft.state))
         wizard.open()
@@ -112,9 +131,10 @@ class Workspace(QTabWidget):
             self.results = ResultsPage(self.runner, self.export, self.evaluate, self._retune)
             self._usual_models = UsualModelsJob(self.results, self.runner)
             self.results.selected.connect(self._follow_class_names)
-            self.addTab(self.results, "Results")
+            self.results.selected.connect(self._warn_if_outdated)
+            self.stages[RESULTS].show_page(self.results)
         self.results.add(result)
-        self.setCurrentWidget(self.results)
+        self.setCurrentIndex(RESULTS)
 
     def evaluate(self, earlier: int | None = None) -> None:
         """Evaluates the run on screen. If that is stopped, goes back to the run at index `earlier`."""
@@ -170,6 +190,8 @@ class Workspace(QTabWidget):
         )
 
     def compare(self) -> None:
+        if not self.can_start:
+            return
         wizard = CompareWizard(self, self.runner, self.draft.state)
         wizard.accepted.connect(lambda: self._search(wizard))
         wizard.open()
@@ -182,12 +204,12 @@ class Workspace(QTabWidget):
             return
         effort = wizard.search.effort.value
         movable = wizard.search.movable.isChecked()
-        if self.comparison:
-            self.removeTab(self.indexOf(self.comparison))
-            self.comparison.deleteLater()
         page = ComparisonPage(dataset, recipe, self._use_entry)
         self.comparison = page
-        self.setCurrentIndex(self.insertTab(1, page, "Comparison"))
+        self.stages[REBALANCE].show_page(page)
+        again = [("Search again…", self.compare), ("Choose myself…", self.rebalance)]
+        self.stages[REBALANCE].banner.tell("The strategies that EvenSheet tried, best first.", actions=again)
+        self.setCurrentIndex(REBALANCE)
         self.banner.hide()
 
         def work(progress: Progress) -> Leaderboard:

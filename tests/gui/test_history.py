@@ -3,7 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from tests.gui.driver import click
+from gui.pages.stages import RESULTS
+from tests.gui.driver import click, visible_text
 
 
 def press(app, widget, key):
@@ -51,3 +52,23 @@ def test_a_wizard_undoes_its_own_choices(app, folder):
     press(app, wizard, Qt.Key.Key_Z)
     assert (wizard.draft.recipe.strategy, wizard.draft.recipe.ratio) == ("random-over", 1)
     wizard.reject()
+
+
+def test_the_stages_stand_in_order_and_an_outdated_run_says_so(app, folder):
+    app.open(folder / "in.csv")
+    work = app.work
+    assert [work.tabText(index).split()[-1] for index in range(work.count())] == [
+        "Data",
+        "Rebalance",
+        "Results",
+        "Score",
+    ]
+    work.draft.edit(model="logistic")
+    app.rebalance()
+    assert work.currentIndex() == RESULTS
+    assert "other steps, roles or classes" not in visible_text(work)
+    work.draft.edit(roles={"age": "ignored"})
+    app.settle()
+    assert "other steps, roles or classes" in visible_text(work)
+    press(app, app.window, Qt.Key.Key_Z)
+    assert "other steps, roles or classes" not in visible_text(work)

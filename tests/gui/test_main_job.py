@@ -13,6 +13,7 @@ from engine.export.rows import MADE
 from engine.recipe import load_recipe
 from gui.pages.columns import ROLE
 from gui.pages.results import NEW, REPORT, ROWS, RUNS, TEST, THRESHOLD
+from gui.pages.stages import REBALANCE
 from gui.wizards.classes import ClassesDialog
 from tests.gui.driver import button_named, click, pick, visible_text
 from tests.tables import SHARED, mixed, needs_shared
@@ -170,7 +171,7 @@ def test_compare_apply_score_and_save(app, answers):
     page = app.work.comparison
     assert "untouched test rows" in page.reasons.text()
     click(page.use_best)
-    app.work.setCurrentWidget(page)
+    app.work.setCurrentIndex(REBALANCE)
     click(page.use_balanced)
     app.settle()
     assert "Comparison" in [section.title for section in app.work.result.report.sections]

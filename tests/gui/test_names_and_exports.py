@@ -6,6 +6,7 @@ from engine import jobs
 from engine.export.destination import Destination
 from engine.progress import Progress
 from gui.pages.results import REPORT
+from gui.pages.stages import RESULTS
 from gui.widgets import Banner
 from gui.wizards.classes import ClassesDialog
 from tests.gui.driver import button_named, click, pause, visible_text
@@ -29,7 +30,7 @@ def test_a_finished_report_takes_new_names_without_training_again(app):
     app.settle()
     assert "“Leaver” is 12.5% of the rows" in visible_text(app.window)
 
-    app.work.setCurrentWidget(app.work.results)
+    app.work.setCurrentIndex(RESULTS)
     report = visible_text(app.show_tab(REPORT))
     assert "“Leaver”" in report
     assert "class = " not in report
