@@ -51,7 +51,7 @@ DARK = LIGHT | {
 # SVG paths, on a square of 24.
 _GLYPHS = {
     "open": "M3 6h6l2 2h10v11H3z",
-    "import": "M4 7h9M17 7h3M4 17h3M11 17h9M15 4v6M9 14v6",
+    "export": "M12 4v11M8 11l4 4 4-4M4 16v4h16v-4",
     "save": "M5 4h11l3 3v13H5zM8 4v5h7V4M8 20v-7h8v7",
     "undo": "M9 5 4 10l5 5M4 10h10a5 5 0 0 1 0 10h-3",
     "redo": "M15 5l5 5-5 5M20 10H10a5 5 0 0 0 0 10h3",
