@@ -21,7 +21,7 @@ from .column import Column
 from .dates import DateSpelling
 from .kinds import ColumnProfile, Locale
 from .notices import Notice, like_sheets_notice
-from .preparation import Preparation
+from .preparation import Preparation, RowSource
 from .reopened import Reopened
 
 _COLUMNS_LISTED = 12
@@ -62,15 +62,28 @@ class Table:
     """Those whose values rest on such an assumption."""
     reopened: Reopened = field(default_factory=Reopened)
     preparation: Preparation = field(default_factory=Preparation)
-    _reread: dict[tuple[str, Kind], Column] = field(default_factory=dict)
+    _reread: dict[tuple[str, Kind], Column] = field(default_factory=dict, init=False)
+    """A changed copy of the table starts with none."""
 
     def __len__(self) -> int:
         return len(self.row_numbers)
 
     @property
     def rows_read(self) -> int:
-        """With those of a reopened export that were left out."""
-        return len(self) + len(self.reopened.left_out_numbers)
+        """With those that steps removed, and those of a reopened export that were left out."""
+        return len(self) + self.preparation.rows_removed + len(self.reopened.left_out_numbers)
+
+    @property
+    def row_sources(self) -> tuple[RowSource, ...]:
+        source = self.source
+        own = RowSource(source.name, source.reading.sheet, source.path, source.sha256)
+        return (own, *self.preparation.stacked)
+
+    @cached_property
+    def source_indices(self) -> Ints:
+        """Each row's index in `row_sources`."""
+        indices = self.preparation.source_indices
+        return np.zeros(len(self), dtype=np.int32) if indices is None else indices
 
     @cached_property
     def _index_by_key(self) -> dict[str, int]:
@@ -113,14 +126,17 @@ class Table:
         if column.kind == kind:
             return column
         if (column.name, kind) not in self._reread:
-            reading = self.source.reading
-            locale = Locale(reading.decimal or ".", bool(reading.day_first))
-            profile = kinds.profile_column(column.cells)
-            reread = kinds.read_column(column.name, column.cells, profile, locale, kind)
-            self._reread[column.name, kind] = replace(
-                reread, sheet_format=column.sheet_format, stored_type=column.stored_type
-            )
+            self._reread[column.name, kind] = self.read_cells(column, column.cells, kind)
         return self._reread[column.name, kind]
+
+    def read_cells(self, column: Column, cells: Cells, kind: Kind | None = None) -> Column:
+        """The column with these cells, read as `kind`, or else as the kind that fits them."""
+        reading = self.source.reading
+        locale = Locale(reading.decimal or ".", bool(reading.day_first))
+        # A name can tell that texts are versions, which must not overrule the user's choice.
+        profile = kinds.profile_column(cells, "" if kind else column.name)
+        reread = kinds.read_column(column.name, cells, profile, locale, kind)
+        return replace(reread, sheet_format=column.sheet_format, stored_type=column.stored_type)
 
 
 def understand(

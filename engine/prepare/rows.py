@@ -1,0 +1,42 @@
+"""Removes rows, and keeps account of them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Ints, Mask
+from ..table.column import Column, read_categories
+from ..table.preparation import RemovedRows
+from ..table.table import Table
+
+
+def keep_rows(table: Table, rows: Mask | Ints) -> Table:
+    """Those rows, in the table's order. The others are recorded against the step that is being applied."""
+    is_kept = np.zeros(len(table), dtype=bool)
+    is_kept[rows] = True
+    if is_kept.all():
+        return table
+    kept = np.flatnonzero(is_kept)
+    before = table.preparation
+    removed = RemovedRows(len(before.applied), table.row_numbers[~is_kept], table.source_indices[~is_kept])
+    preparation = replace(
+        before,
+        source_indices=None if before.source_indices is None else before.source_indices[kept],
+        is_test=None if before.is_test is None else before.is_test[kept],
+        removed=(*before.removed, removed),
+    )
+    columns = tuple(_take(table, column, kept) for column in table.columns)
+    return replace(table, columns=columns, row_numbers=table.row_numbers[kept], preparation=preparation)
+
+
+def _take(table: Table, column: Column, rows: Ints) -> Column:
+    """Numbers, dates and codes keep their meaning. Words are read again: those that are left may be numbers."""
+    cells = column.cells.take(rows)
+    if column.code:
+        return replace(column, cells=cells, by_level=read_categories(cells, ordered=True))
+    if column.measured:
+        by_level = np.empty(len(cells.texts))
+        by_level[cells.codes] = column.values(rows)
+        if not np.isnan(by_level).all():
+            return replace(column, cells=cells, by_level=by_level)
+    return table.read_cells(column, cells)
