@@ -13,6 +13,7 @@ from ..models.catalogue import MODEL_CHOICES
 from ..recipe import KINDS, METRICS, NO_HEADER, Recipe, load_recipe, parse_ratio
 from ..sampling.registry import SETTINGS, STRATEGIES
 from ..table import naming
+from .step_options import add_step_options, with_steps
 
 Value = TypeVar("Value")
 _ROLE_OPTIONS = {
@@ -84,7 +85,7 @@ def build_parser() -> argparse.ArgumentParser:
         subparser.add_argument("--target", metavar="COLUMN", help="the column of classes (default: guessed)")
         subparser.add_argument("--recipe", type=Path, metavar="R.json", help="start from a saved recipe")
         subparser.add_argument("--json", action="store_true", help="print one JSON object")
-        for group in (_add_reading_options, _add_columns_options, *groups):
+        for group in (_add_reading_options, add_step_options, _add_columns_options, *groups):
             group(subparser)
         return subparser
 
@@ -290,6 +291,7 @@ def recipe_from(options: argparse.Namespace) -> Recipe:
         recipe = load_recipe(options.recipe)
     else:
         recipe = Recipe(strategy="none" if options.command == "score" else "smote")
+    recipe = with_steps(recipe, options)
     if options.target and naming.key_of(options.target) != naming.key_of(recipe.target or ""):
         recipe = recipe.edited(target=options.target)
 
