@@ -35,6 +35,9 @@ _DATASET_FIELDS = (
 )
 _SPLIT_FIELDS = ("test_share", "group_by", "test_latest", "seed")
 
+Answer = Callable[[str], object]
+"""Is told why an edit was refused, or an empty text if it was not."""
+
 
 @dataclass(frozen=True, eq=False)
 class State:
@@ -146,20 +149,22 @@ class Draft(QObject):
     def edit(self, **changes: Any) -> None:
         self.adopt(self.recipe.edited(**changes))
 
-    def adopt(self, recipe: Recipe) -> None:
-        self._follow(recipe, self._settle)
+    def adopt(self, recipe: Recipe, answer: Answer | None = None) -> None:
+        """`answer` hears the outcome in place of `refused`, for a widget that shows it itself."""
+        answer = answer or self.refused.emit
+        self._follow(recipe, partial(self._settle, answer), answer)
 
     def _restore(self, recipe: Recipe) -> None:
         self._recorded = recipe
-        self._follow(recipe, self._show)
+        self._follow(recipe, self._show, self.refused.emit)
 
-    def _follow(self, recipe: Recipe, done: Callable[[State], None]) -> None:
+    def _follow(self, recipe: Recipe, done: Callable[[State], None], answer: Answer) -> None:
         old = self.state
         if not _differ(recipe, old.recipe, ("steps", *_DATASET_FIELDS, *_SPLIT_FIELDS)):
             done(replace(old, recipe=recipe))
             return
         work = partial(old.following, recipe)
-        self.runner.start(work, done, lane=self, failed=self._refuse, stopped=self._go_back)
+        self.runner.start(work, done, lane=self, failed=partial(self._refuse, answer), stopped=self._go_back)
         self.recipe = recipe
         self.settled = False
         self.changed.emit()
@@ -168,19 +173,19 @@ class Draft(QObject):
         self.recipe = self.state.recipe
         self.settled = True
 
-    def _refuse(self, error: BaseException) -> None:
+    def _refuse(self, answer: Answer, error: BaseException) -> None:
         """The last good state stays."""
         self._show(self.state)
         if isinstance(error, UserError):
-            self.refused.emit(str(error))
+            answer(str(error))
         else:
             self.runner.failed.emit(error)
 
-    def _settle(self, state: State) -> None:
+    def _settle(self, answer: Answer, state: State) -> None:
         """A choice that leaves no usable target is refused. A step may, since the next can make one."""
         loses_target = state.dataset is None and self.dataset is not None
         if loses_target and state.recipe.steps == self.state.recipe.steps:
-            self._refuse(UserError(state.problem))
+            self._refuse(answer, UserError(state.problem))
         else:
             self.take(state)
-            self.refused.emit("")
+            answer("")
