@@ -13,7 +13,6 @@ from .. import limits, words
 from ..arrays import Mask
 from ..errors import UserError
 from ..table.cells import (
-    Cells,
     Tag,
     Texts,
     containing,
@@ -26,11 +25,11 @@ from ..table.cells import (
 )
 from ..table.dates import SECONDS_A_DAY
 from .number_formats import GENERAL
-from .sheet import FormattedCells
+from .sheet import StyledCells
 
-ValueKind = Literal["number", "date", "moment", "time", "duration"]
-StyleOf = Callable[[str, ValueKind], int]
-"""The workbook's style for a value of some kind in a cell that has some number format."""
+ValueKind = Literal["text", "number", "date", "moment", "time", "duration"]
+StyleOf = Callable[[str, ValueKind, bool], int]
+"""The workbook's style for a value of some kind in a cell that has some number format, tinted or not."""
 
 _EPOCH = 25_569
 """Excel's number for 1970-01-01."""
@@ -55,19 +54,20 @@ _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 
 class TypedValues(NamedTuple):
     opening: Texts | str
-    """The XML before the value, for each cell or for all."""
+    """The start of the element, up to its style, for each cell or for all."""
     values: Texts
     storable: Mask
     """Which of them Excel can hold as such. The others are written as text."""
+    type_attribute: str = ""
 
 
 def escape_unwritable(text: str) -> str:
     return _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
-def cell_xml(cells: Cells, style_of: StyleOf, column_name: str) -> Texts:
+def cell_xml(cells: StyledCells, style_of: StyleOf, column_name: str) -> Texts:
     """A <c> element for each level."""
-    xml = pa.repeat("<c/>", len(cells.texts))
+    xml = pc.if_else(cells.tinted, f"{_opening(style_of(GENERAL, 'text', True))}/>", "<c/>")
     as_text = cells.tags == Tag.TEXT
     for tag in set(np.unique(cells.tags).tolist()) - {Tag.TEXT, Tag.EMPTY}:
         has_tag = cells.tags == tag
@@ -75,12 +75,17 @@ def cell_xml(cells: Cells, style_of: StyleOf, column_name: str) -> Texts:
             Tag(tag), cells.texts.filter(has_tag), partial(_openings, cells, has_tag, style_of)
         )
         as_text[has_tag] = ~typed.storable
-        xml = replace_where(xml, has_tag, join(typed.opening, typed.values, "</v></c>"))
+        xml = replace_where(
+            xml, has_tag, join(typed.opening, f"{typed.type_attribute}><v>", typed.values, "</v></c>")
+        )
     as_text &= to_mask(pc.not_equal(cells.texts, ""))
-    return replace_where(xml, as_text, _text_xml(cells.texts.filter(as_text), column_name))
+    if not as_text.any():
+        return xml
+    opening = _openings(cells, as_text, style_of, "text")
+    return replace_where(xml, as_text, _text_xml(cells.texts.filter(as_text), opening, column_name))
 
 
-def _text_xml(texts: Texts, column_name: str) -> Texts:
+def _text_xml(texts: Texts, opening: Texts | str, column_name: str) -> Texts:
     longest = pc.max(pc.utf8_length(texts)).as_py() or 0
     if longest > limits.SHEET_CELL_CHARACTERS:
         name = words.quoted(column_name)
@@ -92,17 +97,17 @@ def _text_xml(texts: Texts, column_name: str) -> Texts:
         for character, entity in _ENTITIES.items():
             texts = pc.replace_substring(texts, character, entity)
     if not raw_bytes(texts).tobytes().translate(None, _PLAIN_BYTES) and not _padded(texts).any():
-        return join('<c t="inlineStr"><is><t>', texts, "</t></is></c>")
+        return join(opening, ' t="inlineStr"><is><t>', texts, "</t></is></c>")
     unwritable = matches(texts, _UNWRITABLE_FOR_ARROW)
     escaped = [
         escape_unwritable(text.replace("\r", "&#13;")) for text in texts.filter(unwritable).to_pylist()
     ]
-    opening = pc.if_else(
+    before_text = pc.if_else(
         matches(texts, r"^\s|\s$|\n"),
-        '<c t="inlineStr"><is><t xml:space="preserve">',
-        '<c t="inlineStr"><is><t>',
+        ' t="inlineStr"><is><t xml:space="preserve">',
+        ' t="inlineStr"><is><t>',
     )
-    return join(opening, replace_where(texts, unwritable, escaped), "</t></is></c>")
+    return join(opening, before_text, replace_where(texts, unwritable, escaped), "</t></is></c>")
 
 
 def _padded(texts: Texts) -> Mask:
@@ -112,9 +117,11 @@ def _padded(texts: Texts) -> Mask:
 def _typed_values(tag: Tag, texts: Texts, opening: Callable[[ValueKind], Texts | str]) -> TypedValues:
     all_storable = np.ones(len(texts), dtype=bool)
     if tag == Tag.BOOLEAN:
-        return TypedValues('<c t="b"><v>', pc.if_else(pc.equal(texts, "TRUE"), "1", "0"), all_storable)
+        return TypedValues(
+            opening("text"), pc.if_else(pc.equal(texts, "TRUE"), "1", "0"), all_storable, ' t="b"'
+        )
     if tag == Tag.ERROR:
-        return TypedValues('<c t="e"><v>', texts, matches(texts, _ERROR_VALUE))
+        return TypedValues(opening("text"), texts, matches(texts, _ERROR_VALUE), ' t="e"')
     if tag == Tag.NUMBER:
         return TypedValues(opening("number"), texts, _storable_numbers(texts))
     if tag == Tag.DATE:
@@ -122,19 +129,20 @@ def _typed_values(tag: Tag, texts: Texts, opening: Callable[[ValueKind], Texts |
     return TypedValues(opening("time" if tag == Tag.TIME else "duration"), _clock_values(texts), all_storable)
 
 
-def _openings(cells: Cells, levels: Mask, style_of: StyleOf, kind: ValueKind) -> Texts | str:
-    if not isinstance(cells, FormattedCells):
-        return _opening(style_of(GENERAL, kind))
-    codes = cells.format_codes[levels]
-    used = np.flatnonzero(np.bincount(codes))
-    openings = [_opening(style_of(cells.formats[code], kind)) for code in used.tolist()]
-    if len(set(openings)) == 1:
-        return openings[0]
-    return pa.array(openings).take(np.searchsorted(used, codes))
+def _openings(cells: StyledCells, levels: Mask, style_of: StyleOf, kind: ValueKind) -> Texts | str:
+    styles = 2 * cells.format_codes[levels].astype(np.intp) + cells.tinted[levels]
+    counts = np.bincount(styles)
+    openings = [""] * len(counts)
+    for style in np.flatnonzero(counts).tolist():
+        format_code, tinted = divmod(style, 2)
+        openings[style] = _opening(style_of(cells.formats[format_code], kind, bool(tinted)))
+    if np.count_nonzero(counts) == 1:
+        return openings[-1]
+    return pa.array(openings).take(styles)
 
 
 def _opening(style: int) -> str:
-    return f'<c s="{style}"><v>' if style else "<c><v>"
+    return f'<c s="{style}"' if style else "<c"
 
 
 def _storable_numbers(texts: Texts) -> Mask:

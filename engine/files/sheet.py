@@ -8,11 +8,12 @@ import numpy as np
 import pyarrow as pa
 
 from .. import limits, words
-from ..arrays import Floats, Ints, batches
+from ..arrays import Floats, Ints, Mask, batches
 from ..errors import UserError
 from ..progress import Progress, in_parallel
 from ..table.cells import Cells, Texts, raw_bytes
 from ..table.column import Column
+from .number_formats import GENERAL
 
 _CELLS_A_BATCH = 500_000
 _COLUMNS_A_STEP = 125
@@ -39,6 +40,40 @@ class FormattedCells(Cells):
         if np.array_equal(by_level[cells.codes], codes):
             return FormattedCells(cells.texts, cells.tags, cells.codes, formats, by_level)
         return FormattedCells(cells.by_row(), cells.tags[cells.codes], np.arange(len(cells)), formats, codes)
+
+
+@dataclass(frozen=True, eq=False)
+class StyledCells(FormattedCells):
+    tinted: Mask
+    """For each level."""
+
+    @staticmethod
+    def in_rows(cells: Cells, tinted_rows: Mask | None) -> "StyledCells":
+        """A level that stands in both tinted and plain rows becomes two."""
+        count = len(cells.texts)
+        if isinstance(cells, FormattedCells):
+            formats, format_codes = cells.formats, cells.format_codes
+        else:
+            formats, format_codes = [GENERAL], np.zeros(count, dtype=np.int32)
+        if tinted_rows is None:
+            tinted = np.zeros(count, dtype=bool)
+            return StyledCells(cells.texts, cells.tags, cells.codes, formats, format_codes, tinted)
+
+        codes = cells.codes.astype(np.intp)
+        is_used = np.zeros(2 * count, dtype=bool)
+        pairs = codes + count * tinted_rows  # Plain levels, and then the same levels tinted.
+        is_used[pairs] = True
+        used = np.flatnonzero(is_used)
+        levels = used % count
+        new_codes = (np.cumsum(is_used) - 1)[pairs]
+        return StyledCells(
+            cells.texts.take(levels),
+            cells.tags[levels],
+            new_codes,
+            formats,
+            format_codes[levels],
+            used >= count,
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +116,8 @@ class Sheet:
     name: str
     fields: list[OutputColumn]
     rows: int
+    tinted: Mask | None = None
+    """The rows that a workbook marks as not real."""
 
     def encoded_rows(
         self,

@@ -10,6 +10,7 @@ import re
 import threading
 import zipfile
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cache
 from typing import IO, BinaryIO
 
@@ -30,9 +31,10 @@ from ..progress import Progress
 from ..table.cells import Cells, Texts, join
 from .cell_xml import StyleOf, ValueKind, cell_xml, escape_unwritable
 from .number_formats import GENERAL
-from .sheet import FormattedCells, OutputColumn, Sheet, check_fits_a_sheet
+from .sheet import Form, FormattedCells, OutputColumn, Sheet, StyledCells, check_fits_a_sheet
 
 _DEFAULT_FORMATS: dict[ValueKind, str] = {
+    "text": GENERAL,
     "number": GENERAL,
     "date": "yyyy-mm-dd",
     "moment": "yyyy-mm-dd hh:mm:ss",
@@ -41,6 +43,7 @@ _DEFAULT_FORMATS: dict[ValueKind, str] = {
 }
 _HEADING_FONT = Font(bold=True)
 _HEADING_FILL = PatternFill("solid", fgColor="E6EEF5")
+_TINT = PatternFill("solid", fgColor="E1F4EC")
 _ZIP64_CELLS = 15_000_000
 """A larger sheet may outgrow an ordinary zip entry, which must be said before it is written."""
 
@@ -49,6 +52,7 @@ _ROWS_MEASURED = 50
 _PADDING = 3
 _FORMATTED_PADDING = 6
 """A number format can add marks and signs to the text that was measured."""
+_FILTER_BUTTON_WIDTH = 2
 _MIN_WIDTH = 9
 _MAX_WIDTH = 45
 
@@ -100,10 +104,15 @@ def put_text(worksheet: Worksheet, row: int, column: int, text: str, heading: bo
     return cell
 
 
+def _extent(sheet: Sheet) -> str:
+    return f"A1:{get_column_letter(len(sheet.fields))}{sheet.rows + 1}"
+
+
 def _start_sheet(book: openpyxl.Workbook, sheet: Sheet) -> None:
     check_fits_a_sheet(sheet.rows, len(sheet.fields))
     worksheet = book.create_sheet(sheet.name)
     worksheet.freeze_panes = "A2"
+    worksheet.auto_filter.ref = _extent(sheet)
     for number, field in enumerate(sheet.fields, 1):
         put_text(worksheet, 1, number, field.name, heading=True)
         worksheet.column_dimensions[get_column_letter(number)].width = _column_width(field, sheet.rows)
@@ -114,10 +123,12 @@ def _styles(book: openpyxl.Workbook) -> StyleOf:
     lock = threading.Lock()
 
     @cache
-    def style_of(own_format: str, kind: ValueKind) -> int:
+    def style_of(own_format: str, kind: ValueKind, tinted: bool) -> int:
         with lock:
             cell = Cell(book.worksheets[0])
             cell.number_format = _number_formats(own_format)[kind]
+            if tinted:
+                cell.fill = _TINT
             return cell.style_id
 
     return style_of
@@ -126,7 +137,7 @@ def _styles(book: openpyxl.Workbook) -> StyleOf:
 def _column_width(field: OutputColumn, rows: int) -> int:
     first_rows = slice(0, min(rows, _ROWS_MEASURED))
     texts = field.cells(first_rows, "text").by_row().to_pylist()
-    longest = max(len(text) for text in [field.name, *texts])
+    longest = max([len(field.name) + _FILTER_BUTTON_WIDTH, *map(len, texts)])
     padding = _FORMATTED_PADDING if _may_grow(field, first_rows) else _PADDING
     return min(max(longest + padding, _MIN_WIDTH), _MAX_WIDTH)
 
@@ -158,7 +169,15 @@ def _splice_rows(
 ) -> None:
     """Writes the sheet's XML as openpyxl made it, with the rows put in after the header."""
 
+    def styled(field: OutputColumn) -> OutputColumn:
+        def cells_of(rows: slice, form: Form) -> Cells:
+            tinted = None if sheet.tinted is None else sheet.tinted[rows]
+            return StyledCells.in_rows(field.cells(rows, form), tinted)
+
+        return replace(field, cells=cells_of)
+
     def encode_levels(index: int, cells: Cells) -> Texts:
+        assert isinstance(cells, StyledCells)
         return cell_xml(cells, style_of, sheet.fields[index].name)
 
     def join_cells(rows: slice, columns: list[Texts]) -> Texts:
@@ -166,8 +185,9 @@ def _splice_rows(
         return join('<row r="', pc.cast(pa.array(row_numbers), pa.string()), '">', *columns, "</row>")
 
     before_rows, end_of_rows, after_rows = header_only.partition(b"</sheetData>")
-    dimension = f'<dimension ref="A1:{get_column_letter(len(sheet.fields))}{sheet.rows + 1}"'
+    dimension = f'<dimension ref="{_extent(sheet)}"'
     target.write(re.sub(rb'<dimension ref="[^"]*"', dimension.encode(), before_rows))
-    for batch in sheet.encoded_rows(encode_levels, join_cells, "sheet", progress):
+    styled_sheet = replace(sheet, fields=[styled(field) for field in sheet.fields])
+    for batch in styled_sheet.encoded_rows(encode_levels, join_cells, "sheet", progress):
         target.write(batch)
     target.write(end_of_rows + after_rows)
