@@ -128,6 +128,18 @@ def with_class_names(run: Run, dataset: Dataset, recipe: Recipe) -> Run:
     return replace(run, plan=plan)
 
 
+def with_export_choices(run: Run, chosen: Recipe) -> Run:
+    """The run with what another recipe says to export. If that changes nothing, it is the very same run."""
+    table = run.dataset.table
+    recipe = replace(
+        run.recipe,
+        keep=tuple(name for name in chosen.keep if table.find(name) is not None),
+        drop=tuple(name for name in chosen.drop if table.find(name) is not None),
+        fill_blanks=chosen.fill_blanks,
+    )
+    return run if recipe == run.recipe else replace(run, plan=replace(run.plan, recipe=recipe))
+
+
 def _learnable(plan: RunPlan) -> TrainingSet:
     training = plan.training_set()
     if reason := evaluation.why_unscorable(training):

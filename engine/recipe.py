@@ -89,6 +89,8 @@ class Recipe:
     kinds: dict[str, Kind] = field(default_factory=dict)
     roles: dict[str, ChosenRole] = field(default_factory=dict)
     keep: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    """Columns that an export moves to the lineage on request. `keep` overrules it."""
 
     positive: str | None = None
     against_rest: bool = False
@@ -124,6 +126,7 @@ class Recipe:
     seed: int = 0
     shuffle: bool = False
     guard_formulas: bool = True
+    fill_blanks: bool = False
 
     seen_columns: tuple[str, ...] = ()
     seen_classes: tuple[str, ...] = ()

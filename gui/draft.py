@@ -69,7 +69,7 @@ class State:
         except UserError as error:
             kinds = {name: kind for name, kind in recipe.kinds.items() if table.find(name) is not None}
             roles = {name: role for name, role in recipe.roles.items() if table.find(name) is not None}
-            recipe = recipe.edited(target=None, kinds=kinds, roles=roles, keep=())
+            recipe = recipe.edited(target=None, kinds=kinds, roles=roles, keep=(), drop=())
             column_roles = tuple(jobs.guess_roles(table, recipe, progress))
             return State(sources, table, recipe, column_roles, problem=str(error))
         return State.for_dataset(sources, dataset, recipe)

@@ -9,7 +9,8 @@ from engine.recipe import Recipe
 _WHAT_CHANGED = {
     "the steps": ("steps",),
     "the target": ("target",),
-    "a column's role": ("roles", "keep"),
+    "a column's role": ("roles",),
+    "the export": ("keep", "drop", "fill_blanks"),
     "a column's kind": ("kinds",),
     "the classes": ("positive", "against_rest", "merge", "leave_out", "keep_classes", "class_names"),
     "the strategy": ("strategy", "settings"),

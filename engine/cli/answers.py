@@ -142,7 +142,10 @@ def balance(context: Context) -> Answer:
     lines += ["", *(f"Wrote {path}" for path in files)]
     if moved := moved_columns(run):
         names = words.names((column_role.name for column_role in moved), _MAX_MOVED_COLUMNS_NAMED)
-        notes.append(f"Moved to the lineage: {names}. Use --keep to keep one in the data.")
+        notes.append(
+            f"Moved to the lineage, the export's record of where each row came from: {names}. "
+            "Use --keep to keep one in the data."
+        )
     return Answer(facts, lines, with_hints([*run.notes, *notes, *exported.notes], dataset))
 
 

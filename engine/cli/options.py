@@ -105,6 +105,11 @@ def build_parser() -> argparse.ArgumentParser:
         "--no-report", action="store_true", help="rows only: train no model and draw no chart"
     )
     balance.add_argument("--pdf", action="store_true", help="also write the report as PDF")
+    balance.add_argument(
+        "--fill-blanks",
+        action=argparse.BooleanOptionalAction,
+        help="fill the predictors' blanks with the training rows' median or commonest value",
+    )
     balance.add_argument("--shuffle", action=argparse.BooleanOptionalAction, help="shuffle the balanced rows")
 
     compare = command("compare", "find the best strategy, ratio and model", _add_learning_options)
@@ -167,11 +172,16 @@ def _add_columns_options(parser: argparse.ArgumentParser) -> None:
     def add(option: str, metavar: str, purpose: str, convert: Callable[[str], Any] = str) -> None:
         group.add_argument(option, action="append", default=[], type=convert, metavar=metavar, help=purpose)
 
-    add("--ignore", "COLUMN", "carry a column along without using it")
+    add("--ignore", "COLUMN", "carry a column along: it is exported, but no model uses it")
     add("--use", "COLUMN", "use a column as a predictor")
     add("--identifier", "COLUMN", "treat a column as an identifier")
-    add("--set-aside", "COLUMN", "move a column that gives the class away to the lineage")
+    add(
+        "--set-aside",
+        "COLUMN",
+        "move a column that gives the class away to the lineage, the export's record of each row's origin",
+    )
     add("--keep", "COLUMN", "keep a column in the data that would move to the lineage")
+    add("--drop", "COLUMN", "move any column but the target from the exported data to the lineage")
     add("--kind", "COLUMN=KIND", f"read a column as {words.listing(KINDS, last='or')}", _pair(_kind))
     add("--merge", "CLASS=INTO", "count one class as another", _pair(str))
     add("--class-name", "CLASS=NAME", 'what reports call a class, such as "1 = Fraud"', _pair(str))
@@ -310,7 +320,8 @@ def recipe_from(options: argparse.Namespace) -> Recipe:
         kinds=recipe.kinds | dict(options.kind),
         merge=recipe.merge | dict(options.merge),
         class_names=recipe.class_names | {label.strip(): name for label, name in options.class_name},
-        keep=_extended(recipe.keep, options.keep),
+        keep=_extended(_without(recipe.keep, options.drop), options.keep),
+        drop=_extended(_without(recipe.drop, options.keep), options.drop),
         leave_out=_extended(recipe.leave_out, options.leave_out),
         keep_classes=_extended(recipe.keep_classes, options.keep_class),
         rules_off=_extended(recipe.rules_off, given.get("rule_off", [])),
@@ -327,6 +338,11 @@ def recipe_from(options: argparse.Namespace) -> Recipe:
 def _values_for(settings: object, given: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """The options that are named like a field of `settings`."""
     return {name: given[prefix + name] for name in vars(settings) if prefix + name in given}
+
+
+def _without(names: tuple[str, ...], others: list[str]) -> tuple[str, ...]:
+    keys = {naming.key_of(name) for name in others}
+    return tuple(name for name in names if naming.key_of(name) not in keys)
 
 
 def _extended(names: tuple[str, ...], more: list[str]) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..caching import cached_property
 from ..files.cell_xml import FIRST_DATE
 from ..files.sheet import Form, FormattedCells, OutputColumn, StoredType
@@ -24,6 +24,8 @@ class ColumnOutput:
     column: Column
     table: Table
     holds_labels: bool = False
+    filler_row: int | None = None
+    """The row of the table whose cell stands in for every blank, if blanks are filled."""
 
     def of(self, rows: Rows, name: str = "") -> OutputColumn:
         """Under the column's own name unless another is given."""
@@ -33,16 +35,39 @@ class ColumnOutput:
             stored_type=lambda: self._stored_type,
             holds_labels=self.holds_labels,
             source=self.column,
-            values=lambda batch: rows.values(self.column, batch),
+            values=lambda batch: self.values(rows, batch),
         )
+
+    def values(self, rows: Rows, batch: slice) -> Floats:
+        values = rows.values(self.column, batch)
+        if self.filler_row is None:
+            return values
+        return np.where(np.isnan(values), self.column.values(np.array([self.filler_row])), values)
+
+    def _filled_cells(self, rows: Rows, batch: slice) -> tuple[Cells, Ints]:
+        """With the row of the table that each takes its format from. A made row has its first parent's."""
+        cells, sources = rows.cells(self.column, batch), rows.sources[batch]
+        if self.filler_row is None:
+            return cells, sources
+        is_blank = np.isnan(rows.values(self.column, batch))
+        sources = np.where(is_blank, self.filler_row, sources)
+        return cells.with_rows(is_blank, self.column.cells.pick(sources[is_blank])), sources
+
+    def _whole_column(self) -> tuple[Cells, Floats]:
+        """Its cells and values once filled: a word that stood for a blank no longer makes it text."""
+        cells, values = self.column.cells, self.column.values()
+        if self.filler_row is None:
+            return cells, values
+        rows = np.where(np.isnan(values), self.filler_row, np.arange(len(values)))
+        return cells.take(rows), values[rows]
 
     def _cells(self, rows: Rows, batch: slice, form: Form) -> Cells:
         column = self.column
-        cells = rows.cells(column, batch)
+        cells, sources = self._filled_cells(rows, batch)
         if form == "text":
             return cells
         if self.table.source.format == "text":
-            values = rows.values(column, batch)
+            values = self.values(rows, batch)
             if form == "stored":
                 return self._stored_cells(cells, values)
             if column.kind == "date":
@@ -51,8 +76,7 @@ class ColumnOutput:
         if form == "stored":
             return cells
         if column.sheet_format:
-            # A made row has its first parent's format.
-            formats, codes = column.sheet_format.at(self.table.row_numbers[rows.sources[batch]])
+            formats, codes = column.sheet_format.at(self.table.row_numbers[sources])
             return FormattedCells.by_rows(cells, formats, codes)
         if isinstance(column.stored_type, StoredType) and column.stored_type.is_exact:
             return with_long_values_as_text(cells)
@@ -80,10 +104,9 @@ class ColumnOutput:
     @cached_property
     def _all_typed(self) -> Cells | None:
         """The file's text cells as values, if that loses nothing: no word among them, and no second currency."""
-        column = self.column
         if not self._is_sure or self._mixes_currencies:
             return None
-        typed = as_typed_cells(column, column.cells, column.values())
+        typed = as_typed_cells(self.column, *self._whole_column())
         stays_text = (typed.tags == Tag.TEXT) & (typed.counts() > 0)
         return None if stays_text.any() else typed
 
@@ -93,9 +116,10 @@ class ColumnOutput:
 
         if isinstance(self.column.stored_type, StoredType):
             return self.column.stored_type
+        cells, _ = self._whole_column()
         if self.table.source.format == "text":
-            return type_holding(self._all_typed or self.column.cells)
-        return type_holding(self.column.cells)
+            return type_holding(self._all_typed or cells)
+        return type_holding(cells)
 
     @property
     def _mixes_currencies(self) -> bool:

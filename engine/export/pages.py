@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 from .. import VERSION, limits, words
+from ..files.lineage_search import BALANCED_SHEET
 from ..report.blocks import Section, Text
 from ..report.run_description import reconciliation, run_title
 from ..report.sections import CROSS_VALIDATION_WARNING, NOT_ANONYMOUS
 from ..report.verdict import verdict_on
 from ..runs import Run
-from .sheets import moved_columns, weight_name
+from .filling import filler_rows
+from .sheets import data_columns, moved_columns, weight_name
 
 _MAX_COLUMNS_NAMED = 50  # Any more are only counted.
 
@@ -18,7 +20,8 @@ def read_me(run: Run, part_names: Mapping[str, str], notes: list[str]) -> list[S
     sections = {
         "What this is": _what_this_is(run),
         "How to use it": _how_to_use(run, part_names),
-        "What is not real": _what_is_not_real(run),
+        "What is not real": _what_is_not_real(run, part_names["rows"]),
+        "Blanks that were filled": _filled_blanks(run),
         "Where each row came from": _where_rows_came_from(run, part_names["lineage"]),
         "Notes": [*run.notes, *notes],
     }
@@ -61,11 +64,13 @@ def _how_to_use(run: Run, part_names: Mapping[str, str]) -> list[str]:
     ]
     if unused:
         names = words.names(unused, _MAX_COLUMNS_NAMED)
-        paragraphs.append(f"Carried along, but not predictors, so leave them out of your model: {names}.")
+        paragraphs.append(
+            f"Carried along for reference, but not predictors, so leave them out of your model: {names}."
+        )
     return paragraphs
 
 
-def _what_is_not_real(run: Run) -> list[str]:
+def _what_is_not_real(run: Run, rows_name: str) -> list[str]:
     classes = run.dataset.classes
     shares = [
         f"{words.quoted(name)} {words.percent(count / len(classes.rows))}"
@@ -81,6 +86,31 @@ def _what_is_not_real(run: Run) -> list[str]:
     ]
     if len(run.resampled.made):
         paragraphs += filter(None, [run.plan.strategy.caveat, NOT_ANONYMOUS])
+    has_added_rows = len(run.resampled.made) + len(run.resampled.copies) > 0
+    if has_added_rows and rows_name == sheet_in_words(BALANCED_SHEET):
+        paragraphs.append("Made rows and copies are tinted green.")
+    return paragraphs
+
+
+def sheet_in_words(name: str) -> str:
+    return f"the sheet “{name}”"
+
+
+def _filled_blanks(run: Run) -> list[str]:
+    fillers = filler_rows(run, data_columns(run))
+    if not fillers:
+        return []
+    paragraphs = [
+        "The predictors' blanks are filled, in the balanced and the test rows alike: numbers and dates with "
+        "the median of the training rows, and categories with their commonest value. "
+        "Fill new rows with the same values. The report's scores were made without this filling."
+    ]
+    for column, row in fillers.items():
+        name = words.quoted(column.name)
+        if row is None:
+            paragraphs.append(f"{name} keeps its blanks, as no training row has a value in it.")
+        else:
+            paragraphs.append(f"{name} is filled with {words.quoted(column.cells.at([row])[0])}.")
     return paragraphs
 
 
@@ -88,9 +118,17 @@ def _where_rows_came_from(run: Run, lineage: str) -> list[str]:
     paragraphs = [
         f"See {lineage}: a line for each balanced row, in order, then each test row, then each row left out."
     ]
+    unasked = run.dataset.moved((), makes_rows=len(run.resampled.made) > 0)
     for column_role in moved_columns(run):
         name = words.quoted(column_role.name)
-        paragraphs.append(f"{name} was moved there, as it could give the class away. {column_role.reason}")
+        if column_role in unasked:
+            paragraphs.append(
+                f"{name} was moved there, as it could give the class away. {column_role.reason}"
+            )
+        elif column_role.role == "predictor":
+            paragraphs.append(f"{name} was moved there on request. The report's scores were made with it.")
+        else:
+            paragraphs.append(f"{name} was moved there on request.")
     return paragraphs
 
 

@@ -24,6 +24,7 @@ from ..table.reopened import ORIGINS, REAL
 from ..table.roles import ColumnRole
 from ..table.table import Source
 from .column_output import ColumnOutput, Rows
+from .filling import filler_rows
 from .rows import ExportRows, RealRows
 
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9]\d{0,8}")
@@ -45,7 +46,7 @@ class _Reason(IntEnum):
 
 def moved_columns(run: Run) -> list[ColumnRole]:
     """The columns that go to the lineage instead of the data."""
-    return run.dataset.moved(run.recipe.keep, makes_rows=len(run.resampled.made) > 0)
+    return run.dataset.moved(run.recipe.keep, len(run.resampled.made) > 0, run.recipe.drop)
 
 
 def data_columns(run: Run) -> list[Column]:
@@ -68,8 +69,11 @@ class RunOutputs:
     @staticmethod
     def of(run: Run, class_last: bool) -> "RunOutputs":
         dataset = run.dataset
+        exported = data_columns(run)
+        fillers = filler_rows(run, exported)
         columns = [
-            ColumnOutput(column, dataset.table, column is dataset.target) for column in data_columns(run)
+            ColumnOutput(column, dataset.table, column is dataset.target, fillers.get(column))
+            for column in exported
         ]
         if class_last:
             columns.sort(key=lambda output: output.holds_labels)
@@ -119,7 +123,7 @@ def balanced_sheet(shared: RunOutputs) -> Sheet:
     class_weights = rows.run.resampled.class_weights
     if class_weights is not None:
         outputs.append(_weight_output(rows.run, class_weights[rows.labels]))
-    return Sheet(BALANCED_SHEET, outputs, len(rows))
+    return Sheet(BALANCED_SHEET, outputs, len(rows), tinted=rows.origins != REAL)
 
 
 def held_out_sheet(shared: RunOutputs) -> Sheet:
@@ -210,8 +214,8 @@ def _fingerprint_output(shared: RunOutputs, unbalanced: RealRows) -> OutputColum
     columns = [output.column for output in shared.columns]
     every_row = slice(None)
     values = (
-        np.r_[export_rows.values(column, every_row), unbalanced.values(column, every_row)]
-        for column in columns
+        np.r_[output.values(export_rows, every_row), output.values(unbalanced, every_row)]
+        for output in shared.columns
     )
     fingerprints = row_fingerprints(columns, values)
 

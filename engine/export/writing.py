@@ -16,7 +16,7 @@ from ..runs import Run, Scoring
 from ..table.table import Source
 from . import sheets
 from .destination import Destination, Exported
-from .pages import as_plain_text, read_me
+from .pages import as_plain_text, read_me, sheet_in_words
 
 _FORMULA_NOTE = (
     "Some text began like a formula, and was given a leading apostrophe so that Excel does not run it. "
@@ -69,7 +69,7 @@ def _workbook_writer(run: Run, report: Report | None, progress: Progress) -> Wri
     from .report_sheet import write_read_me, write_report
 
     tables = _tables(run, ".xlsx")
-    part_names = {part: f"the sheet “{sheet.name}”" for part, sheet in tables.items()}
+    part_names = {part: sheet_in_words(sheet.name) for part, sheet in tables.items()}
     pages = {"Read me": partial(write_read_me, read_me(run, part_names, []))}
     if report:
         pages["Report"] = partial(write_report, report)

@@ -82,7 +82,7 @@ def _real_rows(table: Table, export: Export, progress: Progress) -> Table:
 def _refused(table: Table, reason: str) -> Table:
     problem = (
         f"{words.quoted(table.source.name)} is an EvenSheet export that cannot be scored honestly. {reason} "
-        "Open the file that it was made from."
+        "A lineage is an export's record of where each row came from. Open the file that it was made from."
     )
     return replace(table, reopened=Reopened(problem=problem))
 

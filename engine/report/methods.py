@@ -141,10 +141,15 @@ def _blanks(run: Run) -> list[str]:
     cells = words.count(total, "missing value")
     share = words.percent(total / (len(rows) * len(predictors)))
     names = words.names((column.name for column in columns), _MAX_LISTED)
-    sentences = [
-        f"The predictors had {cells} ({share} of their cells), in {names}.",
-        "No row was dropped for a missing predictor, and none was filled in for the export.",
-    ]
+    sentences = [f"The predictors had {cells} ({share} of their cells), in {names}."]
+    if run.recipe.fill_blanks:
+        sentences.append(
+            "No row was dropped for a missing predictor. For the export only, after resampling and evaluation, "
+            "missing values in the training and test rows were replaced by the lower median or the most "
+            "frequent category of the original training rows."
+        )
+    else:
+        sentences.append("No row was dropped for a missing predictor, and none was filled in for the export.")
     has_made_rows = len(run.resampled.made) > 0
     if has_made_rows:
         sentences.append("Synthetic rows inherited missing values from the real rows they were made from.")

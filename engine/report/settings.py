@@ -16,6 +16,8 @@ _TITLES = {
     "kinds": "Kind of column",
     "roles": "Use of column",
     "keep": "Kept in the data",
+    "drop": "Left out of the data",
+    "fill_blanks": "Blanks filled in the export",
     "positive": "Class of interest",
     "against_rest": "One class against the rest",
     "merge": "Merged class",

@@ -235,10 +235,13 @@ def _notes(
             notes.append(f"{listed} count as one class.")
     name = words.quoted(column.name)
     if column.blanks == 1:
-        notes.append(f"1 row with no class in {name} is left out, and listed in the lineage.")
+        notes.append(
+            f"1 row with no class in {name} is left out. An export's lineage, its record of all rows, lists it."
+        )
     elif column.blanks:
         notes.append(
-            f"{column.blanks:,} rows with no class in {name} are left out, and listed in the lineage."
+            f"{column.blanks:,} rows with no class in {name} are left out. "
+            "An export's lineage, its record of all rows, lists them."
         )
     if left_out:
         rows = words.count(sum(file_counts[label] for label in left_out))

@@ -54,14 +54,16 @@ class Dataset:
     def rows(self, indices: Ints) -> Rows:
         return Rows(self.predictors, self.classes.of_row[indices], indices)
 
-    def moved(self, keep: Sequence[str], makes_rows: bool) -> list[ColumnRole]:
+    def moved(self, keep: Sequence[str], makes_rows: bool, drop: Sequence[str] = ()) -> list[ColumnRole]:
         """The columns that go to the lineage instead of the data."""
         kept = {naming.key_of(name) for name in keep}
+        dropped = {naming.key_of(name) for name in drop} - {naming.key_of(self.target.name)}
         moving = ("always", "with made rows") if makes_rows else ("always",)
         return [
             column_role
             for column_role in self.column_roles
-            if column_role.moves in moving and naming.key_of(column_role.name) not in kept
+            if (column_role.moves in moving or naming.key_of(column_role.name) in dropped)
+            and naming.key_of(column_role.name) not in kept
         ]
 
     @cached_property
@@ -177,7 +179,7 @@ def prepare(table: Table, recipe: Recipe, progress: Progress) -> Dataset:
     classes = find_classes(guesses[target].column, recipe)
     leak_check = LeakCheck(classes)
     chosen_roles = {table.index_of(name): role for name, role in recipe.roles.items()}
-    for name in recipe.keep:
+    for name in (*recipe.keep, *recipe.drop):
         table.index_of(name)  # Refuses a name that the table lacks.
 
     column_roles = []

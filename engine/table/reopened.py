@@ -58,7 +58,7 @@ class Reopened:
             )
         if self.restored_columns:
             notes.append(
-                f"Taken back from the export's lineage, to keep related rows on one side of every split: "
-                f"{words.names(self.restored_columns)}."
+                "Taken back from the export's lineage, its record of where each row came from, "
+                f"to keep related rows on one side of every split: {words.names(self.restored_columns)}."
             )
         return [*notes, *self.warnings]

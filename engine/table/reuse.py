@@ -37,6 +37,7 @@ def _fit_columns(table: Table, recipe: Recipe) -> tuple[Recipe, list[str]]:
         kinds={name: kind for name, kind in recipe.kinds.items() if naming.key_of(name) not in missing_keys},
         roles={name: role for name, role in recipe.roles.items() if naming.key_of(name) not in missing_keys},
         keep=tuple(name for name in recipe.keep if naming.key_of(name) not in missing_keys),
+        drop=tuple(name for name in recipe.drop if naming.key_of(name) not in missing_keys),
     )
     return recipe, changes
 

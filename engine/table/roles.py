@@ -86,7 +86,9 @@ def with_chosen_role(guess: ColumnRole, role: ChosenRole) -> ColumnRole:
     if role == "set-aside":
         return ColumnRole(column, "ignored", "Set aside on request.", "always", guess.links_rows)
     if role == "ignored":
-        return ColumnRole(column, "ignored", "Carried along on request.", "never", guess.links_rows)
+        return ColumnRole(
+            column, "ignored", "Carried along on request: exported, but not used.", "never", guess.links_rows
+        )
     # The reason for setting a column aside remains as a warning when the user overrules it.
     suspicion = guess.reason if guess.moves == "always" else ""
     return ColumnRole(column, "predictor", suspicion=suspicion)
