@@ -28,6 +28,7 @@ from .models.catalogue import MODELS, resolve_model
 from .models.threshold import DecisionRule
 from .models.training import CrossFit, cross_fit
 from .models.training_set import TrainingSet
+from .prepare.replay import apply_step as apply_step
 from .prepare.replay import apply_steps as apply_steps
 from .prepare.sources import Sources
 from .progress import Progress

@@ -11,6 +11,7 @@ from PySide6.QtGui import QUndoStack
 from engine import jobs
 from engine.errors import UserError
 from engine.evaluation.split import Split
+from engine.prepare.replay import StepError
 from engine.prepare.sources import Sources
 from engine.progress import Progress
 from engine.recipe import Recipe
@@ -86,7 +87,10 @@ class State:
     def following(self, recipe: Recipe, progress: Progress) -> "State":
         """For an edited recipe. Only what the edit touches is worked out again."""
         if recipe.steps != self.recipe.steps:
-            state = State.of(self.sources, recipe, progress)
+            try:
+                state = State.of(self.sources, recipe, progress)
+            except StepError as error:
+                raise UserError(self._explain(error)) from error
             if state.dataset and state.dataset.changes:
                 # Columns and classes that the user's own step added or removed are no news.
                 return State.for_dataset(self.sources, replace(state.dataset, changes=()), state.recipe)
@@ -94,6 +98,16 @@ class State:
         if self.dataset is None or _differ(recipe, self.recipe, _DATASET_FIELDS):
             return State._with_dataset(self.sources, self.table, recipe, progress)
         return State.for_dataset(self.sources, self.dataset, recipe)
+
+    def _explain(self, error: StepError) -> str:
+        """Names the step, if it is one that worked before the edit."""
+        for index, step in enumerate(self.recipe.steps):
+            if step is error.step:
+                sentence = self.table.preparation.applied[index].sentence
+                return (
+                    f"Step {index + 1} ({sentence}) would then fail. {error} Edit or remove that step first."
+                )
+        return str(error)
 
 
 def _differ(one: Recipe, other: Recipe, names: tuple[str, ...]) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from ..errors import UserError
 from ..progress import Progress
 from ..steps import Step
 from ..table.preparation import AppliedStep
@@ -16,11 +17,24 @@ Applier = Callable[[Any, Table, Sources, Progress], tuple[Table, AppliedStep]]
 _APPLIERS: dict[type, Applier] = {}
 
 
+class StepError(UserError):
+    def __init__(self, reason: str, step: Step) -> None:
+        super().__init__(reason)
+        self.step = step
+
+
 def apply_steps(sources: Sources, steps: Sequence[Step], progress: Progress) -> Table:
     table = sources.main
     for step in steps:
-        progress.check()
-        table, applied = _APPLIERS[type(step)](step, table, sources, progress)
-        preparation = replace(table.preparation, applied=(*table.preparation.applied, applied))
-        table = replace(table, preparation=preparation)
+        try:
+            table = apply_step(step, table, sources, progress)
+        except UserError as error:
+            raise StepError(str(error), step) from error
     return table
+
+
+def apply_step(step: Step, table: Table, sources: Sources, progress: Progress) -> Table:
+    progress.check()
+    table, applied = _APPLIERS[type(step)](step, table, sources, progress)
+    preparation = replace(table.preparation, applied=(*table.preparation.applied, applied))
+    return replace(table, preparation=preparation)
