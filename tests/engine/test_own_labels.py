@@ -7,7 +7,7 @@ import pytest
 
 from engine.export.browsing import Arrangement, Browsable, arrange
 from engine.export.rows import MADE, ExportRows
-from engine.export.sheets import balanced_sheet, data_columns, lineage_sheet
+from engine.export.sheets import RunOutputs, balanced_sheet, data_columns, lineage_sheet
 from engine.progress import Progress
 from engine.sampling.registry import STRATEGIES
 from engine.synthesis.plan import Parentage
@@ -36,7 +36,7 @@ def run(monkeypatch):
 
 def column_of(sheet, name):
     field = next(field for field in sheet.fields if field.name == name)
-    return np.array(field.cells(slice(0, sheet.rows), False).by_row().to_pylist())
+    return np.array(field.cells(slice(0, sheet.rows), "text").by_row().to_pylist())
 
 
 def made_from_common(export_rows):
@@ -51,7 +51,7 @@ def test_rows_and_counts_follow_the_own_label(run):
 def test_the_target_cell_is_the_usual_one_of_the_own_class_or_else_the_parents(run):
     export_rows = ExportRows.of(run)
     crossed = made_from_common(export_rows)
-    cells = column_of(balanced_sheet(export_rows), "class")
+    cells = column_of(balanced_sheet(RunOutputs.of(run, class_last=False)), "class")
     in_the_file = np.array(run.dataset.target.cells.by_row().to_pylist())
     assert cells[crossed].tolist() == ["yes"] * 5
     assert cells[~crossed].tolist() == in_the_file[export_rows.sources[~crossed]].tolist()
@@ -62,8 +62,14 @@ def test_the_target_cell_is_the_usual_one_of_the_own_class_or_else_the_parents(r
 def test_weights_and_lineage_follow_the_own_label(run):
     export_rows = ExportRows.of(run)
     crossed = made_from_common(export_rows)
-    assert column_of(balanced_sheet(export_rows), "sample_weight")[crossed].tolist() == ["4"] * 5
-    assert column_of(lineage_sheet(export_rows), "counted_as")[crossed].tolist() == ["yes"] * 5
+    assert (
+        column_of(balanced_sheet(RunOutputs.of(run, class_last=False)), "sample_weight")[crossed].tolist()
+        == ["4"] * 5
+    )
+    assert (
+        column_of(lineage_sheet(RunOutputs.of(run, class_last=False)), "counted_as")[crossed].tolist()
+        == ["yes"] * 5
+    )
 
 
 @pytest.mark.parametrize("wanted", [Arrangement(label=COMMON), Arrangement(search="no")])

@@ -39,7 +39,9 @@ class Table:
         self.common = np.flatnonzero(~self.is_rare)
 
     def resample(self, name, seed=SEED, **settings):
-        return balanced(self.frame, strategy=name, test_share=0, seed=seed, **settings).resampled
+        # Classes that lie far apart would otherwise have their columns set aside.
+        roles = dict.fromkeys(self.frame.columns[:-1], "predictor")
+        return balanced(self.frame, strategy=name, roles=roles, test_share=0, seed=seed, **settings).resampled
 
     def distances(self, rows, others):
         return cdist(self.points[rows], self.points[others])

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 
-from engine import jobs
+from engine import jobs, limits
 from engine.errors import UserError
 from engine.progress import Progress
 from engine.sampling import neighbours
@@ -89,7 +89,7 @@ def test_ratios_and_counts_are_met_exactly(settings, after):
         ({"counts": {"yes": 3}}, "only adds rows"),
         ({"settings": {"neighbours": 0}}, "from 1 to 50"),
         ({"settings": {"k": 3}}, "no setting"),
-        ({"counts": {"yes": 10**11}}, "GB of memory"),
+        ({"counts": {"yes": 10**11}}, "at most 150,000,000 rows"),
         ({"strategy": "magic"}, "no strategy"),
     ],
 )
@@ -110,7 +110,8 @@ def test_an_impossible_request_is_refused_before_the_work(settings, cause):
     ],
 )
 def test_a_fallback_says_so(table, name, note):
-    assert note in " ".join(balanced(TABLES[table], strategy=name).notes)
+    roles = {"x0": "predictor", "x1": "predictor"} if table == "well separated" else {}
+    assert note in " ".join(balanced(TABLES[table], strategy=name, roles=roles).notes)
 
 
 @pytest.mark.parametrize("tree_from", [0, np.inf])
@@ -128,3 +129,10 @@ def test_neighbours_are_exact_even_far_from_zero_and_among_duplicates(monkeypatc
     indices, distances = neighbours.nearest(points, points[own], 4, Progress(), own)
     np.testing.assert_allclose(distances, np.sort(cdist(points[own], points))[:, 1:5], atol=1e-9)
     assert (indices != own[:, None]).all()
+
+
+def test_a_job_beyond_the_free_memory_is_refused_before_the_work(monkeypatch):
+    dataset, recipe = opened(numeric(), counts={"yes": 10**8})
+    monkeypatch.setattr(limits, "_free_memory", lambda: 10**9)
+    with pytest.raises(UserError, match="GB of memory"):
+        jobs.plan_run(dataset, recipe)

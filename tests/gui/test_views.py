@@ -102,7 +102,7 @@ def test_the_import_page_comes_up_only_for_a_real_ambiguity(app):
 
 
 def test_no_label_shows_markup_and_every_control_has_a_name(app):
-    mixed().rename(columns={"class": "<b>class</b>"}).replace({"yes": "<i>yes</i>"}).to_csv(IN, index=False)
+    mixed().rename(columns={"class": "<b>churn</b>"}).replace({"yes": "<i>yes</i>"}).to_csv(IN, index=False)
     app.open(IN)
     app.rebalance()
     for tab in (REPORT, ROWS, NEW, THRESHOLD):
