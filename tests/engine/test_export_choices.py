@@ -71,7 +71,7 @@ def test_the_command_line_fills_and_drops(folder, cli):
 def test_a_workbook_tints_every_cell_of_a_made_row_and_has_filters(folder):
     export(balanced(mixed()), "out.xlsx")
     book = openpyxl.load_workbook("out.xlsx")
-    origins = pd.read_excel("out.xlsx", "Lineage", engine="calamine").query("part == 'balanced'").origin
+    origins = pd.read_excel("out.xlsx", "Lineage", engine="openpyxl").query("part == 'balanced'").origin
     fills = [{cell.fill.fill_type for cell in cells} for cells in book["Balanced"].iter_rows(min_row=2)]
     assert fills == [{None} if origin == "real" else {"solid"} for origin in origins]
     for name in ("Balanced", "Test", "Lineage"):
