@@ -176,7 +176,7 @@ def run_candidate(
     if candidate.model == USUAL:
         return run
     # Cross-validated scores must not use a threshold that was tuned on the very rows that they are for.
-    if not run.scored or (candidate.tuned and not run.scored.on_test_rows):
+    if not run.scored or not run.scored.balanced or (candidate.tuned and not run.scored.on_test_rows):
         return run
     model = run.scored.balanced.model
     recommended, baseline = leaderboard.recommended, leaderboard.winning_baseline

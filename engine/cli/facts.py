@@ -34,7 +34,7 @@ def score_facts(run: Run, evaluation: Evaluation) -> Facts:
         "signal": evaluation.signal,
         "beats_baselines": evaluation.unbeaten is None,
         "labels": labels,
-        "model": evaluation.original.model.name,
+        "model": evaluation.model.name,
         "scored": evaluation.method,
         "threshold": evaluation.rule.threshold if evaluation.rule.averaging.binary else None,
         "mean_probability": {

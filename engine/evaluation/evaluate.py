@@ -11,6 +11,7 @@ from ..models import metrics
 from ..models.catalogue import resolve_model
 from ..models.fitted import FittedModel
 from ..models.folds import groups_by_class
+from ..models.summary import ModelSummary
 from ..models.threshold import DecisionRule
 from ..models.training import CrossFit, cross_fit
 from ..models.training_set import Fold, TrainingSet
@@ -67,8 +68,8 @@ class Evaluation:
     """Like `predictions`, by the names in RESULTS."""
     tuned: Difference
     untuned: Difference
-    original: CrossFit
-    balanced: CrossFit
+    model: ModelSummary
+    """Of the one that learned from the balanced rows."""
     rule: DecisionRule
     """The one that the balanced, tuned result uses."""
     importance: dict[str, float]
@@ -78,6 +79,9 @@ class Evaluation:
     training_signal: Signal
     without_suspects: WithoutSuspects | None
     notes: tuple[str, ...]
+    original: CrossFit | None = None
+    balanced: CrossFit | None = None
+    """The fitted models, which a reopened project lacks."""
 
     @property
     def signal(self) -> Signal:
@@ -201,6 +205,7 @@ def evaluate(
         untuned=Difference.between(predictions["original"], predictions["balanced"], scorer, recipe.goal),
         original=original,
         balanced=balanced,
+        model=ModelSummary.of(balanced),
         rule=balanced.model.rule,
         importance=column_importance(balanced, progress),
         baselines=baselines,

@@ -111,6 +111,7 @@ class Scorer:
 
     def __init__(self, labels: Ints, groups: Ints, averaging: Averaging, repeats: int = 1) -> None:
         self.labels = labels
+        self.groups = groups
         self.averaging = averaging
         self.repeats = repeats
         self._group_of_row = np.unique(groups, return_inverse=True)[1]

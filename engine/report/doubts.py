@@ -56,7 +56,7 @@ def doubt(run: Run, evaluation: Evaluation) -> str:
     if evaluation.signal == "too-good":
         return too_good(leaned_on(evaluation.importance, run.dataset))
     if evaluation.signal == "none":
-        return predicts_nothing(evaluation.original.model.name)
+        return predicts_nothing(evaluation.model.name)
     if evaluation.unbeaten:
         goal, averaging = run.recipe.goal, evaluation.rule.averaging
         confusions = (evaluation.scores[result].confusion for result in TUNED_RESULTS)

@@ -11,7 +11,7 @@ from ..evaluation.evaluate import Evaluation
 from ..evaluation.intervals import RESAMPLES
 from ..models import metrics
 from ..models.catalogue import BLEND, MODELS
-from ..models.fitted import FittedModel
+from ..models.summary import ModelSummary
 from ..recipe import Bagging, Goal, ratio_text
 from ..runs import Run
 from ..sampling.counts import weighs_by_cost
@@ -30,16 +30,6 @@ _BLEND_MEMBERS = (
     "gradient boosting",
 )
 """In the blend's order. With many classes it lacks the last."""
-_PARAMETERS = (
-    "C",
-    "var_smoothing",
-    "n_estimators",
-    "max_iter",
-    "learning_rate",
-    "max_leaf_nodes",
-    "min_samples_leaf",
-)
-"""scikit-learn's names for what decides a named model's size."""
 _BAGGED_MODELS = {"tree": "decision trees", "linear": "logistic regressions", "neural": "neural networks"}
 
 
@@ -159,12 +149,12 @@ def _blanks(run: Run) -> list[str]:
         if has_made_rows or run.plan.strategy.search != "none":
             sentences.append("In any distance between rows, a missing number or date counted as the median.")
         if run.scored:
-            sentences.append(_blank_numbers_in(run.scored.balanced.model))
+            sentences.append(_blank_numbers_in(run.scored.model))
     return sentences
 
 
-def _blank_numbers_in(model: FittedModel) -> str:
-    forms = {member.form for member in model.pipelines[0].members}
+def _blank_numbers_in(model: ModelSummary) -> str:
+    forms = set(model.member_forms)
     if forms == {"binned"}:
         return "The model put missing numbers and dates in a bin of their own."
     if "binned" in forms:
@@ -226,10 +216,10 @@ def _change_in_rows(run: Run) -> str:
 
 
 def _model(run: Run, evaluation: Evaluation) -> list[str]:
-    fit = evaluation.balanced
-    n_folds = len(fit.fold_fits)
-    sentences = [f"The classifier was {_classifier(fit.model, run.recipe.bagging)}."]
-    if fit.model.name == BLEND:
+    model = evaluation.model
+    n_folds = model.n_folds
+    sentences = [f"The classifier was {_classifier(model, run.recipe.bagging)}."]
+    if model.name == BLEND:
         sentences.append(
             f"It was fitted in each of {n_folds} folds and averaged, with its members weighted by their "
             "out-of-fold predictions, and could derive features from dates and pairs of columns."
@@ -239,8 +229,8 @@ def _model(run: Run, evaluation: Evaluation) -> list[str]:
             f"The strategy and classifier were chosen from {len(run.leaderboard.entries)} candidates, "
             "compared by cross-validation on the training rows."
         )
-    if len(fit.labels) < len(run.plan.split.training):
-        sentences.append(f"It learned from a stratified sample of {len(fit.labels):,} training rows.")
+    if len(model.labels) < len(run.plan.split.training):
+        sentences.append(f"It learned from a stratified sample of {len(model.labels):,} training rows.")
     if run.recipe.strategy != "none":
         sentences.append(
             "It was trained with and without rebalancing, which was redone inside every training fold."
@@ -252,11 +242,10 @@ def _model(run: Run, evaluation: Evaluation) -> list[str]:
     return sentences
 
 
-def _classifier(model: FittedModel, bagging: Bagging) -> str:
-    members = model.pipelines[0].members
+def _classifier(model: ModelSummary, bagging: Bagging) -> str:
     name = MODELS[model.name].in_sentence
     if model.name == BLEND:
-        return f"an ensemble of {words.listing(_BLEND_MEMBERS[: len(members)])}"
+        return f"an ensemble of {words.listing(_BLEND_MEMBERS[: len(model.member_forms)])}"
     if model.name == "balanced-bagging":
         details = [
             f"{bagging.members} {_BAGGED_MODELS[bagging.base]}",
@@ -266,10 +255,7 @@ def _classifier(model: FittedModel, bagging: Bagging) -> str:
         ]
         return f"{name} ({'; '.join(details)})"
     details = [_MODEL_CITATIONS[model.name].in_text] if model.name in _MODEL_CITATIONS else []
-    for parameter in _PARAMETERS:
-        # Each kind of estimator has only some of them.
-        if value := getattr(members[0].estimator, parameter, None):
-            details.append(f"{parameter} = {value:.3g}")
+    details += [f"{parameter} = {value:.3g}" for parameter, value in model.parameters.items()]
     return f"{name} ({'; '.join(details)})" if details else name
 
 
@@ -290,7 +276,7 @@ def _decision_rule(run: Run, evaluation: Evaluation) -> list[str]:
         sentence = f"A row got the class whose calibrated probability was highest when weighted by {boosts}."
 
     # A search stores the rule that it tuned in the recipe.
-    is_as_tuned = np.array_equal(rule.as_boosts(), evaluation.balanced.model.rule.as_boosts())
+    is_as_tuned = np.array_equal(rule.as_boosts(), evaluation.model.tuned_rule.as_boosts())
     if run.recipe.holds_a_threshold and not (run.leaderboard and is_as_tuned):
         return [sentence, "This rule was given as a setting, and not tuned in this run."]
     origin = f"This rule was tuned on the out-of-fold training predictions to {_aim(run.recipe.goal)}."
@@ -306,7 +292,7 @@ def _scoring(run: Run, evaluation: Evaluation) -> list[str]:
     else:
         if len(run.plan.split.test):
             sentences.append("The test set held too few rare rows to score on.")
-        design = f"stratified {len(evaluation.balanced.fold_fits)}-fold cross-validation"
+        design = f"stratified {evaluation.model.n_folds}-fold cross-validation"
         passes = words.count(evaluation.scorer.repeats, "pass", "passes")
         sentences.append(
             f"Performance was measured by {design} of the real training rows ({passes}), "

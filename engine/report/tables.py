@@ -95,7 +95,7 @@ def outcomes_table(run: Run, evaluation: Evaluation) -> TextTable:
     goal = run.recipe.goal
     averaging = evaluation.rule.averaging
     shows_goal = goal.metric in _GOALS_WITH_OWN_COLUMN
-    model = f"Model: {MODELS[evaluation.original.model.name].title}"
+    model = f"Model: {MODELS[evaluation.model.name].title}"
     header = [model, *(OUTCOME_HEADER if averaging.binary else _MEANS_HEADER)]
     if shows_goal:
         header.append(goal_heading(goal))
@@ -212,7 +212,7 @@ def runs_side_by_side(runs: Sequence[Run]) -> TextTable:
         effect = "not scored"
         outcomes: Sequence[Cell] = [""] * len(OUTCOME_HEADER)
         if evaluation := run.scored:
-            model = MODELS[evaluation.original.model.name].title
+            model = MODELS[evaluation.model.name].title
             effect = evaluation.tuned.effect
             outcomes = outcome_cells(evaluation.scores["balanced_tuned"].confusion, evaluation.rule.averaging)
         title = f"{number}: {run_title(run)}"

@@ -44,8 +44,8 @@ class _Page(QWidget):
         self.run = run
         self.rule = evaluation.rule
         self._runner = runner
-        self.probabilities = evaluation.balanced.out_of_fold
-        self.labels = evaluation.balanced.labels
+        self.probabilities = evaluation.model.out_of_fold
+        self.labels = evaluation.model.labels
         self.matrix = TextTableView("Confusion matrix")
         self.figures = TextTableView("Metrics")
         self.goal = GoalEditor(self._find_best, ranking=False)
