@@ -224,6 +224,22 @@ def parse_ratio(text: str) -> float:
     return rare / common
 
 
+def ratio_in_words(ratio: float, n_classes: int) -> str:
+    """What rebalancing aims at, to follow "to". Two numbers such as 50:50 describe two classes only."""
+    if n_classes == 2:
+        return ratio_text(ratio)
+    if ratio == 1:
+        return "equal classes"
+    return f"a smallest class {words.whole_percent(ratio)} of the largest"
+
+
+def ratio_label(ratio: float, n_classes: int) -> str:
+    """The same for a button or an axis."""
+    if n_classes == 2:
+        return ratio_text(ratio)
+    return "Equal" if ratio == 1 else words.whole_percent(ratio)
+
+
 def ratio_text(ratio: float) -> str:
     rare = 100 * ratio / (1 + ratio)
     rare = round(rare, 0 if rare >= 10 else 1 if rare >= 1 else 3)

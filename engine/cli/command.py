@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -12,6 +12,7 @@ from ..progress import Progress
 from ..recipe import Recipe
 from ..report.blocks import Report, TextTable
 from ..report.html import Pictures
+from ..sampling.counts import change_of_strategy, strategy_for_counts
 from ..table.classes import match_label
 from ..table.dataset import Dataset
 from ..table.table import Table
@@ -66,6 +67,13 @@ def open_dataset(context: Context, path: Path) -> tuple[Dataset, Recipe, list[st
     if not asked.target:
         target = words.quoted(dataset.target.name)
         notes.append(f"The target was guessed to be {target}. Name another with --target.")
+    options = vars(context.options)
+    if options.get("count") and not options.get("strategy"):
+        before = dataset.classes.count(jobs.split_rows(dataset, recipe).training)
+        able = strategy_for_counts(before, dataset.classes, recipe)
+        if able != recipe.strategy:
+            notes.append(f"{change_of_strategy(recipe.strategy, able)} Name another with --strategy.")
+            recipe = replace(recipe, strategy=able)
     return dataset, recipe, notes
 
 

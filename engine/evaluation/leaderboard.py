@@ -88,6 +88,7 @@ class Leaderboard:
     by_rows_kept: tuple[tuple[int, float], ...] = ()
     """For a large table, the PR AUC as the common class is thinned out."""
     finished: bool = False
+    n_classes: int = 2
     first_fit: CrossFit | None = field(default=None, compare=False)
     """The first model tried, without rebalancing, if it learned from all the training rows."""
 

@@ -283,6 +283,7 @@ class Trials:
             len(self.training),
             baselines=tuple(self._baselines_on(len(self.folds))),
             unbeaten=unbeaten,
+            n_classes=len(self.training.counts),
             signal="some" if signal == "none" and unbeaten is None else signal,
         )
 

@@ -10,7 +10,7 @@ from ..arrays import Floats, Ints, Numbers, equal_nan, safe_divide
 from ..evaluation.leaderboard import Entry, Leaderboard
 from ..models.metrics import rank_metrics
 from ..models.threshold import Curve
-from ..recipe import ratio_text
+from ..recipe import ratio_label
 from ..sampling.registry import STRATEGIES
 from ..synthesis.quality import Quality
 from ..table.classes import Classes
@@ -290,11 +290,14 @@ def _score_against_ratio(
     )
     rare_shares = [ratio / (1 + ratio) for ratio, _ in points]
     scores = [score for _, score in points]
-    tick_labels = ["as is" if ratio == present_ratio else ratio_text(ratio) for ratio, _ in points]
+    tick_labels = [
+        "as is" if ratio == present_ratio else ratio_label(ratio, board.n_classes) for ratio, _ in points
+    ]
     ticks = list(zip(rare_shares, tick_labels, strict=True))
     name = f"{STRATEGIES[strategy].title}, {leader.candidate.model_details.in_sentence}"
     line = Line(name, rare_shares, scores, "after", "marked")
-    return Plot("Score against ratio", "Common to rare", measure, [line], ticks)
+    axis = "Common to rare" if board.n_classes == 2 else "Smallest class, beside the largest"
+    return Plot("Score against ratio", axis, measure, [line], ticks)
 
 
 def _score_against_rows_kept(board: Leaderboard) -> Plot:

@@ -90,6 +90,6 @@ def how_to_repeat(run: Run) -> Section:
     blocks: list[Block] = [
         Text("The same file, recipe and versions give the same rows and scores. The recipe is below."),
         TextTable(["Input", ""], inputs, text_columns=2),
-        Listing(recipe_on_one_line, settings_table(run.recipe)),
+        Listing(recipe_on_one_line, settings_table(run.recipe, len(run.plan.before))),
     ]
     return Section("To repeat this", blocks, detail=True)

@@ -12,7 +12,7 @@ from ..evaluation.intervals import RESAMPLES
 from ..models import metrics
 from ..models.catalogue import BLEND, MODELS
 from ..models.summary import ModelSummary
-from ..recipe import Bagging, Goal, ratio_text
+from ..recipe import Bagging, Goal, ratio_in_words, ratio_text
 from ..runs import Run
 from ..sampling.counts import weighs_by_cost
 from .blocks import Block, Bullets, Section, Text
@@ -182,6 +182,9 @@ def _strategy(run: Run) -> list[str]:
         sentence = f"Only the training rows were rebalanced, by {method}, in proportion to the costs."
     elif recipe.counts:
         sentence = f"Only the training rows were rebalanced, by {method}, towards chosen class sizes."
+    elif len(run.plan.before) > 2:
+        aim = ratio_in_words(recipe.ratio, len(run.plan.before))
+        sentence = f"Only the training rows were rebalanced, by {method}, towards {aim}."
     else:
         ratio = ratio_text(recipe.ratio)
         sentence = f"Only the training rows were rebalanced, by {method}, towards a ratio of {ratio}."

@@ -7,7 +7,7 @@ from ..evaluation.other_tool import UsualScores
 from ..evaluation.verdict import Difference
 from ..models import metrics
 from ..models.catalogue import BLEND
-from ..recipe import Goal, ratio_text
+from ..recipe import Goal, ratio_in_words
 from ..runs import Run
 from ..sampling.registry import STRATEGIES
 from .doubts import leaned_on, not_above, predicts_nothing, suspect_warnings, too_good
@@ -20,10 +20,10 @@ _FOR_ANOTHER_TOOL = (
 )
 
 
-def describe(candidate: Candidate) -> str:
+def describe(candidate: Candidate, n_classes: int) -> str:
     rows = STRATEGIES[candidate.strategy].title
     if candidate.ratio:
-        rows = f"{rows} to {ratio_text(candidate.ratio)}"
+        rows = f"{rows} to {ratio_in_words(candidate.ratio, n_classes)}"
     if candidate.model == USUAL:
         return rows
     return f"{rows}, with {candidate.model_details.in_sentence}"
@@ -82,7 +82,7 @@ def recommendation(leaderboard: Leaderboard, goal: Goal, run: Run | None = None)
 
     alternative = leaderboard.best_rebalancing
     if alternative and alternative.score and not best.candidate.meets_a_ratio:
-        candidate = describe(alternative.candidate)
+        candidate = describe(alternative.candidate, leaderboard.n_classes)
         score = goal_figure(alternative.score.value, goal)
         sentences.append(f"If you need a balanced file anyway, the best is {candidate} ({score}).")
         if leaderboard.threshold_movable:
@@ -121,9 +121,9 @@ def _baselines(best: Entry, leaderboard: Leaderboard, goal: Goal) -> list[str]:
 
 def _what_to_use(candidate: Candidate, leaderboard: Leaderboard, run: Run | None) -> str:
     if leaderboard.unbeaten:
-        return f"If you need a model anyway, use this: {describe(candidate)}."
+        return f"If you need a model anyway, use this: {describe(candidate, leaderboard.n_classes)}."
     if candidate.strategy != "none":
-        return f"Use {describe(candidate)}."
+        return f"Use {describe(candidate, leaderboard.n_classes)}."
     if candidate.model == USUAL:
         return "Do not rebalance. No file was clearly better for a tool left at its defaults."
     model = candidate.model_details.in_sentence

@@ -1,7 +1,7 @@
 """What a run does to the rows, in words."""
 
 from .. import words
-from ..recipe import ratio_text
+from ..recipe import ratio_in_words
 from ..runs import Run, RunPlan
 from ..sampling.counts import weighs_by_cost
 
@@ -14,7 +14,7 @@ def run_title(run: Run) -> str:
         return f"{strategy.title} by cost"
     if run.recipe.counts:
         return f"{strategy.title} to chosen counts"
-    return f"{strategy.title} to {ratio_text(run.recipe.ratio)}"
+    return f"{strategy.title} to {ratio_in_words(run.recipe.ratio, len(run.plan.before))}"
 
 
 def forecast(plan: RunPlan) -> list[str]:

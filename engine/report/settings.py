@@ -6,7 +6,7 @@ from dataclasses import fields, is_dataclass
 from .. import words
 from ..models import metrics
 from ..models.catalogue import MODELS
-from ..recipe import Recipe, ratio_text
+from ..recipe import Recipe, ratio_label
 from ..sampling.registry import STRATEGIES
 from . import figures
 from .blocks import Cell, TextTable
@@ -37,11 +37,17 @@ _TITLES = {
 _NOT_SETTINGS = ("format", "seen_columns", "seen_classes")
 
 
-def settings_table(recipe: Recipe) -> TextTable:
+def settings_table(recipe: Recipe, n_classes: int) -> TextTable:
     """Settings that are unset, or that this run has no use for, are left out."""
     settings = _by_name(recipe)
     settings["strategy"] = STRATEGIES[recipe.strategy].title
-    settings["ratio"] = ratio_text(recipe.ratio)
+    settings["ratio"] = ratio_label(recipe.ratio, n_classes)
+    titles = _TITLES if n_classes == 2 else _TITLES | {"ratio": "Smallest class, beside the largest"}
+    aims_at_sizes = STRATEGIES[recipe.strategy].aim != "nothing"
+    if not aims_at_sizes:
+        del settings["counts"]
+    if len(recipe.counts) == n_classes or not aims_at_sizes:
+        del settings["ratio"]
     settings["goal"] = words.capital(metrics.goal_title(recipe.goal))
     if recipe.goal.metric == "cost":
         settings["cost_of_a_miss"] = recipe.goal.miss_cost
@@ -53,7 +59,7 @@ def settings_table(recipe: Recipe) -> TextTable:
     rows: list[list[Cell]] = []
     for name, value in settings.items():
         if name not in _NOT_SETTINGS:
-            rows += _rows(_TITLES.get(name, words.capital(name.replace("_", " "))), value)
+            rows += _rows(titles.get(name, words.capital(name.replace("_", " "))), value)
     return TextTable(["Setting", "Value"], rows, text_columns=2)
 
 

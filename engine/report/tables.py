@@ -142,7 +142,7 @@ def leaderboard_table(leaderboard: Leaderboard, goal: Goal) -> TextTable:
         else:
             estimate = line.score
             threshold = "Tuned" if line.candidate.tuned else "0.5"
-            texts = [describe(line.candidate), threshold, standing(line, leaderboard)]
+            texts = [describe(line.candidate, leaderboard.n_classes), threshold, standing(line, leaderboard)]
         scores: list[Cell] = ["", ""]
         if estimate:
             score = as_shown(estimate, goal)

@@ -5,7 +5,7 @@ import numpy as np
 from .. import words
 from ..arrays import Ints
 from ..errors import UserError
-from ..recipe import Recipe, ratio_text
+from ..recipe import Recipe, ratio_in_words, ratio_text
 from ..table.classes import Classes
 from .registry import strategy_named
 from .strategy import Strategy
@@ -55,6 +55,26 @@ def wanted_counts(counts: Ints, classes: Classes, recipe: Recipe) -> Ints:
     return wanted
 
 
+def strategy_for_counts(counts: Ints, classes: Classes, recipe: Recipe) -> str:
+    """The recipe's own strategy if it can meet the recipe's counts, or else the plainest that can."""
+    changes = [chosen - counts[classes.index(name)] for name, chosen in recipe.counts.items()]
+    adds = any(change > 0 for change in changes)
+    removes = any(change < 0 for change in changes)
+    aim = strategy_named(recipe.strategy).aim
+    if aim == "grow" and removes:
+        return "smote-under" if adds else "random-under"
+    if aim == "shrink" and adds:
+        return "smote-under" if removes else "smote"
+    return recipe.strategy
+
+
+def change_of_strategy(unable: str, able: str) -> str:
+    old, new = strategy_named(unable), strategy_named(able)
+    if old.aim == "grow":
+        return f"{old.title} only adds rows, so the strategy is now {new.title}, which can meet these counts."
+    return f"{old.title} only removes rows, so the strategy is now {new.title}, which can meet these counts."
+
+
 def _size_limits(counts: Ints, strategy: Strategy, recipe: Recipe) -> tuple[int, int]:
     """The fewest and the most rows that a class may have, for the ratio to be met."""
     largest = int(counts.max())
@@ -95,6 +115,13 @@ def _check_direction(strategy: Strategy, class_name: str, before: int, after: in
 
 def _already_met(counts: Ints, ratio: float) -> str:
     present = present_ratio(counts)
+    if len(counts) > 2 and present == 1:
+        return "The classes are already equal, and need no rebalancing. Choose the strategy “none”."
+    if len(counts) > 2:
+        return (
+            f"The training rows already have {ratio_in_words(present, len(counts))}, which meets the ratio. "
+            "Ask for more even classes, or choose the strategy “none”."
+        )
     problem = f"The training rows are already at {ratio_text(present)}, which meets {ratio_text(ratio)}."
     if present == 1:
         return f"{problem} It needs no rebalancing, or choose the strategy “none”."

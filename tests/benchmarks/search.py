@@ -26,7 +26,7 @@ def search(rows, threshold_movable=True, predict_in="here"):
     finished = time.perf_counter() - start
     on_every_fold = next(seconds for seconds, complete in shown if complete)
     return *(f"{seconds:.1f} s" for seconds in (shown[0][0], on_every_fold, searched, finished)), describe(
-        pick
+        pick, leaderboard.n_classes
     )
 
 
