@@ -6,9 +6,10 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QSlider, QTabWidget, QWidget
+from PySide6.QtWidgets import QGridLayout, QLayout, QSlider, QTabWidget, QWidget
 
 from engine import words
+from engine.arrays import Numbers
 from engine.evaluation.evaluate import Evaluation
 from engine.models.metrics import confusion
 from engine.models.threshold import Curve, DecisionRule, tune
@@ -18,9 +19,10 @@ from engine.report.blocks import Plot
 from engine.report.tables import confusion_table, figures_table, thresholds_table
 from engine.runs import Run
 from gui.chart_view import ChartView
+from gui.matrix_view import MatrixView
 from gui.report_view import TextTableView
 from gui.tasks import TaskRunner
-from gui.widgets import Number, button, column, form, label, panel, row, scrolling
+from gui.widgets import Number, button, column, label, panel, row, scrolling
 from gui.wizards.goal import GoalEditor
 
 _SLIDER_STEPS = 500
@@ -30,7 +32,7 @@ _THRESHOLD_DECIMALS = 4
 _MIN_BOOST = 0.01
 _MAX_BOOST = 1_000
 _CONTROLS_WIDTH = 490
-_MAX_NAME_IN_FORM = 30
+_MAX_NAME_IN_FORM = 16
 _MAX_NAME_IN_LEGEND = 20
 
 
@@ -46,7 +48,6 @@ class _Page(QWidget):
         self._runner = runner
         self.probabilities = evaluation.model.out_of_fold
         self.labels = evaluation.model.labels
-        self.matrix = TextTableView("Confusion matrix")
         self.figures = TextTableView("Metrics")
         self.goal = GoalEditor(self._find_best, ranking=False)
         self.goal.show_goal(run.recipe.goal)
@@ -70,8 +71,6 @@ class _Page(QWidget):
             self.goal,
             row(self.best_button, self.use_button, stretch=self.use_button),
             controls,
-            self.matrix,
-            self.figures,
             label(source, "aside"),
             None,
             margin=4,
@@ -90,8 +89,11 @@ class _Page(QWidget):
     def show_rule(self, rule: DecisionRule) -> None:
         self.rule = rule
         counts = confusion(self.labels, rule.predict(self.probabilities), rule.averaging.n_classes)
-        self.matrix.show_table(confusion_table(counts, self.run.dataset.classes.names))
+        self._show_matrix(counts)
         self.figures.show_table(figures_table(counts, rule.averaging, self.goal.goal))
+
+    def _show_matrix(self, counts: Numbers) -> None:
+        raise NotImplementedError
 
     def curve(self) -> Curve:
         positive = self.rule.averaging.positive
@@ -126,8 +128,13 @@ class ThresholdPage(_Page):
             f"A row is flagged as {name} when its probability reaches the threshold. "
             "A lower one catches more cases, with more false alarms."
         )
-        self._lay_out(explanation, row(self.slider, self.number, stretch=self.slider), tabs)
+        self.matrix = TextTableView("Confusion matrix")
+        controls = column(row(self.slider, self.number, stretch=self.slider), self.matrix, self.figures)
+        self._lay_out(explanation, controls, tabs)
         self.show_rule(self.rule)
+
+    def _show_matrix(self, counts: Numbers) -> None:
+        self.matrix.show_table(confusion_table(counts, self.run.dataset.classes.names))
 
     def _charts(self) -> list[Plot]:
         threshold_index = self._curve.index_of(self.rule.threshold)
@@ -156,9 +163,11 @@ class BoostPage(_Page):
             Number(f"Boost for {name}", _MIN_BOOST, _MAX_BOOST, 2, partial(self._set, class_index))
             for class_index, name in enumerate(classes.names)
         ]
-        fields = form({})
-        for name, number in zip(classes.names, self.numbers, strict=True):
-            fields.addRow(label(words.shorten(name, _MAX_NAME_IN_FORM), wrap=False), number)
+        fields = QGridLayout()
+        for class_index, (name, number) in enumerate(zip(classes.names, self.numbers, strict=True)):
+            grid_row, side = divmod(class_index, 2)
+            fields.addWidget(label(words.shorten(name, _MAX_NAME_IN_FORM), wrap=False), grid_row, 2 * side)
+            fields.addWidget(number, grid_row, 2 * side + 1)
         positive = words.shorten(classes.names[classes.positive], _MAX_NAME_IN_LEGEND)
         title = f"{positive} against the rest"
         precision_recall, roc, _gains = charts.curve_charts({title: (self.curve(), "after")})
@@ -166,8 +175,20 @@ class BoostPage(_Page):
             "Each class's probability is multiplied by its boost, and the highest wins. "
             "A larger boost catches more of that class, with more false alarms."
         )
-        self._lay_out(explanation, fields, panel(row(ChartView(precision_recall), ChartView(roc))))
+        self.matrix = MatrixView(classes.names)
+        key = (
+            "Each row is a real class, and each column what the model said. Green is right, and orange wrong."
+        )
+        tabs = QTabWidget()
+        tabs.addTab(
+            panel(column(label(key, "aside"), self.matrix, margin=4, stretch=self.matrix)), "Confusion matrix"
+        )
+        tabs.addTab(panel(row(ChartView(precision_recall), ChartView(roc))), "Curves")
+        self._lay_out(explanation, column(self.figures, fields), tabs)
         self.show_rule(self.rule)
+
+    def _show_matrix(self, counts: Numbers) -> None:
+        self.matrix.show_counts(counts)
 
     def _set(self, class_index: int, boost: float) -> None:
         boosts = np.ones(len(self.numbers)) if self.rule.boosts is None else self.rule.boosts.astype(float)
