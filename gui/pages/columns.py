@@ -2,7 +2,15 @@
 
 from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, QModelIndex, Qt, QTimer
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
 from engine import words
 from engine.arrays import subsample_by_class
@@ -26,26 +34,17 @@ from gui.item_models import (
     TOOLTIP,
     Index,
 )
-from gui.widgets import Choice, column, label, panel, row, tooltip
+from gui.roles import MEANINGS, ROLES
+from gui.widgets import Choice, button, column, label, panel, row, tooltip
 
-ROLES = {
-    "predictor": "Predictor",
-    "identifier": "Identifier",
-    "ignored": "Carried along",
-    "set-aside": "Set aside",
-    "target": "Target",
-}
-_MEANINGS = {
-    "predictor": "Used to find similar rows and to predict the class.",
-    "identifier": "Names a row. Not used, and moved to the lineage when rows are made.",
-    "ignored": "Exported, but not used.",
-    "set-aside": "Gives the class away. Not used, and moved to the lineage.",
-    "target": "The column of classes.",
-}
 _HEADER = ("Column", "Kind", "Role", "Blanks", "Distinct", "Why")
 NAME, KIND, ROLE, BLANKS, DISTINCT, WHY = range(len(_HEADER))
-_WIDTHS_IN_LETTERS = {NAME: 22, KIND: 14, ROLE: 17, BLANKS: 10, DISTINCT: 10}
+_WIDTHS_IN_LETTERS = {NAME: 22, KIND: 12, ROLE: 16, BLANKS: 9, DISTINCT: 9}
 _OPTIONS: dict[int, dict[str, str]] = {KIND: {kind: kind.capitalize() for kind in KINDS}, ROLE: ROLES}
+_ROLES_FOR_MANY = {role: title for role, title in ROLES.items() if role != "target"}
+_DETAIL_WIDTH = 290
+_CHART_HEIGHT = 210
+_ROW_PADDING = 6
 _MAX_CHART_ROWS = 20_000  # A sample, so that the chart keeps up with the selection.
 
 
@@ -83,9 +82,8 @@ def _colour_name(column_role: ColumnRole) -> str:
 
 
 def _description(column_role: ColumnRole) -> str:
-    sentences = [_explanation(column_role), _MEANINGS[column_role.choice]]
-    paragraph = " ".join(filter(None, sentences))
-    return f"{words.shorten(column_role.name)}\n\n{paragraph}"
+    sentences = [_explanation(column_role), MEANINGS[column_role.choice]]
+    return " ".join(filter(None, sentences))
 
 
 class ColumnModel(QAbstractTableModel):
@@ -132,9 +130,7 @@ class ColumnModel(QAbstractTableModel):
             text = _field_text(column_role, field)
             return f"{text}  ▾" if _is_editable(column_role, field) else text
         if role == TOOLTIP:
-            return tooltip(
-                _MEANINGS[column_role.choice] if field == ROLE else _field_text(column_role, field)
-            )
+            return tooltip(MEANINGS[column_role.choice] if field == ROLE else _field_text(column_role, field))
         if role == EDIT:
             return column_role.column.kind if field == KIND else column_role.choice
         if role == FOREGROUND:
@@ -157,6 +153,11 @@ class ColumnModel(QAbstractTableModel):
         return True
 
 
+def _explain_roles(choice: Choice) -> None:
+    for index, role in enumerate(list(ROLES)[: choice.count()]):
+        choice.setItemData(index, tooltip(MEANINGS[role]), TOOLTIP)
+
+
 class _ChoiceDelegate(QStyledItemDelegate):
     """Edits a cell with a list that opens at once, and applies the pick at once."""
 
@@ -167,6 +168,8 @@ class _ChoiceDelegate(QStyledItemDelegate):
 
         editor = Choice(_HEADER[index.column()], chosen, _OPTIONS[index.column()])
         editor.setParent(parent)
+        if index.column() == ROLE:
+            _explain_roles(editor)
         QTimer.singleShot(0, editor, editor.showPopup)
         return editor
 
@@ -185,13 +188,29 @@ class ColumnList(QWidget):
         self.draft = draft
         self.model = ColumnModel(self, draft)
         self.view = self._build_view()
+        self.search = QLineEdit()
+        self.search.setPlaceholderText("Search by name, kind or role")
+        self.search.setAccessibleName("Search the columns")
+        self.search.setClearButtonEnabled(True)
+        self.search.textChanged.connect(self._show_matches)
+        self.tally = label(tone="aside", wrap=False)
+        self.role_for_selected = Choice("Role of the selected columns", self._set_roles, _ROLES_FOR_MANY)
+        self.role_for_selected.setMinimumContentsLength(20)
+        _explain_roles(self.role_for_selected)
+        select_all = button("Select all", self.view.selectAll)
+        select_all.setToolTip("All that the search shows. Ctrl or Shift with a click selects several.")
+        tools = row(self.search, self.tally, select_all, self.role_for_selected, stretch=self.search)
+
         self.chart = ChartView()
+        self.chart.setMaximumHeight(_CHART_HEIGHT)
+        self.name = label(tone="strong")
         self.about = label()
-        self.about.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.about.setFixedWidth(240)
-        detail = panel(row(self.about, self.chart, margin=8, stretch=self.chart), "card")
-        detail.setFixedHeight(190)
-        self.setLayout(column(self.view, detail, stretch=self.view))
+        facts = column(self.name, self.about, self.chart, margin=10, stretch=self.chart)
+        facts.addStretch(0)
+        detail = panel(facts, "card")
+        detail.setFixedWidth(_DETAIL_WIDTH)
+        listing = column(tools, self.view, stretch=self.view)
+        self.setLayout(row(listing, detail, stretch=listing))
         draft.changed.connect(self.refresh)
         self.refresh()
 
@@ -205,9 +224,9 @@ class ColumnList(QWidget):
         view.setModel(self.model)
         view.setItemDelegate(_ChoiceDelegate(self))
         view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        view.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         view.verticalHeader().hide()
-        view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 11)
+        view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + _ROW_PADDING)
         view.horizontalHeader().setStretchLastSection(True)
         view.horizontalHeader().setHighlightSections(False)
         letter_width = self.fontMetrics().horizontalAdvance("n")
@@ -215,12 +234,14 @@ class ColumnList(QWidget):
             view.setColumnWidth(field, letters * letter_width)
         view.clicked.connect(self._edit)
         view.selectionModel().currentRowChanged.connect(self._describe)
+        view.selectionModel().selectionChanged.connect(self._offer_roles)
         return view
 
     def refresh(self) -> None:
         if self.model.column_roles is self.draft.state.column_roles:
             return
         self.model.refresh()
+        self._show_matches()
         if self.view.currentIndex().isValid():
             self._describe(self.view.currentIndex())
         else:
@@ -228,7 +249,43 @@ class ColumnList(QWidget):
             first_predictor = roles.index("predictor") if "predictor" in roles else 0
             self.view.setCurrentIndex(self.model.index(first_predictor, NAME))
 
+    def _show_matches(self) -> None:
+        """A column matches by its name, its kind or its role."""
+        wanted = self.search.text().strip().casefold()
+        matches = 0
+        for index, column_role in enumerate(self.model.column_roles):
+            is_match = any(
+                wanted in _field_text(column_role, field).casefold() for field in (NAME, KIND, ROLE)
+            )
+            self.view.setRowHidden(index, not is_match)
+            if is_match:
+                matches += 1
+        columns = words.count(len(self.model.column_roles), "column")
+        self.tally.setText(f"{matches:,} of {columns}" if wanted else columns)
+        self._offer_roles()
+
+    def _selected_names(self) -> list[str]:
+        """Without the target, and without any that the search hides."""
+        indices = [index.row() for index in self.view.selectionModel().selectedRows()]
+        shown = [
+            self.model.column_roles[index] for index in sorted(indices) if not self.view.isRowHidden(index)
+        ]
+        return [column_role.name for column_role in shown if column_role.role != "target"]
+
+    def _offer_roles(self) -> None:
+        selected = len(self._selected_names())
+        self.role_for_selected.setPlaceholderText(f"Set the role of {words.count(selected, 'column')}")
+        self.role_for_selected.select(None)
+        self.role_for_selected.setEnabled(selected > 0)
+        self.role_for_selected.update()
+
+    def _set_roles(self, role: str) -> None:
+        self.draft.edit(roles=self.draft.recipe.roles | dict.fromkeys(self._selected_names(), role))
+        self._offer_roles()
+
     def _edit(self, index: QModelIndex) -> None:
+        if QApplication.keyboardModifiers():
+            return  # The click extends the selection.
         if index.flags() & Qt.ItemFlag.ItemIsEditable and not self.view.findChildren(QComboBox):
             self.view.edit(index)
 
@@ -236,6 +293,7 @@ class ColumnList(QWidget):
         if not index.isValid():
             return
         column_role = self.model.column_roles[index.row()]
+        self.name.setText(words.shorten(column_role.name))
         self.about.setText(_description(column_role))
         self.chart.hide()
         dataset = self.draft.dataset
