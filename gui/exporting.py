@@ -36,6 +36,13 @@ def _stem(source: Source, purpose: str) -> str:
     return f"{Path(source.name).stem} {purpose}"
 
 
+def formats_for(run: Run) -> dict[str, str]:
+    formats = dict(FORMATS)
+    if run.plan.lineage_rows > limits.SHEET_ROWS:
+        del formats[".xlsx"]
+    return formats
+
+
 class Exporter:
     def __init__(self, parent: QWidget, runner: TaskRunner, banner: Banner) -> None:
         self.parent = parent
@@ -68,15 +75,15 @@ class Exporter:
         question = f"{threshold_answer(run, run.scored).text} Export the balanced rows anyway?"
         return confirm(self.parent, question, verdict_on(run).findings[0], "Export anyway")
 
-    def export(self, result: Result) -> None:
-        run = result.run
+    def export(self, result: Result, chosen: Recipe, suffix: str) -> None:
+        """`chosen` says which columns to keep and whether to fill blanks. `suffix` is offered first."""
+        run = jobs.with_export_choices(result.run, chosen)
+        report_is_current = run is result.run
         report = result.report
         source = run.dataset.table.source
         if not self._confirm_if_hurt(run):
             return
-        formats = dict(FORMATS)
-        if run.plan.lineage_rows > limits.SHEET_ROWS:
-            del formats[".xlsx"]
+        formats = {suffix: FORMATS[suffix]} | formats_for(run)
         path = dialogs.ask_to_save(
             self.parent, "Export the balanced rows", _stem(source, "balanced"), formats
         )
@@ -88,9 +95,10 @@ class Exporter:
             return
 
         def work(progress: Progress) -> Exported:
-            pictures = self._pictures(report, progress) if report else None
+            current = jobs.build_report(run) if report and not report_is_current else report
+            pictures = self._pictures(current, progress) if current else None
             destination = Destination(path, overwrite, report=bool(report))
-            return jobs.export_run(run, destination, progress, report, pictures)
+            return jobs.export_run(run, destination, progress, current, pictures)
 
         def done(exported: Exported) -> None:
             result.exported = True

@@ -15,6 +15,7 @@ from engine.progress import Progress
 from engine.recipe import Recipe, load_recipe
 from gui import dialogs
 from gui.draft import Draft, State, changes_the_data
+from gui.export_choices import ExportChoices
 from gui.exporting import Exporter
 from gui.pages.comparison import ComparisonPage
 from gui.pages.data import DataPage
@@ -129,6 +130,8 @@ class Workspace(QTabWidget):
     def _show(self, result: Result) -> None:
         if self.results is None:
             self.results = ResultsPage(self.runner, self.export, self.evaluate, self._retune)
+            self.export_choices = ExportChoices(self.draft, self.results)
+            self.results.beside_export.addWidget(self.export_choices)
             self._usual_models = UsualModelsJob(self.results, self.runner)
             self.results.selected.connect(self._follow_class_names)
             self.results.selected.connect(self._warn_if_outdated)
@@ -259,7 +262,11 @@ class Workspace(QTabWidget):
             self._export_when_evaluated = True
             self.banner.tell("The export will start as soon as the report is ready.")
         elif self._usual_models:
-            self._usual_models.when_complete(self.exporter.export)
+            self._usual_models.when_complete(
+                lambda result: self.exporter.export(
+                    result, self.draft.recipe, self.export_choices.format.value
+                )
+            )
 
     def save_report(self) -> None:
         def save(result: Result) -> None:

@@ -87,7 +87,8 @@ class ResultsPage(QWidget):
         self._tab_layouts = [column(margin=0 if tab == REPORT else 8) for tab in range(len(_TABS))]
         for title, layout in zip(_TABS, self._tab_layouts, strict=True):
             self.tabs.addTab(panel(layout), title)
-        header = row(self.choice, self.summary, self.export_button, stretch=self.summary)
+        self.beside_export = row()
+        header = row(self.choice, self.summary, self.beside_export, self.export_button, stretch=self.summary)
         self.setLayout(column(header, self.status, self.tabs, margin=10, stretch=self.tabs))
 
         self.tabs.currentChanged.connect(self._fill_tab)
