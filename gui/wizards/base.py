@@ -1,6 +1,6 @@
 """What both wizards share: a private draft, and pages that follow it."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLayout, QWidget, QWizard, QWizardPage
 
 from engine.sampling.advice import advise
@@ -8,8 +8,9 @@ from gui.draft import Draft, State
 from gui.pages.columns import ColumnList
 from gui.pages.target import TargetPicker
 from gui.tasks import TaskRunner
-from gui.widgets import column, label, restyle, undo_and_redo
+from gui.widgets import clear, column, label, restyle, row, undo_and_redo
 
+_SIZE = QSize(1100, 660)  # It fits a screen of 1280 by 720, with its title bar.
 _ADVICE_SENTENCES = 2  # The strategy page gives the rest.
 
 
@@ -17,6 +18,8 @@ class DraftPage(QWizardPage):
     """Is built when it is first shown, and redraws whenever the draft changes while it is shown."""
 
     TITLE = ""
+    STEP = ""
+    """A word for it among the wizard's steps."""
     PURPOSE = ""
 
     def __init__(self, draft: Draft) -> None:
@@ -24,6 +27,7 @@ class DraftPage(QWizardPage):
         self.draft = draft
         self.heading = label(self.TITLE, "lead")
         self.purpose = label(self.PURPOSE, "aside")
+        self._trail = row()
         self.setAccessibleName(self.TITLE)
         draft.changed.connect(self._follow_draft)
 
@@ -37,9 +41,25 @@ class DraftPage(QWizardPage):
     def initializePage(self) -> None:
         if self.layout() is None:
             body = self.build(self.draft)
-            self.setLayout(column(self.heading, self.purpose, body, margin=14, stretch=body))
+            top = row(self.heading, self._trail, stretch=self.heading)
+            self.setLayout(column(top, self.purpose, body, margin=14, stretch=body))
         self.refresh()
+        self._show_trail()
         self.completeChanged.emit()
+
+    def _show_trail(self) -> None:
+        wizard = self.wizard()
+        assert isinstance(wizard, DraftWizard)
+        pages = wizard.route()
+        if self not in pages:
+            return  # An undo has just taken this page off the route.
+        clear(self._trail)
+        for page in pages:
+            self._trail.addWidget(label(page.STEP, "step" if page is self else "aside", wrap=False))
+            if page is not pages[-1]:
+                self._trail.addWidget(label("›", "aside", wrap=False))
+        self._trail.addSpacing(12)
+        self._trail.addWidget(label(f"Step {pages.index(self) + 1} of {len(pages)}", "strong", wrap=False))
 
     def refresh(self) -> None:
         """Shows the draft as it is now."""
@@ -50,6 +70,7 @@ class DraftPage(QWizardPage):
 
 class ColumnsPage(DraftPage):
     TITLE = "Target and columns"
+    STEP = "Columns"
     PURPOSE = (
         "The target holds the classes. Predictors are the columns that a model may learn them from. "
         "Click a kind or a role to change it."
@@ -81,7 +102,11 @@ class DraftWizard(QWizard):
             self.button(which).setProperty("primary", True)
             restyle(self.button(which))
         self.currentIdChanged.connect(self._refresh_current_page)
-        self.resize(960, 650)
+        self.resize(_SIZE.boundedTo(self.screen().availableSize()))
+
+    def route(self) -> list[DraftPage]:
+        """The pages that the present choices lead through."""
+        return [page for page in map(self.page, self.pageIds()) if isinstance(page, DraftPage)]
 
     def _refresh_current_page(self) -> None:
         """Going back also shows the draft as it is now."""

@@ -32,6 +32,7 @@ _EXPLANATION_INDENT = 24  # In pixels, to stand under a radio button's text.
 
 class PredictInPage(DraftPage):
     TITLE = "Where will the predictions be made?"
+    STEP = "Purpose"
     PURPOSE = "The best choice differs, because most tools flag a row only above a probability of 0.5."
 
     def build(self, draft: Draft) -> QLayout:
@@ -60,6 +61,7 @@ class PredictInPage(DraftPage):
 
 class SearchPage(DraftPage):
     TITLE = "What to search for"
+    STEP = "Search"
     PURPOSE = (
         "Strategies, ratios and models are compared on training rows. "
         "Only the one that you pick is scored on the test rows."

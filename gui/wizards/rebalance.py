@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from engine.sampling.registry import STRATEGIES
 from gui.draft import State
 from gui.tasks import TaskRunner
-from gui.wizards.base import ColumnsPage, DraftWizard
+from gui.wizards.base import ColumnsPage, DraftPage, DraftWizard
 from gui.wizards.ratio import RatioPage
 from gui.wizards.review import ReviewPage
 from gui.wizards.strategy import StrategyPage
@@ -22,8 +22,17 @@ class RebalanceWizard(DraftWizard):
         self.addPage(RatioPage(self.draft))
         self.addPage(ReviewPage(self.draft))
 
+    @property
+    def _skips_ratio(self) -> bool:
+        return STRATEGIES[self.draft.recipe.strategy].aim == "nothing"
+
+    def route(self) -> list[DraftPage]:
+        pages = super().route()
+        if self._skips_ratio:
+            del pages[RATIO]
+        return pages
+
     def nextId(self) -> int:
-        """A strategy that aims at no ratio skips that page."""
-        if self.currentId() == STRATEGY and STRATEGIES[self.draft.recipe.strategy].aim == "nothing":
+        if self.currentId() == STRATEGY and self._skips_ratio:
             return REVIEW
         return super().nextId()

@@ -10,6 +10,7 @@ from engine.report.run_description import forecast
 from engine.runs import RunPlan
 from engine.sampling.advice import cautions, slowness
 from gui.draft import Draft
+from gui.roles import LINEAGE
 from gui.widgets import (
     Number,
     bullets,
@@ -26,6 +27,7 @@ from gui.widgets import (
     tick_box,
 )
 from gui.wizards.base import DraftPage
+from gui.wizards.counts import CountsBanner
 from gui.wizards.goal import GoalEditor
 from gui.wizards.rules import RulesPanel
 from gui.wizards.testing import ModelEditor, SplitChoice, SuspectBanner
@@ -52,6 +54,7 @@ def _with_membership(items: tuple[str, ...], item: str, included: bool) -> tuple
 
 class ReviewPage(DraftPage):
     TITLE = "Test rows and review"
+    STEP = "Review"
     PURPOSE = (
         "Test rows are real rows that are set aside first and never touched. "
         "They show whether rebalancing helped."
@@ -66,6 +69,7 @@ class ReviewPage(DraftPage):
         self.use_all.clicked.connect(lambda: draft.edit(test_share=0))
         self.goal = GoalEditor(lambda goal: draft.edit(goal=goal))
         self.suspects = SuspectBanner(draft)
+        self.unmet = CountsBanner(draft)
         self.message = label(tone="warning")
         self._summary = column()
         self._movable_columns = column()
@@ -86,7 +90,7 @@ class ReviewPage(DraftPage):
         )
         page = scrolling(panel(questions, "paper"))
         middle = row(page, self.rules_panel, stretch=page)
-        return column(self.suspects, middle, self.message, stretch=middle)
+        return column(self.suspects, middle, self.unmet, self.message, stretch=middle)
 
     def _build_more_options(self, draft: Draft) -> QWidget:
         self.share = Number(
@@ -125,13 +129,14 @@ class ReviewPage(DraftPage):
             return
         clear(self._summary)
         clear(self._movable_columns)
+        counts_are_unmet = self.unmet.refresh()
         if plan := draft.plan:
             self._summary.addLayout(bullets([*forecast(plan), *plan.split.notes]))
             self._show_movable_columns(plan)
             self.rules_panel.show_plan(plan)
             show_if_text(self.message, _warnings(plan))
         else:
-            show_if_text(self.message, draft.problem)
+            show_if_text(self.message, "" if counts_are_unmet else draft.problem)
 
     def _show_test_choice(self, row_count: int) -> None:
         split = self.draft.state.split
@@ -160,8 +165,8 @@ class ReviewPage(DraftPage):
         if not movable:
             return
         explanation = (
-            "These columns could give the class away, so they move to the lineage, "
-            "which records where each row came from. Tick one to keep it in the data."
+            f"These columns could give the class away, so they move to the lineage. {LINEAGE} "
+            "Tick a column to keep it in the data."
         )
         self._movable_columns.addWidget(label(explanation))
         moved = plan.dataset.moved(plan.recipe.keep, plan.strategy.makes_rows)

@@ -25,6 +25,8 @@ from gui.widgets import (
     tick_box,
 )
 from gui.wizards.base import DraftPage
+from gui.wizards.counts import CountsBanner, choose_strategy
+from gui.wizards.strategy_picture import StrategyPicture, picture_key
 
 
 def _advanced_settings(strategy: Strategy) -> list[Setting]:
@@ -33,6 +35,7 @@ def _advanced_settings(strategy: Strategy) -> list[Setting]:
 
 class StrategyPage(DraftPage):
     TITLE = "Strategy"
+    STEP = "Strategy"
 
     def __init__(self, draft: Draft, preselect: bool) -> None:
         """With `preselect`, the choice follows the advice until the user makes one."""
@@ -44,6 +47,7 @@ class StrategyPage(DraftPage):
         self._group = QButtonGroup(self)
         self._list = column(margin=12)
         self._offered_for: Dataset | None = None
+        self._advised: tuple[str, ...] = ()
         self._settings = column()
         self._settings_for = ""
         self.slow = label(tone="warning")
@@ -54,35 +58,48 @@ class StrategyPage(DraftPage):
             lambda ticked: self._change_setting(BOTH_SIDES.name, 0 if ticked else 1),
         )
         listing = scrolling(panel(column(self._list, None), "paper"))
-        return column(listing, self.caveat, self.rare_only, self.slow, self.advanced, stretch=listing)
+        self.unmet = CountsBanner(draft)
+        return column(
+            listing,
+            picture_key(),
+            self.unmet,
+            self.caveat,
+            self.rare_only,
+            self.slow,
+            self.advanced,
+            stretch=listing,
+        )
 
     def _build_option(self, strategy: Strategy) -> QWidget:
         choice = QRadioButton(strategy.title)
         self.options[strategy.name] = choice
         choice.setStyleSheet("font-weight: 600")
-        choice.setChecked(strategy.name == self.draft.recipe.strategy)
         choice.clicked.connect(partial(self._choose, strategy.name))
         self._group.addButton(choice)
         trade_off = f"{strategy.suits} {strategy.drawback}"
         choice.setAccessibleDescription(f"{strategy.does} {trade_off}")
         choice.setFixedWidth(240)
-        about = column(label(strategy.does), label(trade_off, "aside"))
+        about = column(None, label(strategy.does), label(trade_off, "aside"), None)
         about.setSpacing(0)
-        return panel(row(choice, about, margin=4, stretch=about))
+        return panel(row(choice, StrategyPicture(strategy.name), about, stretch=about))
 
     def _choose(self, name: str) -> None:
         self._follows_advice = False
-        self.draft.edit(strategy=name)
+        choose_strategy(self.draft, name)
 
-    def _offer(self, dataset: Dataset) -> None:
+    def _follow_advice(self, dataset: Dataset) -> None:
+        advice = advise(dataset)
+        self.purpose.setText(" ".join(advice.reasons[1:]))  # The first page gave the first reason.
+        self._advised = advice.strategies
+        self.options.clear()
+        if self._follows_advice and not self.draft.recipe.counts:
+            self.draft.edit(strategy=advice.strategies[0])
+
+    def _offer(self) -> None:
         """Lists the advised strategies and the chosen one. The others wait behind a button."""
         clear(self._list)
         self.options.clear()
-        advice = advise(dataset)
-        self.purpose.setText(" ".join(advice.reasons[1:]))  # The first page gave the first reason.
-        if self._follows_advice:
-            self.draft.edit(strategy=advice.strategies[0])
-        for name in dict.fromkeys([*advice.strategies, self.draft.recipe.strategy]):
+        for name in dict.fromkeys([*self._advised, self.draft.recipe.strategy]):
             self._list.addWidget(self._build_option(STRATEGIES[name]))
         more = column()
         self.more_button = button("More strategies", partial(self._show_more, more))
@@ -101,8 +118,12 @@ class StrategyPage(DraftPage):
         draft = self.draft
         if draft.dataset and draft.dataset is not self._offered_for:
             self._offered_for = draft.dataset
-            self._offer(draft.dataset)
+            self._follow_advice(draft.dataset)
+        if draft.recipe.strategy not in self.options:
+            self._offer()
         strategy = STRATEGIES[draft.recipe.strategy]
+        self.options[strategy.name].setChecked(True)
+        self.unmet.refresh()
         show_if_text(self.caveat, strategy.caveat)
         self.rare_only.setVisible(BOTH_SIDES in strategy.settings)
         self.rare_only.setChecked(draft.recipe.settings.get(BOTH_SIDES.name) == 0)

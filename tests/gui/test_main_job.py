@@ -71,8 +71,8 @@ def test_every_choice_in_the_wizard_reaches_the_run(app):
     click(page.presets["60:40"])
     assert page.chart.chart.series[1].values == [480, 320]
     page.counts["yes"].setValue(100)
-    assert not app.wizard.button(QWizard.WizardButton.NextButton).isEnabled()
-    assert "only adds rows" in page.message.text()
+    assert app.wizard.button(QWizard.WizardButton.NextButton).isEnabled()
+    assert "ADASYN only adds rows, so the strategy is now Random undersampling" in page.message.text()
     page.slider.setValue(45)
     page = app.next()
     click(button_named(page.suspects, "Set aside"))

@@ -54,7 +54,9 @@ def test_both_reset_the_same_settings(app, answers, cli, in_window, options, cha
     wizard.reject()
 
     seen = {"seen_columns": (), "seen_classes": ()}
-    assert replace(clicked, **seen) == replace(typed, **seen) == replace(SAVED, **changes)
+    assert replace(typed, **seen) == replace(SAVED, **changes)
+    # Only the window keeps counts through a change of strategy, since it shows whether they can be met.
+    assert clicked == replace(typed, counts=SAVED.counts)
 
 
 def test_a_value_given_with_the_change_is_not_reset(app, cli):
