@@ -1,7 +1,7 @@
 """The column list, in which kinds and roles are changed."""
 
 from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, QModelIndex, Qt, QTimer
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
@@ -39,10 +39,11 @@ from gui.widgets import Choice, button, column, label, panel, row, tooltip
 
 _HEADER = ("Column", "Kind", "Role", "Blanks", "Distinct", "Why")
 NAME, KIND, ROLE, BLANKS, DISTINCT, WHY = range(len(_HEADER))
-_WIDTHS_IN_LETTERS = {NAME: 22, KIND: 12, ROLE: 16, BLANKS: 9, DISTINCT: 9}
+_WIDTHS_IN_LETTERS = {NAME: 20, KIND: 12, ROLE: 15, BLANKS: 8, DISTINCT: 8}
 _OPTIONS: dict[int, dict[str, str]] = {KIND: {kind: kind.capitalize() for kind in KINDS}, ROLE: ROLES}
 _ROLES_FOR_MANY = {role: title for role, title in ROLES.items() if role != "target"}
-_DETAIL_WIDTH = 290
+_MIN_WHY_WIDTH = 120
+_DETAIL_WIDTH = 260
 _CHART_HEIGHT = 210
 _ROW_PADDING = 6
 _MAX_CHART_ROWS = 20_000  # A sample, so that the chart keeps up with the selection.
@@ -209,8 +210,8 @@ class ColumnList(QWidget):
         facts.addStretch(0)
         detail = panel(facts, "card")
         detail.setFixedWidth(_DETAIL_WIDTH)
-        listing = column(tools, self.view, stretch=self.view)
-        self.setLayout(row(listing, detail, stretch=listing))
+        body = row(self.view, detail, stretch=self.view)
+        self.setLayout(column(tools, body, stretch=body))
         draft.changed.connect(self.refresh)
         self.refresh()
 
@@ -248,6 +249,12 @@ class ColumnList(QWidget):
             roles = [column_role.role for column_role in self.model.column_roles]
             first_predictor = roles.index("predictor") if "predictor" in roles else 0
             self.view.setCurrentIndex(self.model.index(first_predictor, NAME))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Where room is short, the reason is only in the details."""
+        super().resizeEvent(event)
+        needed = sum(_WIDTHS_IN_LETTERS.values()) * self.fontMetrics().horizontalAdvance("n") + _MIN_WHY_WIDTH
+        self.view.setColumnHidden(WHY, self.view.width() < needed)
 
     def _show_matches(self) -> None:
         """A column matches by its name, its kind or its role."""
