@@ -11,6 +11,7 @@ SetCompressor /SOLID lzma
 
 !define CLASSES "Software\Classes"
 !define FILE_CLASS "EvenSheet.Table"
+!define PROJECT_CLASS "EvenSheet.Project"
 !define UNINSTALL_KEY "Software\Microsoft\Windows\CurrentVersion\Uninstall\EvenSheet"
 
 Name "EvenSheet"
@@ -86,6 +87,10 @@ Section Install
   WriteRegStr HKCU "${CLASSES}\${FILE_CLASS}\shell\open" FriendlyAppName "EvenSheet"
   WriteRegStr HKCU "${CLASSES}\${FILE_CLASS}\shell\open\command" "" '"$INSTDIR\EvenSheet.exe" "%1"'
   !insertmacro EachFileType OfferOpenWith
+  WriteRegStr HKCU "${CLASSES}\.evensheet" "" "${PROJECT_CLASS}"
+  WriteRegStr HKCU "${CLASSES}\${PROJECT_CLASS}" "" "EvenSheet project"
+  WriteRegStr HKCU "${CLASSES}\${PROJECT_CLASS}\DefaultIcon" "" "$INSTDIR\EvenSheet.exe,0"
+  WriteRegStr HKCU "${CLASSES}\${PROJECT_CLASS}\shell\open\command" "" '"$INSTDIR\EvenSheet.exe" "%1"'
   !insertmacro AnnounceFileTypes
 
   WriteRegStr HKCU "${UNINSTALL_KEY}" DisplayName "EvenSheet"
@@ -109,6 +114,8 @@ Section Uninstall
 
   !insertmacro EachFileType WithdrawOpenWith
   DeleteRegKey HKCU "${CLASSES}\${FILE_CLASS}"
+  DeleteRegKey HKCU "${CLASSES}\.evensheet"
+  DeleteRegKey HKCU "${CLASSES}\${PROJECT_CLASS}"
   DeleteRegKey HKCU "${UNINSTALL_KEY}"
   !insertmacro AnnounceFileTypes
 SectionEnd

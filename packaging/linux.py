@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import icons
-from product import BUILD, DIST, FILE_TYPES, NAME, NOTICES, SUMMARY, VERSION
+from product import BUILD, DIST, FILE_TYPES, NAME, NOTICES, PROJECT_EXTENSION, PROJECT_TYPE, SUMMARY, VERSION
 
 TOOLS = ("dpkg-deb", "dpkg-shlibdeps", "tar", "xz")
 _MENU_ENTRY = f"""\
@@ -20,8 +20,19 @@ Icon=evensheet
 Terminal=false
 Categories=Office;
 Keywords=SMOTE;imbalanced;oversampling;Excel;CSV;
-MimeType={";".join(FILE_TYPES.values())};
+MimeType={";".join(FILE_TYPES.values())};{PROJECT_TYPE};
 StartupWMClass={NAME}
+"""
+_PROJECT_MIME_TYPE = f"""\
+<?xml version="1.0" encoding="UTF-8"?>
+<mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
+  <mime-type type="{PROJECT_TYPE}">
+    <comment>{NAME} project</comment>
+    <sub-class-of type="application/zip"/>
+    <icon name="evensheet"/>
+    <glob pattern="*.{PROJECT_EXTENSION}"/>
+  </mime-type>
+</mime-info>
 """
 
 
@@ -68,6 +79,7 @@ def _deb(app: Path) -> Path:
     files = {
         "DEBIAN/control": _control(app, architecture).encode(),
         "usr/share/applications/evensheet.desktop": _MENU_ENTRY.encode(),
+        "usr/share/mime/packages/evensheet.xml": _PROJECT_MIME_TYPE.encode(),
         "usr/share/doc/evensheet/copyright": (BUILD / NOTICES).read_bytes(),
         "usr/share/icons/hicolor/scalable/apps/evensheet.svg": icons.SVG.read_bytes(),
         **{

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from product import BUILD, DIST, FILE_TYPES, NAME, NOTICES, VERSION
+from product import BUILD, DIST, FILE_TYPES, NAME, NOTICES, PROJECT_EXTENSION, VERSION
 
 TOOLS = ("ditto", "hdiutil")
 IDENTIFIER = "example.evensheet"
@@ -17,7 +17,13 @@ INFO_PLIST = {
             "CFBundleTypeExtensions": list(FILE_TYPES),
             "CFBundleTypeRole": "Viewer",
             "LSHandlerRank": "Alternate",
-        }
+        },
+        {
+            "CFBundleTypeName": f"{NAME} project",
+            "CFBundleTypeExtensions": [PROJECT_EXTENSION],
+            "CFBundleTypeRole": "Editor",
+            "LSHandlerRank": "Owner",
+        },
     ],
     "LSApplicationCategoryType": "public.app-category.productivity",
     "NSHighResolutionCapable": True,

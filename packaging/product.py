@@ -24,3 +24,6 @@ FILE_TYPES = {
     "tsv": "text/tab-separated-values",
     "parquet": "application/vnd.apache.parquet",
 }
+PROJECT_EXTENSION = "evensheet"
+"""Unlike the types above, for which EvenSheet is only offered, it opens this one by default."""
+PROJECT_TYPE = "application/x-evensheet-project"
