@@ -6,6 +6,7 @@ import warnings
 from pathlib import Path
 
 VERSION = "1.0.0"
+PROJECT_SUFFIX = ".evensheet"
 RESOURCES = Path(__file__).resolve().parent.parent / "resources"
 SAMPLE = RESOURCES / "Sample claims (invented).xlsx"
 

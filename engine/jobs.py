@@ -32,6 +32,10 @@ from .prepare.replay import apply_step as apply_step
 from .prepare.replay import apply_steps as apply_steps
 from .prepare.sources import Sources
 from .progress import Progress
+from .project.changes import changed_files as changed_files
+from .project.opening import open_project as open_project
+from .project.opening import refusing_damage as refusing_damage
+from .project.saving import save_project as save_project
 from .recipe import Reading, Recipe
 from .report.sections import build_report as build_report
 from .runs import Run, RunPlan, Scoring
@@ -58,10 +62,24 @@ def open_table(origin: Path | str, reading: Reading, progress: Progress) -> Tabl
     return opening.open_table(origin, reading, progress)
 
 
-def open_dataset(origin: Path | str, recipe: Recipe, progress: Progress) -> tuple[Dataset, Recipe]:
+def open_sources(origin: Path | str, recipe: Recipe, progress: Progress) -> Sources:
     recipe.check()
-    sources = Sources(open_table(origin, recipe.reading, progress))
+    return Sources(open_table(origin, recipe.reading, progress))
+
+
+def open_dataset(origin: Path | str | Sources, recipe: Recipe, progress: Progress) -> tuple[Dataset, Recipe]:
+    sources = origin if isinstance(origin, Sources) else open_sources(origin, recipe, progress)
     return apply_recipe(apply_steps(sources, recipe.steps, progress), recipe, progress)
+
+
+def reload_sources(sources: Sources, changed: list[Path], reading: Reading, progress: Progress) -> Sources:
+    """The other tables of a changed file are read when a step asks for them."""
+    main, path = sources.main, sources.main.source.path
+    if path and path in changed:
+        main = open_table(path, reading, progress)
+    return Sources(
+        main, {key: table for key, table in sources.others.items() if table.source.path not in changed}
+    )
 
 
 def apply_recipe(table: Table, recipe: Recipe, progress: Progress) -> tuple[Dataset, Recipe]:

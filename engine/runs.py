@@ -1,6 +1,6 @@
 """What the jobs produce, and the report and the export read: plans, runs and scorings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -29,6 +29,7 @@ from .synthesis.summaries import summarise
 from .table.dataset import Dataset
 from .table.distances import distance_width
 from .table.table import Table
+from .versions import installed_versions
 
 _BYTES_AN_ADDED_ROW = 150
 """For its parents, its label and its lines in the export."""
@@ -121,6 +122,9 @@ class Run:
     """What the rows do in another tool. It is worked out after the evaluation."""
     profiles: Profiles | None = None
     """Where the rare classes are commonest. A scored run has them."""
+    versions: dict[str, str] = field(default_factory=installed_versions)
+    stored_rule_sentences: tuple[str, ...] | None = None
+    """A project keeps the rules only in words."""
 
     @property
     def dataset(self) -> Dataset:
@@ -151,6 +155,8 @@ class Run:
     @cached_property
     def rule_sentences(self) -> list[str]:
         """The rules that the made rows keep, a line for each fact."""
+        if self.stored_rule_sentences is not None:
+            return list(self.stored_rule_sentences)
         return [summary.sentence for summary in summarise(self.resampled.rules, self.dataset.predictors)]
 
     @property

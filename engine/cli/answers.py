@@ -9,6 +9,7 @@ from ..export.destination import Destination
 from ..export.sheets import moved_columns
 from ..files.saving import Writer, check_targets, save_all
 from ..prepare.sources import Sources
+from ..project.contents import Comparison, Project
 from ..report.blocks import TextTable
 from ..report.doubts import scoring_doubt
 from ..report.evidence import lead_tables
@@ -30,6 +31,8 @@ from .command import (
     check_named_classes,
     draw_charts,
     open_dataset,
+    open_sources,
+    save_project,
     with_hints,
 )
 from .facts import column_facts, entry_facts, score_facts
@@ -103,7 +106,8 @@ def balance(context: Context) -> Answer:
         inputs=[options.recipe],
     )
     check_targets([destination.possible_files()["rows"]], [options.file, options.recipe], options.overwrite)
-    dataset, recipe, notes = open_dataset(context, options.file)
+    sources = open_sources(context)
+    dataset, recipe, notes = open_dataset(context, sources)
     plan = jobs.plan_run(dataset, recipe)
     destination.check(plan)
     to_pdf = context.printer().pdf if destination.report and destination.pdf else None
@@ -120,6 +124,7 @@ def balance(context: Context) -> Answer:
     exported = jobs.export_run(run, destination, progress, report, pictures, to_pdf)
 
     files = [str(path) for path in exported.files.values()]
+    files += save_project(context, Project.of_run(run, sources))
     facts, lines = _describe_rows(run, files)
     if report:
         verdict = verdict_on(run)
@@ -172,13 +177,14 @@ def compare(context: Context) -> Answer:
     inputs = [options.file, options.recipe]
     outputs = [path for path in (options.save_recipe, options.report) if path]
     check_targets(outputs, inputs, options.overwrite)
-    dataset, recipe, notes = open_dataset(context, options.file)
+    sources = open_sources(context)
+    dataset, recipe, notes = open_dataset(context, sources)
     leaderboard = jobs.compare(dataset, recipe, options.effort, not options.fixed_threshold, progress)
     best = leaderboard.recommended
     if best is None:
         raise UserError(f"Every candidate failed: {leaderboard.entries[0].failure}")
     run = jobs.run_candidate(dataset, recipe, best.candidate, leaderboard, progress)
-    if options.report or recipe.predict_in == "elsewhere":
+    if options.report or options.save_project or recipe.predict_in == "elsewhere":
         run = jobs.try_usual_models(run, progress)
 
     writers: dict[Path, Writer] = {}
@@ -189,6 +195,8 @@ def compare(context: Context) -> Answer:
         page = render_html(report, draw_charts(context, report, notes))
         writers[options.report] = lambda stream: stream.write(page.encode())
     save_all(writers, inputs, options.overwrite, progress)
+    project = Project.of_run(run, sources, Comparison(dataset, recipe, leaderboard, run))
+    files = [*map(str, writers), *save_project(context, project)]
 
     goal = recipe.goal
     sentences = recommendation(leaderboard, goal, run)
@@ -199,13 +207,13 @@ def compare(context: Context) -> Answer:
         "recommended": entry_facts(best, goal) | {"threshold": run.recipe.threshold},
         "baselines": {each.kind: sign_of(goal) * each.score.value for each in leaderboard.baselines},
         "verdict": " ".join(sentences),
-        "files": [str(path) for path in writers],
+        "files": files,
     }
     if run.scored:
         facts |= score_facts(run, run.scored)
     facts |= {"signal": leaderboard.signal, "beats_baselines": leaderboard.unbeaten is None}
     lines = [*aligned(leaderboard_table(leaderboard, goal)), "", *sentences]
-    lines += [f"Wrote {path}" for path in writers]
+    lines += [f"Wrote {path}" for path in files]
     return Answer(facts, lines, with_hints([*run.notes, *notes], dataset))
 
 

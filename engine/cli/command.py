@@ -8,7 +8,10 @@ from typing import Any, Protocol
 
 from .. import jobs, words
 from ..errors import UserError
+from ..prepare.sources import Sources
 from ..progress import Progress
+from ..project.contents import Project
+from ..project.saving import check_project_path
 from ..recipe import Recipe
 from ..report.blocks import Report, TextTable
 from ..report.html import Pictures
@@ -58,10 +61,10 @@ def aligned(table: TextTable) -> list[str]:
     return ["  ".join(padded(cell, column) for column, cell in enumerate(row)).rstrip() for row in rows]
 
 
-def open_dataset(context: Context, path: Path) -> tuple[Dataset, Recipe, list[str]]:
+def open_dataset(context: Context, origin: Path | Sources) -> tuple[Dataset, Recipe, list[str]]:
     """The dataset, the recipe as it fits, and notes for the user."""
     asked = recipe_from(context.options)
-    dataset, recipe = jobs.open_dataset(path, asked, context.progress)
+    dataset, recipe = jobs.open_dataset(origin, asked, context.progress)
     check_named_classes(context, dataset)
     notes = []
     if not asked.target:
@@ -75,6 +78,23 @@ def open_dataset(context: Context, path: Path) -> tuple[Dataset, Recipe, list[st
             notes.append(f"{change_of_strategy(recipe.strategy, able)} Name another with --strategy.")
             recipe = replace(recipe, strategy=able)
     return dataset, recipe, notes
+
+
+def open_sources(context: Context) -> Sources:
+    """For a command that can save a project, whose name is checked before any work is done."""
+    options = context.options
+    if options.save_project:
+        check_project_path(options.save_project, [options.file, options.recipe], options.overwrite)
+    return jobs.open_sources(options.file, recipe_from(options), context.progress)
+
+
+def save_project(context: Context, project: Project) -> list[str]:
+    """The file that was written, if one was asked for."""
+    path = context.options.save_project
+    if not path:
+        return []
+    jobs.save_project(project, path, context.options.overwrite, context.progress)
+    return [str(path)]
 
 
 def check_named_classes(context: Context, dataset: Dataset) -> None:

@@ -130,6 +130,14 @@ def build_parser() -> argparse.ArgumentParser:
     )
     compare.add_argument("--overwrite", action="store_true", help="replace existing outputs")
 
+    for subparser in (balance, compare):
+        subparser.add_argument(
+            "--save-project",
+            type=Path,
+            metavar="P.evensheet",
+            help="store the data, the choices and the results, to open in the window",
+        )
+
     score = command(
         "score",
         "add predictions to the rows of another file",

@@ -5,13 +5,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from .. import RESOURCES, SAMPLE, jobs
+from .. import PROJECT_SUFFIX, RESOURCES, SAMPLE, jobs
 from ..export.destination import FORMATS, Destination
 from ..models.catalogue import MODELS
 from ..models.fitted import member_log_probabilities
 from ..models.training import fit_pipeline
+from ..prepare.sources import Sources
 from ..progress import Progress
+from ..project.contents import Project
 from ..recipe import Bagging, Reading, Recipe
+from ..report.verdict import verdict_on
 from ..sampling.registry import STRATEGIES
 from ..table.dataset import Dataset
 from .command import Answer, Context
@@ -25,11 +28,12 @@ def _require(passed: object, what: str) -> str:
 
 def self_check(context: Context) -> Answer:
     progress = context.progress
-    dataset, recipe = jobs.open_dataset(SAMPLE, Recipe(), progress)
+    sources = jobs.open_sources(SAMPLE, Recipe(), progress)
+    dataset, recipe = jobs.open_dataset(sources, Recipe(), progress)
     lines = [
         *_check_strategies(dataset, recipe, progress),
         *_check_models(dataset, recipe, progress),
-        *_check_exports(dataset, recipe, context),
+        *_check_exports(sources, dataset, recipe, context),
         *_check_readers(progress),
         "The self-check passed.",
     ]
@@ -53,7 +57,7 @@ def _check_models(dataset: Dataset, recipe: Recipe, progress: Progress) -> Itera
         yield _require(predictions_vary, f"model {name}")
 
 
-def _check_exports(dataset: Dataset, recipe: Recipe, context: Context) -> Iterator[str]:
+def _check_exports(sources: Sources, dataset: Dataset, recipe: Recipe, context: Context) -> Iterator[str]:
     progress = context.progress
     run = jobs.evaluate(jobs.balance(jobs.plan_run(dataset, recipe), progress), progress)
     run = jobs.try_usual_models(run, progress)
@@ -70,6 +74,10 @@ def _check_exports(dataset: Dataset, recipe: Recipe, context: Context) -> Iterat
             yield _require(len(read_back) + made_rows == run.after.sum(), f"format {suffix}")
         is_pdf = files["pdf"].read_bytes().startswith(b"%PDF")
         yield _require(is_pdf and pictures, "report, charts and PDF")
+        path = Path(folder) / f"check{PROJECT_SUFFIX}"
+        jobs.save_project(Project.of_run(run, sources), path, False, progress)
+        reopened = jobs.open_project(path, progress).runs[0]
+        yield _require(verdict_on(reopened) == verdict_on(run), "saving and opening a project")
 
 
 def _check_readers(progress: Progress) -> Iterator[str]:

@@ -1,10 +1,8 @@
 """The sections at the end of a report, which stay folded on screen."""
 
 import json
-import platform
-from importlib import metadata
 
-from .. import VERSION, words
+from .. import words
 from ..evaluation.evaluate import Evaluation
 from ..models.metrics import CLASS_METRICS, METRICS
 from ..runs import Run
@@ -14,7 +12,6 @@ from .figures import with_interval
 from .settings import settings_table
 from .tables import confusion_table, result_titles, shown_results
 
-_LIBRARIES = ("numpy", "scipy", "scikit-learn", "imbalanced-learn", "pandas", "pyarrow")
 _MAX_RULES_LISTED = 60
 
 
@@ -80,11 +77,10 @@ def rules_kept(run: Run) -> Section:
 def how_to_repeat(run: Run) -> Section:
     source = run.dataset.table.source
     sheet = source.reading.sheet
-    libraries = ", ".join(f"{library} {metadata.version(library)}" for library in _LIBRARIES)
     inputs = [
         ["File", f"{source.name}, sheet {sheet}" if sheet else source.name],
         ["SHA-256", source.sha256],
-        ["Versions", f"EvenSheet {VERSION}, Python {platform.python_version()}, {libraries}"],
+        ["Versions", ", ".join(f"{name} {version}" for name, version in run.versions.items())],
     ]
     recipe_on_one_line = json.dumps(json.loads(run.recipe.to_json()), ensure_ascii=False)
     blocks: list[Block] = [

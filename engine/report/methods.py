@@ -1,11 +1,8 @@
 """The Methods section: a paragraph for a paper, true to one run, and its references."""
 
-import platform
-from importlib import metadata
-
 import numpy as np
 
-from .. import VERSION, citations, words
+from .. import citations, words
 from ..citations import Citation
 from ..evaluation.evaluate import Evaluation
 from ..evaluation.intervals import RESAMPLES
@@ -315,11 +312,13 @@ def _scoring(run: Run, evaluation: Evaluation) -> list[str]:
 
 
 def _software(run: Run) -> str:
+    versions = run.versions
+    release = versions["EvenSheet"]
     libraries = [
-        f"Python {platform.python_version()}",
-        f"NumPy {metadata.version('numpy')}",
-        f"SciPy {metadata.version('scipy')}",
-        f"imbalanced-learn {metadata.version('imbalanced-learn')}",
-        f"scikit-learn {metadata.version('scikit-learn')} ({citations.PEDREGOSA.in_text})",
+        f"Python {versions['Python']}",
+        f"NumPy {versions['numpy']}",
+        f"SciPy {versions['scipy']}",
+        f"imbalanced-learn {versions['imbalanced-learn']}",
+        f"scikit-learn {versions['scikit-learn']} ({citations.PEDREGOSA.in_text})",
     ]
-    return f"We used EvenSheet {VERSION} with random seed {run.recipe.seed}, on {words.listing(libraries)}."
+    return f"We used EvenSheet {release} with random seed {run.recipe.seed}, on {words.listing(libraries)}."
