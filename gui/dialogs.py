@@ -6,13 +6,14 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from engine import words
+from engine import PROJECT_SUFFIX, words
 from gui.widgets import confirm
 
 TABLES = (
     "Tables (*.xlsx *.xlsm *.xlsb *.xls *.ods *.csv *.tsv *.txt *.tab *.dat *.parquet "
     "*.sav *.zsav *.por *.dta *.sas7bdat *.xpt *.arff *.html *.htm *.xml *.gz *.zip);;All files (*)"
 )
+TABLES_AND_PROJECTS = TABLES.replace("Tables (", f"Tables and projects (*{PROJECT_SUFFIX} ")
 RECIPES = "Recipes (*.json)"
 _MAX_RECENT_FILES = 8
 
@@ -40,7 +41,7 @@ def add_recent(path: Path) -> None:
 
 def ask_to_open(parent: QWidget, title: str, file_filter: str = TABLES) -> Path | None:
     # Anything but a table is something that EvenSheet saved, so it is looked for where that went.
-    purpose = "open" if file_filter == TABLES else "save"
+    purpose = "open" if file_filter in (TABLES, TABLES_AND_PROJECTS) else "save"
     chosen, _ = QFileDialog.getOpenFileName(parent, title, str(_last_folder(purpose)), file_filter)
     if not chosen:
         return None

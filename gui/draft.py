@@ -60,10 +60,10 @@ class State:
         table = jobs.apply_steps(sources, recipe.steps, progress)
         if recipe.target and table.find(recipe.target) is None:
             recipe = recipe.edited(target=None)
-        return State._with_dataset(sources, table, recipe, progress)
+        return State.for_table(sources, table, recipe, progress)
 
     @staticmethod
-    def _with_dataset(sources: Sources, table: Table, recipe: Recipe, progress: Progress) -> "State":
+    def for_table(sources: Sources, table: Table, recipe: Recipe, progress: Progress) -> "State":
         """A table with no usable target still opens, so that the user can see what was read and mend it."""
         try:
             dataset, recipe = jobs.apply_recipe(table, recipe, progress)
@@ -96,7 +96,7 @@ class State:
                 return State.for_dataset(self.sources, replace(state.dataset, changes=()), state.recipe)
             return state
         if self.dataset is None or _differ(recipe, self.recipe, _DATASET_FIELDS):
-            return State._with_dataset(self.sources, self.table, recipe, progress)
+            return State.for_table(self.sources, self.table, recipe, progress)
         return State.for_dataset(self.sources, self.dataset, recipe)
 
     def _explain(self, error: StepError) -> str:

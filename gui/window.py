@@ -39,8 +39,9 @@ from gui import dialogs, theme
 from gui.faults import FaultDialog
 from gui.manual import Manual
 from gui.pages.start import StartPage
+from gui.projects import Projects, is_project
 from gui.tasks import TaskRunner
-from gui.widgets import Banner, button, column, confirm, label, no_mnemonic, panel, row, undo_and_redo
+from gui.widgets import Banner, button, column, label, no_mnemonic, panel, row, undo_and_redo
 
 if TYPE_CHECKING:
     from engine.table.table import Table
@@ -79,6 +80,7 @@ class MainWindow(QMainWindow):
         layout = column(self.banner, self.pages, self.strip, margin=4, stretch=self.pages)
         self.setCentralWidget(panel(layout))
 
+        self.projects = Projects(self)
         self.history = QUndoGroup(self)
         self.commands: dict[str, QAction] = {}
         self._add_menus()
@@ -118,9 +120,11 @@ class MainWindow(QMainWindow):
         add(file_menu, "paste", "&Paste cells", "Ctrl+V", self.paste)
         add(file_menu, "import", "&Import options…", "Ctrl+I", self.reimport)
         file_menu.addSeparator()
+        add(file_menu, "save", "&Save project", "Ctrl+S", lambda: self.projects.save())
+        add(file_menu, "save_as", "Save pro&ject as…", "Ctrl+Shift+S", lambda: self.projects.save_as())
         add_job(file_menu, "export", "&Export…", "Ctrl+E")
         add_job(file_menu, "save_report", "Save report as P&DF…", "Ctrl+P")
-        add_job(file_menu, "save_recipe", "&Save recipe…", "Ctrl+S")
+        add_job(file_menu, "save_recipe", "Save re&cipe…", "Ctrl+Shift+L")
         add_job(file_menu, "apply_recipe", "&Apply a recipe…", "Ctrl+L")
         file_menu.addSeparator()
         add(file_menu, "quit", "&Quit", "Ctrl+Q", self.close)
@@ -169,6 +173,8 @@ class MainWindow(QMainWindow):
         has_result = workspace is not None and workspace.result is not None
         enabled = {
             "import": can_reread,
+            "save": workspace is not None,
+            "save_as": workspace is not None,
             "apply_recipe": can_reread,
             "rebalance": can_start,
             "compare": can_start,
@@ -206,18 +212,8 @@ class MainWindow(QMainWindow):
 
         self.runner.start(load, lambda _: None, lane="libraries")
 
-    def _may_discard(self) -> bool:
-        if not (self.workspace and self.workspace.has_unexported_work):
-            return True
-        return confirm(
-            self,
-            "The balanced rows have not been exported.",
-            "They will be lost. Your source file is not affected.",
-            "Discard them",
-        )
-
     def browse(self) -> None:
-        if path := dialogs.ask_to_open(self, "Open a spreadsheet"):
+        if path := dialogs.ask_to_open(self, "Open a spreadsheet or a project", dialogs.TABLES_AND_PROJECTS):
             self.open(path)
 
     def paste(self) -> None:
@@ -231,17 +227,28 @@ class MainWindow(QMainWindow):
             )
 
     def open(self, origin: Path | str) -> None:
-        """Opens a file, or pasted text."""
-        if self._may_discard():
-            self._load(origin, Recipe(), table=None)
+        """Opens a file, a project, or pasted text."""
+        if not self.projects.may_leave(partial(self.open, origin)):
+            return
+        if is_project(origin):
+            self.projects.open(Path(origin))
+        else:
+            self.load(origin, Recipe(), table=None)
 
     def _reread(self, origin: Path | str, recipe: Recipe) -> None:
         if self.runner.busy:
             self.banner.tell("Another job is running. Wait for it, or cancel it first.")
-        elif self._may_discard():
-            self._load(origin, recipe, table=None)
+        elif self.projects.may_reread(partial(self._reread, origin, recipe)):
+            self.load(origin, recipe, table=None, is_modified=self.projects.holds_choices)
 
-    def _load(self, origin: Path | str, recipe: Recipe, table: "Table | None") -> None:
+    def load(
+        self,
+        origin: Path | str,
+        recipe: Recipe,
+        table: "Table | None",
+        is_modified: bool = False,
+        then: Callable[[], None] | None = None,
+    ) -> None:
         """Reads `origin`, unless the import dialog has already read it into `table`."""
 
         def work(progress: Progress) -> "State":
@@ -267,12 +274,18 @@ class MainWindow(QMainWindow):
 
         def done(state: "State") -> None:
             is_first_reading = table is None and recipe.reading == Reading()
-            self._show_file(origin, state, ask_about_doubts=is_first_reading)
+            self.show_state(origin, state, is_modified)
+            if isinstance(origin, Path) and origin != SAMPLE:
+                dialogs.add_recent(origin.resolve())
+            if then:
+                then()
+            elif is_first_reading and state.table.doubts:
+                self.reimport()
 
         self.banner.hide()
         self.runner.start(work, done, failed=failed)
 
-    def _show_file(self, origin: Path | str, state: "State", ask_about_doubts: bool) -> None:
+    def show_state(self, origin: Path | str, state: "State", is_modified: bool = False) -> "Workspace":
         from gui.workspace import Workspace
 
         if self.workspace:
@@ -285,15 +298,14 @@ class MainWindow(QMainWindow):
         self.history.addStack(self.workspace.draft.history)
         self.history.setActiveStack(self.workspace.draft.history)
         self.pages.setCurrentIndex(self.pages.addWidget(self.workspace))
-        self.setWindowTitle(f"{state.table.source.name} – EvenSheet")
-        if isinstance(origin, Path) and origin != SAMPLE:
-            dialogs.add_recent(origin.resolve())
-        if ask_about_doubts and state.table.doubts:
-            self.reimport()
+        self.projects.follow(self.workspace, is_modified)
         self.warm_up()
+        return self.workspace
 
     def reimport(self) -> None:
-        if self.workspace:
+        if self.workspace and not self.workspace.origin:
+            self.banner.tell("These cells were pasted. To read them another way, paste them again.")
+        elif self.workspace:
             draft = self.workspace.draft
             self._ask_import_options(self.workspace.origin, draft.recipe, draft.state.sources.main)
 
@@ -301,12 +313,12 @@ class MainWindow(QMainWindow):
         from gui.wizards.importing import ImportDialog
 
         def reopen(chosen: "Table", reading: Reading) -> None:
-            if chosen is table or not self._may_discard():
+            if chosen is table or not self.projects.may_reread(partial(reopen, chosen, reading)):
                 return
             # The user's choices so far hold only for the columns that they were made for.
             names = tuple(table_column.name for table_column in chosen.columns)
             base = recipe if names == recipe.seen_columns else Recipe()
-            self._load(origin, replace(base, reading=reading), chosen)
+            self.load(origin, replace(base, reading=reading), chosen, self.projects.holds_choices)
 
         dialog = ImportDialog(self, self.runner, origin, recipe.reading, table)
         dialog.chosen.connect(reopen)
@@ -325,9 +337,10 @@ class MainWindow(QMainWindow):
         return False
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._may_discard():
+        if not self.projects.may_leave(self.close):
             event.ignore()
             return
         QSettings().setValue("geometry", self.saveGeometry())
         self.hide()
         self.runner.shut_down()
+        self.projects.close()

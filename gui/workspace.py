@@ -13,6 +13,7 @@ from engine.models.threshold import DecisionRule
 from engine.prepare.sources import Sources
 from engine.progress import Progress
 from engine.recipe import Recipe, load_recipe
+from engine.table.dataset import Dataset
 from gui import dialogs
 from gui.draft import Draft, State, changes_the_data
 from gui.export_choices import ExportChoices
@@ -124,10 +125,10 @@ class Workspace(QTabWidget):
 
     def _show_and_evaluate(self, result: Result) -> None:
         earlier = self.results.current_index if self.results else None
-        self._show(result)
+        self.show_result(result)
         self.evaluate(earlier)
 
-    def _show(self, result: Result) -> None:
+    def show_result(self, result: Result) -> None:
         if self.results is None:
             self.results = ResultsPage(self.runner, self.export, self.evaluate, self._retune)
             self.export_choices = ExportChoices(self.draft, self.results)
@@ -199,6 +200,15 @@ class Workspace(QTabWidget):
         wizard.accepted.connect(lambda: self._search(wizard))
         wizard.open()
 
+    def show_comparison(self, dataset: Dataset, recipe: Recipe) -> ComparisonPage:
+        page = ComparisonPage(dataset, recipe, self._use_entry)
+        self.comparison = page
+        self.stages[REBALANCE].show_page(page)
+        again = [("Search again…", self.compare), ("Choose myself…", self.rebalance)]
+        self.stages[REBALANCE].banner.tell("The strategies that EvenSheet tried, best first.", actions=again)
+        self.setCurrentIndex(REBALANCE)
+        return page
+
     def _search(self, wizard: CompareWizard) -> None:
         self.draft.take(wizard.draft.state)
         dataset = self.draft.dataset
@@ -207,12 +217,7 @@ class Workspace(QTabWidget):
             return
         effort = wizard.search.effort.value
         movable = wizard.search.movable.isChecked()
-        page = ComparisonPage(dataset, recipe, self._use_entry)
-        self.comparison = page
-        self.stages[REBALANCE].show_page(page)
-        again = [("Search again…", self.compare), ("Choose myself…", self.rebalance)]
-        self.stages[REBALANCE].banner.tell("The strategies that EvenSheet tried, best first.", actions=again)
-        self.setCurrentIndex(REBALANCE)
+        page = self.show_comparison(dataset, recipe)
         self.banner.hide()
 
         def work(progress: Progress) -> Leaderboard:
@@ -248,7 +253,7 @@ class Workspace(QTabWidget):
             self.draft.take(
                 State(sources, dataset.table, plan.recipe, dataset.column_roles, dataset, plan.split)
             )
-            self._show(result)
+            self.show_result(result)
 
         if self.runner.busy and not page.working:
             self.banner.tell("Another job is running. Wait for it, or cancel it first.")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLabel, QLayout, QWidget
 
 from engine import SAMPLE, words
 from gui import dialogs, theme
-from gui.widgets import button, column, label, no_mnemonic, panel, row, tooltip
+from gui.widgets import Banner, button, column, label, no_mnemonic, panel, row, tooltip
 
 _RECENT_FILES_SHOWN = 3
 _FILE_NAME_LENGTH = 28
@@ -71,7 +71,9 @@ class StartPage(QWidget):
         )
         drop_area = panel(invitation, "drop")
         drop_area.setFixedWidth(680)
+        self.recovery = Banner(closable=False)
         page = column(
+            self.recovery,
             None,
             row(None, _logo(), label("EvenSheet", "title", wrap=False), None),
             _centred(_PURPOSE),

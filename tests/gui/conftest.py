@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QSettings, QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from gui import faults, theme
+from gui import faults, recovery, theme
 from gui.window import MainWindow
 from tests.gui.driver import Driver
 from tests.tables import mixed
@@ -26,11 +26,16 @@ def answers(monkeypatch):
     class Answers:
         to_open = to_save = ""
         agree = True
+        save_work = False
         asked = ()
 
     def question(box):
         given.asked += (box.text(),)
-        box.buttons()[0 if given.agree else -1].click()
+        buttons = QMessageBox.StandardButton
+        if not given.agree:
+            box.button(buttons.Cancel).click()
+        else:
+            (box.button(buttons.Save if given.save_work else buttons.Discard) or box.buttons()[0]).click()
 
     given = Answers()
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (str(given.to_open), ""))
@@ -44,10 +49,11 @@ def app(qtbot, folder, answers, monkeypatch):
     """A window that must end with no fault and no thread left."""
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder / "settings"))
     monkeypatch.setattr(faults, "log_path", lambda: folder / "faults.log")
+    monkeypatch.setattr(recovery, "recovery_folder", lambda: folder / "settings" / "recovery")
     mixed(no=700, yes=100).to_csv("in.csv", index=False)
     gc.disable()  # As in the app: a collection on a worker thread could destroy widgets there.
     window = MainWindow()
-    qtbot.addWidget(window, before_close_func=lambda _: setattr(answers, "agree", True))
+    qtbot.addWidget(window, before_close_func=lambda _: vars(answers).update(agree=True, save_work=False))
     window.show()
     yield Driver(window)
     gc.collect()
