@@ -16,7 +16,7 @@ from .evaluation.other_tool import score_usual_models
 from .evaluation.search import Effort, Search
 from .evaluation.segments import profile_classes
 from .evaluation.signal import judge_signal, unbeaten_out_of_fold
-from .evaluation.split import Split
+from .evaluation.split import Split, without_test_rows
 from .evaluation.split import split_rows as split_rows
 from .export.destination import Destination, Exported
 from .export.writing import export_run as export_run
@@ -100,8 +100,17 @@ def evaluate(run: Run, progress: Progress, original: CrossFit | None = None) -> 
     quality = judge_quality(resampled.training, resampled.kept_mask, resampled.made, progress)
     test_rows, test_groups = run.dataset.rows(test), plan.split.groups[test]
     suspects = [column_role.column for column_role in run.dataset.suspects]
+    has_own_test_rows = run.dataset.table.preparation.is_test is not None
     scores = evaluation.evaluate(
-        plan.training_set(), test_rows, test_groups, plan.sampler, resampled, suspects, progress, original
+        plan.training_set(),
+        test_rows,
+        test_groups,
+        plan.sampler,
+        resampled,
+        suspects,
+        progress,
+        original,
+        has_own_test_rows,
     )
     run = replace(run, evaluation=scores, quality=quality)
     if not run.scored:
@@ -207,7 +216,9 @@ def run_candidate(
 
 def score(dataset: Dataset, recipe: Recipe, new: NewRows, progress: Progress) -> Scoring:
     """Trains on every labelled row, and predicts the rows of another table."""
-    on_all_rows = plan_run(dataset, replace(recipe, test_share=0, counts={}))
+    on_all_rows = plan_run(
+        dataset, replace(recipe, test_share=0, counts={}), without_test_rows(dataset, recipe)
+    )
     # Counts were set for the training rows, so all the rows get the change that those would.
     sampler = plan_run(dataset, recipe).sampler if recipe.counts else on_all_rows.sampler
     whole = _learnable(on_all_rows)

@@ -9,7 +9,7 @@ import msgspec
 
 from . import limits, words
 from .errors import UserError
-from .steps import Step
+from .steps import Append, LookUp, OwnTestFile, Step
 
 FORMAT = 1
 
@@ -198,7 +198,14 @@ def load_recipe(path: Path) -> Recipe:
     if unknown := _unknown_keys(stored, msgspec.to_builtins(recipe)):
         raise UserError(f"The recipe {name} has the unknown setting {words.names(unknown)}. Remove it.")
     recipe.check()
-    return recipe
+    return replace(recipe, steps=tuple(_with_whole_path(step, path.parent) for step in recipe.steps))
+
+
+def _with_whole_path(step: Step, folder: Path) -> Step:
+    """A relative path in a recipe is counted from the recipe's folder."""
+    if not isinstance(step, Append | LookUp | OwnTestFile) or not step.file:
+        return step
+    return msgspec.structs.replace(step, file=str(folder.resolve() / step.file))
 
 
 def _unknown_keys(stored: dict[str, Any], understood: dict[str, Any]) -> list[str]:

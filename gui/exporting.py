@@ -20,7 +20,7 @@ from engine.report.html import Pictures, render_html
 from engine.report.verdict import only_hurts, threshold_answer, verdict_on
 from engine.runs import Run
 from engine.table.dataset import Dataset
-from engine.table.table import Source
+from engine.table.table import Table
 from gui import dialogs, printing
 from gui.pages.results import Result
 from gui.pictures import report_picture
@@ -32,8 +32,8 @@ def _opener(title: str, path: Path) -> Action:
     return title, lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path))
 
 
-def _stem(source: Source, purpose: str) -> str:
-    return f"{Path(source.name).stem} {purpose}"
+def _stem(table: Table, purpose: str) -> str:
+    return f"{Path(table.source.name).stem} {purpose}"
 
 
 def formats_for(run: Run) -> dict[str, str]:
@@ -80,17 +80,15 @@ class Exporter:
         run = jobs.with_export_choices(result.run, chosen)
         report_is_current = run is result.run
         report = result.report
-        source = run.dataset.table.source
+        table = run.dataset.table
         if not self._confirm_if_hurt(run):
             return
         formats = {suffix: FORMATS[suffix]} | formats_for(run)
-        path = dialogs.ask_to_save(
-            self.parent, "Export the balanced rows", _stem(source, "balanced"), formats
-        )
+        path = dialogs.ask_to_save(self.parent, "Export the balanced rows", _stem(table, "balanced"), formats)
         if not path:
             return
         files = Destination(path, report=bool(report)).files(run.plan)
-        overwrite = self._ask_to_overwrite(files.values(), [source.path])
+        overwrite = self._ask_to_overwrite(files.values(), table.input_paths)
         if overwrite is None:
             return
 
@@ -111,15 +109,15 @@ class Exporter:
         self.runner.start(work, done)
 
     def _save_one(
-        self, source: Source, path: Path, content: Callable[[Progress], bytes], actions: list[Action]
+        self, table: Table, path: Path, content: Callable[[Progress], bytes], actions: list[Action]
     ) -> None:
-        overwrite = self._ask_to_overwrite([path], [source.path])
+        overwrite = self._ask_to_overwrite([path], table.input_paths)
         if overwrite is None:
             return
 
         def work(progress: Progress) -> None:
             save_all(
-                {path: lambda stream: stream.write(content(progress))}, [source.path], overwrite, progress
+                {path: lambda stream: stream.write(content(progress))}, table.input_paths, overwrite, progress
             )
 
         def done(_: None) -> None:
@@ -128,9 +126,9 @@ class Exporter:
 
         self.runner.start(work, done)
 
-    def save_report(self, source: Source, report: Report) -> None:
+    def save_report(self, table: Table, report: Report) -> None:
         formats = {".pdf": "PDF document", ".html": "Web page"}
-        path = dialogs.ask_to_save(self.parent, "Save the report", _stem(source, "report"), formats)
+        path = dialogs.ask_to_save(self.parent, "Save the report", _stem(table, "report"), formats)
         if not path:
             return
 
@@ -140,14 +138,14 @@ class Exporter:
                 return printing.pdf(report, pictures)
             return render_html(report, pictures).encode()
 
-        self._save_one(source, path, content, actions=[_opener("Open the report", path)])
+        self._save_one(table, path, content, actions=[_opener("Open the report", path)])
 
-    def save_recipe(self, source: Source, recipe: Recipe) -> None:
+    def save_recipe(self, table: Table, recipe: Recipe) -> None:
         path = dialogs.ask_to_save(
-            self.parent, "Save the recipe", _stem(source, "recipe"), {".json": "Recipe"}
+            self.parent, "Save the recipe", _stem(table, "recipe"), {".json": "Recipe"}
         )
         if path:
-            self._save_one(source, path, lambda _: recipe.to_json(), actions=[])
+            self._save_one(table, path, lambda _: recipe.to_json(), actions=[])
 
     def score(self, dataset: Dataset, recipe: Recipe) -> None:
         new_file = dialogs.ask_to_open(self.parent, "Choose the file of new rows to score")
@@ -156,7 +154,7 @@ class Exporter:
         path = dialogs.ask_to_save(self.parent, "Save the scored rows", f"{new_file.stem} scored", FORMATS)
         if not path:
             return
-        overwrite = self._ask_to_overwrite([path], [new_file, dataset.table.source.path])
+        overwrite = self._ask_to_overwrite([path], [new_file, *dataset.table.input_paths])
         if overwrite is None:
             return
 

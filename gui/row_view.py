@@ -98,7 +98,7 @@ class RowModel(QAbstractTableModel):
         if origin == REAL or self.export_rows is None or self.table is None:
             return None
         parent_rows = self.export_rows.parents(self.shown[position])
-        parents = words.row_list(self.table.row_numbers[parent_rows].tolist())
+        parents = self.table.prepared.rows_in_words(parent_rows)
         return f"A copy of {parents}" if origin == COPY else f"A new row, made from {parents}"
 
     def data(self, index: Index, role: int = DISPLAY) -> object:
@@ -128,13 +128,15 @@ class RowModel(QAbstractTableModel):
     def _row_header(self, table: Browsable, position: int, role: int) -> object:
         if role == ALIGNMENT:
             return RIGHT
+        origin = self._origin(position)
+        source_rows = table.rows.sources[self.shown[[position]]]
+        if role == TOOLTIP and origin == REAL and table.prepared.preparation.stacked:
+            return tooltip(words.capital(table.prepared.rows_in_words(source_rows)))
         if role == TOOLTIP:
             return "The row's number in the file"
-        origin = self._origin(position)
         if origin != REAL:
             return _ORIGIN_HEADERS[origin]
-        source_row = table.rows.sources[self.shown[position]]
-        return str(table.row_numbers[source_row])
+        return str(table.prepared.row_numbers[source_rows[0]])
 
 
 class _CellPainter(QStyledItemDelegate):
@@ -191,7 +193,7 @@ class RowView(QTableView):
         """While the columns stay the same, they keep their widths."""
         previous = self.rows.table
         self.rows.show(table, shown)
-        highest_number = table.row_numbers.max(initial=_MIN_ROW_NUMBER_MEASURED)
+        highest_number = table.prepared.row_numbers.max(initial=_MIN_ROW_NUMBER_MEASURED)
         number_width = self.fontMetrics().horizontalAdvance(str(highest_number))
         self.verticalHeader().setFixedWidth(number_width + _ROW_HEADER_PADDING)
         if previous is None or _column_names(previous) != _column_names(table):

@@ -276,14 +276,14 @@ class Workspace(QTabWidget):
     def save_report(self) -> None:
         def save(result: Result) -> None:
             if result.report:
-                self.exporter.save_report(self.draft.state.table.source, result.report)
+                self.exporter.save_report(self.draft.state.table, result.report)
 
         if self._usual_models:
             self._usual_models.when_complete(save)
 
     def save_recipe(self) -> None:
         recipe = self.result.run.recipe if self.result else self.draft.recipe
-        self.exporter.save_recipe(self.draft.state.table.source, recipe)
+        self.exporter.save_recipe(self.draft.state.table, recipe)
 
     def score(self) -> None:
         """With the run on screen; or before any run, with the rows as they are."""

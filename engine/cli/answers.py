@@ -179,6 +179,8 @@ def compare(context: Context) -> Answer:
     check_targets(outputs, inputs, options.overwrite)
     sources = open_sources(context)
     dataset, recipe, notes = open_dataset(context, sources)
+    inputs += dataset.table.input_paths
+    check_targets(outputs, inputs, options.overwrite)
     leaderboard = jobs.compare(dataset, recipe, options.effort, not options.fixed_threshold, progress)
     best = leaderboard.recommended
     if best is None:

@@ -40,7 +40,7 @@ MOST_TRAINING_ROWS = 80_000
 """A larger training set is sampled, which keeps a report to well under a minute."""
 FEWEST_CASES = 5
 """With fewer, some fold would hold none."""
-_FEWEST_TEST_CASES = 10
+FEWEST_TEST_CASES = 10
 """With fewer, cross-validation on the training rows says more than the test rows do."""
 _REPEATED_BELOW = 100
 """With fewer rare rows than this, how they happen to fall into folds moves the scores."""
@@ -150,6 +150,7 @@ def evaluate(
     suspects: Sequence[Column],
     progress: Progress,
     original: CrossFit | None = None,
+    has_own_test_rows: bool = False,
 ) -> Evaluation | NoScores:
     """`exported` is `whole` as resampled. `original` is the recipe's model on `whole`, if already fitted."""
     if reason := why_unscorable(whole):
@@ -167,8 +168,9 @@ def evaluate(
         training, folds, sampler, progress, original, exported if training is whole else None
     )
 
-    test_cases = np.sort(groups_by_class(test.labels, test_groups, averaging.n_classes))[:-1].sum()
-    on_test_rows = bool(test_cases >= _FEWEST_TEST_CASES)
+    test_cases = count_cases(test.labels, test_groups, averaging.n_classes)
+    # The user's own test rows are scored on however few they are, as long as they hold two classes.
+    on_test_rows = bool(test_cases >= (1 if has_own_test_rows else FEWEST_TEST_CASES))
     if on_test_rows:
         progress.step("Scoring the test rows")
         predictions = _predict(training, original.model, balanced.model, test, progress)
@@ -216,6 +218,11 @@ def evaluate(
     )
     rule = DecisionRule.in_recipe(recipe, whole.classes)
     return evaluation.with_rule(rule, recipe.goal) if rule else evaluation
+
+
+def count_cases(labels: Ints, groups: Ints, n_classes: int) -> int:
+    """The separate rows outside the largest class."""
+    return int(np.sort(groups_by_class(labels, groups, n_classes))[:-1].sum())
 
 
 def _score_without(

@@ -61,6 +61,14 @@ def find_groups(dataset: Dataset, group_by: str | None) -> tuple[Ints, list[str]
     return groups, notes
 
 
+def duplicate_groups(dataset: Dataset) -> Ints:
+    """The grouping by duplicates alone. Rows that are only equal by chance stay apart."""
+    rows = np.arange(len(dataset.table))
+    if not dataset.predictors or _equal_by_chance(dataset):
+        return rows
+    return _add_grouping(dataset, rows, dataset.first_duplicate, in_common="", notes=[])
+
+
 def _add_grouping(dataset: Dataset, groups: Ints, others: Ints, in_common: str, notes: list[str]) -> Ints:
     """Groups that keep `others` whole too, as far as a split allows. `in_common` is what their rows share."""
     n_rows = len(groups)

@@ -1,6 +1,6 @@
 """Setting the test rows aside."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from ..errors import UserError
 from ..models.folds import draw_share
 from ..recipe import Recipe
 from ..table.dataset import Dataset
+from . import own_split
 from .grouping import find_groups
 
 _SPLIT_STREAM = 1
@@ -26,6 +27,35 @@ class Split:
 
 
 def split_rows(dataset: Dataset, recipe: Recipe) -> Split:
+    """The user's own test rows overrule the recipe's share."""
+    is_test = dataset.table.preparation.is_test
+    return _drawn_split(dataset, recipe) if is_test is None else _own_split(dataset, recipe, is_test)
+
+
+def without_test_rows(dataset: Dataset, recipe: Recipe) -> Split:
+    """Every row that has a class is a training row."""
+    return _drawn_split(dataset, replace(recipe, test_share=0))
+
+
+def _own_split(dataset: Dataset, recipe: Recipe, is_test: Mask) -> Split:
+    groups, _ = find_groups(dataset, recipe.group_by)
+    rows = dataset.classes.rows
+    training, test = rows[~is_test[rows]], rows[is_test[rows]]
+    if not len(test):
+        raise UserError(
+            f"None of your own test rows is left with a class in {words.quoted(dataset.target.name)}, so they "
+            "cannot be tested on. Check the steps, or score the rows instead."
+        )
+    overlaps, notes = own_split.find_overlap(dataset, training, test, recipe.group_by)
+    training = training[~overlaps]
+    notes += own_split.chance_duplicate_notes(dataset, training, test)
+    notes += own_split.shared_identifier_warnings(dataset, training, test)
+    if not len(training):
+        raise UserError("Every training row is among the test rows too. Choose test rows that are different.")
+    return _checked(dataset, training, test, groups, notes)
+
+
+def _drawn_split(dataset: Dataset, recipe: Recipe) -> Split:
     groups, notes = find_groups(dataset, recipe.group_by)
     classes = dataset.classes
     rows = classes.rows
@@ -35,8 +65,12 @@ def split_rows(dataset: Dataset, recipe: Recipe) -> Split:
     else:
         random = np.random.default_rng([recipe.seed, _SPLIT_STREAM])
         is_test = draw_share(classes.of_row[rows], groups[rows], share, random)
+    return _checked(dataset, rows[~is_test], rows[is_test], groups, notes)
 
-    training_counts = classes.count(rows[~is_test])
+
+def _checked(dataset: Dataset, training: Ints, test: Ints, groups: Ints, notes: list[str]) -> Split:
+    classes = dataset.classes
+    training_counts = classes.count(training)
     if np.count_nonzero(training_counts) < 2:
         raise UserError(
             "Fewer than two classes are left for training. Set fewer rows aside, or split another way."
@@ -46,7 +80,7 @@ def split_rows(dataset: Dataset, recipe: Recipe) -> Split:
         notes.append(
             f"Every row of {words.names(absent)} is among the test rows, so it cannot be learned or grown."
         )
-    return Split(rows[~is_test], rows[is_test], groups, tuple(notes))
+    return Split(training, test, groups, tuple(notes))
 
 
 def _latest(dataset: Dataset, column_name: str, groups: Ints, share: float, notes: list[str]) -> Mask:

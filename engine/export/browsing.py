@@ -17,6 +17,7 @@ from ..progress import Progress
 from ..table.cells import Cells, Tag, to_mask
 from ..table.classes import Classes
 from ..table.column import Column
+from ..table.table import Table
 from .rows import ExportRows, RealRows
 
 __all__ = ["Arrangement", "Browsable", "RealRows", "arrange", "as_clipboard_text", "rows_as_clipboard_text"]
@@ -31,8 +32,8 @@ _ROWS_SEARCHED_AT_ONCE = 50_000
 class Browsable:
     rows: RealRows | ExportRows
     columns: Sequence[Column]
-    row_numbers: Ints
-    """For each row of the table, its number in the file."""
+    prepared: Table
+    """It knows where each row came from."""
     classes: Classes | None = None
 
 

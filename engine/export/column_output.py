@@ -8,11 +8,11 @@ from ..arrays import Floats, Ints
 from ..caching import cached_property
 from ..files.cell_xml import FIRST_DATE
 from ..files.sheet import Form, FormattedCells, OutputColumn, StoredType
+from ..files.typed_cells import as_typed_cells, meaning_is_sure, with_long_values_as_text
 from ..table.cells import Cells, Tag
 from ..table.column import Column
 from ..table.table import Table
 from .rows import ExportRows, RealRows
-from .typed_cells import as_typed_cells, meaning_is_sure, with_long_values_as_text
 
 Rows = RealRows | ExportRows
 
@@ -76,7 +76,7 @@ class ColumnOutput:
         if form == "stored":
             return cells
         if column.sheet_format:
-            formats, codes = column.sheet_format.at(self.table.row_numbers[sources])
+            formats, codes = column.sheet_format.at(self.table.row_keys[sources])
             return FormattedCells.by_rows(cells, formats, codes)
         if isinstance(column.stored_type, StoredType) and column.stored_type.is_exact:
             return with_long_values_as_text(cells)

@@ -72,7 +72,7 @@ class Destination:
 
     def check(self, plan: RunPlan) -> None:
         """Refuses an export that cannot be written, before any work is spent on it."""
-        inputs = [plan.dataset.table.source.path, *self.inputs]
+        inputs = [*plan.dataset.table.input_paths, *self.inputs]
         check_targets(self.files(plan).values(), inputs, self.overwrite)
         if self.suffix == ".xlsx":
             check_fits_a_sheet(plan.lineage_rows)

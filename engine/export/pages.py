@@ -19,6 +19,7 @@ def read_me(run: Run, part_names: Mapping[str, str], notes: list[str]) -> list[S
     """`part_names` says what the balanced rows, test rows and lineage are called in this export."""
     sections = {
         "What this is": _what_this_is(run),
+        "How the rows were prepared": _steps(run),
         "How to use it": _how_to_use(run, part_names),
         "What is not real": _what_is_not_real(run, part_names["rows"]),
         "Blanks that were filled": _filled_blanks(run),
@@ -40,9 +41,15 @@ def _what_this_is(run: Run) -> list[str]:
     return paragraphs
 
 
+def _steps(run: Run) -> list[str]:
+    return [f"Step {number}: {line}" for number, line in enumerate(run.dataset.table.preparation.lines, 1)]
+
+
 def _how_to_use(run: Run, part_names: Mapping[str, str]) -> list[str]:
     training = f"Train on {part_names['rows']}."
-    if "test" in part_names:
+    if "test" in part_names and run.dataset.table.preparation.is_test is not None:
+        testing = f"Test on {part_names['test']}: your own test rows, which nothing was learned from."
+    elif "test" in part_names:
         testing = f"Test on {part_names['test']}: real rows that nothing was learned from."
     else:
         testing = "No rows were set aside, so test on fresh real rows."
@@ -118,6 +125,11 @@ def _where_rows_came_from(run: Run, lineage: str) -> list[str]:
     paragraphs = [
         f"See {lineage}: a line for each balanced row, in order, then each test row, then each row left out."
     ]
+    if run.dataset.table.preparation.stacked:
+        paragraphs.append(
+            "It names each row's file and sheet, and numbers those sources. "
+            "Among the other parents, 17@2 is row 17 of source 2."
+        )
     unasked = run.dataset.moved((), makes_rows=len(run.resampled.made) > 0)
     for column_role in moved_columns(run):
         name = words.quoted(column_role.name)

@@ -8,12 +8,14 @@ import pyarrow.compute as pc
 
 from ..arrays import Floats, Ints, equal_nan, rank_within_key
 from ..caching import cached_property
+from ..files.lineage import IN_SOURCE
 from ..runs import Run
 from ..table.cells import Cells, Texts, join, replace_where
 from ..table.column import Column
 from ..table.reopened import COPY as COPY
 from ..table.reopened import MADE as MADE
 from ..table.reopened import REAL as REAL
+from ..table.table import Table
 
 _MAX_PARENTS_LISTED = 100
 """A cluster's centre can have thousands of parents, too many for one cell."""
@@ -155,7 +157,7 @@ class ExportRows:
         parents = resampled.training.real[parentage.shares.indices[is_other]]
         is_listed = rank_within_key(children) < _MAX_PARENTS_LISTED
 
-        row_numbers = pc.cast(pa.array(self.run.dataset.table.row_numbers[parents[is_listed]]), pa.string())
+        row_numbers = _row_references(self.run.dataset.table, parents[is_listed])
         listed_counts = np.bincount(children[is_listed], minlength=len(parentage))
         offsets = np.r_[0, np.cumsum(listed_counts)].astype(np.int32)
         texts = pc.binary_join(pa.ListArray.from_arrays(pa.array(offsets), row_numbers), " ")
@@ -165,3 +167,11 @@ class ExportRows:
         endings = pa.array([f" and {count} more" for count in unlisted_counts[is_cut]], pa.string())
         texts = replace_where(texts, is_cut, join(texts.filter(is_cut), endings))
         return replace_where(pa.repeat("", len(is_made)), is_made, texts)
+
+
+def _row_references(table: Table, rows: Ints) -> Texts:
+    """Row numbers. With several sources, each is followed by its source's number, as in 17@2."""
+    numbers = pc.cast(pa.array(table.row_numbers[rows]), pa.string())
+    if not table.preparation.stacked:
+        return numbers
+    return join(numbers, IN_SOURCE, pc.cast(pa.array(table.source_indices[rows] + 1), pa.string()))

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import IntEnum
 
 import numpy as np
 import pyarrow as pa
@@ -17,31 +16,20 @@ from ..files.sheet import Form, FormattedCells, OutputColumn, Sheet, StoredType
 from ..runs import Run, Scoring
 from ..table import naming
 from ..table.cells import Cells, Tag, join, number_texts
-from ..table.classes import LEFT_OUT, NO_CLASS
 from ..table.column import Column
 from ..table.fingerprints import row_fingerprints
 from ..table.reopened import ORIGINS, REAL
 from ..table.roles import ColumnRole
-from ..table.table import Source
+from ..table.table import Source, Table
 from .column_output import ColumnOutput, Rows
 from .filling import filler_rows
+from .lineage_rows import all_lines, left_out_rows, reason_texts, source_files
 from .rows import ExportRows, RealRows
 
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9]\d{0,8}")
 """A class name that loses nothing by being written as a number: no leading zero, and nine digits at most."""
 _PROBABILITY_DECIMALS = 9
 _PROBABILITY_FORMAT = "0.0%"
-
-
-class _Reason(IntEnum):
-    """Why a row of the file is in neither the balanced nor the test rows."""
-
-    NONE = 0
-    NO_CLASS = 1
-    CLASS_LEFT_OUT = 2
-    REMOVED = 3
-    AVERAGED = 4
-    NOT_REAL = 5
 
 
 def moved_columns(run: Run) -> list[ColumnRole]:
@@ -139,37 +127,23 @@ def lineage_sheet(shared: RunOutputs) -> Sheet:
     """A row for each balanced row, then for each test row, then for each row of the file that is in neither."""
     export_rows = shared.rows
     run = export_rows.run
-    table, classes, reopened = run.dataset.table, run.dataset.classes, run.dataset.table.reopened
+    table, classes = run.dataset.table, run.dataset.classes
     test = run.plan.split.test
-    reason_of_row = _reasons_for_leaving_out(run)
-    left_out = np.flatnonzero(reason_of_row != _Reason.NONE)
+    left_out, left_out_reasons = left_out_rows(run)
     unbalanced = np.r_[test, left_out]
     rows = RealRows(np.r_[export_rows.sources, unbalanced])
 
-    # The rows that a reopened export lost come last. They are not in the table, so they have no cells.
-    sizes = [len(export_rows), len(test), len(left_out) + len(reopened.left_out_numbers)]
+    # The lines after `rows` are for rows that are not in the table, so they have no cells.
+    lines = all_lines(export_rows, unbalanced, left_out_reasons)
+    sizes = [len(export_rows), len(test), len(lines.origins) - len(export_rows) - len(test)]
     parts = np.repeat(np.arange(len(lineage.PARTS), dtype=np.int8), sizes)
-    origins = np.r_[export_rows.origins, np.full(len(unbalanced), REAL, np.int8), reopened.left_out_origins]
-    row_numbers = np.r_[table.row_numbers[rows.sources], reopened.left_out_numbers]
-    reasons = np.r_[
-        np.full(len(rows) - len(left_out), _Reason.NONE, np.int8),
-        reason_of_row[left_out],
-        np.full(len(reopened.left_out_numbers), _Reason.NOT_REAL, np.int8),
-    ]
-    reason_texts = {
-        _Reason.NONE: lineage.FROM_UNDERSAMPLED if reopened.undersampled else "",
-        _Reason.NO_CLASS: "no class",
-        _Reason.CLASS_LEFT_OUT: "class left out",
-        _Reason.REMOVED: f"{lineage.REMOVED} {run.recipe.strategy}",
-        _Reason.AVERAGED: lineage.AVERAGED,
-        _Reason.NOT_REAL: "no real row of the earlier export",
-    }
     outputs = [
         _word_output("part", lineage.PARTS, parts),
-        _word_output("origin", ORIGINS, origins),
-        _number_output("source_row", row_numbers, table.source),
+        _word_output("origin", ORIGINS, lines.origins),
+        _number_output("source_row", lines.row_numbers, table.source),
         _other_parents_output(export_rows),
-        _word_output("reason", [reason_texts[reason] for reason in _Reason], reasons),
+        _word_output("reason", reason_texts(run), lines.reasons),
+        *_source_outputs(table, lines.source_indices),
     ]
     about_cells = []
     if classes.grouping:
@@ -226,16 +200,16 @@ def _fingerprint_output(shared: RunOutputs, unbalanced: RealRows) -> OutputColum
     return OutputColumn(lineage.FINGERPRINT, cells_of)
 
 
-def _reasons_for_leaving_out(run: Run) -> Ints:
-    """A `_Reason` for each row of the file."""
-    labels = run.dataset.classes.of_row
-    reasons = np.full(len(labels), _Reason.NONE, dtype=np.int8)
-    reasons[labels == NO_CLASS] = _Reason.NO_CLASS
-    reasons[labels == LEFT_OUT] = _Reason.CLASS_LEFT_OUT
-    removed = run.plan.split.training[~run.resampled.kept_mask]
-    averaged = run.plan.strategy.aim == "shrink" and len(run.resampled.made) > 0
-    reasons[removed] = _Reason.AVERAGED if averaged else _Reason.REMOVED
-    return reasons
+def _source_outputs(table: Table, source_indices: Ints) -> list[OutputColumn]:
+    """None for a table from one source."""
+    if not table.preparation.stacked:
+        return []
+    file, sheet, number = lineage.SOURCE_HEADER
+    return [
+        _word_output(file, source_files(table), source_indices),
+        _word_output(sheet, [source.sheet or "" for source in table.row_sources], source_indices),
+        _number_output(number, source_indices + 1, table.source),
+    ]
 
 
 def _other_parents_output(export_rows: ExportRows) -> OutputColumn:

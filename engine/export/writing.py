@@ -139,7 +139,7 @@ def export_run(
 
     written = {part: path for part, path in files.items() if part in writers}
     writers_by_path = {path: writers[part] for part, path in written.items()}
-    inputs = [run.dataset.table.source.path, *destination.inputs]
+    inputs = [*run.dataset.table.input_paths, *destination.inputs]
     save_all(writers_by_path, inputs, destination.overwrite, progress)
 
     if leftovers := _leftover_files(destination, written):
@@ -154,6 +154,6 @@ def export_scores(
     notes: list[str] = []
     sheet = sheets.scored_sheet(scoring, nominal_class=destination.suffix == ".arff")
     writer = _table_writer(sheet, destination.suffix, source, guard_formulas, notes, progress)
-    inputs = [source.path, scoring.trained_on.table.source.path, *destination.inputs]
+    inputs = [source.path, *scoring.trained_on.table.input_paths, *destination.inputs]
     save_all({destination.path: writer}, inputs, destination.overwrite, progress)
     return Exported({"rows": destination.path}, notes)

@@ -16,7 +16,7 @@ from ..table.cells import Cells
 from ..table.notices import Notice
 from ..table.table import Source, Table, understand
 from . import layout_notices
-from .headers import are_alike, name_key, name_keys
+from .headers import has_header, name_key, name_keys
 from .layout import Layout, find_layout
 from .raw_sheet import Merge, RawSheet
 
@@ -86,11 +86,7 @@ def _like_sheets(sheet: RawSheet, layout: Layout) -> tuple[str, ...]:
     if layout.header is None or not sheet.other_sheets:
         return ()
     names = set(name_keys(sheet.texts_in(layout.header)))
-    return tuple(
-        name
-        for name, top_rows in sheet.other_sheets.items()
-        if any(are_alike(set(name_keys(texts)), names) for texts in top_rows[:-1])
-    )
+    return tuple(name for name, top_rows in sheet.other_sheets.items() if has_header(top_rows, names))
 
 
 def _match_by_name(sheet: RawSheet, layout: Layout, header_names: list[str]) -> list[str]:

@@ -39,6 +39,11 @@ def are_alike(names: set[str], others: set[str]) -> bool:
     return len(names & others) > _MIN_SHARED_NAMES * max(len(names), len(others))
 
 
+def has_header(top_rows: list[list[str]], names: set[str]) -> bool:
+    """Whether one of a sheet's top rows is like these names, and has a row under it."""
+    return any(are_alike(set(name_keys(texts)), names) for texts in top_rows[:-1])
+
+
 def repeated_headers(judge: RowJudge, header: int, body: Ints) -> list[int]:
     """The rows that have the header's names, in any order or case, unless data could do so by chance."""
     names = set(name_keys(judge.sheet.texts_in(header)))

@@ -12,12 +12,16 @@ import pyarrow.csv
 
 from ..arrays import NO_ROWS, Ints, Mask
 from ..caching import cached_property
-from ..table.cells import Cells, Texts, matches
+from ..table.cells import Cells, Texts, join, matches
 from ..table.column import Column
 from ..table.reopened import ORIGINS, REAL
 from ..table.table import Table
 
 HEADER = ("part", "origin", "source_row", "other_parents", "reason")
+SOURCE_HEADER = ("source_file", "source_sheet", "source_number")
+"""These follow if the rows came from several files or sheets."""
+IN_SOURCE = "@"
+"""It stands between another parent's row number and its source's number."""
 PARTS = ("balanced", "test", "left out")
 BALANCED, TEST, LEFT_OUT = range(len(PARTS))
 COUNTED_AS = "counted_as"
@@ -79,12 +83,18 @@ class Lineage:
             return None
         return _parse_fingerprints(self._cells(FINGERPRINT).by_row())
 
+    @property
+    def _names_sources(self) -> bool:
+        return all(self.table.find(name) is not None for name in SOURCE_HEADER)
+
     def gives_reason(self, beginning: str) -> bool:
         return any(reason.startswith(beginning) for reason in self._cells("reason").texts.to_pylist())
 
     def parents_among(self, lines: Ints, is_real: Mask) -> tuple[Ints, Ints]:
         """For each of the lines, where its first and its second parent stand among them, or NOT_FOUND."""
         source_rows = self._cells("source_row").by_row().take(lines)
+        if self._names_sources:
+            source_rows = join(source_rows, IN_SOURCE, self._cells("source_number").by_row().take(lines))
         second_parents = pc.replace_substring_regex(self._cells("other_parents").by_row(), " .*", "")
         real_rows = source_rows.filter(is_real)
         positions = np.r_[np.flatnonzero(is_real), NOT_FOUND]  # So that NOT_FOUND picks itself.
@@ -94,9 +104,8 @@ class Lineage:
 
     @property
     def moved_columns(self) -> list[Column]:
-        return [
-            column for column in self.table.columns if column.name not in (*HEADER, COUNTED_AS, FINGERPRINT)
-        ]
+        ours = (*HEADER, *(SOURCE_HEADER if self._names_sources else ()), COUNTED_AS, FINGERPRINT)
+        return [column for column in self.table.columns if column.name not in ours]
 
 
 def first_fingerprints(path: Path) -> Ints:

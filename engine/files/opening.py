@@ -1,6 +1,8 @@
 """Opens any supported file, or pasted text, as a Table."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,11 +19,12 @@ from .declared import DeclaredTable, understand_declared
 from .decoding import Decoded, as_utf8
 from .delimited import read_delimited
 from .extraction import extract_table, unique_names
+from .headers import name_keys
 from .number_formats import ColumnFormats, SheetFormats
 from .orange import orange_table
 from .quoting import requote_pasted
 from .raw_sheet import RawSheet
-from .workbook import read_workbook
+from .workbook import read_like_sheets, read_workbook
 
 PASTED = "Pasted table"
 _PASTED_HEAD = 100_000
@@ -32,8 +35,34 @@ def open_table(origin: Path | str, asked: Reading, progress: Progress) -> Table:
     """Opens the file at a Path, or reads a str as pasted cells. Content decides the format, not the name."""
     name = origin.name if isinstance(origin, Path) else PASTED
     progress.step(f"Reading {name}")
-    try:
+    with _naming_failure(name):
         return _open(origin, name, asked, progress)
+
+
+def open_like_sheets(table: Table, progress: Progress) -> list[Table]:
+    """The other visible sheets of the table's workbook that have its columns, read with the same options."""
+    source = table.source
+    if source.path is None or source.format != "workbook" or len(source.sheets) < 2:
+        return []
+    header = set(name_keys(column.name for column in table.columns))
+    # The decimal mark and the day order may have been guessed, so each sheet shows its own.
+    reading = replace(source.reading, header_row=None, decimal=None, day_first=None)
+    with _naming_failure(source.name):
+        data = _file_bytes(source.path)
+        fresh = replace(source, sha256=hashlib.sha256(data).hexdigest(), like_sheets=(), reading=reading)
+        data, file_format = archives.unpacked(data, progress)
+        if file_format == "text":
+            return []
+        return [
+            _sheet_table(data, sheet, name, fresh, progress)
+            for sheet, name in read_like_sheets(data, reading.sheet, header, progress)
+        ]
+
+
+@contextmanager
+def _naming_failure(name: str) -> Iterator[None]:
+    try:
+        yield
     except UserError as error:
         raise type(error)(f"{words.quoted(name)} cannot be opened. {error}") from None
     except BaseException as error:
@@ -152,8 +181,12 @@ def _parquet_table(data: bytes, source: Source, progress: Progress) -> Table:
 
 def _workbook_table(data: bytes, source: Source, progress: Progress) -> Table:
     sheet, sheet_name, sheet_names = read_workbook(data, source.reading.sheet, progress)
+    return _sheet_table(data, sheet, sheet_name, replace(source, sheets=sheet_names), progress)
+
+
+def _sheet_table(data: bytes, sheet: RawSheet, sheet_name: str, source: Source, progress: Progress) -> Table:
     reading = replace(source.reading, sheet=sheet_name, separator=None, encoding=None)
-    source = replace(source, format="workbook", sheets=sheet_names, reading=reading)
+    source = replace(source, format="workbook", reading=reading)
     table, column_indices = extract_table(sheet, source, progress)
 
     formats = SheetFormats(data, sheet_name)

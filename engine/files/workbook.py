@@ -3,7 +3,8 @@
 import datetime
 import io
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
@@ -20,6 +21,7 @@ from ..progress import Progress, in_parallel
 from ..table import naming
 from ..table.cells import Cells, Tag, Texts, number_texts
 from . import workbook_checks, workbook_parts
+from .headers import has_header
 from .hidden import Hidden, hidden_in_ods, hidden_in_xls
 from .raw_sheet import Merge, RawSheet
 
@@ -28,6 +30,8 @@ _ABOUT_THE_DATA = re.compile(
     re.IGNORECASE,
 )
 _SHEETS_LISTED = 12
+SHEET_CHOICE_NOTE = "Read the sheet"
+"""How the note on the sheets that were passed over begins."""
 
 # Choosing the sheet that holds the data.
 _ROWS_JUDGED = 50
@@ -77,23 +81,41 @@ def read_workbook(
     data: bytes, asked_sheet: str | None, progress: Progress
 ) -> tuple[RawSheet, str, tuple[str, ...]]:
     """The cells of the sheet that holds the data, that sheet's name, and the names of all."""
-    try:
-        candidates, names = _load_candidates(data, asked_sheet, progress)
-    except (calamine.PasswordError, calamine.CalamineError, *workbook_parts.DAMAGE) as error:
-        raise _explain_failure(data, error) from None
+    with _explaining_failure(data):
+        book, names, visible = _open_book(data)
+        wanted = (match_sheet(asked_sheet, names),) if asked_sheet else (visible or names)
+        candidates = [_load_sheet(book, data, name, progress) for name in wanted]
     if not candidates:
         raise UserError("It has no worksheet. Choose a workbook with a table in it.")
     chosen = _data_sheet(candidates)
-    sheet = _raw_sheet(chosen, progress)
-    hidden, notes = _what_calamine_omits(data, chosen.name, sheet, progress)
+    sheet = _whole_sheet(chosen, data, progress)
     other_sheets = {
         other.name: _top_rows(other) for other in candidates if other is not chosen and other.height
     }
+    notes = list(sheet.notes)
     if other_sheets:
         notes.append(
-            f"Read the sheet {words.quoted(chosen.name)}, and passed over {words.names(other_sheets)}."
+            f"{SHEET_CHOICE_NOTE} {words.quoted(chosen.name)}, and passed over {words.names(other_sheets)}."
         )
-    return replace(sheet, notes=notes, hidden=hidden, other_sheets=other_sheets), chosen.name, names
+    return replace(sheet, notes=notes, other_sheets=other_sheets), chosen.name, names
+
+
+def read_like_sheets(
+    data: bytes, own_sheet: str | None, header: set[str], progress: Progress
+) -> Iterator[tuple[RawSheet, str]]:
+    """Each other visible sheet that has these names for a header, with its own name. Each is parsed once."""
+    with _explaining_failure(data):
+        book, _, visible = _open_book(data)
+        for name in (name for name in visible if name != own_sheet):
+            sheet = _load_sheet(book, data, name, progress)
+            if sheet.height and has_header(_top_rows(sheet), header):
+                yield _whole_sheet(sheet, data, progress), name
+
+
+def _whole_sheet(loaded: calamine.CalamineSheet, data: bytes, progress: Progress) -> RawSheet:
+    sheet = _raw_sheet(loaded, progress)
+    hidden, notes = _what_calamine_omits(data, loaded.name, sheet, progress)
+    return replace(sheet, notes=notes, hidden=hidden)
 
 
 def _top_rows(sheet: calamine.CalamineSheet) -> list[list[str]]:
@@ -123,24 +145,32 @@ def _what_calamine_omits(
     return hidden, formulas.notes(part)
 
 
-def _load_candidates(
-    data: bytes, asked_sheet: str | None, progress: Progress
-) -> tuple[list[calamine.CalamineSheet], tuple[str, ...]]:
-    """The sheets that may hold the data, and the names of all."""
+def _open_book(data: bytes) -> tuple[calamine.CalamineWorkbook, tuple[str, ...], tuple[str, ...]]:
+    """The workbook, the names of its sheets, and those of the visible ones."""
     workbook_checks.check_unpacked_size(data)
     workbook_checks.check_ods_extent(data)
     book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
     worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
     names = tuple(sheet.name for sheet in worksheets)
     visible = tuple(sheet.name for sheet in worksheets if sheet.visible == calamine.SheetVisibleEnum.Visible)
-    wanted = (match_sheet(asked_sheet, names),) if asked_sheet else (visible or names)
+    return book, names, visible
+
+
+def _load_sheet(
+    book: calamine.CalamineWorkbook, data: bytes, name: str, progress: Progress
+) -> calamine.CalamineSheet:
+    progress.check()
+    workbook_checks.check_xlsx_extent(data, name)
     is_ods = workbook_parts.ods_content(data) is not None
-    candidates = []
-    for name in wanted:
-        progress.check()
-        workbook_checks.check_xlsx_extent(data, name)
-        candidates.append(book.get_sheet_by_name(name, load_merged_cells=not is_ods))
-    return candidates, names
+    return book.get_sheet_by_name(name, load_merged_cells=not is_ods)
+
+
+@contextmanager
+def _explaining_failure(data: bytes) -> Iterator[None]:
+    try:
+        yield
+    except (calamine.PasswordError, calamine.CalamineError, *workbook_parts.DAMAGE) as error:
+        raise _explain_failure(data, error) from None
 
 
 def _explain_failure(data: bytes, error: Exception) -> UserError:

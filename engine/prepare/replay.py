@@ -6,15 +6,22 @@ from typing import Any
 
 from ..errors import UserError
 from ..progress import Progress
-from ..steps import Step
+from ..steps import AllSheets, Append, LookUp, OwnTestFile, OwnTestRows, Step
 from ..table.preparation import AppliedStep
 from ..table.table import Table
+from . import lookup, own_test, stacking
 from .sources import Sources
 
 Applier = Callable[[Any, Table, Sources, Progress], tuple[Table, AppliedStep]]
 """Takes a step of its own kind. It raises UserError if the step cannot be applied."""
 
-_APPLIERS: dict[type, Applier] = {}
+_APPLIERS: dict[type, Applier] = {
+    Append: stacking.append,
+    AllSheets: stacking.all_sheets,
+    LookUp: lookup.look_up,
+    OwnTestFile: own_test.mark_file,
+    OwnTestRows: own_test.mark_rows,
+}
 
 
 class StepError(UserError):

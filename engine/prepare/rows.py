@@ -31,12 +31,10 @@ def keep_rows(table: Table, rows: Mask | Ints) -> Table:
 
 def _take(table: Table, column: Column, rows: Ints) -> Column:
     """Numbers, dates and codes keep their meaning. Words are read again: those that are left may be numbers."""
-    cells = column.cells.take(rows)
+    taken = column.take(rows)
+    cells = taken.cells
     if column.code:
-        return replace(column, cells=cells, by_level=read_categories(cells, ordered=True))
-    if column.measured:
-        by_level = np.empty(len(cells.texts))
-        by_level[cells.codes] = column.values(rows)
-        if not np.isnan(by_level).all():
-            return replace(column, cells=cells, by_level=by_level)
+        return replace(taken, by_level=read_categories(cells, ordered=True))
+    if column.measured and not np.isnan(taken.by_level).all():
+        return taken
     return table.read_cells(column, cells)

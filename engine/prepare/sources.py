@@ -1,16 +1,21 @@
 """The tables that a recipe reads, as they were read."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import UserError
+from ..files.opening import open_like_sheets
 from ..files.reopening import open_real_rows
+from ..files.workbook import SHEET_CHOICE_NOTE
 from ..progress import Progress
 from ..recipe import Reading
 from ..table.table import Table
 
 SourceKey = tuple[str | None, str | None]
 """A file and a sheet, as a step names them."""
+_LIKE_SHEET_MARK = "*"
+"""In a key, it precedes a sheet that no step names. A sheet's own name cannot hold it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,5 +30,44 @@ class Sources:
             path = Path(file) if file else self.main.source.path
             if path is None:
                 raise UserError("Pasted cells have no other sheets. Choose a file.")
+            if not path.exists():
+                raise UserError(f"The file {path} is missing. Put it back, or choose another for this step.")
             self.others[file, sheet] = open_real_rows(path, Reading(sheet=sheet), progress)
         return self.others[file, sheet]
+
+    def like_sheets(self, progress: Progress) -> list[Table]:
+        """The other sheets of the opened file that have its columns."""
+        if not any(map(is_like_sheet, self.others)):
+            for table in self._read_like_sheets(progress):
+                self.others[None, f"{_LIKE_SHEET_MARK}{table.source.reading.sheet}"] = table
+        return [table for key, table in list(self.others.items()) if is_like_sheet(key)]
+
+    def _read_like_sheets(self, progress: Progress) -> list[Table]:
+        return open_like_sheets(self.main, progress)
+
+
+def is_like_sheet(key: SourceKey) -> bool:
+    """Whether the table was read for an `AllSheets` step."""
+    _, sheet = key
+    return sheet is not None and sheet.startswith(_LIKE_SHEET_MARK)
+
+
+def having_read(table: Table, others: Sequence[Table]) -> Table:
+    """The table, no longer saying that these sheets of its own file were passed over."""
+    source = table.source
+    sheets = [other.source.reading.sheet for other in others if other.source.sha256 == source.sha256]
+    if not sheets:
+        return table
+    return replace(
+        table,
+        source=replace(
+            source, like_sheets=tuple(sheet for sheet in source.like_sheets if sheet not in sheets)
+        ),
+        layout_notes=tuple(note for note in table.layout_notes if not note.startswith(SHEET_CHOICE_NOTE)),
+    )
+
+
+def notes_on_reading(other: Table, table: Table) -> list[str]:
+    """What was passed over in reading another table for this one."""
+    notes = [*(notice.text for notice in other.notices), *other.layout_notes]
+    return [f"In {other.title_beside(table)}: {note}" for note in notes]

@@ -30,6 +30,9 @@ class _StoredSources(Sources):
         require((file, sheet) in self.others, "the list of tables")
         return self.others[file, sheet]
 
+    def _read_like_sheets(self, progress: Progress) -> list[Table]:
+        return []
+
 
 @contextmanager
 def refusing_damage(path: Path) -> Iterator[None]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from .. import PROJECT_SUFFIX, words
 from ..errors import UserError
 from ..files.saving import check_targets, save_all
-from ..prepare.sources import SourceKey, Sources
+from ..prepare.sources import SourceKey, Sources, is_like_sheet
 from ..progress import Progress
 from ..recipe import Recipe
 from ..runs import Run
@@ -23,9 +23,8 @@ from .tables import pack_table
 
 
 def _is_read_by(steps: Sequence[Step], key: SourceKey) -> bool:
-    file, _ = key
-    if file is None and any(isinstance(step, AllSheets) for step in steps):
-        return True
+    if is_like_sheet(key):
+        return any(isinstance(step, AllSheets) for step in steps)
     return any(
         (step.file, step.sheet) == key for step in steps if isinstance(step, Append | LookUp | OwnTestFile)
     )

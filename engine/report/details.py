@@ -9,6 +9,7 @@ from ..runs import Run
 from . import figures
 from .blocks import Block, Bullets, Cell, Listing, Section, Text, TextTable
 from .figures import with_interval
+from .preparing import source_rows
 from .settings import settings_table
 from .tables import confusion_table, result_titles, shown_results
 
@@ -75,17 +76,15 @@ def rules_kept(run: Run) -> Section:
 
 
 def how_to_repeat(run: Run) -> Section:
-    source = run.dataset.table.source
-    sheet = source.reading.sheet
+    table = run.dataset.table
     inputs = [
-        ["File", f"{source.name}, sheet {sheet}" if sheet else source.name],
-        ["SHA-256", source.sha256],
+        *source_rows(table),
         ["Versions", ", ".join(f"{name} {version}" for name, version in run.versions.items())],
     ]
     recipe_on_one_line = json.dumps(json.loads(run.recipe.to_json()), ensure_ascii=False)
     blocks: list[Block] = [
         Text("The same file, recipe and versions give the same rows and scores. The recipe is below."),
         TextTable(["Input", ""], inputs, text_columns=2),
-        Listing(recipe_on_one_line, settings_table(run.recipe, len(run.plan.before))),
+        Listing(recipe_on_one_line, settings_table(run.recipe, len(run.plan.before), table.preparation)),
     ]
     return Section("To repeat this", blocks, detail=True)

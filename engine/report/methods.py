@@ -31,7 +31,7 @@ _BAGGED_MODELS = {"tree": "decision trees", "linear": "logistic regressions", "n
 
 
 def methods_section(run: Run) -> Section:
-    sentences = [*_data(run), *_columns(run), *_split(run), *_strategy(run)]
+    sentences = [*_preparation(run), *_data(run), *_columns(run), *_split(run), *_strategy(run)]
     if evaluation := run.scored:
         sentences += [
             *_model(run, evaluation),
@@ -60,6 +60,14 @@ def _sources(run: Run) -> list[Citation]:
 def _by_class(run: Run, figures: list[str]) -> str:
     pairs = zip(figures, run.dataset.classes.names, strict=True)
     return words.listing((f"{figure} {words.quoted(name)}" for figure, name in pairs), _MAX_LISTED)
+
+
+def _preparation(run: Run) -> list[str]:
+    table = run.dataset.table
+    steps = [f"({number}) {line}" for number, line in enumerate(table.preparation.lines, 1)]
+    if not steps:
+        return []
+    return [f"We read {words.count(table.rows_read)}, and prepared them as follows.", *steps]
 
 
 def _data(run: Run) -> list[str]:
@@ -108,7 +116,9 @@ def _split(run: Run) -> list[str]:
     share = words.percent(len(split.test) / (len(split.test) + len(split.training)))
     test = f"{words.count(len(split.test))} ({share})"
     training = f"{len(split.training):,}"
-    if recipe.test_latest:
+    if run.dataset.table.preparation.is_test is not None:
+        sentence = f"We used a predefined test set of {test}, leaving {training} for training."
+    elif recipe.test_latest:
         sentence = f"We held out the latest {test} as a test set, leaving {training} for training."
     else:
         sentence = (

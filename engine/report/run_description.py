@@ -67,14 +67,16 @@ def reconciliation(run: Run) -> str:
     kept = int(run.resampled.kept_mask.sum())
     test = len(run.plan.split.test)
     removed = len(run.plan.split.training) - kept
-    left_out = read - kept - test - removed
+    by_steps = run.dataset.table.preparation.rows_removed
+    left_out = read - kept - test - removed - by_steps
     copies = len(run.resampled.copies)
     made = len(run.resampled.made)
     balanced = words.count(kept + copies + made, "balanced row")
 
-    rows_read = (
-        f"{read:,} rows read = {kept:,} kept + {test:,} test + {removed:,} removed + {left_out:,} left out."
-    )
+    terms = [f"{kept:,} kept", f"{test:,} test", f"{removed:,} removed", f"{left_out:,} left out"]
+    if by_steps:
+        terms.append(f"{by_steps:,} removed by steps")
+    rows_read = f"{read:,} rows read = {' + '.join(terms)}."
     if copies and made:
         rows_written = f"{kept:,} kept + {copies:,} copied and {made:,} new = {balanced}."
     elif copies:

@@ -17,6 +17,7 @@ from .comparison import comparison_section
 from .evidence import evidence_section
 from .methods import methods_section
 from .other_tool import other_tool_section
+from .preparing import steps_section
 from .run_description import reconciliation, run_title
 from .table_one import table_one_section
 from .tables import class_counts_table, shown_results
@@ -38,6 +39,8 @@ def build_report(run: Run) -> Report:
     sections = opening_sections(run)
     if evaluation and run.profiles:
         sections.append(who_section(run, evaluation, run.profiles))
+    if run.dataset.table.preparation.applied:
+        sections.append(steps_section(run.dataset.table))
     sections.append(_rows(run))
     if evaluation:
         sections += [_threshold(run, evaluation), _probabilities(run, evaluation)]

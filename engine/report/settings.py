@@ -8,11 +8,13 @@ from ..models import metrics
 from ..models.catalogue import MODELS
 from ..recipe import Recipe, ratio_label
 from ..sampling.registry import STRATEGIES
+from ..table.preparation import Preparation
 from . import figures
 from .blocks import Cell, TextTable
 
 _TITLES = {
     "reading": "Reading the file",
+    "steps": "Step",
     "kinds": "Kind of column",
     "roles": "Use of column",
     "keep": "Kept in the data",
@@ -37,9 +39,12 @@ _TITLES = {
 _NOT_SETTINGS = ("format", "seen_columns", "seen_classes")
 
 
-def settings_table(recipe: Recipe, n_classes: int) -> TextTable:
+def settings_table(recipe: Recipe, n_classes: int, preparation: Preparation) -> TextTable:
     """Settings that are unset, or that this run has no use for, are left out."""
     settings = _by_name(recipe)
+    settings["steps"] = {str(number): step.sentence for number, step in enumerate(preparation.applied, 1)}
+    if preparation.is_test is not None:
+        del settings["test_share"], settings["test_latest"]
     settings["strategy"] = STRATEGIES[recipe.strategy].title
     settings["ratio"] = ratio_label(recipe.ratio, n_classes)
     titles = _TITLES if n_classes == 2 else _TITLES | {"ratio": "Smallest class, beside the largest"}

@@ -11,6 +11,7 @@ from .blocks import Block, Section, Text
 from .figures import EFFECT_TONES
 from .next_step import next_step
 from .other_tool import other_tool_answer
+from .preparing import own_test_warnings
 
 _ANSWERS = {
     "helped": "Rebalancing helped, even compared with moving the threshold.",
@@ -64,7 +65,11 @@ def verdict_on(run: Run) -> Verdict:
         lead=tuple(lead),
         summary=tuple(facts),
         findings=tuple(evidence.findings(run, evaluation)) if evaluation else (),
-        warnings=(*run.dataset.table.reopened.warnings, *doubts.suspect_warnings(run)),
+        warnings=(
+            *run.dataset.table.reopened.warnings,
+            *own_test_warnings(run),
+            *doubts.suspect_warnings(run),
+        ),
         next_step=next_step(run),
     )
 

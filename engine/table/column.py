@@ -1,6 +1,6 @@
 """A column: its cells, and the value that each one stands for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -24,8 +24,8 @@ _MAX_NUMBERS_SEARCHED = 100_000
 
 
 class CellFormats(Protocol):
-    def at(self, row_numbers: Ints) -> tuple[list[str], Ints]:
-        """Some number formats, and for each of these rows of the sheet the index of its own."""
+    def at(self, row_keys: Ints, /) -> tuple[list[str], Ints]:
+        """Some number formats, and for each of these rows, given by `Table.row_keys`, the index of its own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +49,13 @@ class Column:
 
     def values(self, rows: Ints | slice = slice(None)) -> Floats:
         return self.by_level[self.cells.codes[rows]]
+
+    def take(self, rows: Ints) -> "Column":
+        """Those rows, with the values that they have now."""
+        cells = self.cells.take(rows)
+        by_level = np.empty(len(cells.texts))
+        by_level[cells.codes] = self.values(rows)
+        return replace(self, cells=cells, by_level=by_level)
 
     @cached_property
     def blanks(self) -> int:

@@ -13,7 +13,7 @@ from ..errors import UserError
 from ..progress import Progress, in_parallel
 from ..recipe import Kind, Recipe
 from . import naming
-from .classes import Classes, find_classes
+from .classes import LEFT_OUT, Classes, find_classes
 from .column import Column
 from .leaks import LeakCheck
 from .notices import Notice, stray_notice, target_notice, use_notice
@@ -145,6 +145,8 @@ def guess_column(table: Table, kinds: dict[int, Kind], index: int) -> ColumnRole
     """The role that one column suggests by itself. `kinds` holds the user's choices, by column index."""
     if table.columns[index].name == table.reopened.weight_column:
         return ColumnRole(table.columns[index], "ignored", "It holds an export's class weights.", "always")
+    if table.columns[index].name in table.preparation.test_markers:
+        return ColumnRole(table.columns[index], "ignored", "It marks the test rows.")
     if index in kinds:
         return guess_role(table.read_as(index, kinds[index]))
     column = table.columns[index]
@@ -164,6 +166,24 @@ def guess_roles(table: Table, recipe: Recipe, progress: Progress) -> list[Column
     return list(in_parallel(guess, range(len(table.columns)), progress))
 
 
+def _in_training(table: Table, guesses: list[ColumnRole]) -> list[ColumnRole]:
+    """The user's own test rows have no say in a guess."""
+    is_test = table.preparation.is_test
+    if is_test is None or is_test.all():
+        return guesses
+    rows = np.flatnonzero(~is_test)
+    return [replace(guess, column=guess.column.take(rows)) for guess in guesses]
+
+
+def _training_classes(table: Table, classes: Classes) -> Classes:
+    """Without the user's own test rows, unless some class has no others."""
+    is_test = table.preparation.is_test
+    if is_test is None:
+        return classes
+    in_training = replace(classes, of_row=np.where(is_test, LEFT_OUT, classes.of_row))
+    return in_training if in_training.counts.all() else classes
+
+
 def prepare(table: Table, recipe: Recipe, progress: Progress) -> Dataset:
     if not len(table):
         raise UserError(
@@ -174,10 +194,10 @@ def prepare(table: Table, recipe: Recipe, progress: Progress) -> Dataset:
     progress.step("Checking the columns")
     guesses = guess_roles(table, recipe, progress)
     named = recipe.target or table.declared_target
-    found = TargetGuess(table.index_of(named)) if named else guess_target(guesses)
+    found = TargetGuess(table.index_of(named)) if named else guess_target(_in_training(table, guesses))
     target = found.index
     classes = find_classes(guesses[target].column, recipe)
-    leak_check = LeakCheck(classes)
+    leak_check = LeakCheck(_training_classes(table, classes))
     chosen_roles = {table.index_of(name): role for name, role in recipe.roles.items()}
     for name in (*recipe.keep, *recipe.drop):
         table.index_of(name)  # Refuses a name that the table lacks.

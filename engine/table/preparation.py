@@ -3,7 +3,17 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
+from .. import words
 from ..arrays import Ints, Mask
+
+_ROW_NUMBER_BITS = 32
+
+
+def row_keys(source_indices: Ints, row_numbers: Ints) -> Ints:
+    """One number for a row's source and its number there. In the first source, that is the row number."""
+    return (source_indices.astype(np.int64) << _ROW_NUMBER_BITS) + row_numbers
 
 
 @dataclass(frozen=True)
@@ -24,6 +34,18 @@ class RowSource:
     path: Path | None
     sha256: str
 
+    def is_same_as(self, other: "RowSource") -> bool:
+        """By content, so a copy under another name counts too."""
+        return (self.sha256, self.sheet) == (other.sha256, other.sheet)
+
+    def title_beside(self, own: "RowSource") -> str:
+        """For a sentence. A sheet of the table's own file needs no file name."""
+        if self.sheet is None:
+            return words.quoted(self.file)
+        if self.sha256 == own.sha256:
+            return f"the sheet {words.quoted(self.sheet)}"
+        return f"the sheet {words.quoted(self.sheet)} of {words.quoted(self.file)}"
+
 
 @dataclass(frozen=True, eq=False)
 class RemovedRows:
@@ -31,6 +53,8 @@ class RemovedRows:
     """The index of the step that removed them."""
     row_numbers: Ints
     source_indices: Ints
+    origins: Ints | None = None
+    """For the rows of a stacked export that were not real: what they were."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +70,19 @@ class Preparation:
     removed: tuple[RemovedRows, ...] = ()
     is_test: Mask | None = None
     """The user's own test rows, if a step marks any."""
+    test_markers: tuple[str, ...] = ()
+    """The columns that marked them."""
+    looked_up: tuple[RowSource, ...] = ()
+    """The sources that columns came from."""
+
+    @property
+    def lines(self) -> list[str]:
+        """Each step in words, with its effect."""
+        return [f"{step.sentence} ({step.effect})." for step in self.applied]
+
+    @property
+    def notes(self) -> list[str]:
+        return [note for step in self.applied for note in step.notes]
 
     @property
     def rows_removed(self) -> int:

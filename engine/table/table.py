@@ -21,7 +21,8 @@ from .column import Column
 from .dates import DateSpelling
 from .kinds import ColumnProfile, Locale
 from .notices import Notice, like_sheets_notice
-from .preparation import Preparation, RowSource
+from .numbers import NumberSpelling
+from .preparation import Preparation, RowSource, row_keys
 from .reopened import Reopened
 
 _COLUMNS_LISTED = 12
@@ -86,6 +87,28 @@ class Table:
         return np.zeros(len(self), dtype=np.int32) if indices is None else indices
 
     @cached_property
+    def row_keys(self) -> Ints:
+        """In ascending order, and different for each row."""
+        return row_keys(self.source_indices, self.row_numbers)
+
+    @property
+    def input_paths(self) -> list[Path | None]:
+        """Every file that was read for it."""
+        return [source.path for source in (*self.row_sources, *self.preparation.looked_up)]
+
+    def title_beside(self, other: "Table") -> str:
+        return self.row_sources[0].title_beside(other.row_sources[0])
+
+    def rows_in_words(self, rows: Ints) -> str:
+        """Such as "rows 4 and 17". With several sources, each row's is named."""
+        if not self.preparation.stacked:
+            return words.row_list(self.row_numbers[rows].tolist())
+        sources = self.row_sources
+        titles = [source.title_beside(sources[0]) for source in sources]
+        pairs = zip(self.row_numbers[rows].tolist(), self.source_indices[rows].tolist(), strict=True)
+        return words.listing(f"row {number} of {titles[index]}" for number, index in pairs)
+
+    @cached_property
     def _index_by_key(self) -> dict[str, int]:
         return {naming.key_of(column.name): index for index, column in enumerate(self.columns)}
 
@@ -103,7 +126,7 @@ class Table:
         for column in self.columns:
             column_notes += [value_notes.spelling_note(column), *value_notes.assumption_notes(column)]
             column_notes.append(_strays_note(column))
-        return (*announced, *self.layout_notes, *filter(None, column_notes))
+        return (*announced, *self.layout_notes, *self.preparation.notes, *filter(None, column_notes))
 
     def find(self, name: str) -> int | None:
         return self._index_by_key.get(naming.key_of(name))
@@ -131,12 +154,29 @@ class Table:
 
     def read_cells(self, column: Column, cells: Cells, kind: Kind | None = None) -> Column:
         """The column with these cells, read as `kind`, or else as the kind that fits them."""
-        reading = self.source.reading
-        locale = Locale(reading.decimal or ".", bool(reading.day_first))
         # A name can tell that texts are versions, which must not overrule the user's choice.
         profile = kinds.profile_column(cells, "" if kind else column.name)
-        reread = kinds.read_column(column.name, cells, profile, locale, kind)
+        reread = kinds.read_column(column.name, cells, profile, self.locale_of(column), kind)
         return replace(reread, sheet_format=column.sheet_format, stored_type=column.stored_type)
+
+    def locale_of(self, column: Column) -> Locale:
+        """The column's own decimal mark or day order, and otherwise the file's."""
+        reading, spelling = self.source.reading, column.spelling
+        decimal = spelling.decimal if isinstance(spelling, NumberSpelling) else reading.decimal
+        day_first = spelling.day_first if isinstance(spelling, DateSpelling) else reading.day_first
+        return Locale(decimal or ".", bool(day_first))
+
+    def doubting(self, names: Sequence[str]) -> "Table":
+        """The table in which just these columns rest on a guess at the decimal mark or the day order."""
+        still_doubtful = any(name in self.doubtful_columns for name in names)
+        doubts = list(self.doubts) if still_doubtful else []
+        for name in (name for name in names if name not in self.doubtful_columns):
+            spelling = self.columns[self.index_of(name)].spelling
+            if isinstance(spelling, DateSpelling):
+                doubts.append(_order_doubt([name], spelling.day_first))
+            elif isinstance(spelling, NumberSpelling):
+                doubts.append(_decimal_doubt([name], spelling.decimal))
+        return replace(self, doubts=tuple(doubts), doubtful_columns=tuple(names))
 
 
 def understand(

@@ -122,7 +122,7 @@ class DataPage(QWidget):
         all_rows = RealRows(np.arange(len(table)))
         columns = [column_role.column for column_role in state.column_roles]
         classes = dataset.classes if dataset else None
-        self.rows.show_table(Browsable(all_rows, columns, table.row_numbers, classes))
+        self.rows.show_table(Browsable(all_rows, columns, table, classes))
         self.summary.setText(what_was_read(table))
         self.tabs.setTabText(_COLUMNS_TAB, f"Columns ({len(columns):,})")
         self._show_notes(dataset.notes if dataset else (*table.doubts, *table.notes))

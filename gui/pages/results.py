@@ -54,7 +54,7 @@ class Result:
 
 
 def _browsable(run: Run, rows: RealRows | ExportRows) -> Browsable:
-    return Browsable(rows, data_columns(run), run.dataset.table.row_numbers, run.dataset.classes)
+    return Browsable(rows, data_columns(run), run.dataset.table, run.dataset.classes)
 
 
 class ResultsPage(QWidget):

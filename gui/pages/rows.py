@@ -49,8 +49,8 @@ class BalancedRows(QWidget):
         if not is_made:
             return
         parents = self._export_rows.parents(export_row)
-        row_numbers = self._table.row_numbers[parents].tolist()
-        self._title.setText(f"This row was made from {words.row_list(row_numbers)}.")
+        row_numbers = self._table.prepared.row_numbers[parents].tolist()
+        self._title.setText(f"This row was made from {self._table.prepared.rows_in_words(parents)}.")
 
         header = ["Column", "New row", *(f"Row {number}" for number in row_numbers[:_MAX_PARENTS_SHOWN])]
         grid_rows = []

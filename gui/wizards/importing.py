@@ -141,7 +141,7 @@ class ImportDialog(QDialog):
         self.table = table
         self._offer(table)
         shown = np.arange(min(len(table), _PREVIEW_ROWS))
-        self.preview.show_rows(Browsable(RealRows(shown), table.columns, table.row_numbers), shown)
+        self.preview.show_rows(Browsable(RealRows(shown), table.columns, table), shown)
         doubts = " ".join(table.doubts)
         show_if_text(self.message, f"{doubts} Is that right?" if doubts else "")
         notes = [words.shorten(note, _NOTE_LENGTH) for note in table.notes[:_NOTES_SHOWN]]

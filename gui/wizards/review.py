@@ -67,6 +67,7 @@ class ReviewPage(DraftPage):
         self.hold_out.clicked.connect(lambda: draft.edit(test_share=self._test_percent))
         self.use_all = QRadioButton()
         self.use_all.clicked.connect(lambda: draft.edit(test_share=0))
+        self.own_test_rows = label()
         self.goal = GoalEditor(lambda goal: draft.edit(goal=goal))
         self.suspects = SuspectBanner(draft)
         self.unmet = CountsBanner(draft)
@@ -79,6 +80,7 @@ class ReviewPage(DraftPage):
         questions = column(
             self.hold_out,
             self.use_all,
+            self.own_test_rows,
             label("What matters most to you?", "strong"),
             self.goal,
             label("What will happen", "strong"),
@@ -150,6 +152,15 @@ class ReviewPage(DraftPage):
         self.use_all.setText(f"Balance all {row_count:,} rows, and estimate the scores by cross-validation")
         chosen = self.hold_out if self.draft.recipe.test_share else self.use_all
         chosen.setChecked(True)
+
+        has_own = self.draft.state.table.preparation.is_test is not None
+        for choice in (self.hold_out, self.use_all, self.share):
+            choice.setVisible(not has_own)
+        self.own_test_rows.setVisible(has_own)
+        self.own_test_rows.setText(
+            f"Your own test rows are used: {len(split.training) if split else 0:,} rows to balance, "
+            f"{actual_count:,} to test on. To pick them another way, remove that step from the data."
+        )
 
     def _show_options(self, recipe: Recipe) -> None:
         self.goal.show_goal(recipe.goal)

@@ -50,6 +50,9 @@ class SplitChoice(Choice):
         splits: dict[_Split, str] = {(None, None): "At random, keeping the class shares"}
         splits |= {(None, name): f"The latest rows by {name}" for name in date_names}
         splits |= {(name, None): f"Whole groups of {name}" for name in group_names}
+        if self._draft.state.table.preparation.is_test is not None:
+            splits = {(None, None): "Your own test rows"}
+            splits |= {(name, None): f"Your own, and no training on their {name}" for name in group_names}
         splits.setdefault(current, "As in the recipe")
         self.offer(splits)
         self.select(current)

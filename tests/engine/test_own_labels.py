@@ -75,7 +75,7 @@ def test_weights_and_lineage_follow_the_own_label(run):
 @pytest.mark.parametrize("wanted", [Arrangement(label=COMMON), Arrangement(search="no")])
 def test_browsing_follows_the_own_label(run, wanted):
     export_rows = ExportRows.of(run)
-    table = Browsable(export_rows, data_columns(run), run.dataset.table.row_numbers, run.dataset.classes)
+    table = Browsable(export_rows, data_columns(run), run.dataset.table, run.dataset.classes)
     shown = arrange(table, wanted, Progress())
     assert len(shown) == 60
     assert not made_from_common(export_rows)[shown].any()

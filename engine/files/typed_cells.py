@@ -17,8 +17,6 @@ import pyarrow.compute as pc
 
 from .. import limits
 from ..arrays import Floats, Ints, Mask
-from ..files.number_formats import GENERAL
-from ..files.sheet import FormattedCells
 from ..table import dates, naming, numbers
 from ..table.cells import Cells, Tag, Texts, matches, number_texts, raw_bytes, to_mask
 from ..table.column import Column, Spelling
@@ -26,6 +24,8 @@ from ..table.dates import DateSpelling
 from ..table.durations import DurationSpelling
 from ..table.kinds import stray_levels
 from ..table.numbers import NumberSpelling
+from .number_formats import GENERAL
+from .sheet import FormattedCells
 
 _DIGITS_TO_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 _NUMERAL_SHAPE = re.compile(r"(?P<sign>[-+]?)(?P<whole>0*)(?P<fraction>\.0*)?(?:[eE](?P<power>[-+]?0+))?")
