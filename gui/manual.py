@@ -10,6 +10,7 @@ from gui.widgets import row
 DOCS = RESOURCES.parent / "docs"
 PAGES = {
     "Walk-through": "walkthrough.md",
+    "Preparing the data": "preparing.md",
     "Choosing a strategy": "strategies.md",
     "Reading the report": "report.md",
     "Files and limits": "files.md",
