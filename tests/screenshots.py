@@ -50,6 +50,7 @@ def main(settings):
     app.finish()
     save("comparison", window)
     window.runner.shut_down()
+    window.projects.close()
 
 
 if __name__ == "__main__":

@@ -85,7 +85,7 @@ def main(large, workbook, everyday, folder):
     theme.follow_system(qt)
     keep_window_responsive(qt)
     dialogs.may_replace = lambda *_: True
-    QMessageBox.exec = lambda question: question.buttons()[0].click()
+    QMessageBox.exec = lambda box: (box.button(box.StandardButton.Discard) or box.buttons()[0]).click()
     app = Driver(MainWindow())
     app.window.show()
     pause(0.1)
@@ -115,7 +115,7 @@ def main(large, workbook, everyday, folder):
         with timed(f"1,000,000 rows: cancel {strategy} after {wait} s, until the work stops"):
             click(app.window.cancel_button)
             wait_until(lambda: threading.active_count() == 1)
-    app.window.runner.shut_down()
+    app.window.close()
 
 
 if __name__ == "__main__":
