@@ -87,6 +87,8 @@ class Convention:
     locale: Locale
     date_spelling: DateSpelling | None
     """For dates that must be rewritten."""
+    percent_spelling: NumberSpelling | None
+    """For a workbook's numbers among written percentages, where a bare 1.5 could be 1.5% or 150%."""
     is_guessed: bool
     """Whether some cells are read in this locale with no evidence."""
 
@@ -112,7 +114,17 @@ def shared_convention(host: Table, parts: Sequence[Part]) -> Convention:
     spelling = leader.column.spelling
     date_spelling = spelling if isinstance(spelling, DateSpelling) and not leader.is_guessed else None
     keeps_a_doubt = any(part.is_in_doubt and not part.is_undecided for part in parts)
-    return Convention(locale, date_spelling, bool(unsettled) or keeps_a_doubt)
+    return Convention(
+        locale, date_spelling, _percent_spelling(parts, locale), bool(unsettled) or keeps_a_doubt
+    )
+
+
+def _percent_spelling(parts: Sequence[Part], locale: Locale) -> NumberSpelling | None:
+    for part in parts:
+        spelling = part.column.spelling
+        if isinstance(spelling, NumberSpelling) and spelling.percent:
+            return NumberSpelling(locale.decimal, suffix=spelling.suffix)
+    return None
 
 
 def _shows_its_decimal_mark(table: Table) -> bool:
@@ -166,6 +178,9 @@ def adapt(part: Part, host: Table, convention: Convention) -> Adapted:
         rewritten |= (cells.tags == Tag.NUMBER) & (convention.locale.decimal == ",")
     texts = _rewrite(column, cells.texts, rewritten & ~np.isnan(column.by_level), convention)
     tags = cells.tags
+    if host_is_text and convention.percent_spelling:
+        is_typed = (tags == Tag.NUMBER) & ~np.isnan(column.by_level)
+        texts = replace_where(texts, is_typed, convention.percent_spelling.write(column.by_level[is_typed]))
     if host_is_text:
         tags = np.where(tags == Tag.ERROR, Tag.ERROR, Tag.TEXT).astype(np.uint8)
     return Adapted(Cells(texts, tags, cells.codes), formats, format_keys)

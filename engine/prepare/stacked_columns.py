@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ..arrays import Ints
 from ..files.sheet import StoredType
-from ..table.cells import Cells, Tag
+from ..table.cells import Cells, Tag, matches
 from ..table.column import Column, category_keys
 from ..table.numbers import NumberSpelling
 from ..table.table import Table
@@ -25,6 +25,7 @@ EXTRA = "these columns are new, and are blank in the other rows"
 OTHER_KIND = "these columns hold another kind of value, such as words for numbers"
 OTHER_LOCALE = "these columns have another decimal mark or day order, and were rewritten with the same values"
 FOLLOWED = "these columns could be read in two ways, and were read like the other rows"
+OTHER_PADDING = "these codes differ from the other rows in their leading zeros, and 007 is not taken for 7"
 OTHER_UNIT = "these columns have another currency or unit, so check that they compare"
 OTHER_CATEGORIES = "these columns share no value with the rows above, so they may need recoding"
 
@@ -119,7 +120,10 @@ def _difference(column: Column, first: Column) -> str | None:
     if column is first:
         return None
     if (column.measured or first.measured) and column.kind != first.kind:
-        return None if column.code or first.code else OTHER_KIND
+        if not column.code and not first.code:
+            return OTHER_KIND
+        code = column if column.code else first
+        return OTHER_PADDING if matches(code.cells.texts, r"^\s*0\d").any() else None
     if column.measured:
         is_written = not column.source_is_typed and not first.source_is_typed
         return OTHER_UNIT if is_written and _unit(column) != _unit(first) else None

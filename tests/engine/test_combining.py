@@ -104,6 +104,14 @@ def test_each_file_keeps_its_decimal_mark_and_day_order():
     assert texts(prepared("de.csv", Append("en.csv")), "amount")[2:] == ["1.234,50", "2,5"]
 
 
+def test_a_workbooks_numbers_keep_their_size_among_written_percentages():
+    written("a.csv", "rate,box\n1.2%,01234\n2.5%,04455\n")
+    pd.DataFrame({"rate": [1.5, 0.02], "box": [1234, 55555]}).to_excel("b.xlsx", index=False)
+    table = prepared("a.csv", Append("b.xlsx"))
+    assert values(table, "rate") == [0.012, 0.025, 1.5, 0.02]
+    assert "leading zeros" in " ".join(table.notes)
+
+
 def test_a_guess_follows_a_sibling_and_changes_no_cell():
     written("early.csv", "day,class\n01/02/2024,no\n03/02/2024,yes\n")
     written("late.csv", "day,class\n25/02/2024,no\n05/03/2024,yes\n")
