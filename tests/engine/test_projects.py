@@ -14,6 +14,7 @@ import pytest
 
 from engine import jobs
 from engine.errors import UserError
+from engine.evaluation.split import Split
 from engine.export.destination import Destination
 from engine.progress import Progress
 from engine.project import records
@@ -22,8 +23,11 @@ from engine.project.contents import Project
 from engine.project.recovery import recovery_of
 from engine.recipe import Recipe
 from engine.report.html import render_html
-from engine.steps import Condition, CorrectCell, Filter, Recode
+from engine.steps import AllSheets, Condition, CorrectCell, Filter, LookUp, OwnTestFile, Recode
 from engine.table import dates, durations, numbers
+from engine.table.classes import Classes
+from engine.table.reopened import Reopened
+from engine.table.roles import ColumnRole
 from main import main
 from tests.tables import mixed
 
@@ -111,11 +115,35 @@ def test_cell_formats_and_notices_survive_but_other_sheets_do_not(folder):
     assert not any(b"a secret" in content for content in members().values())
 
 
+@pytest.mark.parametrize("months", [1, 3])
+def test_steps_replay_with_none_of_their_files(folder, months):
+    with pd.ExcelWriter("in.xlsx") as book:
+        for month in range(months):
+            mixed(month, no=80, yes=20).to_excel(book, sheet_name=f"Month {month}", index=False)
+        pd.DataFrame({"other": [1, 2]}).to_excel(book, sheet_name="Notes", index=False)
+    pd.DataFrame({"plan": ["pro", "basic"], "region": ["North", "South"]}).to_csv("plans.csv", index=False)
+    mixed(9, no=50, yes=20).to_csv("test.csv", index=False)
+    steps = (AllSheets(), OwnTestFile("test.csv"), LookUp("plan", "plans.csv"))
+    project = project_from(Path("in.xlsx"), steps=steps)
+    project.sources.table(None, "Notes", Progress())  # As by a step that was removed again.
+    for name in ("in.xlsx", "plans.csv", "test.csv"):
+        Path(name).unlink()
+    again = reopened(project)
+    assert page(again.chosen_run) == page(project.chosen_run)
+    assert exported_bytes(again.chosen_run) == exported_bytes(project.chosen_run)
+    assert exported(again.chosen_run, ".xlsx")
+    assert (None, "Notes") not in again.sources.others
+
+    Path("plans.csv").write_text("plan,region\npro,East\n")
+    assert [path.name for path in jobs.changed_files(again.sources, Progress())] == ["plans.csv"]
+
+
 def test_the_stored_project_opens_whole_and_exports_the_same_rows(folder):
     project = jobs.open_project(STORED, Progress())
     run = project.chosen_run
     assert project.comparison.leaderboard.recommended
     assert run.usual_models
+    assert len(project.table.preparation.applied) == 2
     assert "EvenSheet 1.0.0" in page(run)
     assert page(project.comparison.pick)
     pd.testing.assert_frame_equal(
@@ -123,10 +151,21 @@ def test_the_stored_project_opens_whole_and_exports_the_same_rows(folder):
     )
 
 
-@pytest.mark.parametrize("spelling", [numbers.NumberSpelling, dates.DateSpelling, durations.DurationSpelling])
-def test_a_spelling_has_no_field_that_a_project_would_lose(spelling):
-    stored = getattr(records, spelling.__name__).__struct_fields__
-    assert {field.name for field in dataclasses.fields(spelling)} == set(stored)
+@pytest.mark.parametrize(
+    "value_type",
+    [
+        numbers.NumberSpelling,
+        dates.DateSpelling,
+        durations.DurationSpelling,
+        ColumnRole,
+        Classes,
+        Reopened,
+        Split,
+    ],
+)
+def test_no_field_is_lost_for_want_of_a_record(value_type):
+    stored = getattr(records, value_type.__name__).__struct_fields__
+    assert {field.name for field in dataclasses.fields(value_type)} - {"column"} <= set(stored)
 
 
 def members(path=SAVED):
