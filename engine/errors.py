@@ -9,6 +9,14 @@ class NeedsImportOptions(UserError):
     """The file may well open with a sheet, separator or encoding that the user chooses."""
 
 
+class MeasurementAsTarget(UserError):
+    """The chosen target holds measurements. A step can make classes from it."""
+
+    def __init__(self, message: str, column: str) -> None:
+        super().__init__(message)
+        self.column = column
+
+
 class Cancelled(BaseException):
     """The user stopped the job. Not an Exception, so that no handler of failures swallows it."""
 

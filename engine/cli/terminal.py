@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TextIO
 
 from .. import words
-from ..errors import OUT_OF_MEMORY, Cancelled, UserError
+from ..errors import OUT_OF_MEMORY, Cancelled, MeasurementAsTarget, UserError
 from ..progress import Progress
 from . import answers
 from .command import Answer, Context, Printer
@@ -125,6 +125,9 @@ def run_command(arguments: list[str], printer: Callable[[], Printer]) -> int:
         options = build_parser().parse_args(arguments)
         answer = _COMMANDS[options.command](Context(options, progress, printer, _tell))
         _print_answer(answer, getattr(options, "json", False), progress)
+    except MeasurementAsTarget as error:
+        _tell(f'{error} A rule is written like --target-rule "{error.column} > VALUE".')
+        return _EXIT_USER_ERROR
     except UserError as error:
         _tell(str(error))
         return _EXIT_USER_ERROR

@@ -9,7 +9,7 @@ import numpy as np
 from .. import limits, words
 from ..arrays import Floats, Ints, Numbers
 from ..caching import cached_property
-from ..errors import UserError
+from ..errors import MeasurementAsTarget, UserError
 from ..recipe import Recipe
 from .class_names import display_names, label_key, rest_label
 from .column import Column, category_key
@@ -91,6 +91,16 @@ def match_label(label: str, labels: Sequence[str]) -> str:
     raise UserError(f"There is no class {words.quoted(label)}. The classes are {listed}.")
 
 
+def is_measurement(column: Column) -> bool:
+    """Whether it holds numbers or dates with too many values to be classes."""
+    max_classes = _MAX_FRACTIONAL_CLASSES if column.has_fractions else _MAX_WHOLE_NUMBER_CLASSES
+    return column.measured and (column.distinct > max_classes or _seldom_repeats(column))
+
+
+def _seldom_repeats(column: Column) -> bool:
+    return column.distinct > max(_FEW_CLASSES, _MAX_CLASSES_PER_ROW * column.filled)
+
+
 def unfit_as_target(column: Column) -> str:
     """Why the column cannot be the target, or "" if it can."""
     name = words.quoted(column.name)
@@ -104,14 +114,12 @@ def unfit_as_target(column: Column) -> str:
         if column.blanks:
             return f"{problem} If its blanks mean “no”, fill them in first."
         return problem
-    seldom_repeats = distinct > max(_FEW_CLASSES, _MAX_CLASSES_PER_ROW * column.filled)
-    max_numeric_classes = _MAX_FRACTIONAL_CLASSES if column.has_fractions else _MAX_WHOLE_NUMBER_CLASSES
-    if column.measured and (distinct > max_numeric_classes or seldom_repeats):
+    if is_measurement(column):
         return (
             f"{name} looks like a measurement, with {distinct:,} different values, and not like classes. "
-            "Choose the column that says which class each row is in, or change its kind to category."
+            "Make a target from it with a rule, choose another column, or change its kind to category."
         )
-    if distinct > limits.CLASSES or seldom_repeats:
+    if distinct > limits.CLASSES or _seldom_repeats(column):
         return (
             f"{name} has {distinct:,} different values, too many to be classes (at most {limits.CLASSES}). "
             f"{remedy}"
@@ -121,7 +129,7 @@ def unfit_as_target(column: Column) -> str:
 
 def find_classes(column: Column, recipe: Recipe) -> Classes:
     if problem := unfit_as_target(column):
-        raise UserError(problem)
+        raise MeasurementAsTarget(problem, column.name) if is_measurement(column) else UserError(problem)
     filled_levels = ~np.isnan(column.by_level)
     values, value_of_level = np.unique(column.by_level[filled_levels], return_inverse=True)
     file_labels = [_class_label(column, value) for value in values]
