@@ -6,6 +6,9 @@ FILE_BYTES = 2_000_000_000
 CELLS = 150_000_000
 COLUMNS = 16_384
 CLASSES = 100
+STEPS = 500
+STEP_VALUES = 20_000
+"""That one filter ticks, or one recoding replaces."""
 SHEET_ROWS = 1_048_575
 """What Excel holds under a header row."""
 SHEET_CELL_CHARACTERS = 32_767

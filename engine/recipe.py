@@ -9,7 +9,7 @@ import msgspec
 
 from . import limits, words
 from .errors import UserError
-from .steps import Append, LookUp, OwnTestFile, Step
+from .steps import Append, CorrectCell, LookUp, OwnTestFile, Step, check_steps
 
 FORMAT = 1
 
@@ -132,6 +132,7 @@ class Recipe:
     seen_classes: tuple[str, ...] = ()
 
     def check(self) -> None:
+        check_steps(self.steps)
         goal = self.goal
         factors = (goal.miss_cost, goal.alarm_cost, self.ratio, *self.class_boosts.values())
         demands = {
@@ -198,6 +199,8 @@ def load_recipe(path: Path) -> Recipe:
     if unknown := _unknown_keys(stored, msgspec.to_builtins(recipe)):
         raise UserError(f"The recipe {name} has the unknown setting {words.names(unknown)}. Remove it.")
     recipe.check()
+    if any(isinstance(step, CorrectCell) and not step.row_fingerprint for step in recipe.steps):
+        raise UserError(f"The recipe {name} corrects a row that it has no fingerprint of. Remove that step.")
     return replace(recipe, steps=tuple(_with_whole_path(step, path.parent) for step in recipe.steps))
 
 

@@ -3,9 +3,14 @@
 A `file` of None is the opened file itself. Values are written as the user would type them.
 """
 
+import re
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
+
+from . import limits
+from .errors import UserError
 
 Comparison = Literal["=", "!=", "<", "<=", ">", ">=", "is blank", "is not blank"]
 
@@ -61,7 +66,9 @@ class CorrectCell(_Step, frozen=True, tag="correct-cell"):
     value: str
     row_number: int
     row_fingerprint: str
-    """Of the row's cells before the correction, so that it never lands on another row."""
+    """Of the row's cells as its file has them, so that it never lands on another row."""
+    source_index: int = 0
+    """Which of the stacked sheets and files `row_number` counts in."""
 
 
 class TargetFromRule(_Step, frozen=True, tag="target-from-rule"):
@@ -103,3 +110,37 @@ Step = (
     | OwnTestFile
     | OwnTestRows
 )
+
+
+def kind_of(step: Step) -> str:
+    """Such as "filter" or "look up"."""
+    return str(step.__struct_config__.tag).replace("-", " ")
+
+
+def check_steps(steps: Sequence[Step]) -> None:
+    """Refuses what could be applied to no table."""
+    if len(steps) > limits.STEPS:
+        raise UserError(
+            f"There are {len(steps):,} steps, and EvenSheet applies up to {limits.STEPS}. "
+            "Make some of the changes in the source file."
+        )
+    for step in steps:
+        if _count_values(step) > limits.STEP_VALUES:
+            raise UserError(f"A step can name up to {limits.STEP_VALUES:,} values. Use a look-up for more.")
+        if isinstance(step, Recode) and not step.replacements:
+            raise UserError("A recoding needs a value to replace.")
+        if isinstance(step, MakeTarget) and not step.name.strip():
+            raise UserError("The target needs a name.")
+        if isinstance(step, TargetFromShare) and not 0 < step.percent < 100:
+            raise UserError("The top or bottom share must be above 0 and below 100 percent.")
+        if isinstance(step, CorrectCell) and not re.fullmatch("([0-9a-f]{16})?", step.row_fingerprint):
+            raise UserError("A correction has a damaged fingerprint of its row. Make the correction again.")
+
+
+def _count_values(step: Step) -> int:
+    match step:
+        case Filter(condition) | OwnTestRows(condition) | TargetFromRule(rule=condition):
+            return len(condition.values)
+        case Recode():
+            return len(step.replacements)
+    return 0

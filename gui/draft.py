@@ -104,10 +104,8 @@ class State:
         for index, step in enumerate(self.recipe.steps):
             if step is error.step:
                 sentence = self.table.preparation.applied[index].sentence
-                return (
-                    f"Step {index + 1} ({sentence}) would then fail. {error} Edit or remove that step first."
-                )
-        return str(error)
+                return f"Step {index + 1} ({sentence}) would then fail. {error.reason} Edit or remove that step first."
+        return error.reason
 
 
 def _differ(one: Recipe, other: Recipe, names: tuple[str, ...]) -> bool:

@@ -3,24 +3,18 @@
 import operator
 import re
 from collections.abc import Callable, Sequence
-from difflib import get_close_matches
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from .. import words
 from ..arrays import Floats, Mask
 from ..errors import UserError
 from ..recipe import Kind
 from ..steps import Comparison, Condition
-from ..table import dates, durations, kinds, naming, numbers
-from ..table.cells import Cells, to_mask
-from ..table.column import Column, category_key, category_keys
-from ..table.dates import DateSpelling
-from ..table.durations import DurationSpelling
-from ..table.numbers import NumberSpelling
+from ..table import kinds, naming, numbers
+from ..table.column import Column
 from ..table.table import Table
+from .matching import NO_MATCH, absent_value_notes, is_whole_day, match_levels, read_values
 
 QUOTED = r"""(?:"[^"]*"|“[^”]*”|'[^']*')"""
 _OPERATORS: dict[str, Comparison] = {
@@ -47,8 +41,6 @@ _WORDINGS: dict[Comparison, str] = {
     "is not blank": "{column} is not blank",
 }
 _ORDERED_KINDS: tuple[Kind, ...] = ("number", "date")
-_LEVELS_SEARCHED = 2000
-"""How many of a column's commonest values are searched for one that is spelled like a missing one."""
 
 
 def unquoted(text: str) -> str:
@@ -149,64 +141,21 @@ def _levels_meeting(condition: Condition, column: Column) -> Mask:
     if is_blank.all():
         return ~is_blank
     text = condition.values[0]
-    limit = read_value(text, column)
+    limit = read_values([text], column)[0]
     if np.isnan(limit):
         raise _unreadable(text, column)
-    return _ORDERINGS[comparison](_as_precise_as(text, column), limit)
+    values = np.floor(column.by_level) if is_whole_day(text, column) else column.by_level
+    return _ORDERINGS[comparison](values, limit)
 
 
 def _levels_among(texts: Sequence[str], column: Column) -> Mask:
-    filled_texts = [text for text in texts if text.strip()]
+    matches = match_levels(texts, column)
     if column.measured:
-        is_among = np.zeros(len(column.by_level), dtype=bool)
-        for text in filled_texts:
-            is_equal = levels_equal_to(text, column)
-            if not is_equal.any() and np.isnan(read_value(text, column)) and not kinds.means_blank(text):
-                raise _unreadable(text, column)
-            is_among |= is_equal
-    else:
-        is_among = _levels_written_as(filled_texts, column)
-    if len(filled_texts) < len(texts):
-        return is_among | np.isnan(column.by_level)
-    return is_among
-
-
-def levels_equal_to(text: str, column: Column) -> Mask:
-    """By value where the text is a number or date of the column. A word such as "n/a" is found as written."""
-    value = read_value(text, column)
-    if np.isnan(value):
-        return _levels_written_as([text], column)
-    return _as_precise_as(text, column) == value
-
-
-def _levels_written_as(texts: Sequence[str], column: Column) -> Mask:
-    keys = category_keys(pa.array(texts, pa.string()))
-    return to_mask(pc.is_in(category_keys(column.cells.texts), keys))
-
-
-def _as_precise_as(text: str, column: Column) -> Floats:
-    """A date with no time stands for its whole day."""
-    is_whole_day = column.kind == "date" and ":" not in text
-    return np.floor(column.by_level) if is_whole_day else column.by_level
-
-
-def read_value(text: str, column: Column) -> float:
-    """The number or date that the text stands for, as the column spells it or in plain form. Or NaN."""
-    cells = Cells.of_words([text.strip()], np.zeros(1, dtype=np.int8))
-    spelling = column.spelling
-    if spelling is None:
-        return np.nan
-    if isinstance(spelling, DateSpelling):
-        return float(dates.read_dates(cells, dates.with_century(spelling, column.name, column.by_level))[0])
-    if isinstance(spelling, DurationSpelling):
-        values = durations.read_durations(cells, spelling)
-    else:
-        values = numbers.read_numbers(cells, spelling)
-    if np.isnan(values[0]):
-        values = numbers.read_numbers(cells, NumberSpelling())
-    if isinstance(spelling, NumberSpelling) and spelling.percent:
-        values = numbers.with_bare_percentages(cells, values, numbers.typical_size(column.by_level))
-    return float(values[0])
+        unread = np.flatnonzero(np.isnan(read_values(texts, column)))
+        for index in np.setdiff1d(unread, matches):
+            if not kinds.means_blank(texts[index]):
+                raise _unreadable(texts[index], column)
+    return matches != NO_MATCH
 
 
 def _unreadable(text: str, column: Column) -> UserError:
@@ -221,17 +170,3 @@ def condition_notes(condition: Condition, table: Table) -> tuple[str, ...]:
     """Says which of the condition's categories no row has, since they may be typing mistakes."""
     column = tested_column(condition, table)
     return () if column.measured else absent_value_notes(condition.values, column)
-
-
-def absent_value_notes(texts: Sequence[str], column: Column) -> tuple[str, ...]:
-    keys = category_keys(pa.array(texts, pa.string()))
-    is_held = to_mask(pc.is_in(keys, category_keys(column.cells.texts)))
-    absent = [text for text, held in zip(texts, is_held, strict=True) if text.strip() and not held]
-    if not absent:
-        return ()
-    note = f"No row has {words.listing(map(words.quoted, absent), last='or')} in {words.quoted(column.name)}."
-    commonest = column.cells.texts.take(np.argsort(-column.cells.counts())[:_LEVELS_SEARCHED])
-    text_by_key = dict(zip(category_keys(commonest).to_pylist(), commonest.to_pylist(), strict=True))
-    if close_keys := get_close_matches(category_key(absent[0]), text_by_key, 1):
-        return (f"{note} Did you mean {words.quoted(text_by_key[close_keys[0]])}?",)
-    return (note,)

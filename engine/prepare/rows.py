@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Ints, Mask
+from ..table.cells import Cells
 from ..table.column import Column, read_categories
 from ..table.preparation import RemovedRows
 from ..table.table import Table
@@ -37,4 +38,13 @@ def _take(table: Table, column: Column, rows: Ints) -> Column:
         return replace(taken, by_level=read_categories(cells, ordered=True))
     if column.measured and not np.isnan(taken.by_level).all():
         return taken
-    return table.read_cells(column, cells)
+    return read_afresh(table, column, cells)
+
+
+def read_afresh(table: Table, column: Column, cells: Cells) -> Column:
+    """The column with other cells, as the kind that fits them. Labels that the file declared stay labels."""
+    fresh = table.read_cells(column, cells)
+    if column.measured or fresh.kind == column.kind:
+        return fresh
+    was_declared = table.read_cells(column, column.cells).kind != column.kind
+    return table.read_cells(column, cells, column.kind) if was_declared else fresh

@@ -161,6 +161,14 @@ def _as_code(table: Table, index: int) -> Column:
     return replace(table.read_as(index, "category"), code=True)
 
 
+def _relative_of_target(guess: ColumnRole, table: Table) -> ColumnRole:
+    if guess.name in table.preparation.made_from:
+        reason = "It was made from the same values as the target, so it gives the class away."
+    else:
+        reason = "The target was made from it, so it gives the class away."
+    return ColumnRole(guess.column, "ignored", reason, "always", guess.links_rows)
+
+
 def guess_roles(table: Table, recipe: Recipe, progress: Progress) -> list[ColumnRole]:
     guess = partial(guess_column, table, chosen_kinds(table, recipe))
     return list(in_parallel(guess, range(len(table.columns)), progress))
@@ -202,13 +210,17 @@ def prepare(table: Table, recipe: Recipe, progress: Progress) -> Dataset:
     for name in (*recipe.keep, *recipe.drop):
         table.index_of(name)  # Refuses a name that the table lacks.
 
+    relatives = table.preparation.relatives_of(guesses[target].name)
     column_roles = []
     for index, guess in enumerate(guesses):
         progress.advance(index / len(guesses))
         if index == target:
             column_roles.append(ColumnRole(guess.column, "target"))
             continue
-        column_role = leak_check.review(with_keys_of_parties(guess, classes.of_row))
+        if guess.name in relatives:
+            column_role = _relative_of_target(guess, table)
+        else:
+            column_role = leak_check.review(with_keys_of_parties(guess, classes.of_row))
         if index in chosen_roles:
             is_numbered_party = column_role.links_rows and guess.column.kind == "number"
             if (

@@ -1,6 +1,6 @@
 """What the steps did to a table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -74,6 +74,8 @@ class Preparation:
     """The columns that marked them."""
     looked_up: tuple[RowSource, ...] = ()
     """The sources that columns came from."""
+    made_from: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each target that a step made, the columns that it came from."""
 
     @property
     def lines(self) -> list[str]:
@@ -87,3 +89,11 @@ class Preparation:
     @property
     def rows_removed(self) -> int:
         return sum(len(removed.row_numbers) for removed in self.removed)
+
+    def relatives_of(self, name: str) -> set[str]:
+        """The columns that this one was made from or went into, and theirs in turn."""
+        families = [{made, *inputs} for made, inputs in self.made_from.items()]
+        related = {name}
+        while joining := [family for family in families if family & related and family - related]:
+            related = related.union(*joining)
+        return related - {name}
