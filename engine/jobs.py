@@ -28,8 +28,10 @@ from .models.catalogue import MODELS, resolve_model
 from .models.threshold import DecisionRule
 from .models.training import CrossFit, cross_fit
 from .models.training_set import TrainingSet
+from .prepare.corrections import pin_corrections
 from .prepare.replay import apply_step as apply_step
 from .prepare.replay import apply_steps as apply_steps
+from .prepare.scoring import prepare_for_scoring
 from .prepare.sources import Sources
 from .progress import Progress
 from .project.changes import changed_files as changed_files
@@ -69,6 +71,7 @@ def open_sources(origin: Path | str, recipe: Recipe, progress: Progress) -> Sour
 
 def open_dataset(origin: Path | str | Sources, recipe: Recipe, progress: Progress) -> tuple[Dataset, Recipe]:
     sources = origin if isinstance(origin, Sources) else open_sources(origin, recipe, progress)
+    recipe = replace(recipe, steps=pin_corrections(recipe.steps, sources.main))
     return apply_recipe(apply_steps(sources, recipe.steps, progress), recipe, progress)
 
 
@@ -281,8 +284,13 @@ def open_for_scoring(
     progress: Progress,
     sheet: str | None = None,
     header_row: int | None = None,
+    sources: Sources | None = None,
 ) -> NewRows:
-    """Reads a file of new rows the way that the training file was read."""
+    """Reads and prepares a file of new rows as the training file was. `sources` spares reading a look-up again."""
     schema = Schema.fit(dataset, recipe.reading)
     table = opening.open_table(path, replace(schema.reading, sheet=sheet, header_row=header_row), progress)
-    return schema.transform(table)
+    table, notes = prepare_for_scoring(
+        table, recipe.steps, dataset, sources or Sources(dataset.table), progress
+    )
+    new = schema.transform(table)
+    return replace(new, notes=(*notes, *new.notes))

@@ -310,8 +310,6 @@ def recipe_from(options: argparse.Namespace) -> Recipe:
     else:
         recipe = Recipe(strategy="none" if options.command == "score" else "smote")
     recipe = with_steps(recipe, options)
-    if options.target and naming.key_of(options.target) != naming.key_of(recipe.target or ""):
-        recipe = recipe.edited(target=options.target)
 
     given = {name: value for name, value in vars(options).items() if value is not None}
     if "miss_cost" in given or "alarm_cost" in given:
