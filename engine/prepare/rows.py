@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Ints, Mask
+from ..table import kinds
 from ..table.cells import Cells
 from ..table.column import Column, read_categories
 from ..table.preparation import RemovedRows
@@ -31,12 +32,12 @@ def keep_rows(table: Table, rows: Mask | Ints) -> Table:
 
 
 def _take(table: Table, column: Column, rows: Ints) -> Column:
-    """Numbers, dates and codes keep their meaning. Words are read again: those that are left may be numbers."""
+    """Numbers, dates and codes keep their meaning. A column with words is read again: its kind may change."""
     taken = column.take(rows)
     cells = taken.cells
     if column.code:
         return replace(taken, by_level=read_categories(cells, ordered=True))
-    if column.measured and not np.isnan(taken.by_level).all():
+    if column.measured and taken.filled and not kinds.stray_levels(cells, taken.by_level):
         return taken
     return read_afresh(table, column, cells)
 

@@ -113,6 +113,12 @@ def test_filtered_rows_have_no_say_in_kinds():
     assert [(column.kind, column.distinct) for column in table.columns] == [("number", 3), ("category", 1)]
 
 
+def test_words_among_numbers_become_categories_once_the_numbers_are_filtered_out():
+    rows = [*(f"{size},a" for size in range(100)), "1,b", "big,b", "big,b", "huge,b"]
+    size = prepared("\n".join(["size,kind", *rows]), where("kind = b")).columns[0]
+    assert (size.kind, size.distinct) == ("category", 3)
+
+
 def test_duplicates_are_equal_in_meaning_and_not_only_in_value():
     table = prepared("cost,town\n$5,Ely\n$5.00,ELY\n€5,Ely\n$6.5,Ely\n<$6.5,Ely\n", RemoveDuplicates())
     assert texts(table)["cost"] == ["$5", "€5", "$6.5", "<$6.5"]
