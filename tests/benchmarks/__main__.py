@@ -7,7 +7,7 @@ import main
 
 main.prepare_process()
 
-NAMES = ("script", "window", "width", "samplers", "search", "quality", "guided", "honesty", "chawla")
+NAMES = ("script", "window", "width", "steps", "samplers", "search", "quality", "guided", "honesty", "chawla")
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(NAMES):
