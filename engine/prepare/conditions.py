@@ -121,7 +121,7 @@ def measured_column(table: Table, index: int) -> Column:
     example = words.quoted(column.cells.texts[strays[0]].as_py())
     raise UserError(
         f"{words.quoted(column.name)} holds words, such as {example}, which are neither above nor below "
-        "anything. Test it with = or !=, or recode the words as numbers first."
+        "anything. Recode the words as numbers first, or use a condition with = or !=."
     )
 
 
