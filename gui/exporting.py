@@ -12,6 +12,7 @@ from engine import jobs, limits, words
 from engine.errors import UserError
 from engine.export.destination import FORMATS, Destination, Exported
 from engine.files.saving import check_targets, save_all
+from engine.prepare.sources import Sources
 from engine.progress import Progress
 from engine.recipe import Recipe
 from engine.report.blocks import Report
@@ -147,7 +148,7 @@ class Exporter:
         if path:
             self._save_one(table, path, lambda _: recipe.to_json(), actions=[])
 
-    def score(self, dataset: Dataset, recipe: Recipe) -> None:
+    def score(self, dataset: Dataset, recipe: Recipe, sources: Sources) -> None:
         new_file = dialogs.ask_to_open(self.parent, "Choose the file of new rows to score")
         if not new_file:
             return
@@ -159,7 +160,7 @@ class Exporter:
             return
 
         def work(progress: Progress) -> tuple[str, str]:
-            new_rows = jobs.open_for_scoring(new_file, dataset, recipe, progress)
+            new_rows = jobs.open_for_scoring(new_file, dataset, recipe, progress, sources=sources)
             destination = Destination(path, overwrite)
             scoring, exported = jobs.score_file(dataset, recipe, new_rows, destination, progress)
             predicted = zip(dataset.classes.names, scoring.counts.values(), strict=True)

@@ -288,9 +288,11 @@ class Workspace(QTabWidget):
     def score(self) -> None:
         """With the run on screen; or before any run, with the rows as they are."""
         if self.result:
-            self.exporter.score(self.result.run.dataset, self.result.run.recipe)
+            self.exporter.score(self.result.run.dataset, self.result.run.recipe, self.draft.state.sources)
         elif self.draft.dataset:
-            self.exporter.score(self.draft.dataset, replace(self.draft.recipe, strategy="none"))
+            self.exporter.score(
+                self.draft.dataset, replace(self.draft.recipe, strategy="none"), self.draft.state.sources
+            )
 
     def apply_recipe(self) -> None:
         path = dialogs.ask_to_open(self, "Apply a saved recipe to this file", dialogs.RECIPES)
