@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 from .. import words
 from ..recipe import Recipe
+from ..steps import AllSheets
 from .roles import ColumnRole
 from .stray_labels import Stray
 
-_SHEETS_OFFERED = 3
+_SHEETS_OFFERED = 2
 """More buttons would not fit. The import options list every sheet."""
 _NAME_ON_A_BUTTON = 24
 """In characters."""
@@ -83,5 +84,10 @@ def like_sheets_notice(sheets: Sequence[str]) -> Notice:
         hint = "To read another, name it with --sheet." if sheet == sheets[0] else ""
         return Alternative(f"Read {words.quoted(words.shorten(sheet, _NAME_ON_A_BUTTON))}", hint, read_it)
 
+    def stack(recipe: Recipe) -> Recipe:
+        # First, so that the stacked rows go through the other steps too.
+        return recipe.edited(steps=(AllSheets(), *recipe.steps))
+
+    stack_all = Alternative("Stack them all", "To stack them all, use --all-sheets.", stack)
     text = f"Only one sheet was read. Sheets of the same shape were passed over: {words.names(sheets)}."
-    return Notice(text, tuple(map(alternative, sheets[:_SHEETS_OFFERED])))
+    return Notice(text, (stack_all, *map(alternative, sheets[:_SHEETS_OFFERED])))
