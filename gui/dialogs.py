@@ -1,6 +1,7 @@
 """Choosing files, and what is remembered between starts: folders and recent files."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
@@ -16,6 +17,8 @@ TABLES = (
 TABLES_AND_PROJECTS = TABLES.replace("Tables (", f"Tables and projects (*{PROJECT_SUFFIX} ")
 RECIPES = "Recipes (*.json)"
 _MAX_RECENT_FILES = 8
+_MAX_FILES_NAMED = 12
+_NUMBER_WIDTH = 20  # Numbers in names are padded to this many digits, to sort as text.
 
 
 def _last_folder(purpose: str) -> Path:
@@ -50,6 +53,14 @@ def ask_to_open(parent: QWidget, title: str, file_filter: str = TABLES) -> Path 
     return path
 
 
+def ask_to_open_several(parent: QWidget, title: str, file_filter: str = TABLES) -> list[Path]:
+    chosen, _ = QFileDialog.getOpenFileNames(parent, title, str(_last_folder("open")), file_filter)
+    paths = list(map(Path, chosen))
+    if paths:
+        _remember_folder("open", paths[0])
+    return paths
+
+
 def ask_to_save(parent: QWidget, title: str, stem: str, formats: Mapping[str, str]) -> Path | None:
     """Asks only for the name. `may_replace` then asks once about all the files that would be written."""
     suffix_of_filter = {f"{name} (*{suffix})": suffix for suffix, name in formats.items()}
@@ -66,6 +77,18 @@ def ask_to_save(parent: QWidget, title: str, stem: str, formats: Mapping[str, st
         path = path.with_name(path.name + suffix_of_filter.get(chosen_filter, default_suffix))
     _remember_folder("save", path)
     return path
+
+
+def name_order(path: Path) -> str:
+    """Puts "month 2" before "month 10"."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(_NUMBER_WIDTH), path.name.casefold())
+
+
+def may_stack(parent: QWidget, paths: Sequence[Path]) -> bool:
+    question = f"Stack these {len(paths):,} files into one table?"
+    names = words.names((path.name for path in paths), _MAX_FILES_NAMED)
+    details = f"{names}\n\nTheir columns are matched by name. The files are not changed."
+    return confirm(parent, question, details, "Stack them")
 
 
 def may_replace(parent: QWidget, paths: Iterable[Path]) -> bool:

@@ -35,6 +35,7 @@ from engine import SAMPLE, VERSION
 from engine.errors import OUT_OF_MEMORY, NeedsImportOptions, UserError
 from engine.progress import Progress
 from engine.recipe import Reading, Recipe
+from engine.steps import Append
 from gui import dialogs, theme
 from gui.faults import FaultDialog
 from gui.manual import Manual
@@ -213,8 +214,24 @@ class MainWindow(QMainWindow):
         self.runner.start(load, lambda _: None, lane="libraries")
 
     def browse(self) -> None:
-        if path := dialogs.ask_to_open(self, "Open a spreadsheet or a project", dialogs.TABLES_AND_PROJECTS):
-            self.open(path)
+        if paths := dialogs.ask_to_open_several(
+            self, "Open a spreadsheet or a project", dialogs.TABLES_AND_PROJECTS
+        ):
+            self.open_several(paths)
+
+    def open_several(self, paths: list[Path]) -> None:
+        first, *others = sorted(paths, key=dialogs.name_order)
+        if not others:
+            self.open(first)
+        elif any(map(is_project, paths)):
+            self.banner.tell("A project cannot be stacked with other files. Open it by itself.", "problem")
+        elif dialogs.may_stack(self, [first, *others]):
+            self._open_stacked(first, others)
+
+    def _open_stacked(self, first: Path, others: list[Path]) -> None:
+        if self.projects.may_leave(partial(self._open_stacked, first, others)):
+            steps = tuple(Append(str(path.resolve())) for path in others)
+            self.load(first, Recipe(steps=steps), table=None, is_modified=True)
 
     def paste(self) -> None:
         text = QApplication.clipboard().text()
@@ -329,7 +346,7 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.open(_dropped_files(event)[0])
+        self.open_several(_dropped_files(event))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent):

@@ -37,8 +37,13 @@ def answers(monkeypatch):
         else:
             (box.button(buttons.Save if given.save_work else buttons.Discard) or box.buttons()[0]).click()
 
+    def several(*_):
+        paths = given.to_open if isinstance(given.to_open, list) else [given.to_open]
+        return [str(path) for path in paths if path], ""
+
     given = Answers()
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (str(given.to_open), ""))
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", several)
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(given.to_save), ""))
     monkeypatch.setattr(QMessageBox, "exec", question)
     return given
