@@ -1,5 +1,6 @@
 """A view of rows, with search, filters, sorting and copying."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -7,13 +8,13 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
+from PySide6.QtWidgets import QApplication, QHeaderView, QLineEdit, QWidget
 
 from engine import words
-from engine.arrays import Ints
+from engine.arrays import NO_ROWS, Ints
 from engine.export.browsing import Arrangement, Browsable, arrange, rows_as_clipboard_text
 from engine.export.rows import COPY, MADE, REAL, ExportRows
-from gui.row_view import RowView
+from gui.row_view import RowView, column_names
 from gui.tasks import TaskRunner
 from gui.widgets import Choice, column, label, row
 
@@ -24,13 +25,13 @@ _UNSORTED = -1  # What Qt gives in place of a column.
 class RowTable(QWidget):
     row_chosen = Signal(int)
 
-    def __init__(self, runner: TaskRunner, name: str) -> None:
+    def __init__(self, runner: TaskRunner, name: str, header: QHeaderView | None = None) -> None:
         super().__init__()
         self._runner = runner
         self._table: Browsable | None = None
         self._arrangement = Arrangement()
 
-        self.view = RowView(name)
+        self.view = RowView(name, header)
         self.count = label(tone="aside", wrap=False)
         self.search = QLineEdit()
         self.search.setPlaceholderText("Search")
@@ -58,22 +59,56 @@ class RowTable(QWidget):
             ("Sort by this column", QKeySequence("Alt+Down"), self._sort_by_current_column),
             ("Search", QKeySequence(QKeySequence.StandardKey.Find), self.search.setFocus),
         ):
-            action = self.view.addAction(title, keys, slot)
-            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+            self.add_command(title, keys, slot)
+
+    def add_command(self, title: str, keys: QKeySequence, slot: Callable[[], object]) -> None:
+        action = self.view.addAction(title, keys, slot)
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
 
     def show_table(self, table: Browsable) -> None:
         self._runner.cancel(self)
         self._table = None  # Resetting the controls must not start a search.
         self.search.clear()
         self.view.horizontalHeader().setSortIndicator(_UNSORTED, Qt.SortOrder.AscendingOrder)
-        class_names = table.classes.names if table.classes else ()
-        self.class_filter.offer({None: "All classes", **dict(enumerate(class_names))})
+        self._offer_classes(table)
         self.origin_filter.select(None)
         self.origin_filter.setVisible(isinstance(table.rows, ExportRows))
 
         self._table = table
         self._arrangement = Arrangement()
         self._show(np.arange(len(table.rows)))
+
+    def update_table(self, table: Browsable) -> None:
+        """Like `show_table`, but while the columns stay the same the user's search, order and position do too."""
+        before = self._arrangement
+        current = self.view.currentIndex()
+        row, column_index = current.row(), current.column()
+        scrolled = self.view.verticalScrollBar().value()
+        if self._table is None or column_names(self._table) != column_names(table):
+            self.show_table(table)
+            return
+        has_as_many_rows = len(self._table.rows) == len(table.rows)
+
+        def show(shown: Ints) -> None:
+            self._show(shown)
+            if has_as_many_rows:
+                self.view.setCurrentIndex(self.view.rows.index(row, column_index))
+                self.view.verticalScrollBar().setValue(scrolled)
+
+        self._table = table
+        self._arrangement = replace(before, label=None)
+        self._offer_classes(table)
+        if self._arrangement == Arrangement():
+            self._runner.cancel(self)
+            show(np.arange(len(table.rows)))
+        else:
+            self.view.show_rows(table, NO_ROWS)
+            self.count.setText("Working…")
+            self._runner.start(partial(arrange, table, self._arrangement), show, lane=self)
+
+    def _offer_classes(self, table: Browsable) -> None:
+        class_names = table.classes.names if table.classes else ()
+        self.class_filter.offer({None: "All classes", **dict(enumerate(class_names))})
 
     def _show(self, shown: Ints) -> None:
         if table := self._table:

@@ -1,5 +1,8 @@
 """A view of rows, real or balanced, that stays quick at millions of them."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
@@ -16,6 +19,7 @@ from engine import words
 from engine.arrays import NO_ROWS, Ints
 from engine.export.browsing import Browsable
 from engine.export.rows import COPY, MADE, REAL, ExportRows
+from engine.table.preparation import RowSource
 from gui import theme
 from gui.item_models import ALIGNMENT, BACKGROUND, DISPLAY, HORIZONTAL, LEFT, RIGHT, ROOT, TOOLTIP, Index
 from gui.widgets import tooltip
@@ -26,6 +30,7 @@ _ORIGIN_HEADERS = {COPY: "copy", MADE: "new"}
 
 _ROWS_A_PAGE = 128
 _MAX_CACHED_PAGES = 400
+_SOURCE_NAME_LENGTH = 14
 _MAX_CELL_LENGTH = 200  # Any more characters are never shown.
 
 # Widths are measured on a corner of the table, so that a large one opens at once.
@@ -43,6 +48,18 @@ _ROW_PADDING = 9
 _CELL_MARGIN = 8
 
 
+def _row_prefixes(sources: Sequence[RowSource]) -> list[str]:
+    """What goes before the row numbers of each, since they start again in every stacked sheet or file."""
+    if len(sources) == 1:
+        return [""]
+    files = [source.file for source in sources]
+    names = [
+        source.sheet if source.sheet and files.count(source.file) > 1 else Path(source.file).stem
+        for source in sources
+    ]
+    return [f"{words.shorten(name, _SOURCE_NAME_LENGTH)} · " for name in names]
+
+
 class RowModel(QAbstractTableModel):
     """Fetches a page of a column at a time, and only when it is looked at."""
 
@@ -53,6 +70,7 @@ class RowModel(QAbstractTableModel):
         """For each position in the view, its row in the table."""
         self.export_rows: ExportRows | None = None
         self.tint = QColor()
+        self.row_prefixes = [""]
         self._pages: dict[tuple[int, int], list[str]] = {}
         self._alignments: list[Qt.AlignmentFlag] = []
 
@@ -61,6 +79,7 @@ class RowModel(QAbstractTableModel):
         self.table = table
         self.shown = shown
         self.export_rows = table.rows if isinstance(table.rows, ExportRows) else None
+        self.row_prefixes = _row_prefixes(table.prepared.row_sources)
         self._pages = {}
         self._alignments = [RIGHT if column.kind == "number" else LEFT for column in table.columns]
         self.endResetModel()
@@ -136,7 +155,8 @@ class RowModel(QAbstractTableModel):
             return "The row's number in the file"
         if origin != REAL:
             return _ORIGIN_HEADERS[origin]
-        return str(table.prepared.row_numbers[source_rows[0]])
+        source_index = table.prepared.source_indices[source_rows[0]]
+        return f"{self.row_prefixes[source_index]}{table.prepared.row_numbers[source_rows[0]]}"
 
 
 class _CellPainter(QStyledItemDelegate):
@@ -167,13 +187,17 @@ class _CellPainter(QStyledItemDelegate):
         painter.drawText(text_area, self._rows.alignment(index), text)
 
 
-def _column_names(table: Browsable) -> list[str]:
+def column_names(table: Browsable) -> list[str]:
     return [column.name for column in table.columns]
 
 
 class RowView(QTableView):
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, column_header: QHeaderView | None = None) -> None:
         super().__init__()
+        if column_header:
+            self.setHorizontalHeader(column_header)
+        self.header_button_width = 0
+        """Room to leave beside each column's name."""
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.setAccessibleName(name)
@@ -194,9 +218,10 @@ class RowView(QTableView):
         previous = self.rows.table
         self.rows.show(table, shown)
         highest_number = table.prepared.row_numbers.max(initial=_MIN_ROW_NUMBER_MEASURED)
-        number_width = self.fontMetrics().horizontalAdvance(str(highest_number))
+        widest = [f"{prefix}{highest_number}" for prefix in self.rows.row_prefixes]
+        number_width = max(map(self.fontMetrics().horizontalAdvance, widest))
         self.verticalHeader().setFixedWidth(number_width + _ROW_HEADER_PADDING)
-        if previous is None or _column_names(previous) != _column_names(table):
+        if previous is None or column_names(previous) != column_names(table):
             self._fit_columns(table)
 
     def _fit_columns(self, table: Browsable) -> None:
@@ -206,7 +231,8 @@ class RowView(QTableView):
             if column_index < _COLUMNS_MEASURED:
                 texts += column.cells.at(np.arange(min(_ROWS_MEASURED, len(column.cells))))
             longest = max(texts, key=len)[:_CHARACTERS_MEASURED]
-            width = metrics.horizontalAdvance(longest) + _COLUMN_PADDING
+            name_width = metrics.horizontalAdvance(texts[0][:_CHARACTERS_MEASURED]) + self.header_button_width
+            width = max(metrics.horizontalAdvance(longest), name_width) + _COLUMN_PADDING
             self.setColumnWidth(column_index, min(width, _MAX_COLUMN_WIDTH))
 
     def paintEvent(self, event: QPaintEvent) -> None:

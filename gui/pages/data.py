@@ -22,7 +22,8 @@ from gui.notices import NoticeList
 from gui.pages.columns import ColumnList
 from gui.pages.target import TargetPicker
 from gui.plotting import natural_height
-from gui.row_table import RowTable
+from gui.steps.grid import PreparedRows
+from gui.steps.panel import StepList, prepare_button
 from gui.widgets import REPAINT_PAUSE_MS, bullets, button, clear, column, label, panel, row, scrolling
 
 _ROWS_TAB, _COLUMNS_TAB, _NOTES_TAB = range(3)
@@ -59,11 +60,14 @@ class DataPage(QWidget):
         """Built when its tab is first opened."""
 
         side = self._build_side(rebalance, compare)
+        self.steps = StepList(draft)
+        self.prepare_button = prepare_button(self, draft)
         self.tabs = self._build_tabs()
         self.summary = label(tone="aside")
         footer = row(self.summary, button("Import options…", reimport), stretch=self.summary)
         self.notices = NoticeList(self._choose)
-        main = column(self.notices, self.tabs, footer, stretch=self.tabs)
+        tables = row(self.tabs, self.steps, stretch=self.tabs)
+        main = column(self.notices, tables, footer, stretch=tables)
         self.setLayout(row(side, main, margin=10, stretch=main))
 
         draft.changed.connect(self.refresh)
@@ -90,22 +94,25 @@ class DataPage(QWidget):
         return side
 
     def _build_tabs(self) -> QTabWidget:
-        self.rows = RowTable(self.draft.runner, "rows of the file")
+        self.rows = PreparedRows(self.draft, self.steps)
         self._columns = column(margin=8)
         self._notes = column(margin=12)
         tabs = QTabWidget()
         tabs.insertTab(_ROWS_TAB, panel(column(self.rows, margin=8)), "Rows")
         tabs.insertTab(_COLUMNS_TAB, panel(self._columns), "Columns")
         tabs.insertTab(_NOTES_TAB, scrolling(panel(column(self._notes, None), "paper")), "Notes")
+        tabs.setCornerWidget(self.prepare_button)
         tabs.currentChanged.connect(self._fill_tab)
         return tabs
 
     def _choose(self, alternative: Alternative) -> None:
         recipe = alternative.edit(self.draft.recipe)
-        if recipe.reading == self.draft.recipe.reading:
-            self.draft.adopt(recipe)
-        else:
+        if recipe.reading != self.draft.recipe.reading:
             self._reread(recipe)
+        elif recipe.steps != self.draft.recipe.steps:
+            self.steps.adopt(recipe)
+        else:
+            self.draft.adopt(recipe)
 
     def _fill_tab(self, tab: int) -> None:
         if tab == _COLUMNS_TAB and self.columns is None:
@@ -122,7 +129,9 @@ class DataPage(QWidget):
         all_rows = RealRows(np.arange(len(table)))
         columns = [column_role.column for column_role in state.column_roles]
         classes = dataset.classes if dataset else None
-        self.rows.show_table(Browsable(all_rows, columns, table, classes))
+        self.rows.update_table(Browsable(all_rows, columns, table, classes))
+        self.rows.mark_filters()
+        self.steps.refresh()
         self.summary.setText(what_was_read(table))
         self.tabs.setTabText(_COLUMNS_TAB, f"Columns ({len(columns):,})")
         self._show_notes(dataset.notes if dataset else (*table.doubts, *table.notes))

@@ -1,9 +1,14 @@
 """The choice of target."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QWidget
 
+from engine.table.classes import is_measurement
 from engine.table.roles import ColumnRole
 from gui.draft import Draft
+from gui.steps.opening import add_step
+from gui.steps.target import TargetDialog
 from gui.widgets import Choice, button, column, label, row, show_if_text
 from gui.wizards.classes import ClassesDialog
 
@@ -20,21 +25,34 @@ class TargetPicker(QWidget):
         )
         title = label("Target", "strong", wrap=False)
         picker = row(title, self.choice, self.classes_button, stretch=self.choice)
-        self.setLayout(column(picker, self.problem))
+        self.make_button = button("Make a target…", lambda: add_step(self, draft, TargetDialog))
+        self.make_button.setToolTip(
+            "From a rule such as “Days late > 90”, from a top share, or from 0/1 columns"
+        )
+        self.setLayout(column(picker, self.problem, row(self.make_button, None)))
         self.setToolTip("The target is the column that holds the classes, such as fraud or not")
         self._offered_roles: tuple[ColumnRole, ...] = ()
+        self._asked_for: str | None = None
+        """The target of the edit that is being worked out, wherever it was chosen."""
         draft.changed.connect(self.refresh)
         draft.refused.connect(self._refuse)
         self.refresh()
 
     def _refuse(self, reason: str) -> None:
-        if self.draft.dataset:
+        asked_for, self._asked_for = self._asked_for, None
+        columns = (each.column for each in self.draft.state.column_roles if each.name == asked_for)
+        if self.isVisible() and any(map(is_measurement, columns)):
+            add_step(self, self.draft, partial(TargetDialog, name=asked_for))
+        elif self.draft.dataset:
             show_if_text(self.problem, reason)
 
     def refresh(self) -> None:
         if self._offered_roles is not self.draft.state.column_roles:
             self._offered_roles = self.draft.state.column_roles
             self.choice.offer({column_role.name: column_role.name for column_role in self._offered_roles})
+        if not self.draft.settled:
+            self._asked_for = self.draft.recipe.target
+        self.make_button.setVisible(self.draft.dataset is None)
         self.choice.select(self.draft.recipe.target)
         self.classes_button.setEnabled(self.draft.dataset is not None)
         show_if_text(self.problem, "" if self.draft.dataset else self.draft.problem)
