@@ -66,8 +66,7 @@ class DataPage(QWidget):
         self.summary = label(tone="aside")
         footer = row(self.summary, button("Import options…", reimport), stretch=self.summary)
         self.notices = NoticeList(self._choose)
-        tables = row(self.tabs, self.steps, stretch=self.tabs)
-        main = column(self.notices, tables, footer, stretch=tables)
+        main = column(self.notices, self.tabs, footer, stretch=self.tabs)
         self.setLayout(row(side, main, margin=10, stretch=main))
 
         draft.changed.connect(self.refresh)
@@ -98,7 +97,7 @@ class DataPage(QWidget):
         self._columns = column(margin=8)
         self._notes = column(margin=12)
         tabs = QTabWidget()
-        tabs.insertTab(_ROWS_TAB, panel(column(self.rows, margin=8)), "Rows")
+        tabs.insertTab(_ROWS_TAB, panel(row(self.rows, self.steps, margin=8, stretch=self.rows)), "Rows")
         tabs.insertTab(_COLUMNS_TAB, panel(self._columns), "Columns")
         tabs.insertTab(_NOTES_TAB, scrolling(panel(column(self._notes, None), "paper")), "Notes")
         tabs.setCornerWidget(self.prepare_button)
@@ -110,6 +109,7 @@ class DataPage(QWidget):
         if recipe.reading != self.draft.recipe.reading:
             self._reread(recipe)
         elif recipe.steps != self.draft.recipe.steps:
+            self.tabs.setCurrentIndex(_ROWS_TAB)
             self.steps.adopt(recipe)
         else:
             self.draft.adopt(recipe)

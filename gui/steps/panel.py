@@ -100,7 +100,7 @@ class StepList(QFrame):
         actions.setSpacing(0)
         layout = column(texts[0], actions, *texts[2:])
         layout.setSpacing(2)
-        layout.setContentsMargins(0, 6, 0, 0)
+        layout.setContentsMargins(0, 6, 4, 0)
         return panel(layout, "step")
 
     def _remove(self, position: int) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QWidget
 
@@ -116,7 +116,7 @@ class _RecodeModel(_ValueModel):
         return True
 
     def replace(self, positions: list[int], new: str) -> None:
-        for old in map(self.text, positions):
+        for old in self.values.texts.take(self.shown[positions]).to_pylist() if self.values else ():
             if new.strip() == old:
                 self.replacements.pop(old, None)
             else:
@@ -146,7 +146,8 @@ class _ValueList(QWidget):
         view.verticalHeader().hide()
         view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + _ROW_PADDING)
         header = view.horizontalHeader()
-        header.setHighlightSections(False)
+        # A header that knows the selection checks every selected cell on each repaint.
+        header.setSelectionModel(QItemSelectionModel(model, self))
         header.setSectionsClickable(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         header.setSectionResizeMode(ROWS, QHeaderView.ResizeMode.Fixed)
@@ -223,6 +224,7 @@ class ValueRecoder(_ValueList):
         self.merged = QLineEdit()
         self.merged.setPlaceholderText("One value for all the selected rows")
         self.merged.setAccessibleName("What the selected values become")
+        self.merged.returnPressed.connect(self._merge)
         merging = row(self.merged, button("Merge the selected", self._merge), stretch=self.merged)
         self.setLayout(column(self.search, self.view, merging))
 

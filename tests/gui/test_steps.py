@@ -10,6 +10,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton
 
+from engine import steps as stored
 from engine.steps import AllSheets, Condition, Filter, LookUp
 from gui.steps.base import StepDialog
 from gui.steps.target import FLAGS, SHARE
@@ -139,6 +140,25 @@ def test_stack_look_up_filter_make_a_target_undo_balance_and_repeat(app, answers
     cli("balance", "loans.xlsx", "--recipe", "loans.recipe.json", "-o", "typed.csv", "--no-report")
     for ending in ("csv", "test.csv", "lineage.csv"):
         assert Path(f"clicked.{ending}").read_bytes() == Path(f"typed.{ending}").read_bytes()
+
+
+def test_each_step_reopens_as_it_is_stored(app, loans):
+    steps = (
+        stored.Append(sheet="Feb"),
+        LookUp("Branch", sheet="Branches"),
+        Filter(Condition("Age", ">=", ("25",))),
+        stored.RemoveDuplicates(("Amount", "Age")),
+        stored.Recode("Branch", {"B": "A"}),
+        stored.OwnTestRows(Condition("Region", "=", ("North",))),
+        stored.TargetFromShare("Large", "Amount", 15, "bottom"),
+    )
+    app.work.draft.edit(steps=steps, target="Large")
+    app.settle()
+    for number, step in enumerate(steps, start=1):
+        click_in_steps(app, f"Edit step {number}")
+        assert previewed(app).steps() == [step]
+        confirm(app)
+    assert app.work.draft.recipe.steps == steps
 
 
 def test_a_refused_step_keeps_its_dialog_and_what_was_typed(app, folder):
