@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from engine import words
 from engine.table.classes import is_measurement
 from engine.table.roles import ColumnRole
 from gui.draft import Draft
@@ -41,8 +42,9 @@ class TargetPicker(QWidget):
     def _refuse(self, reason: str) -> None:
         asked_for, self._asked_for = self._asked_for, None
         columns = (each.column for each in self.draft.state.column_roles if each.name == asked_for)
-        if self.isVisible() and any(map(is_measurement, columns)):
-            add_step(self, self.draft, partial(TargetDialog, name=asked_for))
+        if asked_for and self.isVisible() and any(map(is_measurement, columns)):
+            offer = f"{words.quoted(asked_for)} looks like a measurement, so make classes from it first."
+            add_step(self, self.draft, partial(TargetDialog, name=asked_for, reason=offer))
         elif self.draft.dataset:
             show_if_text(self.problem, reason)
 

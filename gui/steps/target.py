@@ -36,7 +36,8 @@ class TargetDialog(StepDialog):
     CONFIRM = "Make the target"
     SIZE = (600, 480)
 
-    def __init__(self, parent: QWidget, slot: Slot, name: str | None = None) -> None:
+    def __init__(self, parent: QWidget, slot: Slot, name: str | None = None, reason: str = "") -> None:
+        """`reason` says why the dialog opened, if the user did not ask for it."""
         super().__init__(parent, slot)
         old = slot.old
         self.name = QLineEdit(_typed_name(old))
@@ -54,7 +55,9 @@ class TargetDialog(StepDialog):
         elif isinstance(old, TargetFromFlags):
             self.ways.setCurrentIndex(FLAGS)
         self.ways.currentChanged.connect(lambda _: self.changed())
-        self.lay_out(column(self.ways, form({"Call the new column": self.name}), stretch=self.ways))
+        why = label(reason, "warning")
+        self.lay_out(column(why, self.ways, form({"Call the new column": self.name}), stretch=self.ways))
+        why.setVisible(bool(reason))
         self.rule.value.setFocus()
 
     def _build_rule(self, name: str | None) -> QWidget:
