@@ -141,6 +141,19 @@ def test_stack_look_up_filter_make_a_target_undo_balance_and_repeat(app, answers
     for ending in ("csv", "test.csv", "lineage.csv"):
         assert Path(f"clicked.{ending}").read_bytes() == Path(f"typed.{ending}").read_bytes()
 
+    answers.to_save = project = Path("loans.evensheet").resolve()
+    app.window.commands["save"].trigger()
+    app.settle()
+    Path("loans.xlsx").unlink()
+    app.open(Path("in.csv"))
+    app.open(project)
+    assert app.work.draft.recipe.steps == steps
+    answers.to_save = Path("reopened.csv").resolve()
+    click(app.work.results.export_button)
+    app.settle()
+    for ending in ("csv", "test.csv", "lineage.csv"):
+        assert Path(f"reopened.{ending}").read_bytes() == Path(f"typed.{ending}").read_bytes()
+
 
 def test_each_step_reopens_as_it_is_stored(app, loans):
     steps = (
