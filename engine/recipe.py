@@ -80,6 +80,20 @@ class Bagging:
 
 
 @dataclass(frozen=True)
+class Matches:
+    """How a file that is scored differs from the training file. The training file is never touched by it."""
+
+    columns: dict[str, str] = field(default_factory=dict)
+    """The training file's name, by the new name."""
+    categories: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For a column, the training file's category by the new one."""
+    scales: dict[str, float] = field(default_factory=dict)
+    """What a column is multiplied by. 1 scores it as it is."""
+    day_first: bool | None = None
+    """For dates whose order neither file shows."""
+
+
+@dataclass(frozen=True)
 class Recipe:
     format: int = FORMAT
     reading: Reading = Reading()
@@ -128,6 +142,8 @@ class Recipe:
     guard_formulas: bool = True
     fill_blanks: bool = False
 
+    matches: Matches = field(default_factory=Matches)
+
     seen_columns: tuple[str, ...] = ()
     seen_classes: tuple[str, ...] = ()
 
@@ -152,6 +168,9 @@ class Recipe:
             ),
             f"The header row can be at most {limits.CELLS:,}.": (self.reading.header_row or 0)
             <= limits.CELLS,
+            "A column can only be rescaled by a factor between 1e-15 and 1e15.": all(
+                1 / _MAX_FACTOR <= factor <= _MAX_FACTOR for factor in self.matches.scales.values()
+            ),
             "Bagging needs from 1 to 500 members.": 1 <= self.bagging.members <= 500,
             "The header row is counted from 1; use 0 for none.": (self.reading.header_row or 0) >= 0,
         }
