@@ -19,6 +19,7 @@ from gui.tasks import TaskRunner
 from gui.widgets import Choice, column, label, row
 
 _ORIGINS = {None: "Real and new rows", REAL: "Real rows", COPY: "Copies", MADE: "New rows"}
+_SUBSET_TITLE_LENGTH = 18
 _UNSORTED = -1  # What Qt gives in place of a column.
 
 
@@ -42,8 +43,12 @@ class RowTable(QWidget):
         self.origin_filter = Choice(
             "Show one origin", lambda chosen: self._rearrange(origin=chosen), _ORIGINS
         )
-        controls = row(self.search, self.class_filter, self.origin_filter, None, self.count)
-        self.setLayout(column(controls, self.view))
+        self.subset_filter = Choice("Show some rows", lambda chosen: self._rearrange(subset=chosen))
+        self.subset_filter.setMinimumContentsLength(_SUBSET_TITLE_LENGTH)
+        filters = [self.class_filter, self.origin_filter, self.subset_filter]
+        self.controls = row(self.search, *filters, None, self.count)
+        self.body = column(self.controls, self.view, stretch=self.view)
+        self.setLayout(self.body)
 
         header = self.view.horizontalHeader()
         header.setSortIndicatorShown(True)
@@ -70,7 +75,7 @@ class RowTable(QWidget):
         self._table = None  # Resetting the controls must not start a search.
         self.search.clear()
         self.view.horizontalHeader().setSortIndicator(_UNSORTED, Qt.SortOrder.AscendingOrder)
-        self._offer_classes(table)
+        self._offer_filters(table)
         self.origin_filter.select(None)
         self.origin_filter.setVisible(isinstance(table.rows, ExportRows))
 
@@ -96,8 +101,8 @@ class RowTable(QWidget):
                 self.view.verticalScrollBar().setValue(scrolled)
 
         self._table = table
-        self._arrangement = replace(before, label=None)
-        self._offer_classes(table)
+        self._arrangement = replace(before, label=None, subset=None)
+        self._offer_filters(table)
         if self._arrangement == Arrangement():
             self._runner.cancel(self)
             show(np.arange(len(table.rows)))
@@ -106,9 +111,13 @@ class RowTable(QWidget):
             self.count.setText("Working…")
             self._runner.start(partial(arrange, table, self._arrangement), show, lane=self)
 
-    def _offer_classes(self, table: Browsable) -> None:
+    def _offer_filters(self, table: Browsable) -> None:
         class_names = table.classes.names if table.classes else ()
         self.class_filter.offer({None: "All classes", **dict(enumerate(class_names))})
+        self.class_filter.setVisible(bool(class_names))
+        subsets = {name: f"{name} ({mask.sum():,})" for name, mask in table.subsets.items()}
+        self.subset_filter.offer({None: "All rows", **subsets})
+        self.subset_filter.setVisible(bool(subsets))
 
     def _show(self, shown: Ints) -> None:
         if table := self._table:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
@@ -226,10 +225,11 @@ class RowView(QTableView):
 
     def _fit_columns(self, table: Browsable) -> None:
         metrics = self.fontMetrics()
+        measured_rows = table.rows.sources[:_ROWS_MEASURED]
         for column_index, column in enumerate(table.columns):
             texts = [column.name + _SORT_ARROW_ROOM]
             if column_index < _COLUMNS_MEASURED:
-                texts += column.cells.at(np.arange(min(_ROWS_MEASURED, len(column.cells))))
+                texts += column.cells.at(measured_rows)
             longest = max(texts, key=len)[:_CHARACTERS_MEASURED]
             name_width = metrics.horizontalAdvance(texts[0][:_CHARACTERS_MEASURED]) + self.header_button_width
             width = max(metrics.horizontalAdvance(longest), name_width) + _COLUMN_PADDING

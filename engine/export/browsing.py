@@ -1,8 +1,8 @@
 """Sorting, searching and copying rows, for the window's tables."""
 
 import io
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -35,6 +35,8 @@ class Browsable:
     prepared: Table
     """It knows where each row came from."""
     classes: Classes | None = None
+    subsets: Mapping[str, Mask] = field(default_factory=dict)
+    """Named sets of its rows that can be shown alone."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Arrangement:
     search: str = ""
     label: int | None = None
     origin: int | None = None
+    subset: str | None = None
     sort_by: int | None = None
     descending: bool = False
 
@@ -57,6 +60,8 @@ def arrange(table: Browsable, wanted: Arrangement, progress: Progress) -> Ints:
         shown = shown[labels == wanted.label]
     if wanted.origin is not None and isinstance(rows, ExportRows):
         shown = shown[rows.origins[shown] == wanted.origin]
+    if wanted.subset is not None:
+        shown = shown[table.subsets[wanted.subset][shown]]
     if wanted.search:
         matches = np.zeros(len(shown), dtype=bool)
         for batch in batches(len(shown), _ROWS_SEARCHED_AT_ONCE):

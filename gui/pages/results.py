@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from engine import jobs
 from engine.evaluation.evaluate import NoScores
 from engine.evaluation.other_tool import UsualScores
-from engine.export.browsing import Browsable, RealRows
+from engine.export.browsing import Browsable
 from engine.export.rows import ExportRows
 from engine.export.sheets import data_columns
 from engine.models.threshold import DecisionRule
@@ -18,17 +18,16 @@ from engine.report.run_description import reconciliation, run_title
 from engine.report.sections import opening_sections, with_new_opening
 from engine.report.tables import runs_side_by_side
 from engine.runs import Run
-from gui.pages.rows import BalancedRows, NewRows
+from gui.pages.rows import BalancedRows, HeldOutRows, NewRows
 from gui.pages.threshold import threshold_page
 from gui.report_view import ReportView, TextTableView
-from gui.row_table import RowTable
 from gui.tasks import TaskRunner
 from gui.widgets import REPAINT_PAUSE_MS, Banner, Choice, button, clear, column, label, panel, row
 
 REPORT, ROWS, TEST, NEW, THRESHOLD, RUNS = range(6)
 _TABS = ("Report", "Balanced rows", "Test rows", "Real against new", "Threshold", "All runs")
 _ROW_TABS = (ROWS, TEST)
-"""The tabs that new scores leave as they are."""
+"""The tabs that stay open when new scores arrive."""
 
 
 @dataclass(eq=False)
@@ -53,7 +52,7 @@ class Result:
             self.report = with_new_opening(self.report, self.run)
 
 
-def _browsable(run: Run, rows: RealRows | ExportRows) -> Browsable:
+def _browsable(run: Run, rows: ExportRows) -> Browsable:
     return Browsable(rows, data_columns(run), run.dataset.table, run.dataset.classes)
 
 
@@ -135,7 +134,7 @@ class ResultsPage(QWidget):
         self.choice.offer(dict(enumerate(titles)))
         self.choice.select(index)
         self.summary.setText(reconciliation(self.current.run))
-        self._discard_pages(keep=_ROW_TABS if same_rows else ())
+        self._discard_pages(keep=(ROWS,) if same_rows else ())
         self._open_tab(self.tabs.currentIndex() if tab is None else tab)
         self._show_status()
         QTimer.singleShot(REPAINT_PAUSE_MS, self, lambda: self._fill_tab(self.tabs.currentIndex()))
@@ -191,9 +190,7 @@ class ResultsPage(QWidget):
             report.show_sections(result.report.sections)
             return report
         if tab == TEST:
-            table = RowTable(self.runner, "test rows")
-            table.show_table(_browsable(run, RealRows(run.plan.split.test)))
-            return table
+            return HeldOutRows(self.runner, run)
         if tab == NEW and run.quality:
             return NewRows(run, run.quality)
         if tab == THRESHOLD and run.scored:

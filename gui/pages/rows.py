@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 from engine import words
 from engine.export.browsing import Browsable
 from engine.export.rows import MADE, ExportRows
+from engine.export.shown_columns import browsable_test_rows
 from engine.report import charts
 from engine.report.blocks import TextTable
 from engine.report.sections import NOT_ANONYMOUS
@@ -60,6 +61,26 @@ class BalancedRows(QWidget):
             texts = [table_column.name, own_cell, *parent_cells]
             grid_rows.append([words.shorten(text, _CELL_LENGTH) for text in texts])
         self.parents.show_table(TextTable(header, grid_rows))
+
+
+def _about_test_rows(run: Run) -> str:
+    if not run.scored:
+        return "These rows were set aside for testing. No model has been scored on them."
+    if not run.scored.on_test_rows:
+        return (
+            "These rows hold too few cases to score a model on, so the report used cross-validation instead."
+        )
+    return (
+        "Predicted by the report's model, which never saw these rows. "
+        "A miss is a real case that it did not flag. A false alarm is a flagged row that is no case."
+    )
+
+
+class HeldOutRows(RowTable):
+    def __init__(self, runner: TaskRunner, run: Run) -> None:
+        super().__init__(runner, "test rows")
+        self.body.addWidget(label(_about_test_rows(run), "aside"))
+        self.show_table(browsable_test_rows(run))
 
 
 def _first_to_compare(predictors: Sequence[Column]) -> int:

@@ -2,6 +2,7 @@
 
 import time
 
+import pandas as pd
 from PySide6.QtCore import QEvent, QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWizard
@@ -46,6 +47,14 @@ def pick(choice, text):
 
 def visible_text(widget):
     return "\n".join(found.text() for found in widget.findChildren(QLabel) if found.isVisible())
+
+
+def shown_rows(view):
+    model = view.model()
+    columns = range(model.columnCount())
+    cells = [[model.index(row, column).data() for column in columns] for row in range(model.rowCount())]
+    names = [model.headerData(column, Qt.Orientation.Horizontal) for column in columns]
+    return pd.DataFrame(cells, columns=names)
 
 
 class Driver:
