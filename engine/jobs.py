@@ -7,26 +7,23 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from . import words
 from .errors import UserError
 from .evaluation import evaluate as evaluation
-from .evaluation.importance import column_importance
 from .evaluation.leaderboard import USUAL, Candidate, Leaderboard
 from .evaluation.other_tool import score_usual_models
 from .evaluation.search import Effort, Search
 from .evaluation.segments import profile_classes
-from .evaluation.signal import judge_signal, unbeaten_out_of_fold
-from .evaluation.split import Split, without_test_rows
+from .evaluation.split import Split
 from .evaluation.split import split_rows as split_rows
 from .export.destination import Destination, Exported
+from .export.writing import export_list as export_list
 from .export.writing import export_run as export_run
 from .export.writing import export_scores
 from .files import opening
 from .files.reopening import open_real_rows
 from .files.sheet import check_fits_a_sheet
-from .models.catalogue import MODELS, resolve_model
 from .models.threshold import DecisionRule
-from .models.training import CrossFit, cross_fit
+from .models.training import CrossFit
 from .models.training_set import TrainingSet
 from .prepare.corrections import pin_corrections
 from .prepare.replay import apply_step as apply_step
@@ -40,10 +37,14 @@ from .project.opening import refusing_damage as refusing_damage
 from .project.saving import save_project as save_project
 from .recipe import Reading, Recipe
 from .report.sections import build_report as build_report
-from .runs import Run, RunPlan, Scoring
+from .runs import Run, RunPlan
 from .runs import plan_run as plan_run
 from .sampling.config import neighbour_cache
 from .sampling.resample import resample
+from .scoring.model import model_of_run, model_on_all_rows
+from .scoring.open_file import WhichRows, rows_of_dataset
+from .scoring.ranking import ranked_list as ranked_list
+from .scoring.scores import Scoring, score_with
 from .synthesis.constraints import Constraints, learn_constraints
 from .synthesis.quality import judge_quality
 from .synthesis.summaries import summarise
@@ -52,9 +53,6 @@ from .table.dataset import guess_roles as guess_roles
 from .table.reuse import fit_recipe
 from .table.schema import NewRows, Schema
 from .table.table import Table
-
-_MOST_ROWS_FOR_SCORING = 400_000
-"""Five times a report's, since only one model is trained, and its predictions are acted on."""
 
 
 def open_table(origin: Path | str, reading: Reading, progress: Progress) -> Table:
@@ -218,42 +216,23 @@ def run_candidate(
 
 
 def score(dataset: Dataset, recipe: Recipe, new: NewRows, progress: Progress) -> Scoring:
-    """Trains on every labelled row, and predicts the rows of another table."""
-    on_all_rows = plan_run(
-        dataset, replace(recipe, test_share=0, counts={}), without_test_rows(dataset, recipe)
-    )
-    # Counts were set for the training rows, so all the rows get the change that those would.
-    sampler = plan_run(dataset, recipe).sampler if recipe.counts else on_all_rows.sampler
-    whole = _learnable(on_all_rows)
-    training = whole.sampled(_MOST_ROWS_FOR_SCORING, recipe.seed)
-    progress.step("Training the model")
-    fit = cross_fit(
-        resolve_model(recipe.model),
-        training,
-        training.folds(recipe.seed),
-        recipe,
-        progress,
-        resample=lambda part: sampler.resample(neighbour_cache(part), progress),
-    )
-    model = replace(fit.model, rule=DecisionRule.in_recipe(recipe, dataset.classes) or fit.model.rule)
-    signal = judge_signal(fit.out_of_fold, training, bool(dataset.suspects))
-    importance = column_importance(fit, progress) if signal == "too-good" else {}
-    unbeaten = unbeaten_out_of_fold(fit.out_of_fold, model.rule, training, recipe.goal)
+    """Trains on every labelled row, and predicts the new ones."""
+    return score_with(model_on_all_rows(dataset, recipe, progress), new, progress)
 
-    progress.step(f"Scoring {new.table.source.name}")
-    probabilities = model.probabilities(new.rows, progress)
-    notes = [*dataset.changes, *dataset.table.reopened.notes, *new.notes]
-    rows, name = words.count(len(training)), MODELS[model.name].in_sentence
-    if training is not whole:
-        notes.append(f"To save time, the model was trained on a sample of {rows}.")
-    if model.rule.averaging.binary:
-        notes.append(f"Predicted by {name}, trained on {rows}, at a threshold of {model.rule.threshold:.3g}.")
-    else:
-        notes.append(f"Predicted by {name}, trained on {rows}.")
-    predicted = model.rule.predict(probabilities)
-    return Scoring(
-        dataset, model, new.table, probabilities, predicted, tuple(notes), signal, unbeaten, importance
-    )
+
+def score_rows(run: Run, new: NewRows, progress: Progress, on_all_rows: bool = False) -> Scoring:
+    """By the run's own model and threshold. `on_all_rows` trains again, on the test rows too."""
+    if run.evaluation is None:
+        run = evaluate(run, progress)
+    if not on_all_rows:
+        return score_with(model_of_run(run, progress), new, progress)
+    rule = run.scored.rule if run.scored else None
+    return score_with(model_on_all_rows(run.dataset, run.recipe, progress, rule), new, progress)
+
+
+def rows_of_open_file(run: Run, which: WhichRows, progress: Progress) -> NewRows:
+    progress.step("Finding the rows to score")
+    return rows_of_dataset(run.dataset, which)
 
 
 def score_file(

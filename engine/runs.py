@@ -5,18 +5,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from . import limits, words
-from .arrays import Floats, Ints
+from .arrays import Ints
 from .caching import cached_property
 from .errors import UserError
 from .evaluation.evaluate import Evaluation, NoScores
-from .evaluation.intervals import Baseline
 from .evaluation.leaderboard import Leaderboard
 from .evaluation.other_tool import UsualScores
 from .evaluation.segments import Profiles
-from .evaluation.signal import Signal
 from .evaluation.split import Split, split_rows
 from .models.catalogue import resolve_model
-from .models.fitted import FittedModel
 from .models.training_set import TrainingSet
 from .recipe import Recipe
 from .sampling.advice import cautions
@@ -28,7 +25,6 @@ from .synthesis.resampled import ResampledRows
 from .synthesis.summaries import summarise
 from .table.dataset import Dataset
 from .table.distances import distance_width
-from .table.table import Table
 from .versions import installed_versions
 
 _BYTES_AN_ADDED_ROW = 150
@@ -169,23 +165,3 @@ class Run:
             *self.resampled.notes,
             *(self.scored.notes if self.scored else ()),
         ]
-
-
-@dataclass(frozen=True, eq=False)
-class Scoring:
-    trained_on: Dataset
-    model: FittedModel
-    table: Table
-    probabilities: Floats
-    predicted: Ints
-    notes: tuple[str, ...]
-    signal: Signal
-    unbeaten: Baseline | None
-    """The best baseline that the model does not clearly beat on its training rows."""
-    importance: dict[str, float]
-    """Measured only when the signal is too good."""
-
-    @property
-    def counts(self) -> dict[str, int]:
-        classes = self.trained_on.classes
-        return classes.named(np.bincount(self.predicted, minlength=len(classes.labels)))

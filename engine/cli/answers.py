@@ -234,7 +234,7 @@ def score(context: Context) -> Answer:
     facts = {"rows": len(new_rows.table), "predicted": scoring.counts, "files": [str(destination.path)]}
     counts = [[label, f"{count:,}"] for label, count in scoring.counts.items()]
     lines = [*aligned(TextTable(["predicted", "rows"], counts)), f"Wrote {destination.path}"]
-    facts["signal"] = scoring.signal
+    facts["signal"] = scoring.scored_by.signal
     if doubt := scoring_doubt(scoring):
         notes.insert(0, doubt)
     return Answer(

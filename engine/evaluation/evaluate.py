@@ -264,14 +264,25 @@ def _fit_both(
         original = cross_fit(model, training, folds, recipe, progress)
     if recipe.strategy == "none":
         return original, original
+    progress.step("Training on the balanced rows")
+    return original, fit_balanced(training, folds, sampler, progress, exported)
+
+
+def fit_balanced(
+    training: TrainingSet,
+    folds: Sequence[Fold],
+    sampler: SamplerConfig,
+    progress: Progress,
+    exported: ResampledRows | None = None,
+) -> CrossFit:
+    """The recipe's model, with each fold rebalanced by itself. `exported` is `training` as resampled."""
 
     def resample(part: TrainingSet) -> ResampledRows | None:
         if exported and part is training:
             return exported
         return sampler.resample(neighbour_cache(part), progress)
 
-    progress.step("Training on the balanced rows")
-    return original, cross_fit(model, training, folds, recipe, progress, resample)
+    return cross_fit(resolve_model(sampler.recipe.model), training, folds, sampler.recipe, progress, resample)
 
 
 def _predict(

@@ -49,7 +49,7 @@ def find_groups(dataset: Dataset, group_by: str | None) -> tuple[Ints, list[str]
         groups = _add_grouping(dataset, groups, same_key, f"the same {words.quoted(key.name)}", notes)
 
     if dataset.predictors and (dataset.first_duplicate != rows).any():
-        if _equal_by_chance(dataset):
+        if equal_by_chance(dataset):
             notes.append(
                 "The predictors allow few different rows, so equal rows are no true duplicates. "
                 "They are split row by row."
@@ -64,7 +64,7 @@ def find_groups(dataset: Dataset, group_by: str | None) -> tuple[Ints, list[str]
 def duplicate_groups(dataset: Dataset) -> Ints:
     """The grouping by duplicates alone. Rows that are only equal by chance stay apart."""
     rows = np.arange(len(dataset.table))
-    if not dataset.predictors or _equal_by_chance(dataset):
+    if not dataset.predictors or equal_by_chance(dataset):
         return rows
     return _add_grouping(dataset, rows, dataset.first_duplicate, in_common="", notes=[])
 
@@ -123,7 +123,7 @@ def _can_be_split(dataset: Dataset, groups: Ints, too_large: Mask) -> bool:
     return bool((n_groups[has_large_group] >= _ENOUGH_GROUPS).all())
 
 
-def _equal_by_chance(dataset: Dataset) -> bool:
+def equal_by_chance(dataset: Dataset) -> bool:
     """Whether shuffling each column within its class leaves about as many equal rows as there are now."""
     first_duplicate = dataset.first_duplicate
     if np.mean(first_duplicate != np.arange(len(first_duplicate))) < _MANY_DUPLICATES:

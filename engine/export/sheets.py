@@ -13,7 +13,8 @@ from ..files import lineage
 from ..files.lineage_search import BALANCED_SHEET, LINEAGE_SHEET, TEST_SHEET
 from ..files.number_formats import GENERAL
 from ..files.sheet import Form, FormattedCells, OutputColumn, Sheet, StoredType
-from ..runs import Run, Scoring
+from ..runs import Run
+from ..scoring.scores import Scoring
 from ..table import naming
 from ..table.cells import Cells, Tag, join, number_texts
 from ..table.column import Column

@@ -12,7 +12,9 @@ from ..files.write_csv import write_csv
 from ..progress import Progress
 from ..report.blocks import Report
 from ..report.html import Pictures, render_html
-from ..runs import Run, Scoring
+from ..runs import Run
+from ..scoring.ranking import RankedList
+from ..scoring.scores import Scoring
 from ..table.table import Source
 from . import sheets
 from .destination import Destination, Exported
@@ -157,3 +159,8 @@ def export_scores(
     inputs = [source.path, *scoring.trained_on.table.input_paths, *destination.inputs]
     save_all({destination.path: writer}, inputs, destination.overwrite, progress)
     return Exported({"rows": destination.path}, notes)
+
+
+def export_list(ranked: RankedList, destination: Destination, progress: Progress) -> Exported:
+    scoring = ranked.scoring
+    return export_scores(scoring, destination, scoring.scored_by.recipe.guard_formulas, progress)

@@ -8,7 +8,9 @@ from ..evaluation.intervals import Baseline
 from ..models import metrics
 from ..models.catalogue import BLEND, MODELS
 from ..recipe import Goal
-from ..runs import Run, Scoring
+from ..runs import Run
+from ..scoring.model import ScoringModel
+from ..scoring.scores import Scoring
 from ..table.dataset import Dataset
 from .figures import baseline_name, goal_figure
 
@@ -66,16 +68,23 @@ def doubt(run: Run, evaluation: Evaluation) -> str:
 
 
 def scoring_doubt(scoring: Scoring) -> str:
-    """The same for scored rows, judged on the rows that the model was trained on."""
-    if scoring.signal == "too-good":
-        headline = too_good(leaned_on(scoring.importance, scoring.trained_on))
+    """The same for scored rows, and that a project's model did not come out as it was saved."""
+    model = scoring.scored_by
+    return " ".join(filter(None, [_model_doubt(model), model.mismatch]))
+
+
+def _model_doubt(model: ScoringModel) -> str:
+    if model.signal == "too-good":
+        headline = too_good(leaned_on(model.importance, model.dataset))
         return f"{headline} If that is only known after the outcome, these predictions mean nothing."
-    if scoring.signal == "none":
-        return f"{predicts_nothing(scoring.model.name)} Do not act on these predictions."
-    if scoring.unbeaten:
-        name = baseline_name(scoring.unbeaten)
-        return f"On its training rows, the model does not clearly beat {name}. Do not rely on its flags."
-    return ""
+    if model.signal == "none":
+        return f"{predicts_nothing(model.fitted.name)} Do not act on these predictions."
+    if not model.unbeaten:
+        return ""
+    name = baseline_name(model.unbeaten)
+    if model.run:
+        return f"In its report, the model does not clearly beat {name}. Do not rely on its flags."
+    return f"On its training rows, the model does not clearly beat {name}. Do not rely on its flags."
 
 
 def suspect_sentence(dataset: Dataset) -> str:

@@ -1,0 +1,1 @@
+"""Putting a model to use: scores for rows, and the ranked list."""

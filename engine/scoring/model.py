@@ -1,0 +1,204 @@
+"""The model that scores: a run's own, or one that is trained again on all the rows."""
+
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from .. import words
+from ..arrays import Ints
+from ..caching import cached_property
+from ..errors import UserError
+from ..evaluation.evaluate import MOST_TRAINING_ROWS, Evaluation, fit_balanced, why_unscorable
+from ..evaluation.importance import column_importance
+from ..evaluation.intervals import Baseline
+from ..evaluation.signal import Signal, judge_signal, unbeaten_out_of_fold
+from ..evaluation.split import without_test_rows
+from ..models.calibration import Calibration, pool
+from ..models.catalogue import MODELS
+from ..models.fitted import FittedModel
+from ..models.summary import ModelSummary
+from ..models.threshold import DecisionRule
+from ..models.training import CrossFit
+from ..models.training_set import TrainingSet
+from ..progress import Progress
+from ..recipe import Recipe
+from ..runs import Run, plan_run
+from ..table.dataset import Dataset
+from ..versions import installed_versions
+
+_MOST_ROWS_FOR_SCORING = 400_000
+"""Five times a report's, since only one model is trained, and its predictions are acted on."""
+_ROUNDING = 1e-6
+"""Probabilities that differ by no more than this are the same."""
+
+_REFITS: WeakKeyDictionary[ModelSummary, tuple[CrossFit, float]] = WeakKeyDictionary()
+"""A reopened run's model is trained again only once, however many files it scores."""
+
+
+@dataclass(frozen=True, eq=False)
+class ScoringModel:
+    dataset: Dataset
+    recipe: Recipe
+    training: TrainingSet
+    """The real rows that it learned from, which may be a sample."""
+    fit: CrossFit
+    rule: DecisionRule
+    signal: Signal
+    unbeaten: Baseline | None
+    """The best baseline that it does not clearly beat."""
+    importance: dict[str, float]
+    """Needed only when the signal is too good."""
+    notes: tuple[str, ...]
+    run: Run | None = None
+    """The run whose report describes it. None if it was trained on all the rows."""
+    mismatch: str = ""
+    """If training again did not give a project's stored probabilities, the sentences that say so."""
+
+    @cached_property
+    def fitted(self) -> FittedModel:
+        return replace(self.fit.model, rule=self.rule)
+
+    @cached_property
+    def fold_of_row(self) -> Ints:
+        """For each row of `training`, the fold that held it out."""
+        folds = np.empty(len(self.training), dtype=np.int8)
+        for fold, fold_fit in enumerate(self.fit.fold_fits):
+            folds[fold_fit.fold.held_out_indices] = fold
+        return folds
+
+    @cached_property
+    def fold_models(self) -> list[FittedModel]:
+        """Each gives its fold's out-of-fold probabilities, so a named model's levelling is left out."""
+        fold_fits = self.fit.fold_fits
+        in_row_order = np.argsort(np.concatenate([each.fold.held_out_indices for each in fold_fits]))
+        by_member = np.concatenate([each.log_probabilities for each in fold_fits], axis=1)[:, in_row_order]
+        calibration = Calibration.fit(pool(by_member, self.fitted.member_weights), self.fit.labels)
+        return [
+            replace(self.fitted, pipelines=[each.pipeline], calibration=calibration) for each in fold_fits
+        ]
+
+
+def model_of_run(run: Run, progress: Progress) -> ScoringModel:
+    """The model and threshold that an evaluated run's report describes."""
+    whole = _learnable(run.plan.training_set())
+    evaluation = run.scored
+    assert evaluation, "A run that can be learned from has scores once it is evaluated."
+    training = whole.sampled(MOST_TRAINING_ROWS, run.recipe.seed)
+    name, rows = MODELS[evaluation.model.name].in_sentence, words.count(len(training))
+    notes = [f"Predicted by the report's own model: {name}, trained on {rows}."]
+    if evaluation.rule.averaging.binary:
+        notes.append(f"The threshold is the report's, {evaluation.rule.threshold:.3g}.")
+
+    fit, mismatch = evaluation.balanced, ""
+    if fit is None:
+        if evaluation.model not in _REFITS:
+            _REFITS[evaluation.model] = _refit(run, evaluation, training, progress)
+        fit, difference = _REFITS[evaluation.model]
+        if difference <= _ROUNDING:
+            notes.append(
+                "The project's model was trained again, and gives the probabilities that were saved."
+            )
+        else:
+            mismatch = _mismatch_sentences(run, difference)
+            notes[0] = f"Predicted by {name}, trained again on {rows}."
+    return ScoringModel(
+        dataset=run.dataset,
+        recipe=run.recipe,
+        training=training,
+        fit=fit,
+        rule=evaluation.rule,
+        signal=evaluation.signal,
+        unbeaten=evaluation.unbeaten,
+        importance=evaluation.importance,
+        notes=tuple(notes),
+        run=run,
+        mismatch=mismatch,
+    )
+
+
+def _refit(
+    run: Run, evaluation: Evaluation, training: TrainingSet, progress: Progress
+) -> tuple[CrossFit, float]:
+    """The model, and the largest difference between its probabilities and the stored ones."""
+    progress.step("Training the project's model again")
+    folds = training.folds(run.recipe.seed, evaluation.model.n_folds)
+    exported = run.resampled if len(training) == len(run.plan.split.training) else None
+    fit = fit_balanced(training, folds, run.plan.sampler, progress, exported)
+    if fit.out_of_fold.shape != evaluation.model.out_of_fold.shape:
+        return fit, 1.0
+    differences = [fit.out_of_fold - evaluation.model.out_of_fold]
+    if evaluation.on_test_rows:
+        on_test_rows = fit.model.probabilities(run.dataset.rows(run.plan.split.test), progress)
+        differences.append(on_test_rows - evaluation.predictions["balanced_tuned"].probabilities)
+    return fit, float(np.abs(np.vstack(differences)).max())
+
+
+def _mismatch_sentences(run: Run, difference: float) -> str:
+    sentences = [
+        "This is not quite the model that the report describes: trained again, its probabilities differ "
+        f"from the saved ones by up to {difference:.2g}."
+    ]
+    installed = installed_versions()
+    changed = [
+        f"{name} {version}" for name, version in run.versions.items() if installed.get(name) != version
+    ]
+    if changed:
+        sentences.append(f"The project was made with other releases: {words.listing(changed)}.")
+    sentences.append("Balance again for a report on the model that now scores.")
+    return " ".join(sentences)
+
+
+def model_on_all_rows(
+    dataset: Dataset, recipe: Recipe, progress: Progress, reported_rule: DecisionRule | None = None
+) -> ScoringModel:
+    """Learns from the test rows too. Without a report's rule or a recipe's, it tunes its own."""
+    on_all_rows = plan_run(
+        dataset, replace(recipe, test_share=0, counts={}), without_test_rows(dataset, recipe)
+    )
+    # Counts were set for the training rows, so all the rows get the change that those would.
+    sampler = plan_run(dataset, recipe).sampler if recipe.counts else on_all_rows.sampler
+    whole = _learnable(on_all_rows.training_set())
+    training = whole.sampled(_MOST_ROWS_FOR_SCORING, recipe.seed)
+    progress.step("Training the model")
+    fit = fit_balanced(training, training.folds(recipe.seed), sampler, progress)
+    recipe_rule = DecisionRule.in_recipe(recipe, dataset.classes)
+    rule = reported_rule or recipe_rule or fit.model.rule
+    signal = judge_signal(fit.out_of_fold, training, bool(dataset.suspects))
+
+    notes = []
+    name, rows = MODELS[fit.model.name].in_sentence, words.count(len(training))
+    if training is not whole:
+        notes.append(f"To save time, the model was trained on a sample of {rows}.")
+    if rule.averaging.binary:
+        notes.append(f"Predicted by {name}, trained on {rows}, at a threshold of {rule.threshold:.3g}.")
+    else:
+        notes.append(f"Predicted by {name}, trained on {rows}.")
+    notes.append("The model was trained on all rows, with none set aside, so no report describes it.")
+    if rule.averaging.binary:
+        notes.append(_threshold_origin(reported_rule, recipe_rule))
+    return ScoringModel(
+        dataset=dataset,
+        recipe=recipe,
+        training=training,
+        fit=fit,
+        rule=rule,
+        signal=signal,
+        unbeaten=unbeaten_out_of_fold(fit.out_of_fold, rule, training, recipe.goal),
+        importance=column_importance(fit, progress) if signal == "too-good" else {},
+        notes=tuple(notes),
+    )
+
+
+def _threshold_origin(reported_rule: DecisionRule | None, recipe_rule: DecisionRule | None) -> str:
+    if reported_rule:
+        return "The threshold is the report's."
+    if recipe_rule:
+        return "The threshold is the one that was set."
+    return "The threshold was tuned afresh, and may differ from a report's. A project keeps the report's."
+
+
+def _learnable(training: TrainingSet) -> TrainingSet:
+    if reason := why_unscorable(training):
+        raise UserError(reason)
+    return training
