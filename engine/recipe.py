@@ -68,6 +68,16 @@ class Goal:
     """The precision that "recall" must keep, or the recall that "precision" must keep."""
     miss_cost: float = 1.0
     alarm_cost: float = 1.0
+    miss_cost_column: str | None = None
+    """A miss costs that row's amount, in place of `miss_cost`."""
+    check_cost: float = 0.0
+    """Of every flagged row, case or not. A false alarm costs `alarm_cost` on top."""
+    saved_share: float = 1.0
+    """How much of a miss's cost is saved by catching the case."""
+    capacity: int = 50
+    """How many rows can be checked…"""
+    capacity_of: int | None = None
+    """…out of this many. None stands for as many as the file has."""
 
 
 @dataclass(frozen=True)
@@ -150,14 +160,20 @@ class Recipe:
     def check(self) -> None:
         check_steps(self.steps)
         goal = self.goal
-        factors = (goal.miss_cost, goal.alarm_cost, self.ratio, *self.class_boosts.values())
+        wasted_check = goal.alarm_cost + goal.check_cost
+        factors = (goal.miss_cost, wasted_check, self.ratio, *self.class_boosts.values())
         demands = {
             "The ratio must be above 0 and at most 1, such as 70:30 or 0.5.": 0 < self.ratio <= 1,
             "The test share must be between 0 and 90 percent.": 0 <= self.test_share <= 90,
             "The seed must be a whole number from 0 to 2,147,483,647.": 0 <= self.seed < 2**31,
             "The threshold must be between 0 and 1.": 0 <= (self.threshold or 0) <= 1,
             "The required recall or precision must be above 0 and at most 1.": 0 < goal.required <= 1,
-            "Costs must be above 0.": all(0 < cost < math.inf for cost in (goal.miss_cost, goal.alarm_cost)),
+            "Costs must be above 0.": all(0 < cost < math.inf for cost in (goal.miss_cost, wasted_check)),
+            "A cost cannot be negative.": min(goal.alarm_cost, goal.check_cost) >= 0,
+            "The share that is saved must be above 0 and at most 1.": 0 < goal.saved_share <= 1,
+            "The rows to check, and the rows that they are out of, must be from 1 to 1e15.": all(
+                1 <= rows <= _MAX_FACTOR for rows in (goal.capacity, goal.capacity_of) if rows is not None
+            ),
             "Each class needs a count of at least 1.": all(rows >= 1 for rows in self.counts.values()),
             f"A class can have at most {limits.CELLS:,} rows.": all(
                 rows <= limits.CELLS for rows in self.counts.values()

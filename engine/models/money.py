@@ -1,0 +1,50 @@
+"""What a miss costs in each row, and what checking a row is expected to save."""
+
+import numpy as np
+
+from .. import words
+from ..arrays import Floats
+from ..errors import UserError
+from ..recipe import Goal
+from ..table.column import Column
+
+
+def usual_amount(values: Floats) -> float:
+    """What stands in for a blank amount: the mean, since costs add up."""
+    filled = values[np.isfinite(values)]
+    return float(np.maximum(filled, 0).mean()) if len(filled) else 0.0
+
+
+def amounts_in(column: Column, if_blank: float | None = None) -> Floats:
+    """What a miss costs in each row. A negative amount counts as 0, and a blank by default as the mean."""
+    if column.kind != "number" or not column.filled:
+        raise UserError(
+            f"{words.quoted(column.name)} does not hold numbers, so it cannot say what a miss costs. "
+            "Choose a column of amounts."
+        )
+    values = column.values()
+    if if_blank is None:
+        if_blank = usual_amount(values)
+    return np.where(np.isfinite(values), np.maximum(values, 0), if_blank)
+
+
+def amount_notes(column: Column) -> list[str]:
+    """What `amounts_in` had to decide."""
+    name = words.quoted(column.name)
+    notes = []
+    if column.blanks:
+        notes.append(
+            f"{name} is blank in {words.count(column.blanks)}, where a miss costs the average amount."
+        )
+    if negatives := int(np.count_nonzero(column.values() < 0)):
+        notes.append(f"{name} is negative in {words.count(negatives)}, where a miss costs nothing.")
+    return notes
+
+
+def expected_saving(probability: Floats, goal: Goal, amounts: Floats | None = None) -> Floats:
+    """What checking each row saves on average, given its calibrated probability of being a case.
+
+    `amounts` come from `amounts_in`. Without them, every miss costs the goal's `miss_cost`.
+    """
+    at_stake = goal.miss_cost if amounts is None else amounts
+    return probability * goal.saved_share * at_stake - goal.check_cost - (1 - probability) * goal.alarm_cost
