@@ -11,8 +11,9 @@ from ..caching import cached_property
 from ..progress import Progress
 from ..table.column import Column
 from ..table.rows import Rows
+from .features import DatePart, Inputs
 from .fitted import FittedModel, FittedPipeline
-from .shapley import reference_rows, shapley_values
+from .shapley import Background, shapley_values
 from .training_set import TrainingSet
 
 MOST_REASONS = 3
@@ -22,12 +23,62 @@ _LEAST_SHARE = 0.05
 """Of the row's largest push up. Beside that, a smaller one would only distract."""
 _DECIMALS = 5
 """Of a push. Beyond them is rounding error, which varies with the size of a batch."""
+_MIDDLE_QUANTILES = (0.4, 0.5, 0.6)
+"""A number between the outer two is itself usual, so it is not set against the median."""
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+"""Written out, since the calendar module's follow the computer's language."""
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnDescription:
+    """Puts a predictor's cells in words, beside what is usual in the training rows."""
+
+    training: Rows
+    index: int
+    names_weekday: bool
+
+    def sentence(self, column: Column, row: int) -> str:
+        """`column` is this predictor in the scored table, and `row` is a row of that table."""
+        name = column.name
+        value = float(column.values(np.array([row]))[0])
+        text = words.shorten(column.cells.at([row])[0])
+        if not text:
+            return f"{name} is blank"
+        if np.isnan(value):
+            return f"{name} is {text}, read as blank"
+        if not column.measured and value not in self._categories:
+            return f"{name} is {text}, not seen in training"
+        if self.names_weekday:
+            return f"{name} is {text}, a {_weekday(value)}"
+        if column.kind != "number":
+            return f"{name} is {text}"
+        if 2 * len(self._filled) < len(self.training):
+            return f"{name} is {text}, usually blank"
+        low, high, median = self._middle
+        if low <= value <= high:
+            return f"{name} is {text}"
+        return f"{name} is {text}, usually {median}"
+
+    @cached_property
+    def _filled(self) -> Floats:
+        values = self.training.values(self.index)
+        return values[~np.isnan(values)]
+
+    @cached_property
+    def _categories(self) -> set[float]:
+        return set(np.unique(self._filled).tolist())
+
+    @cached_property
+    def _middle(self) -> tuple[float, float, str]:
+        """The ends of the usual range, and the median as the training file writes it."""
+        low, median, high = np.quantile(self._filled, _MIDDLE_QUANTILES, method="lower").tolist()
+        return low, high, self.training.columns[self.index].label(median)
 
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
     rows: Rows
-    training: Rows
+    descriptions: Sequence[ColumnDescription]
     pushes: Floats
     """As (rows, predictors), in log-odds against typical training rows. Above 0 raises the score."""
 
@@ -56,22 +107,7 @@ class Explanation:
 
     def sentence(self, row: int, column: int) -> str:
         """What a row holds in a column, starting with the column's name."""
-        predictor, table_row = self.rows.columns[column], self.rows.real[row : row + 1]
-        name = predictor.name
-        value = predictor.values(table_row)[0]
-        text = words.shorten(predictor.cells.at(table_row)[0])
-        if np.isnan(value):
-            return f"{name} is blank"
-        median, usual = self._usual[column]
-        if not usual or value == median:
-            return f"{name} is {text}"
-        return f"{name} is {text}, usually {usual}"
-
-    @cached_property
-    def _usual(self) -> list[tuple[float, str]]:
-        return [
-            _median(column, self.training.values(index)) for index, column in enumerate(self.training.columns)
-        ]
+        return self.descriptions[column].sentence(self.rows.columns[column], int(self.rows.real[row]))
 
 
 def explain(
@@ -91,13 +127,18 @@ def explain(
     if pipelines is None:
         pipelines = [None] * len(rows)
     values = rows.matrix()
-    references = reference_rows(training.rows)
+    background = Background.fit(model, training.rows, progress)
     pushes = np.zeros((len(rows), len(rows.columns)))
     for pipeline in dict.fromkeys(pipelines):
         scored = np.flatnonzero([of_row is pipeline for of_row in pipelines])
         scorer = model if pipeline is None else replace(model, pipelines=[pipeline])
-        pushes[scored] = shapley_values(scorer, values[:, scored], labels[scored], references, progress)
-    return Explanation(rows, training.rows, pushes.round(_DECIMALS))
+        pushes[scored] = shapley_values(scorer, values[:, scored], labels[scored], background, progress)
+    weekday_columns = _weekday_columns(model)
+    descriptions = [
+        ColumnDescription(training.rows, column, column in weekday_columns)
+        for column in range(len(rows.columns))
+    ]
+    return Explanation(rows, descriptions, pushes.round(_DECIMALS))
 
 
 def _reason_columns(pushes: Floats) -> list[int]:
@@ -106,10 +147,16 @@ def _reason_columns(pushes: Floats) -> list[int]:
     return strongest[pushes[strongest] >= least].tolist()
 
 
-def _median(column: Column, values: Floats) -> tuple[float, str]:
-    """With its text. It is a value that the column holds, and a category has none."""
-    filled = values[~np.isnan(values)]
-    if not column.measured or not len(filled):
-        return np.nan, ""
-    median = float(np.quantile(filled, 0.5, method="lower"))
-    return median, column.label(median)
+def _weekday_columns(model: FittedModel) -> set[int]:
+    """The dates whose day of the week the model uses, which a reader cannot tell from the date."""
+    return {
+        feature.column
+        for pipeline in model.pipelines
+        for feature in pipeline.encoder.features
+        if isinstance(feature, DatePart) and feature.part == "weekday"
+    }
+
+
+def _weekday(days: float) -> str:
+    weekdays = DatePart(0, "weekday").compute(Inputs({0: np.array([days])}, 1))
+    return _WEEKDAYS[int(weekdays[0])]

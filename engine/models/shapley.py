@@ -9,11 +9,11 @@ Only predictions are used, so this holds for any classifier, and for features de
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints, batches, equal_nan, subsample
+from ..arrays import Floats, Ints, batches, equal_nan, subsample, subsample_by_class
 from ..progress import Progress, in_parallel
 from ..table.rows import Rows
 from .calibration import pool
@@ -26,8 +26,11 @@ _CANDIDATE_ROWS = 2_000
 _QUANTILES = np.linspace(0.1, 0.9, 9)
 _COMMONEST_CATEGORIES = 10
 """Reference rows are chosen among the candidates to match these quantiles, and these categories' shares."""
-_CELLS_A_BATCH = 500_000
-"""Steps times columns. Bounds the memory, and the time between checks for cancelling."""
+_MOST_COLUMNS = 40
+"""In a wider table only those that move scores most get credit, which bounds the length of a path."""
+_ROWS_FOR_SCREENING = 200
+_CELLS_A_BATCH = 1_000_000
+"""Steps times features. Bounds the memory, and the time between checks for cancelling."""
 _LEAST_PROBABILITY = 1e-300
 """Keeps the log-odds finite."""
 
@@ -43,13 +46,40 @@ class Paths:
     """The column that changes at each step, as (paths, steps)."""
 
 
+@dataclass(frozen=True, eq=False)
+class Background:
+    """What rows are compared with. It comes from the training rows alone."""
+
+    references: Floats
+    """As (columns, rows)."""
+    columns: Ints
+    """Those that get credit. Any others keep the explained row's value all along a path."""
+
+    @staticmethod
+    def fit(model: FittedModel, training: Rows, progress: Progress) -> "Background":
+        background = Background(_reference_rows(training), np.arange(len(training.columns)))
+        if len(training.columns) <= _MOST_COLUMNS:
+            return background
+        # One pipeline and one reference row are enough to show which columns move scores at all.
+        sample = training.take(subsample_by_class(training.labels, _ROWS_FOR_SCREENING))
+        pushes = shapley_values(
+            replace(model, pipelines=model.pipelines[:1]),
+            sample.matrix(),
+            sample.labels,
+            replace(background, references=background.references[:, :1]),
+            progress.quiet(),
+        )
+        strongest = np.argsort(-pushes.std(axis=0), kind="stable")[:_MOST_COLUMNS]
+        return replace(background, columns=strongest)
+
+
 def shapley_values(
-    model: FittedModel, values: Floats, labels: Ints, references: Floats, progress: Progress
+    model: FittedModel, values: Floats, labels: Ints, background: Background, progress: Progress
 ) -> Floats:
-    """As (rows, columns), in log-odds of each row's class in `labels`. The others are as (columns, rows)."""
-    all_paths = _draw_paths(model.pipelines, references)
+    """As (rows, columns), in log-odds of each row's class in `labels`. `values` is as (columns, rows)."""
+    all_paths = _draw_paths(model.pipelines, background)
     n_paths = sum(len(paths.orders) for paths in all_paths)
-    cells_a_row = max(paths.orders.size for paths in all_paths) * len(values)
+    cells_a_row = max(paths.orders.size * len(paths.pipeline.encoder.features) for paths in all_paths)
 
     def of_batch(batch: slice) -> Floats:
         credits = np.zeros((len(labels[batch]), len(values)))
@@ -62,13 +92,13 @@ def shapley_values(
     return np.vstack(list(in_parallel(of_batch, row_batches, progress)))
 
 
-def _draw_paths(pipelines: Sequence[FittedPipeline], references: Floats) -> list[Paths]:
+def _draw_paths(pipelines: Sequence[FittedPipeline], background: Background) -> list[Paths]:
     """The same for every row, so that none depends on the rows that are explained with it."""
     random = np.random.default_rng(0)
     all_paths = []
     for index, pipeline in enumerate(pipelines):
-        starts = references[:, index :: len(pipelines)]
-        columns = np.array(sorted(pipeline.encoder.ranked_columns), dtype=np.intp)
+        starts = background.references[:, index :: len(pipelines)]
+        columns = background.columns[np.isin(background.columns, pipeline.encoder.ranked_columns)]
         orders = random.permuted(np.tile(columns, (starts.shape[1], 1)), axis=1)
         all_paths.append(Paths(pipeline, np.hstack([starts, starts]), np.vstack([orders, orders[:, ::-1]])))
     return all_paths
@@ -87,11 +117,10 @@ def _walk(model: FittedModel, paths: Paths, values: Floats, labels: Ints) -> Flo
     is_predicted[:, :, 1:] = ~equal_nan(values.T[:, paths.orders], start_values)
     row, path, steps_taken = np.nonzero(is_predicted)
 
-    step_of_column = np.argsort(paths.orders, axis=1).T
-    mixed = {
-        column: np.where(step[path] < steps_taken, values[column, row], paths.starts[column, path])
-        for column, step in zip(np.sort(paths.orders[0]).tolist(), step_of_column, strict=True)
-    }
+    mixed = {column: values[column, row] for column in paths.pipeline.encoder.ranked_columns}
+    for column in paths.orders[0].tolist():
+        step_in_path = np.argmax(paths.orders == column, axis=1)
+        mixed[column] = np.where(step_in_path[path] < steps_taken, mixed[column], paths.starts[column, path])
     log_odds = _log_odds(model, paths.pipeline, Inputs(mixed, len(row)), labels[row])
 
     moved = np.flatnonzero(steps_taken)
@@ -108,7 +137,7 @@ def _log_odds(model: FittedModel, pipeline: FittedPipeline, inputs: Inputs, labe
     return np.log(probabilities[is_label]) - np.log(probabilities.sum(axis=1, where=~is_label))
 
 
-def reference_rows(training: Rows) -> Floats:
+def _reference_rows(training: Rows) -> Floats:
     """A few real rows that together are spread like all of them, as (columns, rows).
 
     Real rows keep the ties between columns, such as a start before its end. They are picked by herding: each is
