@@ -7,7 +7,19 @@ import main
 
 main.prepare_process()
 
-NAMES = ("script", "window", "width", "steps", "samplers", "search", "quality", "guided", "honesty", "chawla")
+NAMES = (
+    "script",
+    "window",
+    "width",
+    "steps",
+    "samplers",
+    "search",
+    "quality",
+    "guided",
+    "honesty",
+    "chawla",
+    "reasons",
+)
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(NAMES):
