@@ -18,7 +18,7 @@ from .evaluation.split import split_rows as split_rows
 from .export.destination import Destination, Exported
 from .export.writing import export_list as export_list
 from .export.writing import export_run as export_run
-from .export.writing import export_scores
+from .export.writing import export_scores as export_scores
 from .files import opening
 from .files.reopening import open_real_rows
 from .files.sheet import check_fits_a_sheet
@@ -43,6 +43,7 @@ from .sampling.config import neighbour_cache
 from .sampling.resample import resample
 from .scoring.model import model_of_run, model_on_all_rows
 from .scoring.open_file import WhichRows, rows_of_dataset
+from .scoring.ranking import explain_rows as explain_rows
 from .scoring.ranking import ranked_list as ranked_list
 from .scoring.scores import Scoring, score_with
 from .synthesis.constraints import Constraints, learn_constraints

@@ -11,7 +11,6 @@ from ..files.saving import Writer, check_targets, save_all
 from ..prepare.sources import Sources
 from ..project.contents import Comparison, Project
 from ..report.blocks import TextTable
-from ..report.doubts import scoring_doubt
 from ..report.evidence import lead_tables
 from ..report.figures import sign_of
 from ..report.html import render_html
@@ -217,26 +216,3 @@ def compare(context: Context) -> Answer:
     lines = [*aligned(leaderboard_table(leaderboard, goal)), "", *sentences]
     lines += [f"Wrote {path}" for path in files]
     return Answer(facts, lines, with_hints([*run.notes, *notes], dataset))
-
-
-def score(context: Context) -> Answer:
-    options = context.options
-    progress = context.progress
-    destination = Destination(options.output, options.overwrite, inputs=[options.recipe])
-    inputs = [options.file, options.train, options.recipe]
-    check_targets([destination.possible_files()["rows"]], inputs, options.overwrite)
-    dataset, recipe, notes = open_dataset(context, options.train)
-    new_rows = jobs.open_for_scoring(
-        options.file, dataset, recipe, progress, options.new_sheet, options.new_header_row
-    )
-    scoring, exported = jobs.score_file(dataset, recipe, new_rows, destination, progress)
-
-    facts = {"rows": len(new_rows.table), "predicted": scoring.counts, "files": [str(destination.path)]}
-    counts = [[label, f"{count:,}"] for label, count in scoring.counts.items()]
-    lines = [*aligned(TextTable(["predicted", "rows"], counts)), f"Wrote {destination.path}"]
-    facts["signal"] = scoring.scored_by.signal
-    if doubt := scoring_doubt(scoring):
-        notes.insert(0, doubt)
-    return Answer(
-        facts, lines, with_hints([*notes, *dataset.notes, *scoring.notes, *exported.notes], dataset)
-    )

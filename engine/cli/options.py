@@ -13,6 +13,7 @@ from ..models.catalogue import MODEL_CHOICES
 from ..recipe import KINDS, METRICS, NO_HEADER, Recipe, load_recipe, parse_ratio
 from ..sampling.registry import SETTINGS, STRATEGIES
 from ..table import naming
+from .score_options import add_score_options
 from .step_options import add_step_options, with_steps
 
 Value = TypeVar("Value")
@@ -81,7 +82,10 @@ def build_parser() -> argparse.ArgumentParser:
         subparser = commands.add_parser(
             name, help=purpose, description=purpose, formatter_class=argparse.RawDescriptionHelpFormatter
         )
-        subparser.add_argument("file", type=Path, metavar="NEW" if name == "score" else "FILE")
+        if name == "score":
+            subparser.add_argument("file", type=Path, nargs="?", metavar="NEW")
+        else:
+            subparser.add_argument("file", type=Path, metavar="FILE")
         subparser.add_argument("--target", metavar="COLUMN", help="the column of classes (default: guessed)")
         subparser.add_argument("--recipe", type=Path, metavar="R.json", help="start from a saved recipe")
         subparser.add_argument("--json", action="store_true", help="print one JSON object")
@@ -140,14 +144,12 @@ def build_parser() -> argparse.ArgumentParser:
 
     score = command(
         "score",
-        "add predictions to the rows of another file",
+        "add predictions to rows, or list the highest with reasons",
         _add_rebalancing_options,
         _add_learning_options,
         _add_output_options,
     )
-    score.add_argument("--train", type=Path, required=True, metavar="FILE", help="the file to learn from")
-    score.add_argument("--new-sheet", metavar="NAME", help="the sheet of NEW")
-    score.add_argument("--new-header-row", type=header_row, metavar="N", help="the header row of NEW")
+    add_score_options(score, header_row)
 
     commands.add_parser("self-check", help="run every strategy, model and file format once")
     return parser
@@ -303,9 +305,11 @@ def _add_output_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def recipe_from(options: argparse.Namespace) -> Recipe:
-    """The saved recipe, or the defaults, with every option that was given on top."""
-    if options.recipe:
+def recipe_from(options: argparse.Namespace, stored: Recipe | None = None) -> Recipe:
+    """A project's `stored` recipe, a saved one or the defaults, with every option that was given on top."""
+    if stored:
+        recipe = stored
+    elif options.recipe:
         recipe = load_recipe(options.recipe)
     else:
         recipe = Recipe(strategy="none" if options.command == "score" else "smote")

@@ -17,13 +17,14 @@ from ..progress import Progress
 from . import answers
 from .command import Answer, Context, Printer
 from .options import build_parser
+from .score import score
 from .self_check import self_check
 
 _COMMANDS = {
     "inspect": answers.inspect,
     "balance": answers.balance,
     "compare": answers.compare,
-    "score": answers.score,
+    "score": score,
     "self-check": self_check,
 }
 _CONTROL_CODES = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")

@@ -1,6 +1,5 @@
 """The tables of an export: balanced rows, test rows, lineage, and scored rows."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -14,7 +13,6 @@ from ..files.lineage_search import BALANCED_SHEET, LINEAGE_SHEET, TEST_SHEET
 from ..files.number_formats import GENERAL
 from ..files.sheet import Form, FormattedCells, OutputColumn, Sheet, StoredType
 from ..runs import Run
-from ..scoring.scores import Scoring
 from ..table import naming
 from ..table.cells import Cells, Tag, join, number_texts
 from ..table.column import Column
@@ -26,11 +24,6 @@ from .column_output import ColumnOutput, Rows
 from .filling import filler_rows
 from .lineage_rows import all_lines, left_out_rows, reason_texts, source_files
 from .rows import ExportRows, RealRows
-
-_PLAIN_INTEGER = re.compile(r"0|-?[1-9]\d{0,8}")
-"""A class name that loses nothing by being written as a number: no leading zero, and nine digits at most."""
-_PROBABILITY_DECIMALS = 9
-_PROBABILITY_FORMAT = "0.0%"
 
 
 def moved_columns(run: Run) -> list[ColumnRole]:
@@ -69,11 +62,11 @@ class RunOutputs:
         return RunOutputs(ExportRows.of(run), columns)
 
 
-def _word_output(name: str, words: Sequence[str], codes: Ints, holds_labels: bool = False) -> OutputColumn:
+def word_output(name: str, words: Sequence[str], codes: Ints, holds_labels: bool = False) -> OutputColumn:
     return OutputColumn(name, lambda batch, _: Cells.of_words(words, codes[batch]), holds_labels=holds_labels)
 
 
-def _number_output(name: str, numbers: Numbers, source: Source, sheet_format: str = GENERAL) -> OutputColumn:
+def number_output(name: str, numbers: Numbers, source: Source, sheet_format: str = GENERAL) -> OutputColumn:
     """Numbers of our own, written as text with the file's decimal mark."""
 
     def cells_of(batch: slice, form: Form) -> Cells:
@@ -93,7 +86,7 @@ def _number_output(name: str, numbers: Numbers, source: Source, sheet_format: st
 
 
 def _weight_output(run: Run, weights: Numbers) -> OutputColumn:
-    return replace(_number_output(weight_name(run), weights, run.dataset.table.source), holds_weights=True)
+    return replace(number_output(weight_name(run), weights, run.dataset.table.source), holds_weights=True)
 
 
 def _data_outputs(shared: RunOutputs, rows: Rows) -> list[OutputColumn]:
@@ -139,11 +132,11 @@ def lineage_sheet(shared: RunOutputs) -> Sheet:
     sizes = [len(export_rows), len(test), len(lines.origins) - len(export_rows) - len(test)]
     parts = np.repeat(np.arange(len(lineage.PARTS), dtype=np.int8), sizes)
     outputs = [
-        _word_output("part", lineage.PARTS, parts),
-        _word_output("origin", ORIGINS, lines.origins),
-        _number_output("source_row", lines.row_numbers, table.source),
+        word_output("part", lineage.PARTS, parts),
+        word_output("origin", ORIGINS, lines.origins),
+        number_output("source_row", lines.row_numbers, table.source),
         _other_parents_output(export_rows),
-        _word_output("reason", reason_texts(run), lines.reasons),
+        word_output("reason", reason_texts(run), lines.reasons),
         *_source_outputs(table, lines.source_indices),
     ]
     about_cells = []
@@ -151,7 +144,7 @@ def lineage_sheet(shared: RunOutputs) -> Sheet:
         labels = np.r_[export_rows.labels, classes.of_row[unbalanced]]
         # A row in no class has a negative label, and gets the empty word.
         about_cells.append(
-            _word_output(
+            word_output(
                 lineage.COUNTED_AS, ["", *classes.labels], np.maximum(labels + 1, 0), holds_labels=True
             )
         )
@@ -207,9 +200,9 @@ def _source_outputs(table: Table, source_indices: Ints) -> list[OutputColumn]:
         return []
     file, sheet, number = lineage.SOURCE_HEADER
     return [
-        _word_output(file, source_files(table), source_indices),
-        _word_output(sheet, [source.sheet or "" for source in table.row_sources], source_indices),
-        _number_output(number, source_indices + 1, table.source),
+        word_output(file, source_files(table), source_indices),
+        word_output(sheet, [source.sheet or "" for source in table.row_sources], source_indices),
+        number_output(number, source_indices + 1, table.source),
     ]
 
 
@@ -222,29 +215,3 @@ def _other_parents_output(export_rows: ExportRows) -> OutputColumn:
         return Cells.each(pa.concat_arrays([texts, padding]), Tag.TEXT)
 
     return OutputColumn("other_parents", cells_of)
-
-
-def scored_sheet(scoring: Scoring, nominal_class: bool) -> Sheet:
-    """With `nominal_class`, predicted classes like 0 and 1 are words too."""
-    table = scoring.table
-    class_names = scoring.trained_on.classes.labels
-    rows = RealRows(np.arange(len(table)))
-    target_key = naming.key_of(scoring.trained_on.target.name)
-    outputs = [
-        ColumnOutput(column, table, naming.key_of(column.name) == target_key).of(rows)
-        for column in table.columns
-    ]
-    taken = {naming.key_of(output.name) for output in outputs}
-
-    name = naming.unused("predicted", taken)
-    if not nominal_class and all(_PLAIN_INTEGER.fullmatch(class_name) for class_name in class_names):
-        class_numbers = np.array([int(class_name) for class_name in class_names])
-        outputs.append(_number_output(name, class_numbers[scoring.predicted], table.source))
-    else:
-        outputs.append(_word_output(name, class_names, scoring.predicted, holds_labels=True))
-
-    for class_name, probabilities in zip(class_names, scoring.probabilities.T, strict=True):
-        name = naming.unused(f"probability {class_name}", taken)
-        rounded = np.round(probabilities, _PROBABILITY_DECIMALS)
-        outputs.append(_number_output(name, rounded, table.source, _PROBABILITY_FORMAT))
-    return Sheet("Scored", outputs, len(table))

@@ -5,6 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
+
 from .. import words
 from ..files.saving import Writer, save_all
 from ..files.sheet import Sheet
@@ -16,7 +18,7 @@ from ..runs import Run
 from ..scoring.ranking import RankedList
 from ..scoring.scores import Scoring
 from ..table.table import Source
-from . import sheets
+from . import scored, sheets
 from .destination import Destination, Exported
 from .pages import as_plain_text, read_me, sheet_in_words
 
@@ -152,15 +154,38 @@ def export_run(
 def export_scores(
     scoring: Scoring, destination: Destination, guard_formulas: bool, progress: Progress
 ) -> Exported:
-    source = scoring.table.source
+    """Every scored row, in the file's order."""
     notes: list[str] = []
-    sheet = sheets.scored_sheet(scoring, nominal_class=destination.suffix == ".arff")
-    writer = _table_writer(sheet, destination.suffix, source, guard_formulas, notes, progress)
-    inputs = [source.path, *scoring.trained_on.table.input_paths, *destination.inputs]
-    save_all({destination.path: writer}, inputs, destination.overwrite, progress)
-    return Exported({"rows": destination.path}, notes)
+    rows = np.arange(len(scoring.table))
+    sheet = scored.scored_sheet(scoring, rows, nominal_class=destination.suffix == ".arff")
+    writer = _table_writer(sheet, destination.suffix, scoring.table.source, guard_formulas, notes, progress)
+    return _save_scored(scoring, writer, destination, notes, progress)
 
 
 def export_list(ranked: RankedList, destination: Destination, progress: Progress) -> Exported:
+    """A workbook also records how the list was made."""
     scoring = ranked.scoring
-    return export_scores(scoring, destination, scoring.scored_by.recipe.guard_formulas, progress)
+    notes: list[str] = []
+    sheet = scored.list_sheet(ranked, nominal_class=destination.suffix == ".arff")
+    if destination.suffix == ".xlsx":
+        writer = _list_workbook_writer(ranked, sheet, progress)
+    else:
+        source, guard_formulas = scoring.table.source, scoring.scored_by.recipe.guard_formulas
+        writer = _table_writer(sheet, destination.suffix, source, guard_formulas, notes, progress)
+    return _save_scored(scoring, writer, destination, notes, progress)
+
+
+def _list_workbook_writer(ranked: RankedList, sheet: Sheet, progress: Progress) -> Writer:
+    from ..files.write_xlsx import write_xlsx
+    from .report_sheet import write_read_me
+
+    pages = {"About": partial(write_read_me, scored.about_list(ranked))}
+    return partial(write_xlsx, sheets=[sheet], pages=pages, progress=progress)
+
+
+def _save_scored(
+    scoring: Scoring, writer: Writer, destination: Destination, notes: list[str], progress: Progress
+) -> Exported:
+    inputs = [*scoring.table.input_paths, *scoring.trained_on.table.input_paths, *destination.inputs]
+    save_all({destination.path: writer}, inputs, destination.overwrite, progress)
+    return Exported({"rows": destination.path}, notes)

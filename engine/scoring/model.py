@@ -14,7 +14,6 @@ from ..evaluation.importance import column_importance
 from ..evaluation.intervals import Baseline
 from ..evaluation.signal import Signal, judge_signal, unbeaten_out_of_fold
 from ..evaluation.split import without_test_rows
-from ..models.calibration import Calibration, pool
 from ..models.catalogue import MODELS
 from ..models.fitted import FittedModel
 from ..models.summary import ModelSummary
@@ -67,17 +66,6 @@ class ScoringModel:
             folds[fold_fit.fold.held_out_indices] = fold
         return folds
 
-    @cached_property
-    def fold_models(self) -> list[FittedModel]:
-        """Each gives its fold's out-of-fold probabilities, so a named model's levelling is left out."""
-        fold_fits = self.fit.fold_fits
-        in_row_order = np.argsort(np.concatenate([each.fold.held_out_indices for each in fold_fits]))
-        by_member = np.concatenate([each.log_probabilities for each in fold_fits], axis=1)[:, in_row_order]
-        calibration = Calibration.fit(pool(by_member, self.fitted.member_weights), self.fit.labels)
-        return [
-            replace(self.fitted, pipelines=[each.pipeline], calibration=calibration) for each in fold_fits
-        ]
-
 
 def model_of_run(run: Run, progress: Progress) -> ScoringModel:
     """The model and threshold that an evaluated run's report describes."""
@@ -85,23 +73,21 @@ def model_of_run(run: Run, progress: Progress) -> ScoringModel:
     evaluation = run.scored
     assert evaluation, "A run that can be learned from has scores once it is evaluated."
     training = whole.sampled(MOST_TRAINING_ROWS, run.recipe.seed)
-    name, rows = MODELS[evaluation.model.name].in_sentence, words.count(len(training))
-    notes = [f"Predicted by the report's own model: {name}, trained on {rows}."]
-    if evaluation.rule.averaging.binary:
-        notes.append(f"The threshold is the report's, {evaluation.rule.threshold:.3g}.")
+    notes = [_predicted_by(evaluation.model.name, training, evaluation.rule)]
 
     fit, mismatch = evaluation.balanced, ""
-    if fit is None:
+    if fit:
+        notes.append("This is the model that the report describes.")
+    else:
         if evaluation.model not in _REFITS:
             _REFITS[evaluation.model] = _refit(run, evaluation, training, progress)
         fit, difference = _REFITS[evaluation.model]
         if difference <= _ROUNDING:
             notes.append(
-                "The project's model was trained again, and gives the probabilities that were saved."
+                "This is the project's model: trained again, it gives the probabilities that were saved."
             )
         else:
             mismatch = _mismatch_sentences(run, difference)
-            notes[0] = f"Predicted by {name}, trained again on {rows}."
     return ScoringModel(
         dataset=run.dataset,
         recipe=run.recipe,
@@ -167,14 +153,10 @@ def model_on_all_rows(
     signal = judge_signal(fit.out_of_fold, training, bool(dataset.suspects))
 
     notes = []
-    name, rows = MODELS[fit.model.name].in_sentence, words.count(len(training))
     if training is not whole:
-        notes.append(f"To save time, the model was trained on a sample of {rows}.")
-    if rule.averaging.binary:
-        notes.append(f"Predicted by {name}, trained on {rows}, at a threshold of {rule.threshold:.3g}.")
-    else:
-        notes.append(f"Predicted by {name}, trained on {rows}.")
-    notes.append("The model was trained on all rows, with none set aside, so no report describes it.")
+        notes.append(f"To save time, the model was trained on a sample of {words.count(len(training))}.")
+    notes.append(_predicted_by(fit.model.name, training, rule))
+    notes.append("This is a new model, trained on all rows with none held out, so no report describes it.")
     if rule.averaging.binary:
         notes.append(_threshold_origin(reported_rule, recipe_rule))
     return ScoringModel(
@@ -190,9 +172,16 @@ def model_on_all_rows(
     )
 
 
+def _predicted_by(model: str, training: TrainingSet, rule: DecisionRule) -> str:
+    name, rows = MODELS[model].in_sentence, words.count(len(training))
+    if rule.averaging.binary:
+        return f"Predicted by {name}, trained on {rows}, at a threshold of {rule.threshold:.3g}."
+    return f"Predicted by {name}, trained on {rows}."
+
+
 def _threshold_origin(reported_rule: DecisionRule | None, recipe_rule: DecisionRule | None) -> str:
     if reported_rule:
-        return "The threshold is the report's."
+        return "The threshold is the run's, and was not tuned again."
     if recipe_rule:
         return "The threshold is the one that was set."
     return "The threshold was tuned afresh, and may differ from a report's. A project keeps the report's."

@@ -4,31 +4,94 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .. import words
 from ..arrays import Floats, Ints
+from ..errors import UserError
+from ..models.money import amount_notes, amounts_in, expected_saving, usual_amount
+from ..models.reasons import Explanation, explain
 from ..progress import Progress
+from ..recipe import Goal
 from .scores import Scoring
 
-REASONS_A_ROW = 3
+_ROWS_EXPLAINED_UNASKED = 1_000
+"""In a list of every row. Reasons take far longer than scores do."""
 
 
 @dataclass(frozen=True, eq=False)
 class RankedList:
     scoring: Scoring
+    goal: Goal
     rows: Ints
     """Indices in the scored table, highest first. The other fields are in this order."""
     probabilities: Floats
     """Of the class of interest."""
+    amounts: Floats | None
+    """What a miss costs in each row, if the goal names a column for that."""
     expected_savings: Floats | None
-    """If misses cost each row's own amount. The rows are then ranked by it."""
+    """With `amounts`. The rows are then ranked by it."""
+    explanation: Explanation
     reasons: list[tuple[str, ...]]
-    """Up to REASONS_A_ROW sentences for each row."""
+    notes: tuple[str, ...]
+    """Besides the scoring's."""
 
     def __len__(self) -> int:
         return len(self.rows)
 
 
-def ranked_list(scoring: Scoring, top: int | None, progress: Progress) -> RankedList:
-    """The `top` highest rows, or all of them. Equal rows keep the file's order."""
+def ranked_list(
+    scoring: Scoring, top: int | None, progress: Progress, goal: Goal | None = None
+) -> RankedList:
+    """The `top` highest rows, or all of them. `goal` has other costs than the model's recipe does."""
+    goal = goal or scoring.scored_by.recipe.goal
     probabilities = scoring.probabilities[:, scoring.trained_on.classes.positive]
-    rows = np.argsort(-probabilities, kind="stable")[:top]
-    return RankedList(scoring, rows, probabilities[rows], None, [()] * len(rows))
+    amounts = savings = None
+    notes: list[str] = []
+    if goal.miss_cost_column:
+        amounts, notes = _amounts(scoring, goal.miss_cost_column)
+        savings = expected_saving(probabilities, goal, amounts)
+    # Stable, so that equal rows keep the file's order.
+    rows = np.argsort(-(probabilities if savings is None else savings), kind="stable")[:top]
+    if savings is not None and (n_losing := np.count_nonzero(savings[rows] <= 0)):
+        notes.append(f"Checking is not expected to pay for the last {words.count(n_losing)} of the list.")
+
+    explained = rows[: top or _ROWS_EXPLAINED_UNASKED]
+    progress.step("Finding the reasons")
+    explanation = explain_rows(scoring, explained, progress)
+    if len(explained) < len(rows):
+        notes.append(f"Only the first {words.count(len(explained))} have reasons.")
+    return RankedList(
+        scoring=scoring,
+        goal=goal,
+        rows=rows,
+        probabilities=probabilities[rows],
+        amounts=None if amounts is None else amounts[rows],
+        expected_savings=None if savings is None else savings[rows],
+        explanation=explanation,
+        reasons=explanation.reasons + [()] * (len(rows) - len(explained)),
+        notes=tuple(notes),
+    )
+
+
+def explain_rows(scoring: Scoring, rows: Ints, progress: Progress) -> Explanation:
+    """Each row by the model that scored it."""
+    training, pipelines = scoring.scored_by.training, scoring.pipelines_of(rows)
+    return explain(scoring.model, scoring.new.rows.take(rows), training, progress, pipelines)
+
+
+def _amounts(scoring: Scoring, name: str) -> tuple[Floats, list[str]]:
+    """A blank costs the training file's average, so that no row's saving depends on the other new rows."""
+    table, dataset = scoring.table, scoring.trained_on
+    index = table.find(name)
+    if index is None:
+        raise UserError(
+            f"{words.quoted(table.source.name)} lacks {words.quoted(name)}, which says what a miss costs. "
+            "Add it, or choose another column."
+        )
+    column = table.columns[index]
+    if_blank = None
+    if dataset.table.find(name) is not None:
+        if_blank = usual_amount(dataset.column(name).values(scoring.scored_by.training.rows.real))
+    notes = [
+        f"The rows are ranked by expected saving, with {words.quoted(column.name)} as the cost of a miss."
+    ]
+    return amounts_in(column, if_blank), [*notes, *amount_notes(column)]

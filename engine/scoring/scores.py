@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..models.fitted import FittedModel
+from ..models.fitted import FittedModel, FittedPipeline
 from ..progress import Progress
 from ..table.dataset import Dataset
 from ..table.schema import NewRows
@@ -42,15 +42,17 @@ class Scoring:
         classes = self.trained_on.classes
         return classes.named(np.bincount(self.predicted, minlength=len(classes.labels)))
 
-    def models_of(self, rows: Ints) -> list[tuple[FittedModel, Ints]]:
-        """Each model that scored some of these rows, with their positions in `rows`."""
-        learned = self.learned[rows]
-        folds = np.where(learned == NOT_LEARNED, NOT_LEARNED, self.scored_by.fold_of_row[learned])
-        models: list[tuple[FittedModel, Ints]] = []
-        for fold in np.unique(folds):
-            model = self.model if fold == NOT_LEARNED else self.scored_by.fold_models[fold]
-            models.append((model, np.flatnonzero(folds == fold)))
-        return models
+    @property
+    def n_learned(self) -> int:
+        return int(np.count_nonzero(self.learned != NOT_LEARNED))
+
+    def pipelines_of(self, rows: Ints) -> list[FittedPipeline | None]:
+        """For each of these rows, the fold's pipeline that scored it, or None if the whole model did."""
+        model = self.scored_by
+        return [
+            None if learned == NOT_LEARNED else model.fit.fold_fits[model.fold_of_row[learned]].pipeline
+            for learned in self.learned[rows]
+        ]
 
 
 def score_with(model: ScoringModel, new: NewRows, progress: Progress) -> Scoring:
