@@ -12,15 +12,13 @@ from engine import jobs, limits, words
 from engine.errors import UserError
 from engine.export.destination import FORMATS, Destination, Exported
 from engine.files.saving import check_targets, save_all
-from engine.prepare.sources import Sources
 from engine.progress import Progress
 from engine.recipe import Recipe
 from engine.report.blocks import Report
-from engine.report.doubts import scoring_doubt, set_aside_sentence, suspect_sentence
 from engine.report.html import Pictures, render_html
 from engine.report.verdict import only_hurts, threshold_answer, verdict_on
 from engine.runs import Run
-from engine.table.dataset import Dataset
+from engine.scoring.ranking import RankedList
 from engine.table.table import Table
 from gui import dialogs, printing
 from gui.pages.results import Result
@@ -148,38 +146,31 @@ class Exporter:
         if path:
             self._save_one(table, path, lambda _: recipe.to_json(), actions=[])
 
-    def score(self, dataset: Dataset, recipe: Recipe, sources: Sources) -> None:
-        new_file = dialogs.ask_to_open(self.parent, "Choose the file of new rows to score")
-        if not new_file:
-            return
-        path = dialogs.ask_to_save(self.parent, "Save the scored rows", f"{new_file.stem} scored", FORMATS)
+    def export_list(self, ranked: RankedList, whole: bool) -> None:
+        """The top rows with their reasons; or if `whole`, every row as the `score` command writes it."""
+        scoring = ranked.scoring
+        stem = _stem(scoring.table, "scored" if whole else f"top {len(ranked)}")
+        path = dialogs.ask_to_save(self.parent, "Export the list", stem, FORMATS)
         if not path:
             return
-        overwrite = self._ask_to_overwrite([path], [new_file, *dataset.table.input_paths])
+        overwrite = self._ask_to_overwrite(
+            [path], [*scoring.table.input_paths, *scoring.trained_on.table.input_paths]
+        )
         if overwrite is None:
             return
 
-        def work(progress: Progress) -> tuple[str, str]:
-            new_rows = jobs.open_for_scoring(new_file, dataset, recipe, progress, sources=sources)
+        def work(progress: Progress) -> Exported:
             destination = Destination(path, overwrite)
-            scoring, exported = jobs.score_file(dataset, recipe, new_rows, destination, progress)
-            predicted = zip(dataset.classes.names, scoring.counts.values(), strict=True)
-            counts = words.listing(f"{rows:,} {words.quoted(name)}" for name, rows in predicted)
-            summary = f"Scored {words.count(len(new_rows.table))}: {counts}."
-            doubt = scoring_doubt(scoring)
-            sentences = [
-                doubt,
-                summary,
-                set_aside_sentence(dataset),
-                suspect_sentence(dataset),
-                *scoring.notes,
-                *exported.notes,
-            ]
-            return " ".join(filter(None, sentences)), "warning" if doubt or dataset.suspects else "plain"
+            if whole:
+                return jobs.export_scores(
+                    scoring, destination, scoring.scored_by.recipe.guard_formulas, progress
+                )
+            return jobs.export_list(ranked, destination, progress)
 
-        def done(outcome: tuple[str, str]) -> None:
-            message, tone = outcome
+        def done(exported: Exported) -> None:
             actions = [_opener("Open the file", path), _opener("Open the folder", path.parent)]
-            self.banner.tell(message, tone, actions)
+            self.banner.tell(
+                " ".join([f"Exported {words.quoted(path.name)}.", *exported.notes]), actions=actions
+            )
 
         self.runner.start(work, done)

@@ -21,7 +21,8 @@ from gui.exporting import Exporter
 from gui.pages.comparison import ComparisonPage
 from gui.pages.data import DataPage
 from gui.pages.results import Result, ResultsPage
-from gui.pages.stages import REBALANCE, RESULTS, SCORE, TITLES, rebalance_stage, results_stage, score_stage
+from gui.pages.stages import REBALANCE, RESULTS, SCORE, TITLES, rebalance_stage, results_stage
+from gui.scoring import ScoreJobs
 from gui.tasks import TaskRunner
 from gui.usual_models import UsualModelsJob
 from gui.widgets import Banner
@@ -47,10 +48,11 @@ class Workspace(QTabWidget):
         self.draft = Draft(self, runner, state)
         self.exporter = Exporter(self, runner, banner)
         self.data = DataPage(self.draft, self.rebalance, self.compare, reimport, reread)
+        self.scoring = ScoreJobs(self)
         self.stages = {
             REBALANCE: rebalance_stage(self.rebalance, self.compare),
             RESULTS: results_stage(self.rebalance),
-            SCORE: score_stage(self.score),
+            SCORE: self.scoring.stage,
         }
         for title, stage in zip(TITLES, [self.data, *self.stages.values()], strict=True):
             self.addTab(stage, title)
@@ -65,6 +67,7 @@ class Workspace(QTabWidget):
         runner.busy_changed.connect(self._follow_class_names)
         runner.busy_changed.connect(self._enable_buttons)
         self.draft.changed.connect(self._warn_if_outdated)
+        runner.busy_changed.connect(self._warn_if_outdated)
         self._enable_buttons()
 
     @property
@@ -101,6 +104,7 @@ class Workspace(QTabWidget):
         )
         text = "This run was made with other steps, roles or classes than the data now has."
         self.stages[RESULTS].banner.tell(text if is_outdated else "", "warning")
+        self.scoring.follow_runs()
 
     def rebalance(self) -> None:
         if not self.can_start:
@@ -117,9 +121,9 @@ class Workspace(QTabWidget):
             self.runner.start(
                 lambda progress: Result.of(jobs.balance(plan, progress)), self._show_and_evaluate
             )
-            self._free_the_cores()
+            self.free_the_cores()
 
-    def _free_the_cores(self) -> None:
+    def free_the_cores(self) -> None:
         if self._usual_models:
             self._usual_models.postpone()
 
@@ -232,7 +236,7 @@ class Workspace(QTabWidget):
                 self._run_entry(page, leaderboard.recommended, page.show_pick, page.stop)
 
         self.runner.start(work, done, stopped=page.stop)
-        self._free_the_cores()
+        self.free_the_cores()
 
     def _run_entry(
         self,
@@ -286,13 +290,7 @@ class Workspace(QTabWidget):
         self.exporter.save_recipe(self.draft.state.table, recipe)
 
     def score(self) -> None:
-        """With the run on screen; or before any run, with the rows as they are."""
-        if self.result:
-            self.exporter.score(self.result.run.dataset, self.result.run.recipe, self.draft.state.sources)
-        elif self.draft.dataset:
-            self.exporter.score(
-                self.draft.dataset, replace(self.draft.recipe, strategy="none"), self.draft.state.sources
-            )
+        self.scoring.score_file()
 
     def apply_recipe(self) -> None:
         path = dialogs.ask_to_open(self, "Apply a saved recipe to this file", dialogs.RECIPES)

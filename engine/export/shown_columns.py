@@ -7,13 +7,19 @@ import pyarrow as pa
 
 from .. import words
 from ..arrays import Floats, Ints, Mask
+from ..models.reasons import MOST_REASONS
 from ..runs import Run
+from ..scoring.ranking import RankedList
 from ..table.cells import Cells, Tag, Texts, number_texts
 from ..table.column import Column
 from ..table.dataset import Dataset
 from .browsing import Browsable
 from .rows import RealRows
 
+_LEADING_IDENTIFIERS = 2
+"""More would push the reasons off the screen. The others stand among the file's columns."""
+_WHOLE_AMOUNTS_FROM = 1_000
+"""Beside savings this large, cents are noise."""
 _PROBABILITY_DECIMALS = 6
 """The most that `words.percent` shows. Rows that agree this far share one text."""
 _PERCENT_DECIMALS = 3
@@ -81,6 +87,40 @@ def browsable_test_rows(run: Run) -> Browsable:
     ]
     subsets = _mistakes(run.scored.labels, predictions.predicted, averaging.unflagged)
     return Browsable(RealRows(rows), [*leading, *added, *others], dataset.table, dataset.classes, subsets)
+
+
+def browsable_list(ranked: RankedList) -> Browsable:
+    """Every scored row, highest first, with the reasons of those in the list. The file's columns follow."""
+    scoring, order = ranked.scoring, ranked.full_order
+    table, classes = scoring.table, scoring.trained_on.classes
+    indices = [table.find(identifier.name) for identifier in identifiers(scoring.trained_on)]
+    named_by = [table.columns[index] for index in indices if index is not None]
+    shown = ShownColumns(len(table), order)
+    columns = [
+        shown.numbers("Rank", np.arange(1.0, len(order) + 1)),
+        *named_by[:_LEADING_IDENTIFIERS],
+        shown.probabilities("Probability", scoring.probabilities[order, classes.positive]),
+    ]
+    if ranked.savings_by_row is not None:
+        columns.append(_savings_column(shown, ranked.savings_by_row[order]))
+    for position in range(MOST_REASONS):
+        sentences = [reasons[position] if position < len(reasons) else "" for reasons in ranked.reasons]
+        listed = ShownColumns(len(table), ranked.rows)
+        columns.append(listed.categories(f"Reason {position + 1}", sentences, np.arange(len(ranked))))
+    columns.append(shown.categories("Predicted", classes.names, scoring.predicted[order]))
+    columns += [column for column in table.columns if column not in columns]
+    subsets = {
+        "The top rows": np.arange(len(order)) < len(ranked),
+        "Flagged rows": scoring.predicted[order] != scoring.model.rule.averaging.unflagged,
+    }
+    return Browsable(RealRows(order), columns, table, subsets=subsets)
+
+
+def _savings_column(shown: ShownColumns, savings: Floats) -> Column:
+    decimals = 0 if np.abs(savings).max() >= _WHOLE_AMOUNTS_FROM else 2
+    return shown.numbers(
+        "Expected saving", savings.round(decimals), lambda saving: f"{saving:z,.{decimals}f}"
+    )
 
 
 def _mistakes(labels: Ints, predicted: Ints, unflagged: int) -> dict[str, Mask]:

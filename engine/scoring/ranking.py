@@ -7,6 +7,7 @@ import numpy as np
 from .. import words
 from ..arrays import Floats, Ints
 from ..errors import UserError
+from ..evaluation.promise import Promise, promise_of
 from ..models.money import amount_notes, amounts_in, expected_saving, usual_amount
 from ..models.reasons import Explanation, explain
 from ..progress import Progress
@@ -33,9 +34,20 @@ class RankedList:
     reasons: list[tuple[str, ...]]
     notes: tuple[str, ...]
     """Besides the scoring's."""
+    full_order: Ints
+    """Every scored row, highest first. It starts with `rows`."""
+    savings_by_row: Floats | None
+    """Of every scored row, in the table's order."""
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def promise(self) -> Promise:
+        """How many real cases the list should hold, judged by the model's out-of-fold probabilities."""
+        fit, positive = self.scoring.scored_by.fit, self.scoring.trained_on.classes.positive
+        scored = self.scoring.probabilities[:, positive]
+        return promise_of(self.probabilities, scored, fit.out_of_fold[:, positive], fit.labels == positive)
 
 
 def ranked_list(
@@ -50,7 +62,8 @@ def ranked_list(
         amounts, notes = _amounts(scoring, goal.miss_cost_column)
         savings = expected_saving(probabilities, goal, amounts)
     # Stable, so that equal rows keep the file's order.
-    rows = np.argsort(-(probabilities if savings is None else savings), kind="stable")[:top]
+    full_order = np.argsort(-(probabilities if savings is None else savings), kind="stable")
+    rows = full_order[:top]
     if savings is not None and (n_losing := np.count_nonzero(savings[rows] <= 0)):
         notes.append(f"Checking is not expected to pay for the last {words.count(n_losing)} of the list.")
 
@@ -69,6 +82,8 @@ def ranked_list(
         explanation=explanation,
         reasons=explanation.reasons + [()] * (len(rows) - len(explained)),
         notes=tuple(notes),
+        full_order=full_order,
+        savings_by_row=savings,
     )
 
 

@@ -68,8 +68,17 @@ def results_stage(rebalance: Callable[[], None]) -> Stage:
     return Stage([Offer("No results yet", text, "Rebalance…", rebalance)])
 
 
-def score_stage(score: Callable[[], None]) -> Stage:
-    text = (
-        "Choose a file of rows whose class is not known yet. Each gets a predicted class and a probability."
+def score_stage(score_file: Callable[[], None], score_open_file: Callable[[], None]) -> Stage:
+    another_file = Offer(
+        "Score another file",
+        "Such as next month's. Its rows are listed highest first, each with its probability and the reasons for it.",
+        "Choose a file…",
+        score_file,
     )
-    return Stage([Offer("Score new rows", text, "Choose a file…", score)])
+    open_file = Offer(
+        "Score rows of this file",
+        "List the rows that have no outcome yet, or that pass a filter, such as your current customers.",
+        "Choose the rows…",
+        score_open_file,
+    )
+    return Stage([another_file, open_file])

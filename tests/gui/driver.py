@@ -102,6 +102,12 @@ class Driver:
             options[strategy].click()
         self.finish(wait)
 
+    def ask_which_rows(self):
+        self.work.setCurrentIndex(3)
+        click(button_named(self.work, "Rows of this file" if self.work.scoring.page else "Choose the rows"))
+        self.settle()
+        return QApplication.activeModalWidget()
+
     def show_tab(self, tab):
         results = self.work.results
         bar = results.tabs.tabBar()

@@ -179,13 +179,15 @@ def test_compare_apply_score_and_save(app, answers):
 
     mixed(seed=2).drop(columns="class").to_csv("new.csv", index=False)
     answers.to_open = Path("new.csv").resolve()
+    app.window.commands["score"].trigger()
+    app.settle()
     for command, name in (
-        ("score", "scored.csv"),
-        ("save_report", "report.pdf"),
-        ("save_recipe", "mine.json"),
+        (app.work.scoring.page.export_all, "scored.csv"),
+        (app.window.commands["save_report"], "report.pdf"),
+        (app.window.commands["save_recipe"], "mine.json"),
     ):
         answers.to_save = Path(name).resolve()
-        app.window.commands[command].trigger()
+        command.trigger()
         app.settle()
     assert set(pd.read_csv("scored.csv").predicted) == {"no", "yes"}
     assert Path("report.pdf").read_bytes().startswith(b"%PDF")

@@ -1,0 +1,99 @@
+"""Asks which rows of the open file to score."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QDialog, QRadioButton, QWidget
+
+from engine import words
+from engine.errors import UserError
+from engine.prepare.conditions import rows_meeting
+from engine.scoring.open_file import WhichRows
+from engine.table.dataset import Dataset
+from gui.draft import Draft
+from gui.steps.base import Slot, StepDialog
+from gui.steps.condition import ConditionEditor
+from gui.widgets import Item, button, column, label, row, show_if_text
+
+_TYPING_PAUSE_MS = 150
+
+
+class WhichRowsDialog(QDialog):
+    def __init__(
+        self, parent: QWidget, draft: Draft, dataset: Dataset, chosen: Callable[[WhichRows], None]
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Score rows of this file")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._runner = draft.runner
+        self._table = dataset.table
+        self._chosen = chosen
+        self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
+        self._pause.timeout.connect(self._count)
+
+        n_blank = dataset.target.blanks
+        self.no_outcome = QRadioButton(f"The rows that have no outcome yet ({n_blank:,})")
+        self.no_outcome.setEnabled(n_blank > 0)
+        self.every_row = QRadioButton(f"Every row ({len(dataset.table):,})")
+        self.filtered = QRadioButton("The rows that pass a filter, such as current customers:")
+        slot = Slot(draft, len(draft.recipe.steps), dataset.table)
+        self.editor = ConditionEditor(slot, self._pause.start, dataset.target.name)
+        self.effect = label(tone="strong")
+        self.confirm = button("Score", self._submit, primary=True)
+        self.confirm.setDefault(True)
+        self.filtered.toggled.connect(self._follow_choice)
+        (self.no_outcome if n_blank else self.filtered).setChecked(True)
+        self._follow_choice()
+
+        heading = label(self.windowTitle(), "heading")
+        purpose = label(
+            "A row that the model learned from is scored by a model that did not see it.", "aside"
+        )
+        options = column(self.no_outcome, self.every_row, self.filtered)
+        buttons = row(None, button("Cancel", self.reject), self.confirm)
+        parts: list[Item] = [heading, purpose, options, self.editor, self.effect, buttons]
+        self.setLayout(column(*parts, margin=14, stretch=self.editor))
+        self.resize(*StepDialog.SIZE)
+
+    def _follow_choice(self) -> None:
+        self.editor.setEnabled(self.filtered.isChecked())
+        self._pause.start()
+
+    def _which(self) -> WhichRows:
+        if self.filtered.isChecked():
+            return self.editor.condition()
+        return "no outcome" if self.no_outcome.isChecked() else "all"
+
+    def _count(self) -> None:
+        self._runner.cancel(self)
+        self.effect.hide()
+        if not self.filtered.isChecked():
+            return
+        try:
+            condition = self.editor.condition()
+        except UserError as missing:
+            self._fail(missing)
+            return
+        table = self._table
+        self._runner.start(
+            lambda _: np.count_nonzero(rows_meeting(condition, table)),
+            lambda count: show_if_text(self.effect, f"Scores {count:,} of {words.count(len(table))}."),
+            lane=self,
+            failed=self._fail,
+        )
+
+    def _fail(self, error: BaseException) -> None:
+        if isinstance(error, UserError):
+            show_if_text(self.effect, str(error))
+        else:
+            self._runner.failed.emit(error)
+
+    def _submit(self) -> None:
+        try:
+            which = self._which()
+        except UserError as missing:
+            self._fail(missing)
+            return
+        self.accept()
+        self._chosen(which)

@@ -1,0 +1,204 @@
+"""The Score stage's jobs: choosing rows, scoring them with a run's model, and keeping the list true to it."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from engine import jobs
+from engine.progress import Progress
+from engine.recipe import Matches
+from engine.scoring.open_file import WhichRows
+from engine.scoring.scores import Scoring
+from engine.table.schema import NewRows
+from gui import dialogs
+from gui.draft import changes_the_data
+from gui.matching import open_new_rows
+from gui.pages.results import Result
+from gui.pages.score import ListActions, ListPage, ShownList
+from gui.pages.score_rows import WhichRowsDialog
+from gui.pages.stages import SCORE, score_stage
+from gui.widgets import Action, confirm
+
+if TYPE_CHECKING:
+    from gui.workspace import Workspace
+
+_USUAL_TOP = 100
+"""Until the user or the goal says how many rows can be checked."""
+_NO_REPORT = (
+    "A report says how far a list can be trusted. EvenSheet will train a model on your rows as they are, "
+    "with no rebalancing, test it, and then score with that very model."
+)
+
+
+def _default_top(scoring: Scoring) -> int:
+    return _USUAL_TOP
+
+
+class ScoreJobs:
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace = workspace
+        self._runner = workspace.runner
+        self.stage = score_stage(self.score_file, self.score_open_file)
+        self.page: ListPage | None = None
+        self._repeat: Callable[[Result], None] | None = None
+        """Scores the rows of the list on screen with another run."""
+        self._chosen_top: int | None = None
+
+    def score_file(self) -> None:
+        workspace = self._workspace
+        path = dialogs.ask_to_open(workspace, "Choose the file of new rows to score")
+        if not path:
+            return
+
+        def open_file(result: Result) -> None:
+            def opened(new: NewRows, matches: Matches) -> None:
+                if matches != draft.recipe.matches:
+                    draft.edit(matches=matches)
+                self._score(result, lambda _: new, repeat=open_file)
+
+            draft = workspace.draft
+            open_new_rows(
+                workspace, self._runner, result.run, path, draft.state.sources, opened, draft.recipe.matches
+            )
+
+        self._with_report(open_file)
+
+    def score_open_file(self) -> None:
+        workspace = self._workspace
+
+        def chosen(which: WhichRows) -> None:
+            def score(result: Result) -> None:
+                self._score(result, partial(jobs.rows_of_open_file, result.run, which), repeat=score)
+
+            self._with_report(score)
+
+        if dataset := workspace.result.run.dataset if workspace.result else workspace.draft.dataset:
+            WhichRowsDialog(workspace, workspace.draft, dataset, chosen).open()
+
+    def _with_report(self, then: Callable[[Result], None]) -> None:
+        """Goes on with the run on screen, once there is one and it has been evaluated."""
+        workspace = self._workspace
+        old, page, dataset = workspace.result, workspace.results, workspace.draft.dataset
+        if old and old.report:
+            then(old)
+        elif old and page:
+
+            def evaluated(result: Result) -> None:
+                page.update_result(old, result)
+                then(result)
+
+            self._runner.start(
+                lambda progress: Result.of(jobs.evaluate(old.run, progress), old.export_rows), evaluated
+            )
+        elif dataset and confirm(
+            workspace, "There is no run yet. Make one?", _NO_REPORT, "Make a run and score"
+        ):
+            recipe = workspace.draft.recipe.edited(strategy="none")
+
+            def work(progress: Progress) -> Result:
+                return Result.of(
+                    jobs.evaluate(jobs.balance(jobs.plan_run(dataset, recipe), progress), progress)
+                )
+
+            def made(result: Result) -> None:
+                workspace.show_result(result)
+                workspace.setCurrentIndex(SCORE)
+                then(result)
+
+            self._runner.start(work, made)
+
+    def _score(
+        self,
+        result: Result,
+        new_rows: Callable[[Progress], NewRows],
+        repeat: Callable[[Result], None] | None,
+        on_all_rows: bool = False,
+    ) -> None:
+        chosen_top = self._chosen_top
+
+        def work(progress: Progress) -> ShownList:
+            scoring = jobs.score_rows(result.run, new_rows(progress), progress, on_all_rows)
+            return ShownList.of(result, scoring, chosen_top or _default_top(scoring), progress)
+
+        def done(shown: ShownList) -> None:
+            self._repeat = repeat
+            self._show(shown)
+            self._workspace.setCurrentIndex(SCORE)
+
+        self._workspace.banner.hide()
+        self._runner.start(work, done)
+        self._workspace.free_the_cores()
+
+    def _show(self, shown: ShownList) -> None:
+        if self.page is None:
+            actions = ListActions(
+                self.score_file,
+                self.score_open_file,
+                self._switch_model,
+                self._set_top,
+                export_top=partial(self._export, whole=False),
+                export_all=partial(self._export, whole=True),
+            )
+            self.page = ListPage(self._runner, actions)
+            self.stage.show_page(self.page)
+            self.stage.buttons += self.page.buttons
+        self.page.show_list(shown, self._run_name(shown.result))
+        self.follow_runs()
+
+    @property
+    def _shown(self) -> ShownList | None:
+        return self.page.shown if self.page else None
+
+    def _switch_model(self) -> None:
+        if shown := self._shown:
+            scoring = shown.ranked.scoring
+            self._score(shown.result, lambda _: scoring.new, self._repeat, scoring.scored_by.run is not None)
+
+    def _set_top(self, top: int) -> None:
+        if not self.page or not (shown := self.page.shown):
+            return
+
+        def done(longer: ShownList) -> None:
+            self._chosen_top = top
+            self._show(longer)
+
+        work = partial(ShownList.of, shown.result, shown.ranked.scoring, top)
+        self._runner.start(work, done, stopped=self.page.show_top)
+
+    def _export(self, whole: bool) -> None:
+        if shown := self._shown:
+            self._workspace.exporter.export_list(shown.ranked, whole)
+
+    def _run_name(self, result: Result) -> str:
+        """A result keeps its rows when its threshold or its class names change."""
+        page = self._workspace.results
+        export_rows = [each.export_rows for each in page.results] if page else []
+        return f"run {export_rows.index(result.export_rows) + 1}"
+
+    def follow_runs(self) -> None:
+        """Says which run will score; or of a list on screen, that it belongs to another run."""
+        workspace = self._workspace
+        current, shown = workspace.result, self._shown
+        if self.page:
+            self.page.top.setReadOnly(self._runner.busy)
+        if current is None:
+            return
+        name = self._run_name(current)
+        again: list[Action] = []
+        if self._repeat and not self._runner.busy:
+            again = [("Score again", partial(self._with_report, self._repeat))]
+        if shown and shown.result.export_rows is not current.export_rows:
+            text = f"This list belongs to {self._run_name(shown.result)}. Results now shows {name}."
+            self.stage.banner.tell(text, "warning", again)
+        elif shown and shown.result is not current:
+            text = f"This list was made before the threshold or the class names of {name} were changed."
+            self.stage.banner.tell(text, "warning", again)
+        elif changes_the_data(current.run.recipe, workspace.draft.state.recipe):
+            text = f"The model of {name} was made with other steps, roles or classes than the data now has."
+            self.stage.banner.tell(text, "warning")
+        elif shown:
+            self.stage.banner.hide()
+        else:
+            self.stage.banner.tell(
+                f"Rows will be scored by the model and threshold of {name}, which Results shows."
+            )
