@@ -1,4 +1,4 @@
-"""What the jobs produce, and the report and the export read: plans, runs and scorings."""
+"""What the jobs produce, and the report and the export read: plans and runs."""
 
 from dataclasses import dataclass, field
 

@@ -12,6 +12,7 @@ NAMES = (
     "window",
     "width",
     "steps",
+    "scoring",
     "samplers",
     "search",
     "quality",
