@@ -17,8 +17,8 @@ from .shapley import Background, shapley_values
 from .training_set import TrainingSet
 
 MOST_REASONS = 3
-_LEAST_PUSH = 0.02
-"""In log-odds. Raising the odds by less than 2% is no reason."""
+_LEAST_PUSH = 0.05
+"""In log-odds. A smaller push could come from the choice of reference rows alone."""
 _LEAST_SHARE = 0.05
 """Of the row's largest push up. Beside that, a smaller one would only distract."""
 _DECIMALS = 5

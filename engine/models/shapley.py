@@ -20,8 +20,8 @@ from .calibration import pool
 from .features import Inputs
 from .fitted import FittedModel, FittedPipeline
 
-_REFERENCE_ROWS = 10
-"""Each costs two predictions for every column of every row. The blend's pipelines share them out."""
+_REFERENCE_ROWS = 15
+"""Each costs two predictions for every column of every row. Three or five pipelines share them evenly."""
 _CANDIDATE_ROWS = 2_000
 _QUANTILES = np.linspace(0.1, 0.9, 9)
 _COMMONEST_CATEGORIES = 10
