@@ -13,6 +13,7 @@ from ..prepare.sources import Sources
 from ..recipe import Recipe
 from ..report.blocks import TextTable
 from ..report.doubts import scoring_doubt
+from ..report.ranked import promise_sentences
 from ..runs import Run
 from ..scoring.open_file import choose_rows, rows_of_dataset
 from ..scoring.ranking import RankedList
@@ -65,7 +66,8 @@ def score(context: Context) -> Answer:
         ranked = jobs.ranked_list(scoring, options.top, progress, recipe.goal)
         exported = jobs.export_list(ranked, destination, progress)
         facts["listed"] = len(ranked)
-        lines += ["", *aligned(_first_rows(ranked))]
+        facts["promise"] = vars(ranked.promise)
+        lines += ["", *aligned(_first_rows(ranked)), "", promise_sentences(ranked)]
         notes += ranked.notes
     else:
         exported = jobs.export_scores(scoring, destination, recipe.guard_formulas, progress)

@@ -13,6 +13,7 @@ from ..models.catalogue import MODELS
 from ..models.reasons import MOST_REASONS
 from ..report.blocks import Section, Text, TextTable
 from ..report.doubts import scoring_doubt, set_aside_sentence, suspect_sentence
+from ..report.ranked import promise_sentences
 from ..scoring.ranking import RankedList
 from ..scoring.scores import Scoring
 from ..table import naming
@@ -85,6 +86,7 @@ def about_list(ranked: RankedList) -> list[Section]:
     warnings = [Text(doubt, "warning") for doubt in doubts if doubt]
     return [
         Section("About this list", [*warnings, TextTable(["What", "Used"], _record(ranked), text_columns=2)]),
+        Section("What to expect", [Text(promise_sentences(ranked))]),
         Section("Reasons", [Text(_NOT_CAUSES)]),
         Section("Notes", [Text(note) for note in dict.fromkeys(notes) if note]),
     ]

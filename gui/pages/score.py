@@ -12,6 +12,7 @@ from engine.export.shown_columns import browsable_list
 from engine.progress import Progress
 from engine.report.blocks import Bullets, Section
 from engine.report.doubts import scoring_doubt, set_aside_sentence, suspect_sentence
+from engine.report.ranked import promise_sentences
 from engine.scoring.ranking import RankedList
 from engine.scoring.scores import Scoring
 from gui.pages.results import Result
@@ -38,17 +39,7 @@ class ShownList:
     @staticmethod
     def of(result: Result, scoring: Scoring, top: int, progress: Progress) -> "ShownList":
         ranked = jobs.ranked_list(scoring, top, progress)
-        return ShownList(result, ranked, browsable_list(ranked), _promise(ranked), _sections(ranked))
-
-
-def _promise(ranked: RankedList) -> str:
-    """Rows that were picked by their outcome, as current customers are, cannot keep a promise about it."""
-    table = ranked.scoring.table
-    index = table.find(ranked.scoring.trained_on.target.name)
-    if index is not None and not table.columns[index].blanks and table.columns[index].distinct == 1:
-        caution = "That is if their outcome is still open: the file gives them all the same one."
-        return f"{ranked.promise.sentence} {caution}"
-    return ranked.promise.sentence
+        return ShownList(result, ranked, browsable_list(ranked), promise_sentences(ranked), _sections(ranked))
 
 
 def _sections(ranked: RankedList) -> list[Section]:

@@ -148,7 +148,7 @@ def test_the_rows_with_no_outcome_can_be_scored(cli, folder):
 
 def test_the_top_current_customers_are_a_workbook_with_reasons_and_a_record(cli, run, project):
     cli("score", *project, "--score-where", "class = no", "-o", "all.csv")
-    cli("score", *project, "--score-where", "class = no", "--top", 10, "-o", "top.xlsx")
+    answer = cli("score", *project, "--score-where", "class = no", "--top", 10, "-o", "top.xlsx")
     every, top = pd.read_csv("all.csv"), pd.read_excel("top.xlsx", engine="openpyxl")
     assert len(every) == 400
     assert list(top) == [*every, "rank", "reason 1", "reason 2", "reason 3"]
@@ -161,6 +161,7 @@ def test_the_top_current_customers_are_a_workbook_with_reasons_and_a_record(cli,
     assert f"Threshold | {run.scored.rule.threshold:.3g}" in text
     assert f"Date | {date.today()}" in text
     assert "not causes" in text
+    assert f"probably {answer['promise']['low']} to {answer['promise']['high']}" in text
 
 
 def test_with_amounts_the_list_is_ranked_by_expected_saving(run):
