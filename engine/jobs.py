@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from .drift.review import Review, fit_schema, review_table
 from .errors import UserError
 from .evaluation import evaluate as evaluation
 from .evaluation.leaderboard import USUAL, Candidate, Leaderboard
@@ -28,7 +29,6 @@ from .models.training_set import TrainingSet
 from .prepare.corrections import pin_corrections
 from .prepare.replay import apply_step as apply_step
 from .prepare.replay import apply_steps as apply_steps
-from .prepare.scoring import prepare_for_scoring
 from .prepare.sources import Sources
 from .progress import Progress
 from .project.changes import changed_files as changed_files
@@ -52,7 +52,7 @@ from .synthesis.summaries import summarise
 from .table.dataset import Dataset, prepare
 from .table.dataset import guess_roles as guess_roles
 from .table.reuse import fit_recipe
-from .table.schema import NewRows, Schema
+from .table.schema import NewRows
 from .table.table import Table
 
 
@@ -257,6 +257,24 @@ def find_rules(dataset: Dataset, split: Split, progress: Progress) -> dict[str, 
     return {summary.key: summary.sentence for summary in summarise(constraints.rules, constraints.columns)}
 
 
+def review_for_scoring(
+    origin: Path | Table,
+    dataset: Dataset,
+    recipe: Recipe,
+    progress: Progress,
+    sheet: str | None = None,
+    header_row: int | None = None,
+    sources: Sources | None = None,
+) -> Review:
+    """Reads and prepares a file of new rows as the training file was. `sources` spares reading a look-up again."""
+    schema = fit_schema(dataset, recipe)
+    if isinstance(origin, Path):
+        origin = opening.open_table(
+            origin, replace(schema.reading, sheet=sheet, header_row=header_row), progress
+        )
+    return review_table(origin, schema, dataset, recipe, sources or Sources(dataset.table), progress)
+
+
 def open_for_scoring(
     path: Path,
     dataset: Dataset,
@@ -266,11 +284,5 @@ def open_for_scoring(
     header_row: int | None = None,
     sources: Sources | None = None,
 ) -> NewRows:
-    """Reads and prepares a file of new rows as the training file was. `sources` spares reading a look-up again."""
-    schema = Schema.fit(dataset, recipe.reading)
-    table = opening.open_table(path, replace(schema.reading, sheet=sheet, header_row=header_row), progress)
-    table, notes = prepare_for_scoring(
-        table, recipe.steps, dataset, sources or Sources(dataset.table), progress
-    )
-    new = schema.transform(table)
-    return replace(new, notes=(*notes, *new.notes))
+    """The same, where nobody can be asked: what is left to decide is refused."""
+    return review_for_scoring(path, dataset, recipe, progress, sheet, header_row, sources).rows_or_refusal()

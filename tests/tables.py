@@ -91,3 +91,19 @@ def rows_of(run, made_only=False):
         if column_role.column.kind == "number":
             frame[column_role.name] = pd.to_numeric(frame[column_role.name], errors="coerce")
     return frame
+
+
+def claims(rows, seed=0):
+    """One month's claims. Major damage is what makes fraud likely."""
+    random = np.random.default_rng(seed)
+    severity = random.choice(["Major Damage", "Minor Damage", "Total Loss"], rows)
+    is_fraud = random.random(rows) < np.where(severity == "Major Damage", 0.6, 0.05)
+    return pd.DataFrame(
+        {
+            "severity": severity,
+            "amount": random.lognormal(6, 1, rows).round(2),
+            "age": random.integers(18, 80, rows),
+            "filed": pd.Timestamp("2023-01-01") + pd.to_timedelta(random.integers(0, 365, rows), "D"),
+            "fraud": np.where(is_fraud, "yes", "no"),
+        }
+    )

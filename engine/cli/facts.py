@@ -1,6 +1,7 @@
 """The parts of the answers that --json prints."""
 
 from ..evaluation.evaluate import Evaluation
+from ..evaluation.intervals import Scores
 from ..evaluation.leaderboard import Entry
 from ..evaluation.other_tool import UsualScores
 from ..models.metrics import METRICS, whole_counts
@@ -28,7 +29,7 @@ def score_facts(run: Run, evaluation: Evaluation) -> Facts:
     labels = run.dataset.classes.labels
     gain = as_shown(evaluation.tuned.gain, run.recipe.goal)
     facts: Facts = {
-        "metrics": {result: _metrics(evaluation, result, labels) for result in evaluation.scores},
+        "metrics": {result: metric_facts(scores, labels) for result, scores in evaluation.scores.items()},
         "intervals": {result: _intervals(evaluation, result) for result in evaluation.scores},
         "difference": {"metric": run.recipe.goal.metric, **vars(gain)},
         "signal": evaluation.signal,
@@ -66,8 +67,7 @@ def _usual_model_facts(scores: UsualScores, goal: Goal) -> Facts:
     }
 
 
-def _metrics(evaluation: Evaluation, result: str, labels: tuple[str, ...]) -> Facts:
-    scores = evaluation.scores[result]
+def metric_facts(scores: Scores, labels: tuple[str, ...]) -> Facts:
     facts: Facts = {metric: scores.overall[metric].value for metric in METRICS}
     facts["confusion"] = whole_counts(scores.confusion).tolist()
     facts["per_class"] = {

@@ -161,7 +161,11 @@ class Scorer:
                 ),
                 "pr_auc": Estimate.of(pr.value, pr.resampled, wilson(pr.value, positives)),
             }
-        if averaging.binary:
+        if averaging.binary and averaging.positive not in by_class:
+            # A month may have no case at all.
+            overall["specificity"] = self.proportion(labels != averaging.positive, labels == predicted)
+            overall |= dict.fromkeys(("roc_auc", "pr_auc"), Estimate(0.0, 0.0, 1.0))
+        elif averaging.binary:
             overall |= by_class[averaging.positive]
         else:
             for name in ("roc_auc", "pr_auc"):

@@ -50,10 +50,8 @@ def parse_share(text: str) -> TargetFromShare:
     return TargetFromShare(name, column, percent, "top" if parts[1].lower() == "top" else "bottom")
 
 
-def target_from_rule(
-    step: TargetFromRule, table: Table, _: Sources, progress: Progress
-) -> tuple[Table, AppliedStep]:
-    rule = step.rule
+def rule_outcomes(rule: Condition, table: Table) -> tuple[Column, Mask, Mask]:
+    """The tested column, the rows that are yes, and those that have a class."""
     column = tested_column(rule, table)
     is_yes = rows_meeting(rule, table)
     has_class = ~np.isnan(column.values())
@@ -62,6 +60,14 @@ def target_from_rule(
         has_class[:] = True
     elif rule.comparison in ("=", "!="):
         has_class |= rows_meeting(structs.replace(rule, comparison="="), table)
+    return column, is_yes, has_class
+
+
+def target_from_rule(
+    step: TargetFromRule, table: Table, _: Sources, progress: Progress
+) -> tuple[Table, AppliedStep]:
+    rule = step.rule
+    column, is_yes, has_class = rule_outcomes(rule, table)
     notes = condition_notes(rule, table)
     if not is_yes[has_class].any():
         raise UserError(
@@ -69,7 +75,7 @@ def target_from_rule(
         )
     if is_yes[has_class].all():
         raise UserError(" ".join([f"In every row {describe(rule)}, so no row would be no.", *notes]))
-    table, effect = _with_yes_or_no(table, step, column, is_yes, has_class)
+    table, effect = with_yes_or_no(table, step, column, is_yes, has_class)
     sentence = f"Make the target {words.quoted(step.name)}: yes where {describe(rule)}"
     return table, AppliedStep(sentence, effect, notes)
 
@@ -98,7 +104,7 @@ def target_from_share(
             f"Rows with equal values get the same class, so the share is {words.percent(taken / len(counted))} "
             f"and not {step.percent:g}%."
         )
-    table, effect = _with_yes_or_no(table, step, column, scores >= cut_off, has_class)
+    table, effect = with_yes_or_no(table, step, column, scores >= cut_off, has_class)
     sentence = (
         f"Make the target {words.quoted(step.name)}: yes for the {step.end} {step.percent:g}% of {name}"
     )
@@ -163,7 +169,7 @@ def _is_set(column: Column) -> Mask:
     return ((matches != NO_MATCH) & (matches < len(_FLAG_SET)))[column.cells.codes]
 
 
-def _with_yes_or_no(
+def with_yes_or_no(
     table: Table, step: MakeTarget, column: Column, is_yes: Mask, has_class: Mask
 ) -> tuple[Table, str]:
     """The table with the target, and the step's effect."""

@@ -65,4 +65,6 @@ def _take(new: NewRows, is_chosen: Mask) -> NewRows:
     columns = tuple(column.take(rows) for column in table.columns)
     table = replace(table, columns=columns, row_numbers=table.row_numbers[rows], preparation=preparation)
     predictors = [column.take(rows) for column in new.rows.columns]
-    return replace(new, table=table, rows=Rows(predictors, new.rows.labels[rows], np.arange(len(rows))))
+    outcomes = new.outcomes[rows] if new.outcomes is not None and (new.outcomes[rows] >= 0).any() else None
+    picked = Rows(predictors, new.rows.labels[rows], np.arange(len(rows)))
+    return replace(new, table=table, rows=picked, outcomes=outcomes, is_picked=True)

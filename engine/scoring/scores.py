@@ -6,9 +6,13 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..models.fitted import FittedModel, FittedPipeline
+
+from ..caching import cached_property
+from ..drift.outcomes import Outcomes, score_outcomes
+from ..drift.shifts import score_shifts, worst_first
 from ..progress import Progress
 from ..table.dataset import Dataset
-from ..table.schema import NewRows
+from ..table.schema import NewRows, Shift
 from ..table.table import Table
 from .learned import NOT_LEARNED, find_learned
 from .model import ScoringModel
@@ -53,6 +57,20 @@ class Scoring:
             None if learned == NOT_LEARNED else model.fit.fold_fits[model.fold_of_row[learned]].pipeline
             for learned in self.learned[rows]
         ]
+
+    @cached_property
+    def shifts(self) -> tuple[Shift, ...] | None:
+        """In the columns and the scores, worst first. None for rows of the open file."""
+        if self.new.shifts is None or self.new.is_picked:
+            return self.new.shifts
+        return worst_first([*self.new.shifts, *score_shifts(self.trained_on.classes, self.probabilities)])
+
+    @cached_property
+    def outcomes(self) -> Outcomes | None:
+        return score_outcomes(
+            self.new.outcomes, self.probabilities, self.predicted, self.model.rule.averaging
+        )
+
 
 
 def score_with(model: ScoringModel, new: NewRows, progress: Progress) -> Scoring:

@@ -73,7 +73,8 @@ class NumberField:
         unread = np.flatnonzero(np.isnan(values) & ~cells.empty)
         if len(unread):
             values[unread] = self._read_loosely(cells.texts.take(unread), spelling)
-        if spelling.percent:
+        # With no percent sign at all, the column may be on another scale, which is for the user to decide.
+        if spelling.percent and (~numbers.bare_levels(cells, values) & (np.abs(values) > 0)).any():
             values = numbers.with_bare_percentages(cells, values, self.typical_size)
         return Column(self.name, cells, "number", values, spelling)
 

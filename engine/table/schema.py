@@ -17,7 +17,7 @@ from . import kinds, value_notes
 from .cells import Cells
 from .column import Column
 from .dataset import Dataset
-from .fields import CategoryField, DateField, Field, LocaleVotes, NumberField, fit_field, other_mark
+from .fields import DateField, Field, LocaleVotes, NumberField, fit_field, other_mark
 from .rows import Rows
 from .table import Table
 
@@ -45,6 +45,8 @@ class NewRows:
     """In the columns. None for rows of the open file, which differ from the rest because they were picked."""
     outcomes: Ints | None = None
     """If the file holds them: each row's index in the classes' labels, or a negative number for none."""
+    is_picked: bool = False
+    """Whether a filter chose these from the file's rows, which `shifts` are still about."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,12 +73,34 @@ class Schema:
 
     def transform(self, table: Table) -> NewRows:
         """All the table's rows, in the training file's terms."""
-        self._check_columns(table)
+        self._check_rows(table)
+        columns, locale_notes = self._read(table)
+        notes = [
+            *table.doubts,
+            *(notice.text for notice in table.layout_notices),
+            *table.layout_notes,
+            *locale_notes,
+            *_unreadable_notes(table, columns),
+            *_assumption_notes(table, columns),
+        ]
+        rows = Rows(columns, np.zeros(len(table), dtype=np.int8), np.arange(len(table)))
+        return NewRows(_with_columns_as_read(table, columns), rows, tuple(notes))
+
+    def read_like(self, training: Column, table: Table) -> Column:
+        """One column of a table that may lack others. Those that it has still tell its decimal mark."""
+        others = [
+            field
+            for field in self.fields
+            if field.name != training.name and table.find(field.name) is not None
+        ]
+        columns, _ = replace(self, fields=(fit_field(training), *others))._read(table)
+        return columns[0]
+
+    def _read(self, table: Table) -> tuple[list[Column], list[str]]:
         cells_of = {field.name: table.columns[table.index_of(field.name)].cells for field in self.fields}
         decimals, decimal_notes = self._decimal_marks(table, cells_of)
         day_orders, order_notes = self._day_orders(table, cells_of)
-
-        columns, with_unseen = [], []
+        columns = []
         for field in self.fields:
             cells = cells_of[field.name]
             if isinstance(field, NumberField):
@@ -85,33 +109,10 @@ class Schema:
                 columns.append(field.read(cells, day_orders[field.name]))
             else:
                 columns.append(field.read(cells))
-                if isinstance(field, CategoryField) and (columns[-1].by_level == field.unseen_code).any():
-                    with_unseen.append(field.name)
+        return columns, [*decimal_notes, *order_notes]
 
-        notes = [
-            *table.doubts,
-            *(notice.text for notice in table.layout_notices),
-            *table.layout_notes,
-            *decimal_notes,
-            *order_notes,
-            *_unreadable_notes(table, columns),
-            *_assumption_notes(table, columns),
-        ]
-        if with_unseen:
-            names = words.names(with_unseen)
-            notes.append(f"Values that training never saw, in {names}, count as none of the known ones.")
-        rows = Rows(columns, np.zeros(len(table), dtype=np.int8), np.arange(len(table)))
-        return NewRows(_with_columns_as_read(table, columns), rows, tuple(notes))
-
-    def _check_columns(self, table: Table) -> None:
+    def _check_rows(self, table: Table) -> None:
         file = words.quoted(table.source.name)
-        missing = [field.name for field in self.fields if table.find(field.name) is None]
-        if missing:
-            noun = "column" if len(missing) == 1 else "columns"
-            raise UserError(
-                f"{file} lacks the {noun} {words.names(missing, 20)}. "
-                "Add what is missing, or set it to be ignored in the training file."
-            )
         if not len(table):
             raise UserError(f"{file} has no rows to score. Choose a file with data.")
 

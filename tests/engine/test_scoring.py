@@ -174,7 +174,12 @@ def with_durations(frame):
 @pytest.mark.parametrize(
     ("spell", "column", "respell", "note"),
     [
-        (with_percentages, "dose", lambda frame: frame.dose, "no percent sign"),
+        (
+            with_percentages,
+            "dose",
+            lambda frame: [f"{frame.dose.iloc[0]}%", *frame.dose[1:]],
+            "no percent sign",
+        ),
         (with_percentages, "dose", lambda frame: (frame.dose / 100).round(5), "no percent sign"),
         (with_units, "weight", lambda frame: (frame.weight * 1000).map("{:.0f}g".format), "mixes units"),
         (plain, "weight", lambda frame: frame.weight.map("<{}".format), "at their limit"),

@@ -1,0 +1,100 @@
+"""Puts a new file into the training file's terms, as the user has matched the two."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from .. import words
+from ..errors import UserError
+from ..prepare.matching import NO_MATCH, match_levels
+from ..prepare.recoding import with_texts
+from ..recipe import Matches
+from ..table import units
+from ..table.dataset import Dataset
+from ..table.schema import Schema
+from ..table.table import Table
+from .scales import plain_number, scale_change
+
+
+def with_matched_columns(
+    table: Table, matches: Mapping[str, str], dataset: Dataset
+) -> tuple[Table, list[str]]:
+    """A stored match that this file has no use for is passed over. Two columns can change places."""
+    names: dict[int, str] = {}
+    for new_name, old_name in matches.items():
+        if table.find(new_name) is not None:
+            name = dataset.column(old_name).name
+            if name in names.values():
+                raise UserError(f"Two columns are matched to {words.quoted(name)}. Keep one of the matches.")
+            names[table.index_of(new_name)] = name
+    notes = []
+    columns = list(table.columns)
+    for index, name in names.items():
+        holder = table.find(name)
+        if holder is not None and holder not in names:
+            raise UserError(
+                f"{words.quoted(table.source.name)} has both {words.quoted(columns[index].name)} and "
+                f"{words.quoted(name)}, so one cannot stand for the other. Remove the match, or one of the columns."
+            )
+        notes.append(f"The column {words.quoted(columns[index].name)} was taken as {words.quoted(name)}.")
+        columns[index] = replace(columns[index], name=name)
+    new_names = {old.name: new.name for old, new in zip(table.columns, columns, strict=True)}
+    doubtful = tuple(new_names[name] for name in table.doubtful_columns)
+    return replace(table, columns=tuple(columns), doubtful_columns=doubtful), notes
+
+
+def with_matched_values(
+    table: Table, matches: Matches, dataset: Dataset, schema: Schema, done: Table | None = None
+) -> tuple[Table, list[str]]:
+    """Maps categories and rescales, in the columns that the table has and `done` did not."""
+
+    def is_due(name: str) -> bool:
+        dataset.column(name)  # Refuses a name that the training file lacks.
+        return table.find(name) is not None and (done is None or done.find(name) is None)
+
+    notes = []
+    for name, mapping in matches.categories.items():
+        if is_due(name):
+            table, column_notes = _with_categories(table, name, mapping)
+            notes += column_notes
+    for name, factor in matches.scales.items():
+        if is_due(name) and factor != 1:
+            table, note = _rescaled(table, name, factor, dataset, schema)
+            notes.append(note)
+    return table, notes
+
+
+def _with_categories(table: Table, name: str, mapping: Mapping[str, str]) -> tuple[Table, list[str]]:
+    index = table.index_of(name)
+    column = table.columns[index]
+    mapping_of_row = match_levels(list(mapping), column)[column.cells.codes]
+    rows = np.flatnonzero(mapping_of_row != NO_MATCH)
+    counts = np.bincount(mapping_of_row[rows], minlength=len(mapping))
+    notes = [
+        f"In {words.quoted(column.name)}, {words.quoted(new)} was taken as {words.quoted(old)} ({words.count(count)})."
+        for (new, old), count in zip(mapping.items(), counts, strict=True)
+        if count
+    ]
+    table, _, _ = with_texts(table, index, rows, list(mapping.values()), mapping_of_row[rows])
+    return table, notes
+
+
+def _rescaled(table: Table, name: str, factor: float, dataset: Dataset, schema: Schema) -> tuple[Table, str]:
+    training = dataset.column(name)
+    quoted = words.quoted(training.name)
+    if training.kind != "number":
+        raise UserError(f"{quoted} does not hold numbers, so it cannot be rescaled.")
+    column = schema.read_like(training, table)
+    rescaled = replace(column, by_level=units.convert(column.by_level, factor))
+    # A factor that was stored for last month's cents must not shrink this month's pounds.
+    if scale_change(training, rescaled) and not scale_change(training, column):
+        return table, f"{quoted} is on the training file's scale already, so it was not rescaled."
+    levels = np.flatnonzero(~np.isnan(rescaled.by_level))
+    cell_of_level = replace(column.cells, codes=np.arange(len(column.by_level)))
+    cell_of_level = cell_of_level.with_rows(levels, column.typed_cells(rescaled.by_level[levels]))
+    cells = cell_of_level.take(column.cells.codes).merged()
+    columns = list(table.columns)
+    index = table.index_of(name)
+    columns[index] = replace(table.read_cells(columns[index], cells, "number"), stored_type=None)
+    return replace(table, columns=tuple(columns)), f"{quoted} was multiplied by {plain_number(factor)}."

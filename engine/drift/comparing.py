@@ -1,0 +1,56 @@
+"""Measures of how far two samples, or two names, are apart."""
+
+from difflib import SequenceMatcher
+
+import numpy as np
+from scipy.special import betainc
+
+from ..arrays import Floats, Numbers, subsample
+from ..table import naming
+from ..table.column import Column
+
+_MOST_ROWS = 20_000
+"""Enough to place any share within a percentage point."""
+
+
+def sampled_values(column: Column) -> Floats:
+    """Without the blanks."""
+    values = column.values(subsample(len(column.cells), _MOST_ROWS))
+    return values[~np.isnan(values)]
+
+
+def ks_distance(first: Floats, second: Floats) -> float:
+    """Kolmogorov and Smirnov's: 0 for equal distributions, and 1 for ranges that do not overlap."""
+    points = np.r_[first, second]
+    first_shares, second_shares = (
+        np.searchsorted(np.sort(sample), points, side="right") / len(sample) for sample in (first, second)
+    )
+    return float(np.abs(first_shares - second_shares).max())
+
+
+def count_p_values(
+    new_counts: Numbers, new_rows: int, training_counts: Numbers, training_rows: int
+) -> Floats:
+    """The chance of so uneven a split of each count between two like files (two-sided binomial test)."""
+    share = new_rows / (new_rows + training_rows)
+    at_least = betainc(new_counts, training_counts + 1.0, share)
+    at_most = betainc(training_counts, new_counts + 1.0, 1 - share)
+    return 2 * np.minimum(np.where(new_counts > 0, at_least, 1), np.where(training_counts > 0, at_most, 1))
+
+
+def name_likeness(first: str, second: str) -> float:
+    """From 0 to 1, whatever the case, the separators and the order of the words."""
+    spellings = [(naming.key_of(name), " ".join(sorted(naming.words_of(name)))) for name in (first, second)]
+    return max(
+        (SequenceMatcher(None, one, other).ratio() for one, other in zip(*spellings, strict=True) if one),
+        default=0.0,
+    )
+
+
+def best_pairs(likeness: dict[tuple[str, str], float], at_least: float) -> dict[str, str]:
+    """The likeliest pairs first, with each name of either side in one pair at most."""
+    pairs: dict[str, str] = {}
+    for (first, second), value in sorted(likeness.items(), key=lambda item: -item[1]):
+        if value >= at_least and first not in pairs and second not in pairs.values():
+            pairs[first] = second
+    return pairs

@@ -1,0 +1,53 @@
+"""What has moved in a scored file, and how the model did on it beside what the report promised."""
+
+from collections.abc import Sequence
+
+from .. import words
+from ..drift.outcomes import Outcomes
+from ..evaluation.evaluate import Evaluation
+from ..evaluation.intervals import Estimate
+from ..models.metrics import METRICS
+from ..table.schema import Shift
+from . import figures
+from .blocks import Block, Bullets, Cell, Section, Text, TextTable
+
+_COMPARED = ("recall", "precision", "f1", "specificity", "roc_auc", "pr_auc")
+
+
+def drift_sections(
+    shifts: Sequence[Shift] | None, outcomes: Outcomes | None, promised: Evaluation | None
+) -> list[Section]:
+    sections = []
+    if outcomes:
+        sections.append(Section("How the model did", outcome_blocks(outcomes, promised)))
+    if shifts:
+        sections.append(Section("What has moved", [Bullets([shift.sentence for shift in shifts])]))
+    elif shifts is not None:
+        sections.append(Section("What has moved", [Text("Nothing: these rows are like the training rows.")]))
+    return sections
+
+
+def outcome_blocks(outcomes: Outcomes, promised: Evaluation | None) -> list[Block]:
+    metrics = [metric for metric in _COMPARED if metric in outcomes.defined]
+    now = outcomes.scores.overall
+    blocks: list[Block] = [Text(f"Checked on {words.count(outcomes.rows)} with a known outcome.")]
+    if len(outcomes.defined) < len(METRICS):
+        blocks.append(Text("The outcomes are all of one class, so most scores cannot be measured.", "aside"))
+    header = ["Score", "This file", "95% interval"]
+    rows = [[METRICS[metric][0], *_cells(now[metric])] for metric in metrics]
+    if promised:
+        before = promised.scores["balanced_tuned"].overall
+        header += ["The report", "95% interval"]
+        rows = [[*row, *_cells(before[metric])] for row, metric in zip(rows, metrics, strict=True)]
+        worse = words.listing(
+            METRICS[metric][0] for metric in metrics if now[metric].high < before[metric].low
+        )
+        if worse:
+            blocks.insert(0, Text(f"The model did clearly worse than the report promised: {worse}.", "bad"))
+        else:
+            blocks.insert(0, Text("No score is clearly worse than the report promised.", "strong"))
+    return [*blocks, TextTable(header, rows)]
+
+
+def _cells(estimate: Estimate) -> list[Cell]:
+    return [figures.score(estimate.value), figures.score_interval(estimate)]

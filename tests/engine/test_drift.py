@@ -1,0 +1,158 @@
+"""Next month's file: renamed columns and categories, other scales, shifts and outcomes."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from engine import jobs
+from engine.errors import UserError
+from engine.progress import Progress
+from engine.recipe import Matches, Recipe, load_recipe
+from engine.steps import Condition, Filter, TargetFromRule, TargetFromShare
+from tests.tables import claims
+
+RENAMED = {"severity": {"Major Damage": "Severe Damage"}}
+
+
+@pytest.fixture
+def score(cli, folder):
+    claims(600).to_csv("train.csv", index=False)
+
+    def run(new, *options, status=0):
+        new.to_csv("new.csv", index=False)
+        arguments = "score new.csv --train train.csv --target fraud --model logistic -o out.csv --overwrite"
+        return cli(*arguments.split(), *options, status=status)
+
+    return run
+
+
+@pytest.fixture
+def read(folder):
+    def run(new, train=None, **settings):
+        (claims(600) if train is None else train).to_csv("train.csv", index=False)
+        new.to_csv("new.csv", index=False)
+        dataset, recipe = jobs.open_dataset(
+            Path("train.csv"), Recipe(**{"target": "fraud"} | settings), Progress()
+        )
+        return jobs.open_for_scoring(Path("new.csv"), dataset, recipe, Progress())
+
+    return run
+
+
+def probabilities():
+    return pd.read_csv("out.csv")["probability yes"].tolist()
+
+
+def test_the_options_that_are_suggested_restore_the_scores(score):
+    new = claims(300, seed=1)
+    assert score(new)["drift"] == []
+    expected = probabilities()
+    changed = new.replace(RENAMED).assign(amount=(new.amount * 100).round())
+    changed = changed.rename(columns={"severity": "Harm", "age": "Age (years)"})
+
+    refusal = score(changed, status=2)
+    assert '--match "Harm = severity"' in refusal
+    assert '--match "Age (years) = age"' in refusal
+    options = ["--match", "Harm = severity", "--match", "Age (years) = age"]
+    assert '--rescale "amount = 0.01"' in score(changed, *options, status=2)
+
+    options += ["--rescale", "amount = 0.01"]
+    worst = score(changed, *options)["drift"][0]
+    rows = (changed.Harm == "Severe Damage").sum()
+    assert worst["column"] == "severity"
+    assert f"“Severe Damage” ({rows} rows)" in worst["sentence"]
+    assert '--match-category "severity: Severe Damage = Major Damage"' in worst["sentence"]
+
+    assert (
+        score(changed, *options, "--match-category", "severity: Severe Damage = Major Damage")["drift"] == []
+    )
+    assert probabilities() == pytest.approx(expected)
+
+
+def test_matches_come_before_the_steps_and_survive_in_a_recipe(read):
+    matches = Matches({"Harm": "severity"}, {"severity": {"Severe Damage": "Major Damage"}})
+    Path("r.json").write_bytes(Recipe(matches=matches).to_json())
+    new = claims(100, seed=1)
+    steps = (Filter(Condition("severity", "!=", ("Major Damage",))),)
+    changed = new.replace(RENAMED).rename(columns={"severity": "Harm"})
+    rows = read(changed, steps=steps, matches=load_recipe(Path("r.json")).matches)
+    assert len(rows.table) == (new.severity != "Major Damage").sum()
+
+
+@pytest.mark.parametrize("rows", [1, 200])
+def test_percentages_without_their_sign_stop_the_scoring(read, rows):
+    train = claims(600).assign(age=lambda frame: frame.age.map("{}%".format))
+    with pytest.raises(UserError, match=r"“age” seems to be on another scale.*age = 0\.01"):
+        read(claims(rows, seed=1), train)
+
+
+def test_a_change_of_scale_is_scored_as_it_is_on_request_and_listed(read):
+    new = claims(200, seed=1).assign(amount=lambda frame: frame.amount * 100)
+    assert [shift.column for shift in read(new, matches=Matches(scales={"amount": 1})).shifts] == ["amount"]
+
+
+def test_a_stored_factor_leaves_a_file_on_the_old_scale_alone(read):
+    new = claims(200, seed=1)
+    rows = read(new, matches=Matches(scales={"amount": 0.01})).rows
+    assert np.array_equal(rows.matrix(), read(new).rows.matrix())
+
+
+@pytest.mark.parametrize("rows", [1, 5, 40])
+def test_honestly_large_values_and_later_dates_do_not_stop_it(read, rows):
+    new = claims(3000, seed=1).nlargest(rows, "amount")
+    new["filed"] += pd.Timedelta(days=4000)
+    assert {shift.column for shift in read(new).shifts} <= {"amount"}
+
+
+def test_shifts_are_listed_worst_first_with_that_of_the_scores(score):
+    new = claims(400, seed=1).assign(severity="Major Damage")
+    new["age"] += 12
+    new.loc[:59, "amount"] = None
+    columns = [shift["column"] for shift in score(new)["drift"]]
+    assert "probability yes" in columns
+    columns.remove("probability yes")
+    assert columns == ["severity", "age", "amount"]
+
+
+def test_outcomes_are_scored_where_they_are_known(score):
+    new = claims(300, seed=1)
+    new.loc[:49, "fraud"] = None
+    metrics = score(new)["metrics"]
+    scored = pd.read_csv("out.csv")[50:]
+    predicted = scored.filter(like="predicted").iloc[:, 0]
+    assert metrics["confusion"] == pd.crosstab(scored.fraud, predicted).to_numpy().tolist()
+    assert "metrics" not in score(new.assign(fraud=None))
+
+
+@pytest.mark.parametrize(("label", "defined"), [("no", "specificity"), ("yes", "recall")])
+def test_one_class_gives_only_the_metrics_that_it_can(score, label, defined):
+    metrics = score(claims(200, seed=1).query("fraud == @label"))["metrics"]
+    assert metrics[defined] == metrics["accuracy"] > 0
+    assert metrics["roc_auc"] is None
+
+
+@pytest.mark.parametrize(
+    "step", [TargetFromRule("old", Condition("age", ">=", ("70",))), TargetFromShare("old", "age", 10)]
+)
+def test_a_made_target_keeps_the_line_of_training(read, step):
+    new = claims(3, seed=1).assign(age=[20, 30, None])
+    assert read(new, target="old", steps=(step,)).outcomes.tolist() == [0, 0, -1]
+    assert read(new.assign(age=[79, 78, 30]), target="old", steps=(step,)).outcomes.tolist() == [1, 1, 0]
+
+
+def test_merged_classes_count_as_in_training(read):
+    train = claims(600)
+    train.loc[:19, "fraud"] = "suspected"
+    new = claims(4, seed=1).assign(fraud=["suspected", "YES", "no", "pending"])
+    rows = read(new, train, merge={"suspected": "yes"})
+    assert rows.outcomes.tolist() == [1, 1, 0, -1]
+    assert "“pending”" in " ".join(rows.notes)
+
+
+def test_picked_rows_keep_their_outcomes_and_are_not_drift(score):
+    new = claims(400, seed=1)
+    answer = score(new, "--score-where", "severity = Major Damage")
+    assert answer["drift"] == []
+    assert np.sum(answer["metrics"]["confusion"]) == (new.severity == "Major Damage").sum()
