@@ -13,6 +13,7 @@ from ..models.catalogue import MODEL_CHOICES
 from ..recipe import KINDS, METRICS, NO_HEADER, Recipe, load_recipe, parse_ratio
 from ..sampling.registry import SETTINGS, STRATEGIES
 from ..table import naming
+from .match_options import add_match_options, with_matches
 from .score_options import add_score_options
 from .step_options import add_step_options, with_steps
 
@@ -145,6 +146,7 @@ def build_parser() -> argparse.ArgumentParser:
     score = command(
         "score",
         "add predictions to rows, or list the highest with reasons",
+        add_match_options,
         _add_rebalancing_options,
         _add_learning_options,
         _add_output_options,
@@ -313,7 +315,7 @@ def recipe_from(options: argparse.Namespace, stored: Recipe | None = None) -> Re
         recipe = load_recipe(options.recipe)
     else:
         recipe = Recipe(strategy="none" if options.command == "score" else "smote")
-    recipe = with_steps(recipe, options)
+    recipe = with_matches(with_steps(recipe, options), options)
 
     given = {name: value for name, value in vars(options).items() if value is not None}
     if "miss_cost" in given or "alarm_cost" in given:

@@ -21,6 +21,7 @@ from ..scoring.scores import Scoring
 from ..table.dataset import Dataset
 from ..table.schema import NewRows
 from .command import Answer, Context, Facts, aligned, open_dataset, with_hints
+from .drift_answer import drift_answer
 from .options import recipe_from
 
 _FREE_WITH_A_PROJECT = ("goal", "threshold", "class_boosts", "matches", "guard_formulas")
@@ -58,6 +59,9 @@ def score(context: Context) -> Answer:
     facts = _facts(scoring) | {"files": [str(destination.path)]}
     counts = [[label, f"{count:,}"] for label, count in scoring.counts.items()]
     lines = aligned(TextTable(["predicted", "rows"], counts))
+    drift_facts, drift_lines = drift_answer(scoring, origin.run.scored if origin.run else None)
+    facts |= drift_facts
+    lines += drift_lines
     notes = [*origin.notes, *dataset.notes, *scoring.notes]
     if doubt := scoring_doubt(scoring):
         notes.insert(0, doubt)

@@ -60,7 +60,7 @@ def category_counts(training: Column, new: Column) -> tuple[Ints, Ints]:
 
 def category_change(training: Column, new: Column) -> CategoryChange | None:
     """`new` has been read in the training column's terms."""
-    if training.kind != "category" or not new.filled:
+    if training.measured or not new.filled:
         return None
     before, after = category_counts(training, new)
     unseen, unseen_counts = _unseen_categories(new, len(before) - 1)

@@ -128,10 +128,9 @@ def review_table(
     shifts = column_shifts(dataset.predictors, new.rows.columns, changes)
     outcomes, outcome_notes = read_outcomes(table, dataset, recipe.steps, progress)
 
-    sentences = {shift.sentence for shift in shifts}
     category_notes = [category_sentence(change) for change in changes if change.new]
     notes = [*name_notes, *value_notes, *step_notes, *looked_up_notes, *new.notes, *outcome_notes]
-    notes += [note for note in category_notes if note not in sentences]
+    notes += category_notes
     doubtful_dates = [
         column.name
         for column in dataset.predictors

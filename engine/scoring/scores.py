@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..models.fitted import FittedModel, FittedPipeline
-
 from ..caching import cached_property
 from ..drift.outcomes import Outcomes, score_outcomes
 from ..drift.shifts import score_shifts, worst_first
+from ..models.fitted import FittedModel, FittedPipeline
 from ..progress import Progress
 from ..table.dataset import Dataset
 from ..table.schema import NewRows, Shift
@@ -70,7 +69,6 @@ class Scoring:
         return score_outcomes(
             self.new.outcomes, self.probabilities, self.predicted, self.model.rule.averaging
         )
-
 
 
 def score_with(model: ScoringModel, new: NewRows, progress: Progress) -> Scoring:
