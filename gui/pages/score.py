@@ -12,6 +12,7 @@ from engine.export.shown_columns import browsable_list
 from engine.progress import Progress
 from engine.report.blocks import Bullets, Section
 from engine.report.doubts import scoring_doubt, set_aside_sentence, suspect_sentence
+from engine.report.drift import drift_sections
 from engine.report.ranked import promise_sentences
 from engine.scoring.ranking import RankedList
 from engine.scoring.scores import Scoring
@@ -45,7 +46,9 @@ class ShownList:
 def _sections(ranked: RankedList) -> list[Section]:
     scoring = ranked.scoring
     notes = list(filter(None, [*scoring.notes, set_aside_sentence(scoring.trained_on), *ranked.notes]))
-    return [Section(f"Notes ({len(notes)})", [Bullets(notes)])]
+    run = scoring.scored_by.run
+    drift = drift_sections(scoring.shifts, scoring.outcomes, run.scored if run else None)
+    return [*drift, Section(f"Notes ({len(notes)})", [Bullets(notes)])]
 
 
 class ListActions(NamedTuple):
