@@ -77,7 +77,7 @@ def model_of_run(run: Run, progress: Progress) -> ScoringModel:
 
     fit, mismatch = evaluation.balanced, ""
     if fit:
-        notes.append("This is the model that the report describes.")
+        notes.append("This is the run's own model.")
     else:
         if evaluation.model not in _REFITS:
             _REFITS[evaluation.model] = _refit(run, evaluation, training, progress)
