@@ -170,7 +170,7 @@ def test_only_sheets_with_the_same_columns_are_offered(folder):
             sheet.append(row)
     path = saved(book, folder)
     assert read(path).source.like_sheets == ("May",)
-    assert overruled(path).source.reading.sheet == "May"
+    assert overruled(path, alternative=1).source.reading.sheet == "May"
 
 
 def test_notes_about_one_row_or_formula_are_singular(folder):
