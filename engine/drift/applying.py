@@ -33,10 +33,9 @@ def with_matched_columns(
     for index, name in names.items():
         holder = table.find(name)
         if holder is not None and holder not in names:
-            raise UserError(
-                f"{words.quoted(table.source.name)} has both {words.quoted(columns[index].name)} and "
-                f"{words.quoted(name)}, so one cannot stand for the other. Remove the match, or one of the columns."
-            )
+            unused = f"{columns[holder].name} (not used)"
+            notes.append(f"The file's own {words.quoted(name)} is now called {words.quoted(unused)}.")
+            columns[holder] = replace(columns[holder], name=unused)
         notes.append(f"The column {words.quoted(columns[index].name)} was taken as {words.quoted(name)}.")
         columns[index] = replace(columns[index], name=name)
     new_names = {old.name: new.name for old, new in zip(table.columns, columns, strict=True)}
@@ -50,10 +49,15 @@ def with_matched_values(
     """Maps categories and rescales, in the columns that the table has and `done` did not."""
 
     def is_due(name: str) -> bool:
-        dataset.column(name)  # Refuses a name that the training file lacks.
-        return table.find(name) is not None and (done is None or done.find(name) is None)
+        is_in_both = table.find(name) is not None and dataset.table.find(name) is not None
+        return is_in_both and (done is None or done.find(name) is None)
 
     notes = []
+    unknown = [name for name in (*matches.categories, *matches.scales) if dataset.table.find(name) is None]
+    if unknown and done is None:
+        notes.append(
+            f"Not mapped or rescaled, since the training file has no such column: {words.names(unknown)}."
+        )
     for name, mapping in matches.categories.items():
         if is_due(name):
             table, column_notes = _with_categories(table, name, mapping)

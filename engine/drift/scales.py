@@ -11,6 +11,8 @@ from .comparing import ks_distance, sampled_values
 
 _POWERS = (-9, -6, -3, -2, 2, 3, 6, 9)
 """Of ten: percent and cents, thousands, millions and billions."""
+_FEWEST_TRAINING_VALUES = 10
+"""A column that was nearly always 0 or blank has shown no scale."""
 _ROWS_FOR_A_SHAPE = 30
 """From this many, the values' distribution is evidence too, and can tell a factor as small as 10."""
 _FAR_FOR_FEW = 10
@@ -51,7 +53,7 @@ def scale_change(training: Column, new: Column) -> ScaleChange | None:
     if training.kind != "number":
         return None
     before, after = _sizes(sampled_values(training)), _sizes(sampled_values(new))
-    if not len(before) or not len(after):
+    if len(before) < _FEWEST_TRAINING_VALUES or not len(after):
         return None
     training_size, new_size = float(np.median(before)), float(np.median(after))
     rows = min(len(before), len(after))

@@ -156,3 +156,14 @@ def test_picked_rows_keep_their_outcomes_and_are_not_drift(score):
     answer = score(new, "--score-where", "severity = Major Damage")
     assert answer["drift"] == []
     assert np.sum(answer["metrics"]["confusion"]) == (new.severity == "Major Damage").sum()
+
+
+def test_a_column_that_was_nearly_always_zero_has_no_scale_to_keep(read):
+    train = claims(600).assign(refund=[900, 800, *[0] * 598])
+    assert read(claims(2, seed=1).assign(refund=[9, 0]), train).shifts == ()
+
+
+def test_a_matched_column_wins_over_one_that_has_the_old_name(read):
+    new = claims(50, seed=1)
+    rows = read(new.assign(years=new.age, age=0), matches=Matches({"years": "age"})).rows
+    assert np.array_equal(rows.matrix(), read(new).rows.matrix())
