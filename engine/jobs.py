@@ -126,8 +126,7 @@ def _scored_test_set(run: Run) -> TrainingSet | None:
     """None if the test rows were too few to score on."""
     if not run.scored or not run.scored.on_test_rows:
         return None
-    split = run.plan.split
-    return TrainingSet(run.dataset.rows(split.test), split.groups[split.test], run.dataset.classes)
+    return run.plan.set_of(run.plan.split.test)
 
 
 def try_usual_models(run: Run, progress: Progress) -> Run:

@@ -16,7 +16,7 @@ FORMAT = 1
 Kind = Literal["number", "date", "category", "text"]
 Role = Literal["target", "predictor", "identifier", "ignored"]
 ChosenRole = Literal["predictor", "identifier", "ignored", "set-aside"]
-Metric = Literal["f1", "pr_auc", "balanced_accuracy", "kappa", "recall", "precision", "cost"]
+Metric = Literal["f1", "pr_auc", "balanced_accuracy", "kappa", "recall", "precision", "cost", "capacity"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 METRICS: tuple[Metric, ...] = get_args(Metric)
 NO_HEADER = 0
@@ -78,6 +78,26 @@ class Goal:
     """How many rows can be checked…"""
     capacity_of: int | None = None
     """…out of this many. None stands for as many as the file has."""
+
+    @property
+    def amount_column(self) -> str | None:
+        """The column of amounts, if the goal uses it."""
+        return self.miss_cost_column if self.metric == "cost" else None
+
+    @property
+    def judges_ranking(self) -> bool:
+        """Whether the score depends on the order of the rows alone, and on no threshold."""
+        return self.metric in ("pr_auc", "capacity")
+
+    @property
+    def checked_share(self) -> float:
+        return min(1.0, self.capacity / (self.capacity_of or self.capacity))
+
+    def for_file(self, n_rows: int) -> "Goal":
+        """With a capacity that says out of how many rows."""
+        if self.metric != "capacity" or self.capacity_of:
+            return self
+        return replace(self, capacity_of=n_rows)
 
 
 @dataclass(frozen=True)

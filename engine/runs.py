@@ -1,11 +1,12 @@
 """What the jobs produce, and the report and the export read: plans and runs."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from . import limits, words
-from .arrays import Ints
+from .arrays import Floats, Ints
 from .caching import cached_property
 from .errors import UserError
 from .evaluation.evaluate import Evaluation, NoScores
@@ -13,6 +14,7 @@ from .evaluation.leaderboard import Leaderboard
 from .evaluation.other_tool import UsualScores
 from .evaluation.segments import Profiles
 from .evaluation.split import Split, split_rows
+from .models import money
 from .models.catalogue import resolve_model
 from .models.training_set import TrainingSet
 from .recipe import Recipe
@@ -23,6 +25,7 @@ from .sampling.registry import Strategy, strategy_named
 from .synthesis.quality import Quality
 from .synthesis.resampled import ResampledRows
 from .synthesis.summaries import summarise
+from .table.column import Column
 from .table.dataset import Dataset
 from .table.distances import distance_width
 from .versions import installed_versions
@@ -73,8 +76,24 @@ class RunPlan:
         return self.dataset.table.rows_read + int(added)
 
     def training_set(self) -> TrainingSet:
-        rows = self.split.training
-        return TrainingSet(self.dataset.rows(rows), self.split.groups[rows], self.dataset.classes)
+        return self.set_of(self.split.training)
+
+    def set_of(self, rows: Ints) -> TrainingSet:
+        dataset = self.dataset
+        return TrainingSet(
+            dataset.rows(rows),
+            self.split.groups[rows],
+            dataset.classes,
+            table_amounts=self.amounts_in(dataset.column),
+        )
+
+    def amounts_in(self, column_named: Callable[[str], Column]) -> Floats | None:
+        """What a miss costs in each row of this table or another. A blank costs the training rows' mean."""
+        name = self.recipe.goal.amount_column
+        if name is None:
+            return None
+        if_blank = money.usual_amount(self.dataset.column(name).values(self.split.training))
+        return money.amounts_in(column_named(name), if_blank)
 
 
 def plan_run(dataset: Dataset, recipe: Recipe, split: Split | None = None) -> RunPlan:
@@ -84,9 +103,13 @@ def plan_run(dataset: Dataset, recipe: Recipe, split: Split | None = None) -> Ru
     strategy_named(recipe.strategy).settings_from(recipe.settings)
     if recipe.threshold is not None and len(dataset.classes.labels) > 2:
         raise UserError("A threshold needs two classes. Set one class against the rest, or use class boosts.")
+    if recipe.goal.metric == "capacity" and len(dataset.classes.labels) > 2:
+        raise UserError("A number of rows to check needs two classes. Set one class against the rest.")
+    recipe = replace(recipe, goal=recipe.goal.for_file(len(dataset.table)))
     split = split or split_rows(dataset, recipe)
     before = dataset.classes.count(split.training)
     plan = RunPlan(dataset, recipe, split, before, wanted_counts(before, dataset.classes, recipe))
+    plan.amounts_in(dataset.column)  # Refuses a column that holds no amounts.
     limits.check_memory(
         _bytes_needed(plan),
         f"{plan.strategy.title} to {words.count(plan.rows_after)}",

@@ -94,16 +94,21 @@ class Evaluation:
     def labels(self) -> Ints:
         return self.scorer.labels
 
+    def goal_score(self, result: str, goal: Goal) -> float:
+        predictions = self.predictions[result]
+        return self.scorer.goal(goal, predictions.probabilities, predictions.predicted).value
+
     def with_rule(self, rule: DecisionRule, goal: Goal) -> "Evaluation":
         """Scored with a threshold or boosts from the recipe.
 
         Both tuned results use it: their probabilities are corrected to the same scale, and a threshold
         that only one of them had would pass for an effect of rebalancing.
         """
+        rule = replace(rule, weighting=self.rule.weighting)
         predictions, scores = dict(self.predictions), dict(self.scores)
         for name in TUNED_RESULTS:
             corrected = predictions[name].probabilities
-            predictions[name] = Predictions(corrected, rule.predict(corrected))
+            predictions[name] = Predictions(corrected, rule.predict(corrected, self.scorer.amounts))
             scores[name] = self.scorer.score(corrected, predictions[name].predicted)
         tuned = Difference.between(
             predictions["original_tuned"], predictions["balanced_tuned"], self.scorer, goal
@@ -174,7 +179,7 @@ def evaluate(
     if on_test_rows:
         progress.step("Scoring the test rows")
         predictions = _predict(training, original.model, balanced.model, test, progress)
-        scorer = Scorer(test.labels, test_groups, averaging)
+        scorer = Scorer(test.labels, test_groups, averaging, amounts=training.amounts_of(test))
         method = f"on {words.count(len(test), 'untouched test row')}"
     else:
         progress.step("Cross-validating")
@@ -300,7 +305,9 @@ def _predict(
         raw = raw_by_model[model]
         corrected = model.calibration.apply(raw)
         predictions[name] = Predictions(raw, raw.argmax(axis=1))
-        predictions[f"{name}_tuned"] = Predictions(corrected, model.rule.predict(corrected))
+        predictions[f"{name}_tuned"] = Predictions(
+            corrected, model.rule.predict(corrected, training.amounts_of(rows))
+        )
     return predictions
 
 
@@ -325,8 +332,8 @@ def _cross_validate(
         )
         for name in by_fold[0]
     }
-    rows = np.concatenate([fold.held_out_indices for fold in folds])
-    return predictions, Scorer(training.labels[rows], training.groups[rows], training.averaging, repeats)
+    scored = training.take(np.concatenate([fold.held_out_indices for fold in folds]))
+    return predictions, Scorer(scored.labels, scored.groups, scored.averaging, repeats, scored.amounts)
 
 
 def _cross_validation_note(test_rows: int, test_cases: int, n_folds: int, repeats: int) -> str:

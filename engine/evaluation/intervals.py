@@ -109,7 +109,15 @@ def _auc_interval(auc: float, positives: float, negatives: float) -> Interval:
 class Scorer:
     """Scores predictions for one set of rows. `repeats` is how often each row stands in it."""
 
-    def __init__(self, labels: Ints, groups: Ints, averaging: Averaging, repeats: int = 1) -> None:
+    def __init__(
+        self,
+        labels: Ints,
+        groups: Ints,
+        averaging: Averaging,
+        repeats: int = 1,
+        amounts: Floats | None = None,
+    ) -> None:
+        self.amounts = amounts
         self.labels = labels
         self.groups = groups
         self.averaging = averaging
@@ -177,10 +185,17 @@ class Scorer:
     def goal(self, goal: Goal, probabilities: Floats, predicted: Ints) -> BootstrapScore:
         if goal.metric == "pr_auc":
             return self.pr_auc(probabilities)
-        counts = metrics.confusion(self.labels, predicted, self.averaging.n_classes)
+        if goal.metric == "capacity":
+            return self._precision_at_top(probabilities, goal.checked_share)
+        averaging = self.averaging
+        counts = metrics.confusion(self.labels, predicted, averaging.n_classes)
+        sums = metrics.amount_confusion(self.labels, predicted, averaging.n_classes, self.amounts)
+        resampled_sums = None if sums is None else self._resampled_confusions(predicted, self.amounts)
         return BootstrapScore(
-            float(metrics.goal_score(counts, goal, self.averaging)),
-            metrics.goal_score(self._resampled_confusions(predicted), goal, self.averaging),
+            float(metrics.goal_score(counts, goal, averaging, amounts=sums)),
+            metrics.goal_score(
+                self._resampled_confusions(predicted), goal, averaging, amounts=resampled_sums
+            ),
         )
 
     def baselines(self, goal: Goal) -> list[Baseline]:
@@ -190,11 +205,22 @@ class Scorer:
         resampled_sizes = self._resampled_bincount(self.labels, n_classes)
 
         def expected_score(shares_guessed: Floats) -> BootstrapScore:
-            if goal.metric == "pr_auc":
-                return self.pr_auc(np.tile(shares_guessed, (len(self.labels), 1)))
+            if goal.judges_ranking:
+                return self.goal(goal, np.tile(shares_guessed, (len(self.labels), 1)), self.labels)
+            sums = resampled_sums = None
+            if self.amounts is not None:
+                sums = np.outer(np.bincount(self.labels, self.amounts, n_classes), shares_guessed)
+                by_class = self._resampled_bincount(self.labels, n_classes, self.amounts)
+                resampled_sums = by_class[:, :, None] * shares_guessed
             return BootstrapScore(
-                float(metrics.goal_score(np.outer(class_sizes, shares_guessed), goal, self.averaging)),
-                metrics.goal_score(resampled_sizes[:, :, None] * shares_guessed, goal, self.averaging),
+                float(
+                    metrics.goal_score(
+                        np.outer(class_sizes, shares_guessed), goal, self.averaging, amounts=sums
+                    )
+                ),
+                metrics.goal_score(
+                    resampled_sizes[:, :, None] * shares_guessed, goal, self.averaging, amounts=resampled_sums
+                ),
             )
 
         always = np.eye(n_classes)
@@ -220,10 +246,10 @@ class Scorer:
         by_bundle = csr_array((weights, (bins, self._bundle_of_row)), (n_bins, len(self._times_drawn)))
         return (by_bundle @ self._times_drawn).T
 
-    def _resampled_confusions(self, predicted: Ints) -> Floats:
+    def _resampled_confusions(self, predicted: Ints, weights: Floats | None = None) -> Floats:
         n_classes = self.averaging.n_classes
         cells = self.labels.astype(np.int64) * n_classes + predicted
-        return self._resampled_bincount(cells, n_classes**2).reshape(-1, n_classes, n_classes)
+        return self._resampled_bincount(cells, n_classes**2, weights).reshape(-1, n_classes, n_classes)
 
     def _with_unseen_errors(self, resampled: Floats, counts: Ints) -> Floats:
         """A kind of error that happens not to occur is still possible, so each class gains about one row."""
@@ -231,8 +257,8 @@ class Scorer:
         prior = np.random.default_rng(0).gamma(1 / self.averaging.n_classes, size=resampled.shape)
         return resampled + self.repeats * np.where(np.outer(is_present, is_present), prior, 0)
 
-    def _areas(self, probabilities: Floats, label: int) -> dict[str, BootstrapScore]:
-        """ROC AUC and PR AUC for one class against the rest."""
+    def _ranks(self, probabilities: Floats, label: int) -> tuple[Ranking, Floats, Floats]:
+        """One class against the rest, with the positives and the negatives at each rank of each resample."""
         is_positive = self.labels == label
         ranking = Ranking.of(probabilities[:, label], is_positive)
         # Neighbouring ranks that hold no positive can be merged without changing either area.
@@ -244,8 +270,18 @@ class Scorer:
         counts = self._resampled_bincount(
             2 * merged_rank[ranking.rank_of_row] + is_positive, 2 * merged_rank[-1] + 2
         )
+        return ranking, counts[:, 1::2], counts[:, ::2]
+
+    def _precision_at_top(self, probabilities: Floats, share: float) -> BootstrapScore:
+        ranking, positives, negatives = self._ranks(probabilities, self.averaging.positive)
+        value = metrics.precision_at_top(ranking.positives, ranking.negatives, share)
+        return BootstrapScore(float(value), metrics.precision_at_top(positives, negatives, share))
+
+    def _areas(self, probabilities: Floats, label: int) -> dict[str, BootstrapScore]:
+        """ROC AUC and PR AUC for one class against the rest."""
+        ranking, positives, negatives = self._ranks(probabilities, label)
         values = metrics.rank_metrics(ranking.positives, ranking.negatives)
-        resampled = metrics.rank_metrics(counts[:, 1::2], counts[:, ::2])
+        resampled = metrics.rank_metrics(positives, negatives)
         return {name: BootstrapScore(float(values[name]), resampled[name]) for name in values}
 
     def _brier(self, probabilities: Floats) -> Estimate:

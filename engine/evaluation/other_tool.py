@@ -101,7 +101,7 @@ def score_usual_models(
         original, balanced = _predict_both(training, resampled, scored.rows, settings, seed, progress)
         method = f"on {words.count(len(scored), 'untouched test row')}"
 
-    scorer = Scorer(scored.labels, scored.groups, whole.averaging)
+    scorer = Scorer(scored.labels, scored.groups, whole.averaging, amounts=scored.amounts)
     before = scores_at_default_threshold(original, scorer, goal)
     after = scores_at_default_threshold(balanced, scorer, goal)
     baselines = scorer.baselines(goal)

@@ -49,6 +49,6 @@ def unbeaten_out_of_fold(
     out_of_fold: Floats, rule: DecisionRule, training: TrainingSet, goal: Goal
 ) -> Baseline | None:
     """For a model that has no test rows. Its threshold was tuned on these rows, which can only flatter it."""
-    scorer = Scorer(training.labels, training.groups, training.averaging)
-    score = scorer.goal(goal, out_of_fold, rule.predict(out_of_fold))
+    scorer = Scorer(training.labels, training.groups, training.averaging, amounts=training.amounts)
+    score = scorer.goal(goal, out_of_fold, rule.predict(out_of_fold, training.amounts))
     return unbeaten_baseline(score, scorer.baselines(goal), goal)

@@ -117,8 +117,10 @@ class Trials:
 
     def _scorer(self, n_folds: int) -> Scorer:
         if n_folds not in self._scorers:
-            rows, training = self._held_out(n_folds), self.training
-            self._scorers[n_folds] = Scorer(training.labels[rows], training.groups[rows], training.averaging)
+            scored = self.training.take(self._held_out(n_folds))
+            self._scorers[n_folds] = Scorer(
+                scored.labels, scored.groups, scored.averaging, amounts=scored.amounts
+            )
         return self._scorers[n_folds]
 
     def _by_member(self, candidate: Candidate, n_folds: int) -> Floats:
@@ -203,8 +205,16 @@ class Trials:
             others = parts != part
             rule = DecisionRule(averaging)
             if others.any():
-                rule = tune(probabilities[others], labels[others], self._recipe.goal, averaging)
-            predicted[~others] = rule.predict(probabilities[~others])
+                rule = tune(
+                    probabilities[others],
+                    labels[others],
+                    self._recipe.goal,
+                    averaging,
+                    amounts=self.training.take(rows[others]).amounts,
+                )
+            predicted[~others] = rule.predict(
+                probabilities[~others], self.training.take(rows[~others]).amounts
+            )
         return predicted
 
     def best_first(self, candidates: Iterable[Candidate], n_folds: int) -> list[Candidate]:

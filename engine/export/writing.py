@@ -70,6 +70,7 @@ def _tables(run: Run, suffix: str) -> dict[str, Sheet]:
 def _workbook_writer(run: Run, report: Report | None, progress: Progress) -> Writer:
     """One file, with a sheet for each table, the read-me and the report."""
     from ..files.write_xlsx import write_xlsx
+    from .cost_sheet import COST_SHEET, write_costs
     from .report_sheet import write_read_me, write_report
 
     tables = _tables(run, ".xlsx")
@@ -77,6 +78,8 @@ def _workbook_writer(run: Run, report: Report | None, progress: Progress) -> Wri
     pages = {"Read me": partial(write_read_me, read_me(run, part_names, []))}
     if report:
         pages["Report"] = partial(write_report, report)
+    if run.scored and run.scored.rule.averaging.binary:
+        pages[COST_SHEET] = partial(write_costs, run.scored.model, run.recipe.goal)
     return partial(write_xlsx, sheets=list(tables.values()), pages=pages, progress=progress)
 
 

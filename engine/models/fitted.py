@@ -1,7 +1,7 @@
 """A model once it is fitted. It is plain data: applying it learns nothing and guesses nothing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -88,5 +88,5 @@ class FittedModel:
         # The correction keeps the order of the classes but for its intercepts, which this undoes.
         undecided = self.calibration.apply(np.full((1, averaging.n_classes), 1 / averaging.n_classes))[0]
         if averaging.binary:
-            return DecisionRule(averaging, threshold=float(undecided[averaging.positive]))
-        return DecisionRule(averaging, boosts=undecided[0] / undecided)
+            return replace(self.rule, threshold=float(undecided[averaging.positive]))
+        return replace(self.rule, boosts=undecided[0] / undecided)

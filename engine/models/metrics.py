@@ -57,6 +57,14 @@ class Averaging:
         )
 
 
+def amount_confusion(labels: Ints, predicted: Ints, n_classes: int, amounts: Floats | None) -> Floats | None:
+    """A confusion matrix that sums the rows' amounts, if they have any."""
+    if amounts is None:
+        return None
+    cells = labels.astype(np.int64) * n_classes + predicted
+    return np.bincount(cells, amounts, n_classes**2).astype(float).reshape(n_classes, n_classes)
+
+
 def confusion(labels: Ints, predicted: Ints, n_classes: int) -> Ints:
     """Rows are the true classes, and columns the predicted ones."""
     cells = labels.astype(np.int64) * n_classes + predicted
@@ -138,18 +146,34 @@ def whole_counts(counts: Numbers) -> Ints:
     return (whole + (rank_of_remainder < missing[:, None])).astype(np.int64)
 
 
-def goal_score(counts: Numbers, goal: Goal, averaging: Averaging, strict: bool = False) -> Floats:
+def total_cost(counts: Numbers, goal: Goal, averaging: Averaging, amounts: Floats | None = None) -> Floats:
+    """`amounts` is the `amount_confusion` that goes with `counts`."""
+    caught, missed, false_alarms = tallies(counts, averaging)
+    if amounts is not None:
+        caught_amount, missed_amount, _ = tallies(amounts, averaging)
+    elif goal.amount_column:
+        raise ValueError("This goal's cost needs the rows' amounts.")
+    else:
+        caught_amount, missed_amount = goal.miss_cost * caught, goal.miss_cost * missed
+    checked = counts.sum(axis=(-1, -2)) - counts[..., averaging.unflagged].sum(axis=-1)
+    lost = missed_amount + (1 - goal.saved_share) * caught_amount
+    return lost + goal.alarm_cost * false_alarms + goal.check_cost * checked
+
+
+def goal_score(
+    counts: Numbers, goal: Goal, averaging: Averaging, strict: bool = False, amounts: Floats | None = None
+) -> Floats:
     """Higher is better, so costs are negative. PR AUC has no threshold; F1 stands in for it.
 
     A required precision or recall that is missed scales the score down, or if `strict`, rules it out.
     """
     if goal.metric == "cost":
-        _, missed, false_alarms = tallies(counts, averaging)
-        cost = goal.miss_cost * missed + goal.alarm_cost * false_alarms
-        return -safe_divide(cost, counts.sum(axis=(-1, -2)))
+        return -safe_divide(total_cost(counts, goal, averaging, amounts), counts.sum(axis=(-1, -2)))
     scores = count_metrics(counts, averaging)
     if goal.metric == "pr_auc":
         return scores["f1"]
+    if goal.metric == "capacity":
+        return scores["precision"]
     if goal.metric not in ("recall", "precision"):
         return scores[goal.metric]
 
@@ -170,6 +194,7 @@ def goal_title(goal: Goal) -> str:
         "recall": f"recall at {goal.required:.0%} precision",
         "precision": f"precision at {goal.required:.0%} recall",
         "cost": "cost per row",
+        "capacity": f"precision in the top {goal.capacity:,}",
     }
     return titles[goal.metric]
 
@@ -203,6 +228,14 @@ def rank_metrics(positives: Floats, negatives: Floats) -> dict[str, Floats]:
         "roc_auc": np.where(pairs > 0, safe_divide(ordered_pairs, pairs), 0.5),
         "pr_auc": safe_divide((positives * precision).sum(axis=-1), true_positives[..., -1]),
     }
+
+
+def precision_at_top(positives: Floats, negatives: Floats, share: float) -> Floats:
+    """In this share of the rows, best rank first. A rank that only partly fits is taken at random."""
+    rows = positives + negatives
+    wanted = share * rows.sum(axis=-1, keepdims=True)
+    taken = np.clip(wanted - (np.cumsum(rows, axis=-1) - rows), 0, rows)
+    return safe_divide((taken * safe_divide(positives, rows)).sum(axis=-1), wanted[..., 0])
 
 
 def ranking_score(probabilities: Floats, labels: Ints, averaging: Averaging, metric: str = "pr_auc") -> float:

@@ -1,9 +1,11 @@
 """What a miss costs in each row, and what checking a row is expected to save."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from .. import words
-from ..arrays import Floats
+from ..arrays import Floats, safe_divide
 from ..errors import UserError
 from ..recipe import Goal
 from ..table.column import Column
@@ -48,3 +50,30 @@ def expected_saving(probability: Floats, goal: Goal, amounts: Floats | None = No
     """
     at_stake = goal.miss_cost if amounts is None else amounts
     return probability * goal.saved_share * at_stake - goal.check_cost - (1 - probability) * goal.alarm_cost
+
+
+@dataclass(frozen=True)
+class AmountWeighting:
+    """Weighs each row's odds of being a case by what catching it would gain, beside the usual gain.
+
+    One threshold on the weighted probabilities then flags just the rows whose expected saving is positive.
+    """
+
+    saved_share: float
+    check_cost: float
+    usual_gain: float
+
+    @staticmethod
+    def of(goal: Goal, amounts: Floats | None) -> "AmountWeighting | None":
+        if amounts is None:
+            return None
+        gains = AmountWeighting(goal.saved_share, goal.check_cost, 1.0).weights(amounts)
+        return AmountWeighting(goal.saved_share, goal.check_cost, float(gains.mean()) or 1.0)
+
+    def weights(self, amounts: Floats) -> Floats:
+        return np.maximum(self.saved_share * amounts - self.check_cost, 0) / self.usual_gain
+
+    def apply(self, probabilities: Floats, amounts: Floats, unflagged: int) -> Floats:
+        weighted = probabilities * self.weights(amounts)[:, None]
+        weighted[:, unflagged] = probabilities[:, unflagged]
+        return safe_divide(weighted, weighted.sum(axis=1, keepdims=True))

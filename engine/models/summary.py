@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..arrays import Floats, Ints
 from .encoder import Form
-from .threshold import DecisionRule
+from .threshold import Curve, DecisionRule
 from .training import CrossFit
 
 _PARAMETERS = (
@@ -32,6 +32,14 @@ class ModelSummary:
     """Of the rows that it learned from."""
     out_of_fold: Floats
     """Corrected probabilities for those rows."""
+    amounts: Floats | None = None
+    """What a miss costs in each of them, if the goal names a column for that."""
+
+    def curve(self) -> Curve:
+        """Those rows at every threshold."""
+        positive = self.tuned_rule.averaging.positive
+        weighted = self.tuned_rule.weighted(self.out_of_fold, self.amounts)
+        return Curve.of(weighted[:, positive], self.labels == positive, self.amounts)
 
     @staticmethod
     def of(fit: CrossFit) -> "ModelSummary":
@@ -46,4 +54,5 @@ class ModelSummary:
             tuned_rule=fit.model.rule,
             labels=fit.labels,
             out_of_fold=fit.out_of_fold,
+            amounts=fit.amounts,
         )

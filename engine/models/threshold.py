@@ -9,6 +9,7 @@ from ..recipe import Goal, Recipe
 from ..table.classes import Classes
 from . import metrics
 from .metrics import Averaging, Ranking
+from .money import AmountWeighting
 
 _BOOSTS = 2.0 ** np.arange(-3, 7.5, 0.5)
 """From an eighth to 128 times: a rare class may need far more lifting than any class needs damping."""
@@ -33,6 +34,8 @@ class DecisionRule:
     averaging: Averaging
     threshold: float = 0.5
     boosts: Floats | None = None
+    weighting: AmountWeighting | None = None
+    """Set when a miss costs its row's amount."""
 
     @staticmethod
     def in_recipe(recipe: Recipe, classes: Classes) -> "DecisionRule | None":
@@ -60,7 +63,14 @@ class DecisionRule:
         boosts[self.averaging.positive] = 1 - self.threshold
         return boosts
 
-    def predict(self, probabilities: Floats) -> Ints:
+    def weighted(self, probabilities: Floats, amounts: Floats | None) -> Floats:
+        """What the threshold or the boosts apply to. Rows without amounts count as average ones."""
+        if self.weighting is None or amounts is None:
+            return probabilities
+        return self.weighting.apply(probabilities, amounts, self.averaging.unflagged)
+
+    def predict(self, probabilities: Floats, amounts: Floats | None = None) -> Ints:
+        probabilities = self.weighted(probabilities, amounts)
         if self.averaging.binary:
             positive = self.averaging.positive
             return np.where(probabilities[:, positive] >= self.threshold, positive, 1 - positive)
@@ -78,12 +88,24 @@ class Curve:
     """True positives at each threshold."""
     alarms: Floats
     """False positives at each threshold."""
+    amounts: Floats | None = None
+    """The sum of the true positives' amounts at each threshold."""
 
     AVERAGING = Averaging(n_classes=2, positive=1)
 
     @staticmethod
-    def of(scores: Floats, is_positive: Mask) -> "Curve":
+    def of(
+        scores: Floats, is_positive: Mask, amounts: Floats | None = None, probabilities: Floats | None = None
+    ) -> "Curve":
+        """With `probabilities`, the counts are drawn towards those that they lead one to expect."""
         ranking = Ranking.of(scores, is_positive)
+        cases = is_positive.astype(float)
+        if probabilities is not None:
+            cases = _TRUST_IN_PROBABILITIES * probabilities + (1 - _TRUST_IN_PROBABILITIES) * cases
+
+        def running_total(by_row: Floats) -> Floats:
+            return np.r_[0, np.cumsum(np.bincount(ranking.rank_of_row, by_row))]
+
         # Halfway between scores, so that a slightly different model still falls on the same side.
         edges = np.r_[1.0, ranking.scores, 0.0]
         above, below = edges[:-1], edges[1:]
@@ -91,8 +113,9 @@ class Curve:
         return Curve(
             scores=ranking.scores,
             thresholds=np.minimum(thresholds, 1),
-            caught=np.r_[0, np.cumsum(ranking.positives)],
-            alarms=np.r_[0, np.cumsum(ranking.negatives)],
+            caught=running_total(cases),
+            alarms=running_total(1 - cases),
+            amounts=None if amounts is None else running_total(cases * amounts),
         )
 
     def confusions(self, indices: Ints | slice | int = slice(None)) -> Floats:
@@ -100,41 +123,62 @@ class Curve:
         cells = np.stack([self.alarms[-1] - alarms, alarms, self.caught[-1] - caught, caught], axis=-1)
         return cells.reshape(*np.shape(caught), 2, 2)
 
-    def smoothed(self) -> "Curve":
-        """With the counts drawn towards those that the scores, as probabilities, lead one to expect."""
-        flagged = self.caught + self.alarms
-        expected = np.r_[0, np.cumsum(np.diff(flagged) * self.scores)]
-        caught = _TRUST_IN_PROBABILITIES * expected + (1 - _TRUST_IN_PROBABILITIES) * self.caught
-        return replace(self, caught=caught, alarms=flagged - caught)
+    def costs(self, goal: Goal) -> Floats:
+        """The total at each threshold."""
+        amounts = None if self.amounts is None else replace(self, caught=self.amounts).confusions()
+        return metrics.total_cost(self.confusions(), goal, Curve.AVERAGING, amounts)
 
     def index_of(self, threshold: float) -> int:
         """The point of the curve at which just the rows scoring this much or more are flagged."""
         return int(np.count_nonzero(self.scores >= threshold))
 
     def best(self, goal: Goal) -> int:
+        if goal.metric == "cost":
+            return int(np.argmin(self.costs(goal)))
+        if goal.metric == "capacity":
+            flagged = self.caught + self.alarms
+            # Flagging nothing is never the nearest, however small the capacity.
+            return 1 + int(np.argmin(np.abs(flagged[1:] - goal.checked_share * flagged[-1])))
         return int(np.argmax(metrics.goal_score(self.confusions(), goal, Curve.AVERAGING, strict=True)))
 
 
 def tune(
-    probabilities: Floats, labels: Ints, goal: Goal, averaging: Averaging, exact: bool = False
+    probabilities: Floats,
+    labels: Ints,
+    goal: Goal,
+    averaging: Averaging,
+    exact: bool = False,
+    amounts: Floats | None = None,
+    weighting: AmountWeighting | None = None,
 ) -> DecisionRule:
-    """From calibrated probabilities. `exact` gives the best threshold for these very rows, not for new ones."""
+    """From calibrated probabilities. `exact` gives the best threshold for these very rows, not for new ones.
+
+    `weighting` is one to keep, in place of the one that suits the goal and the amounts.
+    """
+    rule = DecisionRule(averaging, weighting=weighting or AmountWeighting.of(goal, amounts))
+    weighted = rule.weighted(probabilities, amounts)
     if not averaging.binary:
-        return DecisionRule(averaging, boosts=_tune_boosts(probabilities, labels, goal, averaging))
-    curve = Curve.of(probabilities[:, averaging.positive], labels == averaging.positive)
+        return replace(rule, boosts=_tune_boosts(weighted, labels, goal, averaging, amounts))
+    positive = averaging.positive
     # A required precision or recall must be met by the real labels.
-    if not exact and goal.metric not in ("recall", "precision"):
-        curve = curve.smoothed()
-    return DecisionRule(averaging, float(curve.thresholds[curve.best(goal)]))
+    smooths = not exact and goal.metric not in ("recall", "precision")
+    curve = Curve.of(
+        weighted[:, positive], labels == positive, amounts, probabilities[:, positive] if smooths else None
+    )
+    return replace(rule, threshold=float(curve.thresholds[curve.best(goal)]))
 
 
-def _tune_boosts(probabilities: Floats, labels: Ints, goal: Goal, averaging: Averaging) -> Floats:
+def _tune_boosts(
+    probabilities: Floats, labels: Ints, goal: Goal, averaging: Averaging, amounts: Floats | None
+) -> Floats:
     """Tries boosts for one class at a time, preferring the mildest of those that do about as well."""
     n_classes = averaging.n_classes
     class_sizes = np.bincount(labels, minlength=n_classes)
     sample = subsample_by_class(labels, _ROWS_FOR_BOOSTS)
     probabilities, labels = probabilities[sample], labels[sample].astype(np.int64)
     weights = safe_divide(class_sizes, np.bincount(labels, minlength=n_classes))[labels]
+    if amounts is not None:
+        amounts = amounts[sample] * weights
     mildest_first = _BOOSTS[np.argsort(np.abs(np.log(_BOOSTS)), kind="stable")]
 
     boosts = np.ones(n_classes)
@@ -144,13 +188,14 @@ def _tune_boosts(probabilities: Floats, labels: Ints, goal: Goal, averaging: Ave
             rivals = probabilities * boosts
             rivals[:, label] = 0
             best_rival, to_beat = rivals.argmax(axis=1), rivals.max(axis=1)
-            counts = np.empty((len(mildest_first), n_classes**2))
+            scores = np.empty(len(mildest_first))
             for trial, boost in enumerate(mildest_first):
                 predicted = np.where(probabilities[:, label] * boost > to_beat, label, best_rival)
-                counts[trial] = np.bincount(labels * n_classes + predicted, weights, n_classes**2)
-            scores = metrics.goal_score(
-                counts.reshape(-1, n_classes, n_classes), goal, averaging, strict=True
-            )
+                counts = np.bincount(labels * n_classes + predicted, weights, n_classes**2)
+                sums = metrics.amount_confusion(labels, predicted, n_classes, amounts)
+                scores[trial] = metrics.goal_score(
+                    counts.reshape(n_classes, n_classes), goal, averaging, strict=True, amounts=sums
+                )
             noise = _BOOST_NOISE / (n_classes * np.sqrt(1 + class_sizes[label]))
             if goal.metric == "cost":
                 noise *= abs(scores[0])

@@ -44,6 +44,7 @@ class CrossFit:
 
     The blend's booster does stop early on them, which flatters them slightly. Reported scores never use them.
     """
+    amounts: Floats | None = None
 
 
 def no_resampling(_: TrainingSet) -> None:
@@ -145,12 +146,12 @@ def cross_fit(
     raw = pool(log_probabilities, member_weights)
     calibration = Calibration.fit(raw, training.labels)
     out_of_fold = calibration.apply(raw)
-    rule = tune(out_of_fold, training.labels, recipe.goal, training.averaging)
+    rule = tune(out_of_fold, training.labels, recipe.goal, training.averaging, amounts=training.amounts)
 
     if model != BLEND:
         calibration = _levelled(calibration, pipelines[0], fold_fits, training, progress.quiet())
     fitted = FittedModel(model, pipelines, member_weights, calibration, rule)
-    return CrossFit(fitted, fold_fits, training.labels, out_of_fold)
+    return CrossFit(fitted, fold_fits, training.labels, out_of_fold, training.amounts)
 
 
 def _levelled(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Floats, Ints
 from ..caching import cached_property
 from ..table.classes import Classes
 from ..table.rows import Rows
@@ -40,6 +40,15 @@ class TrainingSet:
     classes: Classes
     is_fold: bool = False
     """Whether these are the training rows of one fold of a cross-validation."""
+    table_amounts: Floats | None = None
+    """What a miss costs in each row of the whole table, if the goal names a column for that."""
+
+    def amounts_of(self, rows: Rows) -> Floats | None:
+        return None if self.table_amounts is None else self.table_amounts[rows.real]
+
+    @property
+    def amounts(self) -> Floats | None:
+        return self.amounts_of(self.rows)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -74,7 +83,7 @@ class TrainingSet:
         return fit_usual_encoder(self.rows, self.plain_encoder.ranked_columns)
 
     def take(self, rows: Ints, is_fold: bool = False) -> "TrainingSet":
-        return TrainingSet(self.rows.take(rows), self.groups[rows], self.classes, is_fold)
+        return TrainingSet(self.rows.take(rows), self.groups[rows], self.classes, is_fold, self.table_amounts)
 
     def sampled(self, n_rows: int, seed: int, most_growth: int = _MOST_GROWTH) -> "TrainingSet":
         """About `n_rows` in the real class shares, or more if rare rows are scarce."""

@@ -245,9 +245,16 @@ class Baseline(Struct):
     resampled: ArrayName
 
 
+class AmountWeighting(Struct):
+    saved_share: float
+    check_cost: float
+    usual_gain: float
+
+
 class Rule(Struct):
     threshold: float
     boosts: ArrayName | None
+    weighting: AmountWeighting | None = None
 
 
 class Result(Struct):
@@ -266,6 +273,7 @@ class Model(Struct):
     tuned_rule: Rule
     labels: ArrayName
     out_of_fold: ArrayName
+    amounts: ArrayName | None = None
 
 
 class WithoutSuspects(Struct):
@@ -296,6 +304,7 @@ class Evaluation(Struct, tag="scores"):
     training_signal: Signal
     without_suspects: WithoutSuspects | None
     notes: Notes
+    amounts: ArrayName | None = None
 
 
 class UsualScores(Struct, tag="scores"):

@@ -7,6 +7,7 @@ from ..evaluation.other_tool import UsualScores
 from ..evaluation.verdict import Difference, Predictions
 from ..models.catalogue import MODELS
 from ..models.metrics import Averaging
+from ..models.money import AmountWeighting
 from ..models.summary import ModelSummary
 from ..models.threshold import DecisionRule
 from ..sampling.registry import STRATEGIES
@@ -24,12 +25,14 @@ def _unpack_baseline(record: records.Baseline, unpacker: Unpacker) -> Baseline:
 
 
 def _pack_rule(rule: DecisionRule, packer: Packer) -> records.Rule:
-    return records.Rule(rule.threshold, packer.optional(rule.boosts))
+    weighting = by_field_names(rule.weighting, records.AmountWeighting) if rule.weighting else None
+    return records.Rule(rule.threshold, packer.optional(rule.boosts), weighting)
 
 
 def _unpack_rule(record: records.Rule, averaging: Averaging, unpacker: Unpacker) -> DecisionRule:
     boosts = unpacker.floats(record.boosts, averaging.n_classes) if record.boosts else None
-    return DecisionRule(averaging, record.threshold, boosts)
+    weighting = by_field_names(record.weighting, AmountWeighting) if record.weighting else None
+    return DecisionRule(averaging, record.threshold, boosts, weighting)
 
 
 def _pack_model(model: ModelSummary, packer: Packer) -> records.Model:
@@ -41,6 +44,7 @@ def _pack_model(model: ModelSummary, packer: Packer) -> records.Model:
         tuned_rule=_pack_rule(model.tuned_rule, packer),
         labels=packer.array(model.labels),
         out_of_fold=packer.array(model.out_of_fold),
+        amounts=packer.optional(model.amounts),
     )
 
 
@@ -56,6 +60,7 @@ def _unpack_model(record: records.Model, averaging: Averaging, unpacker: Unpacke
         tuned_rule=_unpack_rule(record.tuned_rule, averaging, unpacker),
         labels=labels,
         out_of_fold=unpacker.floats(record.out_of_fold, len(labels), averaging.n_classes),
+        amounts=unpacker.floats(record.amounts, len(labels)) if record.amounts else None,
     )
 
 
@@ -81,6 +86,7 @@ def pack_evaluation(
         labels=packer.array(scorer.labels),
         groups=packer.array(scorer.groups),
         repeats=scorer.repeats,
+        amounts=packer.optional(scorer.amounts),
         positive=scorer.averaging.positive,
         unscored_classes=scorer.averaging.unscored,
         results={
@@ -132,7 +138,11 @@ def unpack_evaluation(
         method=record.method,
         on_test_rows=record.on_test_rows,
         scorer=Scorer(
-            labels, unpacker.ints(record.groups, len(labels), n_table_rows), averaging, record.repeats
+            labels,
+            unpacker.ints(record.groups, len(labels), n_table_rows),
+            averaging,
+            record.repeats,
+            unpacker.floats(record.amounts, len(labels)) if record.amounts else None,
         ),
         predictions=predictions,
         scores=scores,

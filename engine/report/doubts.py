@@ -60,9 +60,8 @@ def doubt(run: Run, evaluation: Evaluation) -> str:
     if evaluation.signal == "none":
         return predicts_nothing(evaluation.model.name)
     if evaluation.unbeaten:
-        goal, averaging = run.recipe.goal, evaluation.rule.averaging
-        confusions = (evaluation.scores[result].confusion for result in TUNED_RESULTS)
-        best = max(float(metrics.goal_score(counts, goal, averaging)) for counts in confusions)
+        goal = run.recipe.goal
+        best = max(evaluation.goal_score(result, goal) for result in TUNED_RESULTS)
         return not_above(evaluation.unbeaten, best, goal)
     return ""
 

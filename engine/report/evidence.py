@@ -51,7 +51,7 @@ def findings(run: Run, evaluation: Evaluation) -> list[str]:
             f"{opening} {_balanced_against_original(run, evaluation)}",
             _change_in_goal(evaluation.tuned, goal),
         ]
-    gains_at_usual_threshold = goal.metric != "pr_auc" and evaluation.untuned.gain.value > _VISIBLE_GAIN
+    gains_at_usual_threshold = not goal.judges_ranking and evaluation.untuned.gain.value > _VISIBLE_GAIN
     if gains_at_usual_threshold and evaluation.tuned.effect != "helped":
         sentences.append(_threshold_effect(evaluation, goal))
     sentences.append(baseline_scores(evaluation.baselines, goal))

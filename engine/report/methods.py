@@ -13,6 +13,7 @@ from ..recipe import Bagging, Goal, ratio_in_words, ratio_text
 from ..runs import Run
 from ..sampling.counts import weighs_by_cost
 from .blocks import Block, Bullets, Section, Text
+from .money import WEIGHTED_THRESHOLD, prices
 
 _MAX_LISTED = 12
 _MODEL_CITATIONS = {
@@ -270,6 +271,10 @@ def _classifier(model: ModelSummary, bagging: Bagging) -> str:
 
 
 def _aim(goal: Goal) -> str:
+    if goal.metric == "capacity":
+        return f"flag {goal.capacity:,} of every {goal.capacity_of:,} rows"
+    if goal.metric == "cost" and (goal.amount_column or goal.check_cost or goal.saved_share < 1):
+        return f"minimise the cost, with {prices(goal)}"
     if goal.metric == "cost":
         return f"minimise the cost ({goal.miss_cost:,.10g} a miss, {goal.alarm_cost:,.10g} a false alarm)"
     # PR AUC has no threshold, so F1 stands in for it.
@@ -284,6 +289,9 @@ def _decision_rule(run: Run, evaluation: Evaluation) -> list[str]:
     else:
         boosts = _by_class(run, [f"{boost:.3g} for" for boost in rule.boosts])
         sentence = f"A row got the class whose calibrated probability was highest when weighted by {boosts}."
+
+    if rule.weighting:
+        sentence = f"{sentence} {WEIGHTED_THRESHOLD}"
 
     # A search stores the rule that it tuned in the recipe.
     is_as_tuned = np.array_equal(rule.as_boosts(), evaluation.model.tuned_rule.as_boosts())

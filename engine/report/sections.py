@@ -16,6 +16,7 @@ from .blocks import Block, Bullets, ColourRole, Report, Section, Text
 from .comparison import comparison_section
 from .evidence import evidence_section
 from .methods import methods_section
+from .money import WEIGHTED_THRESHOLD
 from .other_tool import other_tool_section
 from .preparing import steps_section
 from .run_description import reconciliation, run_title
@@ -108,6 +109,8 @@ def _threshold(run: Run, evaluation: Evaluation) -> Section:
 
 
 def _describe_rule(run: Run, rule: DecisionRule) -> str:
+    if rule.weighting:
+        return f"{_describe_rule(run, replace(rule, weighting=None))} {WEIGHTED_THRESHOLD}"
     if rule.boosts is None:
         return f"The tuned model flags a row when its corrected probability is {rule.threshold:.3g} or more."
     by_class = run.dataset.classes.by_name(rule.boosts)

@@ -55,8 +55,12 @@ def settings_table(recipe: Recipe, n_classes: int, preparation: Preparation) -> 
         del settings["ratio"]
     settings["goal"] = words.capital(metrics.goal_title(recipe.goal))
     if recipe.goal.metric == "cost":
-        settings["cost_of_a_miss"] = recipe.goal.miss_cost
+        settings["cost_of_a_miss"] = recipe.goal.amount_column or recipe.goal.miss_cost
         settings["cost_of_a_false_alarm"] = recipe.goal.alarm_cost
+        settings["cost_of_every_check"] = recipe.goal.check_cost
+        settings["share_of_a_caught_case_saved"] = recipe.goal.saved_share
+    if recipe.goal.metric == "capacity":
+        settings["rows_that_can_be_checked"] = f"{recipe.goal.capacity:,} of {recipe.goal.capacity_of:,}"
     if recipe.model in MODELS:
         settings["model"] = MODELS[recipe.model].title
     if recipe.model != "balanced-bagging":

@@ -11,6 +11,7 @@ from ..runs import Run
 from ..table.classes import Classes
 from .blocks import Bars, BarSeries
 from .figures import baseline_name, goal_figure
+from .money import prices
 
 _FLAGS = 100
 
@@ -110,6 +111,6 @@ def cost_of_flags(run: Run, evaluation: Evaluation) -> str:
         for baseline in evaluation.baselines
     ]
     return (
-        f"With a miss at {goal.miss_cost:,.10g} and a false alarm at {goal.alarm_cost:,.10g}, the model costs "
+        f"With {prices(goal)}, the model costs "
         f"{goal_figure(evaluation.tuned.balanced, goal)} a row. With no model, {words.listing(baselines)}."
     )

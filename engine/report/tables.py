@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .. import words
-from ..arrays import Numbers
+from ..arrays import Floats, Numbers
 from ..evaluation.evaluate import RESULTS, Evaluation
 from ..evaluation.intervals import Baseline, Estimate
 from ..evaluation.leaderboard import Leaderboard
@@ -24,7 +24,7 @@ from .run_description import run_title
 _WIDEST_MATRIX = 8
 """With more classes, each gets a summary in place of the full confusion matrix."""
 _MAX_LABEL_LENGTH = 24
-_GOALS_WITH_OWN_COLUMN = ("cost", "kappa", "balanced_accuracy")
+_GOALS_WITH_OWN_COLUMN = ("cost", "capacity", "kappa", "balanced_accuracy")
 """These cannot be read from the figures under OUTCOME_HEADER."""
 _THRESHOLDS = (
     0.001,
@@ -105,7 +105,7 @@ def outcomes_table(run: Run, evaluation: Evaluation) -> TextTable:
         cells = outcome_cells(counts, averaging) if averaging.binary else _mean_cells(counts, averaging)
         row: list[Cell] = [title, *cells]
         if shows_goal:
-            row.append(figures.goal_score(metrics.goal_score(counts, goal, averaging), goal))
+            row.append(figures.goal_score(evaluation.goal_score(result, goal), goal))
         rows.append(row)
     return TextTable(header, rows)
 
@@ -181,7 +181,9 @@ def outcome_cells(counts: Numbers, averaging: Averaging) -> list[Figure]:
     return [*tallies, *shares, figures.score(scores["f1"])]
 
 
-def figures_table(counts: Numbers, averaging: Averaging, goal: Goal) -> TextTable:
+def figures_table(
+    counts: Numbers, averaging: Averaging, goal: Goal, amounts: Floats | None = None
+) -> TextTable:
     scores = metrics.count_metrics(counts, averaging)
     recall, precision = metrics.flag_shares(counts, averaging)
     rows: list[list[Cell]] = [
@@ -192,17 +194,26 @@ def figures_table(counts: Numbers, averaging: Averaging, goal: Goal) -> TextTabl
         title, _ = metrics.METRICS[metric]
         rows.append([title, figures.score(scores[metric])])
     if goal.metric == "cost":
-        cost_per_row = -metrics.goal_score(counts, goal, averaging)
-        rows.append(["Total cost", figures.count(cost_per_row * counts.sum())])
+        rows.append(["Total cost", figures.count(metrics.total_cost(counts, goal, averaging, amounts))])
     return TextTable(["At this setting", ""], rows)
 
 
-def thresholds_table(curve: Curve) -> TextTable:
+def thresholds_table(curve: Curve, goal: Goal) -> TextTable:
+    header = ["Threshold", *OUTCOME_HEADER]
+    if goal.metric == "cost":
+        header.insert(1, "Total cost")
+    costs = curve.costs(goal)
     rows: list[list[Cell]] = []
     for threshold in _THRESHOLDS:
-        counts = curve.confusions(curve.index_of(threshold))
-        rows.append([figures.number(threshold), *outcome_cells(counts, Curve.AVERAGING)])
-    return TextTable(["Threshold", *OUTCOME_HEADER], rows)
+        index = curve.index_of(threshold)
+        row: list[Cell] = [
+            figures.number(threshold),
+            *outcome_cells(curve.confusions(index), Curve.AVERAGING),
+        ]
+        if goal.metric == "cost":
+            row.insert(1, figures.count(costs[index]))
+        rows.append(row)
+    return TextTable(header, rows)
 
 
 def runs_side_by_side(runs: Sequence[Run]) -> TextTable:

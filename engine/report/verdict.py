@@ -6,7 +6,7 @@ from ..evaluation.evaluate import Evaluation, NoScores
 from ..evaluation.other_tool import UsualScores
 from ..evaluation.verdict import Effect
 from ..runs import Run
-from . import doubts, evidence, summary
+from . import doubts, evidence, money, summary
 from .blocks import Block, Section, Text
 from .figures import EFFECT_TONES
 from .next_step import next_step
@@ -101,6 +101,9 @@ def _what_flags_catch(run: Run, evaluation: Evaluation) -> list[str]:
     sentences = [summary.hundred_flags(evaluation)]
     if run.recipe.goal.metric == "cost":
         sentences.append(summary.cost_of_flags(run, evaluation))
+        sentences += money.notes_on_amounts(run)
+    if run.recipe.goal.metric == "capacity":
+        sentences.insert(0, money.capacity_promise(run.recipe.goal, evaluation))
     if isinstance(run.usual_models, UsualScores):
         sentences.append(summary.at_default_settings(run, evaluation, run.usual_models))
     return sentences

@@ -5,7 +5,7 @@ import numpy as np
 from .. import words
 from ..arrays import Ints
 from ..errors import UserError
-from ..recipe import Recipe, ratio_in_words, ratio_text
+from ..recipe import Goal, Recipe, ratio_in_words, ratio_text
 from ..table.classes import Classes
 from .registry import strategy_named
 from .strategy import Strategy
@@ -27,7 +27,14 @@ def present_ratio(counts: Ints) -> float:
 
 def weighs_by_cost(recipe: Recipe) -> bool:
     weighs = strategy_named(recipe.strategy).aim == "weigh"
-    return weighs and recipe.goal.metric == "cost" and not recipe.counts
+    goal = recipe.goal
+    # Rows with their own amounts have no one cost for a class to be weighted by.
+    has_class_costs = goal.metric == "cost" and not goal.amount_column and _gain_of_a_catch(goal) > 0
+    return weighs and has_class_costs and not recipe.counts
+
+
+def _gain_of_a_catch(goal: Goal) -> float:
+    return goal.saved_share * goal.miss_cost - goal.check_cost
 
 
 def wanted_counts(counts: Ints, classes: Classes, recipe: Recipe) -> Ints:
@@ -39,7 +46,8 @@ def wanted_counts(counts: Ints, classes: Classes, recipe: Recipe) -> Ints:
         labels = np.arange(len(counts))
         # With several classes, a miss is a row of any class but the largest.
         can_be_missed = labels == classes.positive if len(counts) == 2 else labels > 0
-        return counts * np.where(can_be_missed, recipe.goal.miss_cost, recipe.goal.alarm_cost)
+        goal = recipe.goal
+        return counts * np.where(can_be_missed, _gain_of_a_catch(goal), goal.alarm_cost + goal.check_cost)
 
     balanced = classes.without_tiny(counts)
     floor, ceiling = _size_limits(balanced, strategy, recipe)

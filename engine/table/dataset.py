@@ -132,6 +132,7 @@ class Dataset:
         return replace(
             recipe,
             target=self.target.name,
+            goal=recipe.goal.for_file(len(self.table)),
             seen_columns=names,
             seen_classes=tuple(self.classes.counts_in_file),
         )

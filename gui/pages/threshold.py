@@ -11,11 +11,12 @@ from PySide6.QtWidgets import QGridLayout, QLayout, QSlider, QTabWidget, QWidget
 from engine import words
 from engine.arrays import Numbers
 from engine.evaluation.evaluate import Evaluation
-from engine.models.metrics import confusion
-from engine.models.threshold import Curve, DecisionRule, tune
+from engine.models.metrics import amount_confusion, confusion
+from engine.models.threshold import DecisionRule, tune
 from engine.recipe import Goal
 from engine.report import charts
 from engine.report.blocks import Plot
+from engine.report.money import WEIGHTED_THRESHOLD, money_chart, prices
 from engine.report.tables import confusion_table, figures_table, thresholds_table
 from engine.runs import Run
 from gui.chart_view import ChartView
@@ -33,6 +34,7 @@ _MIN_BOOST = 0.01
 _MAX_BOOST = 1_000
 _CONTROLS_WIDTH = 490
 _MAX_NAME_IN_FORM = 16
+_MAX_NAME_IN_MATRIX = 10
 _MAX_NAME_IN_LEGEND = 20
 
 
@@ -48,9 +50,12 @@ class _Page(QWidget):
         self._runner = runner
         self.probabilities = evaluation.model.out_of_fold
         self.labels = evaluation.model.labels
+        self.amounts = evaluation.model.amounts
+        self.curve = evaluation.model.curve
         self.figures = TextTableView("Metrics")
         self.goal = GoalEditor(self._find_best, ranking=False)
-        self.goal.show_goal(run.recipe.goal)
+        self.goal.show_dataset(run.dataset, amounts=False)
+        self.goal.show_goal(replace(run.recipe.goal, miss_cost_column=run.recipe.goal.amount_column))
         self.best_button = button("Find the best", lambda: self._find_best(self.goal.goal))
         self.use_button = button(
             "Use this, and score it on the test rows" if evaluation.on_test_rows else "Use this",
@@ -66,6 +71,8 @@ class _Page(QWidget):
     def _lay_out(self, explanation: str, controls: QLayout, right: QWidget) -> None:
         rows = words.count(len(self.labels), "training row")
         source = f"These figures are for {rows}, each predicted by a model that never saw it."
+        if self.rule.weighting:
+            source = f"{source} {WEIGHTED_THRESHOLD}"
         left = column(
             label(explanation),
             self.goal,
@@ -80,24 +87,31 @@ class _Page(QWidget):
         self.setLayout(row(side, right, stretch=right))
 
     def _find_best(self, goal: Goal) -> None:
+        rule = self.rule
         self._runner.start(
-            lambda _: tune(self.probabilities, self.labels, goal, self.rule.averaging, exact=True),
+            lambda _: tune(
+                self.probabilities,
+                self.labels,
+                goal,
+                rule.averaging,
+                exact=True,
+                amounts=self.amounts,
+                weighting=rule.weighting,
+            ),
             self.show_rule,
             lane=self,
         )
 
     def show_rule(self, rule: DecisionRule) -> None:
         self.rule = rule
-        counts = confusion(self.labels, rule.predict(self.probabilities), rule.averaging.n_classes)
+        predicted = rule.predict(self.probabilities, self.amounts)
+        counts = confusion(self.labels, predicted, rule.averaging.n_classes)
+        sums = amount_confusion(self.labels, predicted, rule.averaging.n_classes, self.amounts)
         self._show_matrix(counts)
-        self.figures.show_table(figures_table(counts, rule.averaging, self.goal.goal))
+        self.figures.show_table(figures_table(counts, rule.averaging, self.goal.goal, sums))
 
     def _show_matrix(self, counts: Numbers) -> None:
         raise NotImplementedError
-
-    def curve(self) -> Curve:
-        positive = self.rule.averaging.positive
-        return Curve.of(self.probabilities[:, positive], self.labels == positive)
 
 
 class ThresholdPage(_Page):
@@ -116,12 +130,15 @@ class ThresholdPage(_Page):
         self.number = Number("Threshold", 0, 1, _THRESHOLD_DECIMALS, self._set)
         self.number.setSingleStep(_THRESHOLD_STEP)
         self.charts = [ChartView(chart) for chart in self._charts()]
-        table = TextTableView("Table of thresholds", whole=False)
-        table.show_table(thresholds_table(self._curve))
+        table = self.table = TextTableView("Table of thresholds", whole=False)
+        self.money = ChartView(self._money_chart())
+        self._prices = label("", "aside")
+        self._priced_goal: Goal | None = None
         precision_recall, roc, gains = self.charts
         tabs = QTabWidget()
         tabs.addTab(panel(row(precision_recall, roc)), "Curves")
         tabs.addTab(gains, "Gains")
+        tabs.addTab(panel(column(self.money, self._prices, margin=4, stretch=self.money)), "Money")
         tabs.addTab(panel(column(table, row(None, button("Copy table", table.copy)))), "Table of thresholds")
         name = words.quoted(run.dataset.classes.names[evaluation.rule.averaging.positive])
         explanation = (
@@ -134,7 +151,24 @@ class ThresholdPage(_Page):
         self.show_rule(self.rule)
 
     def _show_matrix(self, counts: Numbers) -> None:
-        self.matrix.show_table(confusion_table(counts, self.run.dataset.classes.names))
+        # Names that are long, or begin alike, would be cut to the same words in this narrow table.
+        names = self.run.dataset.classes.names
+        if max(map(len, names)) > _MAX_NAME_IN_MATRIX:
+            names = ("other", "case") if self.rule.averaging.positive else ("case", "other")
+        self.matrix.show_table(confusion_table(counts, names))
+
+    def _money_chart(self) -> Plot:
+        return money_chart(self._curve, self.goal.goal, self._curve.index_of(self.rule.threshold))
+
+    def _show_money(self) -> None:
+        goal = self.goal.goal
+        if goal == self._priced_goal:
+            self.money.move_last_line(self._money_chart())
+            return
+        self._priced_goal = goal
+        self.money.show_chart(self._money_chart())
+        self._prices.setText(f"With {prices(goal)}. The goal of lowest cost sets these.")
+        self.table.show_table(thresholds_table(self._curve, goal))
 
     def _charts(self) -> list[Plot]:
         threshold_index = self._curve.index_of(self.rule.threshold)
@@ -151,6 +185,7 @@ class ThresholdPage(_Page):
         self.slider.blockSignals(False)
         for view, chart in zip(self.charts, self._charts(), strict=True):
             view.move_last_line(chart)
+        self._show_money()
 
 
 class BoostPage(_Page):

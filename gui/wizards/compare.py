@@ -99,6 +99,8 @@ class SearchPage(DraftPage):
         return self.draft.settled and self.draft.state.split is not None
 
     def refresh(self) -> None:
+        if self.draft.dataset:
+            self.goal.show_dataset(self.draft.dataset)
         self.goal.show_goal(self.draft.recipe.goal)
         predict_in = self.draft.recipe.predict_in
         self.model.model.setItemText(0, _ANY_MODEL[predict_in])

@@ -1,12 +1,13 @@
 """The choice of what matters, shared by both wizards and the threshold page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from engine.recipe import Goal
+from engine.table.dataset import Dataset
 from gui.widgets import Choice, Number, column, label, panel, row
 
 _GOALS = {
@@ -17,6 +18,7 @@ _GOALS = {
     "recall": "Catching the most, with enough flags right",
     "precision": "The fewest false alarms, with enough cases caught",
     "cost": "The lowest cost of misses and false alarms",
+    "capacity": "The most cases in the rows that we can check",
 }
 # What follows the required share, for the goals that have one.
 _REQUIREMENTS = {
@@ -25,10 +27,11 @@ _REQUIREMENTS = {
 }
 _MIN_COST = 0.01
 _MAX_COST = 1e9
+_MAX_ROWS = 1e9
 
 
-def _cost_field(name: str, changed: Callable[[float], None]) -> Number:
-    return Number(name, _MIN_COST, _MAX_COST, decimals=2, changed=changed)
+def _cost_field(name: str, changed: Callable[[float], None], lowest: float = _MIN_COST) -> Number:
+    return Number(name, lowest, _MAX_COST, decimals=2, changed=changed)
 
 
 class GoalEditor(QWidget):
@@ -50,15 +53,58 @@ class GoalEditor(QWidget):
         )
 
         self.miss_cost = _cost_field("Cost of a miss", lambda cost: self._edit(miss_cost=cost))
-        self.alarm_cost = _cost_field("Cost of a false alarm", lambda cost: self._edit(alarm_cost=cost))
-        miss_title = label("A miss costs", wrap=False)
-        alarm_title = label("an alarm", wrap=False)
-        self._costs_panel = panel(row(miss_title, self.miss_cost, alarm_title, self.alarm_cost, None))
+        self.alarm_cost = _cost_field("Cost of a false alarm", lambda cost: self._edit(alarm_cost=cost), 0)
+        self.check_cost = _cost_field("Cost of every check", lambda cost: self._edit(check_cost=cost), 0)
+        self.amount = Choice("What a miss costs", lambda name: self._edit(miss_cost_column=name))
+        self._offer_amounts([])
+        self.saved = Number("Share saved", 1, 100, 0, lambda percent: self._edit(saved_share=percent / 100))
+        self.saved.setSuffix("%")
+        costs = QFormLayout()
+        costs.setContentsMargins(0, 0, 0, 0)
+        costs.addRow("A miss costs", row(self.amount, self.miss_cost, stretch=self.amount))
+        costs.addRow("Every check costs", self.check_cost)
+        costs.addRow("A false alarm adds", self.alarm_cost)
+        costs.addRow("Catching a case saves", self.saved)
+        self._costs_panel = panel(costs)
 
-        self.setLayout(column(self.choice, self._required_panel, self._costs_panel))
+        self._file_rows = 1
+        self.capacity = Number("Rows to check", 1, _MAX_ROWS, 0, lambda rows: self._edit(capacity=rows))
+        self.capacity_of = Number("Out of", 1, _MAX_ROWS, 0, lambda rows: self._edit(capacity_of=rows))
+        self._capacity_panel = panel(
+            row(
+                label("We can check", wrap=False),
+                self.capacity,
+                label("rows of", wrap=False),
+                self.capacity_of,
+                None,
+            )
+        )
+
+        self.setLayout(column(self.choice, self._required_panel, self._costs_panel, self._capacity_panel))
+
+    def show_dataset(self, dataset: Dataset, amounts: bool = True) -> None:
+        """Without `amounts`, the column that a miss costs stays as it is."""
+        self._file_rows = len(dataset.table)
+        self._offer_amounts(
+            [
+                each.name
+                for each in dataset.column_roles
+                if each.column.kind == "number" and each.role != "target"
+            ]
+        )
+        self.amount.setEnabled(amounts)
+        if len(dataset.classes.labels) > 2 and not amounts:
+            del self._options["capacity"]
+            self.choice.offer(self._options)
+
+    def _offer_amounts(self, names: Sequence[str]) -> None:
+        self.amount.offer({None: "A fixed sum", **{name: f"Its {name}" for name in names}})
 
     def _edit(self, **changes: Any) -> None:
-        self.show_goal(replace(self.goal, **changes))
+        goal = replace(self.goal, **changes).for_file(self._file_rows)
+        if not goal.alarm_cost and not goal.check_cost:
+            goal = replace(goal, alarm_cost=_MIN_COST)  # With free checks, every row would be flagged.
+        self.show_goal(goal)
         self._changed(self.goal)
 
     def show_goal(self, goal: Goal) -> None:
@@ -69,6 +115,13 @@ class GoalEditor(QWidget):
         self.required.show_value(100 * goal.required)
         self.miss_cost.show_value(goal.miss_cost)
         self.alarm_cost.show_value(goal.alarm_cost)
+        self.check_cost.show_value(goal.check_cost)
+        self.saved.show_value(100 * goal.saved_share)
+        self.amount.select(goal.miss_cost_column)
+        self.miss_cost.setVisible(goal.miss_cost_column is None)
+        self.capacity.show_value(goal.capacity)
+        self.capacity_of.show_value(goal.capacity_of or self._file_rows)
+        self._capacity_panel.setVisible(goal.metric == "capacity")
         self._requirement.setText(_REQUIREMENTS.get(goal.metric, ""))
         self._required_panel.setVisible(goal.metric in _REQUIREMENTS)
         self._costs_panel.setVisible(goal.metric == "cost")

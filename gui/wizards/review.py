@@ -163,6 +163,8 @@ class ReviewPage(DraftPage):
         )
 
     def _show_options(self, recipe: Recipe) -> None:
+        if self.draft.dataset:
+            self.goal.show_dataset(self.draft.dataset)
         self.goal.show_goal(recipe.goal)
         self.share.show_value(self._test_percent)
         self.seed.show_value(recipe.seed)

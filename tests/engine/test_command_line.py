@@ -64,6 +64,7 @@ def test_balance_with_a_report(cli):
         "Lineage",
         "Read me",
         "Report",
+        "Costs",
         "Chart data",
     ]
 
