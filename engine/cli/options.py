@@ -15,6 +15,7 @@ from ..sampling.registry import SETTINGS, STRATEGIES
 from ..table import naming
 from .match_options import add_match_options, with_matches
 from .score_options import add_score_options
+from .goal_options import add_goal_options, implied_by
 from .step_options import add_step_options, with_steps
 
 Value = TypeVar("Value")
@@ -273,10 +274,7 @@ def _add_learning_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help=f"{', '.join(MODEL_CHOICES)} (default: auto, which is the blend)",
     )
-    add("--metric", choices=METRICS, metavar="NAME", help=f"what matters: {', '.join(METRICS)} (default: f1)")
-    add("--required", type=float, metavar="0.5", help="the precision that recall must keep, or the reverse")
-    add("--miss-cost", type=float, metavar="COST", help="of a missed case; implies --metric cost")
-    add("--alarm-cost", type=float, metavar="COST", help="of a false alarm; implies --metric cost")
+    add_goal_options(parser)
     add("--bagging-base", choices=["tree", "linear", "neural"])
     add("--bagging-sampling", choices=["under", "over"])
     add("--bagging-members", type=int, metavar="N")
@@ -318,8 +316,7 @@ def recipe_from(options: argparse.Namespace, stored: Recipe | None = None) -> Re
     recipe = with_matches(with_steps(recipe, options), options)
 
     given = {name: value for name, value in vars(options).items() if value is not None}
-    if "miss_cost" in given or "alarm_cost" in given:
-        given.setdefault("metric", "cost")
+    given = implied_by(given, recipe.goal) | given
     given.pop("target", None)
     scalars = {name: value for name, value in given.items() if not isinstance(value, list)}
     roles = {name: role for option, role in _ROLE_OPTIONS.items() for name in given[option]}

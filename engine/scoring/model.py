@@ -149,7 +149,7 @@ def model_on_all_rows(
     progress.step("Training the model")
     fit = fit_balanced(training, training.folds(recipe.seed), sampler, progress)
     recipe_rule = DecisionRule.in_recipe(recipe, dataset.classes)
-    rule = reported_rule or recipe_rule or fit.model.rule
+    rule = reported_rule or replace(recipe_rule or fit.model.rule, weighting=fit.model.rule.weighting)
     signal = judge_signal(fit.out_of_fold, training, bool(dataset.suspects))
 
     notes = []
