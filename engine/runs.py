@@ -1,6 +1,5 @@
 """What the jobs produce, and the report and the export read: plans and runs."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -25,7 +24,6 @@ from .sampling.registry import Strategy, strategy_named
 from .synthesis.quality import Quality
 from .synthesis.resampled import ResampledRows
 from .synthesis.summaries import summarise
-from .table.column import Column
 from .table.dataset import Dataset
 from .table.distances import distance_width
 from .versions import installed_versions
@@ -84,16 +82,16 @@ class RunPlan:
             dataset.rows(rows),
             self.split.groups[rows],
             dataset.classes,
-            table_amounts=self.amounts_in(dataset.column),
+            table_amounts=self.amounts(),
         )
 
-    def amounts_in(self, column_named: Callable[[str], Column]) -> Floats | None:
-        """What a miss costs in each row of this table or another. A blank costs the training rows' mean."""
+    def amounts(self) -> Floats | None:
+        """What a miss costs in each row of the table. A blank costs the training rows' mean."""
         name = self.recipe.goal.amount_column
         if name is None:
             return None
-        if_blank = money.usual_amount(self.dataset.column(name).values(self.split.training))
-        return money.amounts_in(column_named(name), if_blank)
+        column = self.dataset.column(name)
+        return money.amounts_in(column, money.usual_amount(column.values(self.split.training)))
 
 
 def plan_run(dataset: Dataset, recipe: Recipe, split: Split | None = None) -> RunPlan:
@@ -109,7 +107,7 @@ def plan_run(dataset: Dataset, recipe: Recipe, split: Split | None = None) -> Ru
     split = split or split_rows(dataset, recipe)
     before = dataset.classes.count(split.training)
     plan = RunPlan(dataset, recipe, split, before, wanted_counts(before, dataset.classes, recipe))
-    plan.amounts_in(dataset.column)  # Refuses a column that holds no amounts.
+    plan.amounts()  # Refuses a column that holds no amounts.
     limits.check_memory(
         _bytes_needed(plan),
         f"{plan.strategy.title} to {words.count(plan.rows_after)}",

@@ -10,12 +10,12 @@ from typing import Any, NoReturn, TypeVar
 from .. import VERSION, words
 from ..errors import UserError
 from ..models.catalogue import MODEL_CHOICES
-from ..recipe import KINDS, METRICS, NO_HEADER, Recipe, load_recipe, parse_ratio
+from ..recipe import KINDS, NO_HEADER, Recipe, load_recipe, parse_ratio
 from ..sampling.registry import SETTINGS, STRATEGIES
 from ..table import naming
+from .goal_options import add_goal_options, implied_by
 from .match_options import add_match_options, with_matches
 from .score_options import add_score_options
-from .goal_options import add_goal_options, implied_by
 from .step_options import add_step_options, with_steps
 
 Value = TypeVar("Value")
@@ -316,7 +316,7 @@ def recipe_from(options: argparse.Namespace, stored: Recipe | None = None) -> Re
     recipe = with_matches(with_steps(recipe, options), options)
 
     given = {name: value for name, value in vars(options).items() if value is not None}
-    given = implied_by(given, recipe.goal) | given
+    given.update(implied_by(given, recipe.goal) | given)
     given.pop("target", None)
     scalars = {name: value for name, value in given.items() if not isinstance(value, list)}
     roles = {name: role for option, role in _ROLE_OPTIONS.items() for name in given[option]}

@@ -6,13 +6,12 @@ import numpy as np
 
 from .. import words
 from ..arrays import Floats, Ints
-from ..errors import UserError
 from ..evaluation.promise import Promise, promise_of
-from ..models.money import amount_notes, amounts_in, expected_saving, usual_amount
+from ..models.money import amount_notes, expected_saving
 from ..models.reasons import Explanation, explain
 from ..progress import Progress
 from ..recipe import Goal
-from .scores import Scoring
+from .scores import Scoring, amounts_of
 
 _ROWS_EXPLAINED_UNASKED = 1_000
 """In a list of every row. Reasons take far longer than scores do."""
@@ -94,19 +93,8 @@ def explain_rows(scoring: Scoring, rows: Ints, progress: Progress) -> Explanatio
 
 
 def _amounts(scoring: Scoring, name: str) -> tuple[Floats, list[str]]:
-    """A blank costs the training file's average, so that no row's saving depends on the other new rows."""
-    table, dataset = scoring.table, scoring.trained_on
-    index = table.find(name)
-    if index is None:
-        raise UserError(
-            f"{words.quoted(table.source.name)} lacks {words.quoted(name)}, which says what a miss costs. "
-            "Add it, or choose another column."
-        )
-    column = table.columns[index]
-    if_blank = None
-    if dataset.table.find(name) is not None:
-        if_blank = usual_amount(dataset.column(name).values(scoring.scored_by.training.rows.real))
+    column, amounts = amounts_of(scoring.table, name, scoring.scored_by)
     notes = [
         f"The rows are ranked by expected saving, with {words.quoted(column.name)} as the cost of a miss."
     ]
-    return amounts_in(column, if_blank), [*notes, *amount_notes(column)]
+    return amounts, [*notes, *amount_notes(column)]

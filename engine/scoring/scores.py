@@ -4,12 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .. import words
 from ..arrays import Floats, Ints
 from ..caching import cached_property
 from ..drift.outcomes import Outcomes, score_outcomes
 from ..drift.shifts import score_shifts, worst_first
+from ..errors import UserError
 from ..models.fitted import FittedModel, FittedPipeline
+from ..models.money import amounts_in, usual_amount
 from ..progress import Progress
+from ..table.column import Column
 from ..table.dataset import Dataset
 from ..table.schema import NewRows, Shift
 from ..table.table import Table
@@ -71,6 +75,22 @@ class Scoring:
         )
 
 
+def amounts_of(table: Table, name: str, model: ScoringModel) -> tuple[Column, Floats]:
+    """A blank costs the training file's average, so that no row's saving depends on the other new rows."""
+    dataset = model.dataset
+    index = table.find(name)
+    if index is None:
+        raise UserError(
+            f"{words.quoted(table.source.name)} lacks {words.quoted(name)}, which says what a miss costs. "
+            "Add it, or choose another column."
+        )
+    column = table.columns[index]
+    if_blank = None
+    if dataset.table.find(name) is not None:
+        if_blank = usual_amount(dataset.column(name).values(model.training.rows.real))
+    return column, amounts_in(column, if_blank)
+
+
 def score_with(model: ScoringModel, new: NewRows, progress: Progress) -> Scoring:
     progress.step(f"Scoring {new.table.source.name}")
     dataset = model.dataset
@@ -88,4 +108,9 @@ def score_with(model: ScoringModel, new: NewRows, progress: Progress) -> Scoring
             f"The model learned from {n_learned:,} of these rows, and would flatter them. Each has the score "
             "of a model that was trained in the same way without it."
         )
-    return Scoring(model, new, probabilities, model.rule.predict(probabilities), learned, tuple(notes))
+    amounts = None
+    if name := model.recipe.goal.amount_column:
+        _, amounts = amounts_of(new.table, name, model)
+    return Scoring(
+        model, new, probabilities, model.rule.predict(probabilities, amounts), learned, tuple(notes)
+    )

@@ -104,6 +104,8 @@ class GoalEditor(QWidget):
         goal = replace(self.goal, **changes).for_file(self._file_rows)
         if not goal.alarm_cost and not goal.check_cost:
             goal = replace(goal, alarm_cost=_MIN_COST)  # With free checks, every row would be flagged.
+        if goal.metric != "cost" and self.amount.isEnabled():
+            goal = replace(goal, miss_cost_column=None)  # Hidden, it would still order the ranked list.
         self.show_goal(goal)
         self._changed(self.goal)
 
