@@ -12,6 +12,11 @@ from ..runs import Run
 from .blocks import Line, Plot
 
 _MAX_CURVE_POINTS = 300
+_COST_UNITS = {
+    1e9: "Total cost, in billions",
+    1e6: "Total cost, in millions",
+    1e3: "Total cost, in thousands",
+}
 WEIGHTED_THRESHOLD = (
     "The threshold is for a row of average amount: each row's odds are first weighted by what catching it "
     "would save, so a larger amount is flagged at a lower probability."
@@ -54,8 +59,18 @@ def capacity_promise(goal: Goal, evaluation: Evaluation) -> str:
     return f"You can check {promise.rows:,} of every {words.count(out_of)}. {promise.sentence}"
 
 
+def _unit_for(highest: float) -> tuple[float, str]:
+    """Keeps the numbers on an axis short."""
+    for unit, title in _COST_UNITS.items():
+        if highest >= unit:
+            return unit, title
+    return 1.0, "Total cost"
+
+
 def money_chart(curve: Curve, goal: Goal, threshold_index: int) -> Plot:
     checked, costs = curve.caught + curve.alarms, curve.costs(goal)
+    unit, cost_title = _unit_for(float(costs.max()))
+    costs = costs / unit
     evenly_spaced = np.linspace(0, len(costs) - 1, _MAX_CURVE_POINTS).astype(int)
     kept = np.union1d(evenly_spaced, [costs.argmin()])
     ends = [0, float(checked[-1])]
@@ -65,4 +80,4 @@ def money_chart(curve: Curve, goal: Goal, threshold_index: int) -> Plot:
         Line("Checking all", ends, [float(costs[-1])] * 2, "made", "dashed"),
         Line("Threshold", [checked[threshold_index]], [costs[threshold_index]], "rare", "marked"),
     ]
-    return Plot("Money against rows checked", "Rows checked", "Total cost", lines)
+    return Plot("Money against rows checked", "Rows checked", cost_title, lines)

@@ -167,7 +167,7 @@ class ThresholdPage(_Page):
             return
         self._priced_goal = goal
         self.money.show_chart(self._money_chart())
-        self._prices.setText(f"With {prices(goal)}. The goal of lowest cost sets these.")
+        self._prices.setText(f"With {prices(goal)}. To change these, choose the goal of lowest cost.")
         self.table.show_table(thresholds_table(self._curve, goal))
 
     def _charts(self) -> list[Plot]:

@@ -18,6 +18,7 @@ NAMES = (
     "quality",
     "guided",
     "honesty",
+    "promise",
     "chawla",
     "reasons",
 )

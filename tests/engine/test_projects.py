@@ -21,7 +21,7 @@ from engine.project import records
 from engine.project.changes import is_local
 from engine.project.contents import Project
 from engine.project.recovery import recovery_of
-from engine.recipe import Recipe
+from engine.recipe import Goal, Recipe
 from engine.report.html import render_html
 from engine.steps import AllSheets, Condition, CorrectCell, Filter, LookUp, OwnTestFile, Recode
 from engine.table import dates, durations, numbers
@@ -273,3 +273,12 @@ def test_recovery_keeps_no_value_that_could_single_out_a_row(folder):
     in_project = recovery_of("p.evensheet", recipe, roles, telling)
     assert "C-0007" not in repr(in_project)
     assert in_project.recipe(telling) == recipe
+
+
+def test_a_run_keeps_the_amounts_that_its_costs_come_from(folder):
+    goal = Goal("cost", miss_cost_column="amount", check_cost=20.0)
+    project = project_from(mixed(no=300, yes=80).to_csv(index=False), strategy="none", goal=goal)
+    run, again = project.chosen_run, reopened(project).chosen_run
+    rule = replace(run.scored.rule, threshold=0.2)
+    assert page(jobs.with_rule(again, rule)) == page(jobs.with_rule(run, rule))
+    assert again.scored.model.curve().costs(goal).min() == run.scored.model.curve().costs(goal).min()
