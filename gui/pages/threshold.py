@@ -34,7 +34,7 @@ _MIN_BOOST = 0.01
 _MAX_BOOST = 1_000
 _CONTROLS_WIDTH = 490
 _MAX_NAME_IN_FORM = 16
-_MAX_NAME_IN_MATRIX = 10
+_MAX_NAME_IN_MATRIX = 11
 _MAX_NAME_IN_LEGEND = 20
 
 
@@ -152,9 +152,10 @@ class ThresholdPage(_Page):
 
     def _show_matrix(self, counts: Numbers) -> None:
         # Names that are long, or begin alike, would be cut to the same words in this narrow table.
-        names = self.run.dataset.classes.names
-        if max(map(len, names)) > _MAX_NAME_IN_MATRIX:
-            names = ("other", "case") if self.rule.averaging.positive else ("case", "other")
+        classes = self.run.dataset.classes
+        roles = ("other", "case") if classes.positive else ("case", "other")
+        choices = (classes.names, classes.labels, roles)
+        names = next(names for names in choices if max(map(len, names)) <= _MAX_NAME_IN_MATRIX)
         self.matrix.show_table(confusion_table(counts, names))
 
     def _money_chart(self) -> Plot:

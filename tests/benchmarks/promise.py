@@ -8,7 +8,7 @@ from engine.progress import Progress
 from engine.runs import plan_run
 from tests.tables import numeric, opened
 
-_ROUNDS = {"logistic": 60, "blend": 3}
+_ROUNDS = {"logistic": 60, "blend": 20}
 _TOPS = (20, 50, 300)
 
 
