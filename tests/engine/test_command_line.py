@@ -64,8 +64,8 @@ def test_balance_with_a_report(cli):
         "Lineage",
         "Read me",
         "Report",
-        "Costs",
         "Chart data",
+        "Costs",
     ]
 
 
