@@ -31,7 +31,8 @@ _NO_REPORT = (
 
 
 def _default_top(scoring: Scoring) -> int:
-    return _USUAL_TOP
+    goal = scoring.scored_by.recipe.goal
+    return goal.capacity if goal.metric == "capacity" else _USUAL_TOP
 
 
 class ScoreJobs:

@@ -60,6 +60,16 @@ class ListActions(NamedTuple):
     export_all: Callable[[], None]
 
 
+def _worst_shift(scoring: Scoring) -> str:
+    """The others are in a tab, which nobody would open without a sign."""
+    if not scoring.shifts:
+        return ""
+    worst, *others = scoring.shifts
+    if not others:
+        return worst.sentence
+    return f"{worst.sentence} “What has moved” lists {words.count(len(others), 'more shift')}."
+
+
 def _model_sentence(scoring: Scoring, run_name: str) -> str:
     rule = scoring.model.rule
     if scoring.scored_by.run and rule.averaging.binary:
@@ -137,7 +147,7 @@ class ListPage(QWidget):
         self.rows.show_table(shown.table)
         self.rows.view.selectRow(0)
         self._show_sections(shown.sections)
-        doubts = [scoring_doubt(scoring), suspect_sentence(scoring.trained_on)]
+        doubts = [scoring_doubt(scoring), suspect_sentence(scoring.trained_on), _worst_shift(scoring)]
         self.doubt.tell(" ".join(filter(None, doubts)), "warning")
 
     def show_top(self) -> None:

@@ -7,9 +7,11 @@ import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from engine.recipe import Goal
+from gui.matching import MatchingDialog
 from gui.pages.stages import SCORE
 from tests.gui.driver import button_named, click, pause, shown_rows, visible_text
-from tests.tables import mixed
+from tests.tables import claims, mixed
 
 PROBABILITY = "Probability"
 
@@ -135,3 +137,32 @@ def test_a_reopened_project_gives_the_same_list(app, answers):
     app.open(answers.to_save)
     assert app.work.result.run.scored.balanced is None
     assert shown_rows(score_current_customers(app).rows.view).equals(before)
+
+
+def test_the_capacity_goal_sets_the_length_of_the_list(app):
+    open_with(app, goal=Goal("capacity", capacity=37))
+    assert len(score_current_customers(app).shown.ranked) == 37
+
+
+def test_next_months_claims_are_matched_and_ranked_by_what_they_save(app, answers):
+    claims(600).to_csv("claims.csv", index=False)
+    goal = Goal("cost", miss_cost_column="amount", check_cost=150)
+    open_with(app, "claims.csv", target="fraud", goal=goal)
+    month = claims(200, seed=1).replace({"Major Damage": "Severe Damage"})
+    assert score_file(app, answers, month.rename(columns={"severity": "Harm"})) is None
+    dialog = app.window.findChild(MatchingDialog)
+    for _ in ("columns", "categories"):
+        click(dialog.confirm)
+        app.settle()
+
+    page = app.work.scoring.page
+    rows = shown_rows(page.rows.view)
+    assert rows["Expected saving"].str.replace(",", "").astype(float).is_monotonic_decreasing
+    assert not rows[PROBABILITY].str.rstrip("%").astype(float).is_monotonic_decreasing
+    assert app.work.draft.recipe.matches.columns == {"Harm": "severity"}
+    assert "Checked on 200 rows" in open_tab(page, "How the model did")
+    assert not visible_text(page.doubt)
+
+    score_file(app, answers, claims(200, seed=2).assign(severity="Major Damage"))
+    assert "“severity”" in visible_text(page.doubt)
+    assert "“severity”" in open_tab(page, "What has moved")
