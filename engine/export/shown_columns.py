@@ -16,8 +16,8 @@ from ..table.dataset import Dataset
 from .browsing import Browsable
 from .rows import RealRows
 
-_LEADING_IDENTIFIERS = 2
-"""More would push the reasons off the screen. The others stand among the file's columns."""
+_LEADING_IDENTIFIERS = 1
+"""More would push the reasons off the screen, so the others follow those."""
 _WHOLE_AMOUNTS_FROM = 1_000
 """Beside savings this large, cents are noise."""
 _PROBABILITY_DECIMALS = 6
@@ -107,6 +107,7 @@ def browsable_list(ranked: RankedList) -> Browsable:
         sentences = [reasons[position] if position < len(reasons) else "" for reasons in ranked.reasons]
         listed = ShownColumns(len(table), ranked.rows)
         columns.append(listed.categories(f"Reason {position + 1}", sentences, np.arange(len(ranked))))
+    columns += named_by[_LEADING_IDENTIFIERS:]
     columns.append(shown.categories("Predicted", classes.names, scoring.predicted[order]))
     columns += [column for column in table.columns if column not in columns]
     subsets = {
