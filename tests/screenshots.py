@@ -1,5 +1,10 @@
 """Takes the manual's pictures from the sample: uv run python -m tests.screenshots"""
 
+# ruff: noqa: E402
+from main import prepare_process
+
+prepare_process()  # Before numpy is imported, or its threads fight the engine's.
+
 import tempfile
 
 from PySide6.QtCore import QSettings
@@ -11,7 +16,6 @@ from gui.manual import DOCS
 from gui.pages.results import REPORT, ROWS, THRESHOLD
 from gui.tasks import keep_window_responsive
 from gui.window import MainWindow
-from main import prepare_process
 from tests.gui.driver import Driver, click, pause
 
 
@@ -22,7 +26,6 @@ def save(name, widget):
 
 
 def main(settings):
-    prepare_process()
     qt = QApplication([])
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, settings)
