@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from gui import theme
 from gui.item_models import LEFT, RIGHT
+from gui.widgets import tooltip
 
 MOST_PUSHES = 8
 """What fits beside the list on a small screen."""
@@ -31,6 +32,7 @@ class PushChart(QWidget):
         self.pushes = pushes
         described = [f"Raises: {text}" if push > 0 else f"Lowers: {text}" for text, push in pushes]
         self.setAccessibleDescription("\n".join(described))
+        self.setToolTip(tooltip(self.accessibleDescription()))
         self.updateGeometry()
         self.update()
 
@@ -56,7 +58,7 @@ class PushChart(QWidget):
             painter.setPen(QColor(colours["text"]))
             for index, (sentence, push) in enumerate(self.pushes):
                 top = line_height + _GAP + index * self._pitch
-                text = metrics.elidedText(sentence, Qt.TextElideMode.ElideMiddle, width)
+                text = metrics.elidedText(sentence, Qt.TextElideMode.ElideRight, width)
                 painter.drawText(QRectF(0, top, width, line_height), LEFT, text)
 
                 bar_top = top + line_height + _UNDER_TEXT
