@@ -13,6 +13,7 @@ from ..models.catalogue import MODELS
 from ..models.reasons import MOST_REASONS
 from ..report.blocks import Section, Text, TextTable
 from ..report.doubts import scoring_doubt, set_aside_sentence, suspect_sentence
+from ..report.drift import drift_sections
 from ..report.ranked import promise_sentences
 from ..scoring.ranking import RankedList
 from ..scoring.scores import Scoring
@@ -83,10 +84,12 @@ def about_list(ranked: RankedList) -> list[Section]:
     dataset = scoring.trained_on
     doubts = [scoring_doubt(scoring), suspect_sentence(dataset)]
     notes = [set_aside_sentence(dataset), *scoring.notes, *ranked.notes]
+    run = scoring.scored_by.run
     warnings = [Text(doubt, "warning") for doubt in doubts if doubt]
     return [
         Section("About this list", [*warnings, TextTable(["What", "Used"], _record(ranked), text_columns=2)]),
         Section("What to expect", [Text(promise_sentences(ranked))]),
+        *drift_sections(scoring.shifts, scoring.outcomes, run.scored if run else None),
         Section("Reasons", [Text(_NOT_CAUSES)]),
         Section("Notes", [Text(note) for note in dict.fromkeys(notes) if note]),
     ]

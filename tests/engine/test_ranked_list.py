@@ -179,3 +179,12 @@ def test_several_classes_are_ranked_by_the_class_of_interest(cli, folder):
     options = ["--train", "a.csv", "--target", "class", "--model", "logistic", "--positive", "b"]
     assert cli("score", *options, "--top", 20, "-o", "top.csv")["threshold"] is None
     assert pd.read_csv("top.csv")["probability b"].is_monotonic_decreasing
+
+
+def test_the_list_of_another_file_records_what_has_moved(cli):
+    mixed().to_csv("in.csv", index=False)
+    new = mixed(seed=1).drop(columns="class")
+    new.assign(age=new.age + 30).to_csv("older.csv", index=False)
+    cli("score", "older.csv", "--train", "in.csv", "--model", "logistic", "--top", "5", "-o", "top.xlsx")
+    lines = [str(cell) for row in openpyxl.load_workbook("top.xlsx")["About"].values for cell in row if cell]
+    assert "“age”" in lines[lines.index("What has moved") + 1]
