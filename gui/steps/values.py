@@ -190,7 +190,8 @@ class ValueTicks(_ValueList):
         self._ticked_before_search: Mask | None = None
         tick = button("Tick all", lambda: self._tick_shown(True))
         untick = button("Untick all", lambda: self._tick_shown(False))
-        self.view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        # A selected row's colour would hide its tick.
+        self.view.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setLayout(column(row(self.search, tick, untick, stretch=self.search), self.view))
 
     def show_column(self, listed: Column, values: tuple[str, ...], are_ticked: bool) -> None:
