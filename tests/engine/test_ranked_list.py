@@ -181,7 +181,7 @@ def test_several_classes_are_ranked_by_the_class_of_interest(cli, folder):
     assert pd.read_csv("top.csv")["probability b"].is_monotonic_decreasing
 
 
-def test_the_list_of_another_file_records_what_has_moved(cli):
+def test_the_list_of_another_file_records_what_has_moved(cli, folder):
     mixed().to_csv("in.csv", index=False)
     new = mixed(seed=1).drop(columns="class")
     new.assign(age=new.age + 30).to_csv("older.csv", index=False)
