@@ -46,6 +46,8 @@ class Classes:
     """Labels that were left out without being asked."""
     tiny: tuple[int, ...] = ()
     """Classes that are kept as they are. They set no other's size, and enter no averaged score."""
+    undrawn: tuple[int, ...] = ()
+    """If the table is a sample of a large file: each class's rows that pass the filters but are not in it."""
 
     @cached_property
     def rows(self) -> Ints:
@@ -55,6 +57,16 @@ class Classes:
     @cached_property
     def counts(self) -> Ints:
         return self.count(self.rows)
+
+    @cached_property
+    def whole_counts(self) -> Ints:
+        """With the rows of a large file that were not drawn."""
+        return self.counts + np.array(self.undrawn or 0)
+
+    @cached_property
+    def stands_for(self) -> Floats:
+        """For each class, how many of the file's rows one row of the table stands for."""
+        return self.whole_counts / np.maximum(self.counts, 1)
 
     def count(self, rows: Ints) -> Ints:
         return np.bincount(self.of_row[rows], minlength=len(self.labels))
