@@ -49,6 +49,7 @@ from .scoring.scores import Scoring, score_with
 from .synthesis.constraints import Constraints, learn_constraints
 from .synthesis.quality import judge_quality
 from .synthesis.summaries import summarise
+from .table.column import Column
 from .table.dataset import Dataset, prepare
 from .table.dataset import guess_roles as guess_roles
 from .table.reuse import fit_recipe
@@ -97,29 +98,44 @@ def balance(plan: RunPlan, progress: Progress) -> Run:
 
 def evaluate(run: Run, progress: Progress, original: CrossFit | None = None) -> Run:
     """`original` is the recipe's model without rebalancing, if a comparison has fitted it already."""
-    plan, resampled, test = run.plan, run.resampled, run.plan.split.test
-    progress.step("Checking the new rows")
-    quality = judge_quality(resampled.training, resampled.kept_mask, resampled.made, progress)
-    test_rows, test_groups = run.dataset.rows(test), plan.split.groups[test]
-    suspects = [column_role.column for column_role in run.dataset.suspects]
-    has_own_test_rows = run.dataset.table.preparation.is_test is not None
+    return add_details(judge(run, progress, original), progress)
+
+
+def judge(run: Run, progress: Progress, original: CrossFit | None = None) -> Run:
+    """The first half of `evaluate`: the scores, and as much else as the verdict needs."""
+    plan, test = run.plan, run.plan.split.test
     scores = evaluation.evaluate(
         plan.training_set(),
-        test_rows,
-        test_groups,
+        run.dataset.rows(test),
+        plan.split.groups[test],
         plan.sampler,
-        resampled,
-        suspects,
+        run.resampled,
+        _suspects(run),
         progress,
         original,
-        has_own_test_rows,
+        has_own_test_rows=run.dataset.table.preparation.is_test is not None,
     )
-    run = replace(run, evaluation=scores, quality=quality)
-    if not run.scored:
+    return replace(run, evaluation=scores)
+
+
+def add_details(run: Run, progress: Progress) -> Run:
+    """The second half of `evaluate`, for a run that awaits it."""
+    if not run.awaits_details:
         return run
+    plan, resampled = run.plan, run.resampled
+    progress.step("Checking the new rows")
+    quality = judge_quality(resampled.training, resampled.kept_mask, resampled.made, progress)
+    if not run.scored:
+        return replace(run, quality=quality)
+    training, test_rows = plan.training_set(), run.dataset.rows(plan.split.test)
+    scores = evaluation.explain(run.scored, training, test_rows, plan.sampler, _suspects(run), progress)
     progress.step("Finding where the cases are commonest")
-    profiles = profile_classes(plan.training_set(), _scored_test_set(run), run.recipe.seed, progress)
-    return replace(run, profiles=profiles)
+    profiles = profile_classes(training, _scored_test_set(run), run.recipe.seed, progress)
+    return replace(run, evaluation=scores, quality=quality, profiles=profiles)
+
+
+def _suspects(run: Run) -> list[Column]:
+    return [column_role.column for column_role in run.dataset.suspects]
 
 
 def _scored_test_set(run: Run) -> TrainingSet | None:

@@ -157,6 +157,11 @@ class Run:
         return self.evaluation if isinstance(self.evaluation, Evaluation) else None
 
     @property
+    def awaits_details(self) -> bool:
+        """Whether it has its verdict, but not yet the columns that matter, its `quality` and its `profiles`."""
+        return self.evaluation is not None and self.quality is None
+
+    @property
     def awaits_usual_models(self) -> bool:
         return self.scored is not None and self.recipe.strategy != "none" and self.usual_models is None
 

@@ -157,7 +157,10 @@ def evaluate(
     original: CrossFit | None = None,
     has_own_test_rows: bool = False,
 ) -> Evaluation | NoScores:
-    """`exported` is `whole` as resampled. `original` is the recipe's model on `whole`, if already fitted."""
+    """`exported` is `whole` as resampled. `original` is the recipe's model on `whole`, if already fitted.
+
+    What the verdict can do without is left to `explain`.
+    """
     if reason := why_unscorable(whole):
         return NoScores(reason)
     recipe, averaging = sampler.recipe, whole.averaging
@@ -194,12 +197,6 @@ def evaluate(
     progress.step("Working out the intervals")
     scores = dict(zip(predictions, in_parallel(score, list(predictions), progress), strict=True))
     baselines = scorer.baselines(recipe.goal)
-    without_suspects = None
-    if 0 < len(suspects) < len(training.rows.columns):
-        progress.step("Training without the suspicious columns")
-        scored_rows = test if on_test_rows else None
-        without_suspects = _score_without(suspects, training, scored_rows, scorer, sampler, progress)
-    progress.step("Finding the columns that matter")
     evaluation = Evaluation(
         method=method,
         on_test_rows=on_test_rows,
@@ -214,15 +211,42 @@ def evaluate(
         balanced=balanced,
         model=ModelSummary.of(balanced),
         rule=balanced.model.rule,
-        importance=column_importance(balanced, progress),
+        importance={},
         baselines=baselines,
         unbeaten=_unbeaten(predictions, scorer, baselines, recipe.goal),
         training_signal=judge_signal(original.out_of_fold, training, bool(suspects)),
-        without_suspects=without_suspects,
+        without_suspects=None,
         notes=tuple(notes),
     )
-    rule = DecisionRule.in_recipe(recipe, whole.classes)
-    return evaluation.with_rule(rule, recipe.goal) if rule else evaluation
+    if rule := DecisionRule.in_recipe(recipe, whole.classes):
+        evaluation = evaluation.with_rule(rule, recipe.goal)
+    # That verdict names the columns that give the class away.
+    return _with_importance(evaluation, progress) if evaluation.signal == "too-good" else evaluation
+
+
+def explain(
+    evaluation: Evaluation,
+    whole: TrainingSet,
+    test: Rows,
+    sampler: SamplerConfig,
+    suspects: Sequence[Column],
+    progress: Progress,
+) -> Evaluation:
+    """Adds the columns that matter, and the scores without the suspicious ones."""
+    if 0 < len(suspects) < len(whole.rows.columns):
+        progress.step("Training without the suspicious columns")
+        training = whole.sampled(MOST_TRAINING_ROWS, sampler.recipe.seed)
+        scored_rows = test if evaluation.on_test_rows else None
+        without = _score_without(suspects, training, scored_rows, evaluation.scorer, sampler, progress)
+        evaluation = replace(evaluation, without_suspects=without)
+    return _with_importance(evaluation, progress)
+
+
+def _with_importance(evaluation: Evaluation, progress: Progress) -> Evaluation:
+    if evaluation.importance or not evaluation.balanced:
+        return evaluation
+    progress.step("Finding the columns that matter")
+    return replace(evaluation, importance=column_importance(evaluation.balanced, progress))
 
 
 def count_cases(labels: Ints, groups: Ints, n_classes: int) -> int:
