@@ -4,7 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,6 +15,7 @@ Result = TypeVar("Result")
 Listener = Callable[[str, float], None]
 
 _MAX_CORES = 8
+_SECONDS_BETWEEN_CANCEL_CHECKS = 0.05
 
 
 def _usable_cores() -> int:
@@ -56,6 +57,12 @@ class Progress:
 
     def cancel(self) -> None:
         self._stop.set()
+
+    def wait_for(self, future: Future[Result]) -> Result:
+        """Waits for another thread or process, and meanwhile can be cancelled."""
+        while not wait([future], _SECONDS_BETWEEN_CANCEL_CHECKS).done:
+            self.check()
+        return future.result()
 
     def quiet(self) -> "Progress":
         """For work inside a step: it stops with the job, but reports nothing."""

@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
@@ -19,7 +19,6 @@ Result = TypeVar("Result")
 MAIN = "main"
 """The lane that has the progress bar. Other lanes are for previews, sorting and the like."""
 _SECONDS_BETWEEN_REPORTS = 0.05  # Within one step, so that progress does not flood the main thread.
-_SECONDS_BETWEEN_CANCEL_CHECKS = 0.05
 
 # Each call from Qt into Python waits this long for a busy worker, and one repaint makes hundreds.
 _THREAD_SWITCH_SECONDS = 0.0002
@@ -142,9 +141,7 @@ class TaskRunner(QObject):
                 future.set_exception(error)
 
         self.post(progress, call)
-        while not wait([future], timeout=_SECONDS_BETWEEN_CANCEL_CHECKS).done:
-            progress.check()
-        return future.result()
+        return progress.wait_for(future)
 
     def cancel(self, lane: object = MAIN) -> None:
         """Returns at once. The thread stops at its next check."""

@@ -4,7 +4,7 @@ import io
 import multiprocessing
 from collections import Counter
 from collections.abc import Mapping
-from concurrent.futures import ProcessPoolExecutor, wait
+from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
 import pyarrow as pa
@@ -22,7 +22,6 @@ from .parquet import typed_cells
 Code = float | int | str
 
 _PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
-_SECONDS_BETWEEN_CANCEL_CHECKS = 0.05
 _MEMORY_PER_CELL = 50
 """pyreadstat makes a Python object of each."""
 
@@ -33,10 +32,7 @@ def read_statistical(
     """In a process of its own, since a damaged file can crash the library, and unsaved work with it."""
     reader = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
     try:
-        reading = reader.submit(_read, data, file_format, encoding)
-        while not wait([reading], _SECONDS_BETWEEN_CANCEL_CHECKS).done:
-            progress.check()
-        return reading.result()
+        return progress.wait_for(reader.submit(_read, data, file_format, encoding))
     except BrokenProcessPool as error:
         raise _explain_failure(_PROGRAMS[file_format], error) from None
     finally:
