@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..arrays import Floats, batches
+from ..caching import cached_property
 from ..progress import Progress, in_parallel
 from ..table.rows import Rows
 from .calibration import Calibration, pool
@@ -28,6 +29,12 @@ class FittedMember:
     resolution: float
     """Added to its probabilities, none of which is then 0."""
 
+    @cached_property
+    def predictor(self) -> "Estimator":
+        from .fast_trees import fastest_predictor
+
+        return fastest_predictor(self.estimator, self.form)
+
 
 @dataclass(frozen=True, eq=False)
 class FittedPipeline:
@@ -43,7 +50,7 @@ class FittedPipeline:
         matrices = self.encoder.transform(inputs, forms)
         probabilities = np.zeros((len(self.members), inputs.n_rows, self.n_classes))
         for of_member, member in zip(probabilities, self.members, strict=True):
-            of_member[:, member.estimator.classes_] = member.estimator.predict_proba(matrices[member.form])
+            of_member[:, member.estimator.classes_] = member.predictor.predict_proba(matrices[member.form])
             of_member += member.resolution
         return probabilities
 

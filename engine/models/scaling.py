@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, batches
 
 _BINS = 96
 """A booster's time grows with the bins, and more than this ranked no better."""
@@ -15,6 +15,8 @@ _MOST_EXTREME_RANK = 0.001
 """Normal scores stop at about three standard deviations, so no outlier pulls a linear model."""
 _FARTHEST = 1e4
 """In standard deviations. An absurd value in a new row must not overflow anything."""
+_VALUES_A_BLOCK = 10_000
+"""Their comparisons with every edge stay in the processor's cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,4 +73,10 @@ class Scale:
     def bins(self, values: Floats) -> Ints:
         """From 1 up. Blanks are in bin 0, unless training saw none; then they count as the median."""
         blank_bin = 0 if self.has_blanks else np.searchsorted(self.edges, self.median) + 1
-        return np.where(np.isnan(values), blank_bin, np.searchsorted(self.edges, values) + 1)
+        bins = np.empty(len(values), dtype=np.intp)
+        for block in batches(len(values), _VALUES_A_BLOCK):
+            # Counting the edges below is four times faster than a binary search. There are under 256.
+            is_above = values[block] > self.edges[:, None]
+            bins[block] = is_above.view(np.uint8).sum(axis=0, dtype=np.uint8, initial=1)
+        bins[np.isnan(values)] = blank_bin
+        return bins
