@@ -7,7 +7,6 @@ import numpy as np
 
 from .. import words
 from ..arrays import Floats, Ints
-from ..models import metrics
 from ..models.catalogue import resolve_model
 from ..models.fitted import FittedModel
 from ..models.folds import groups_by_class
@@ -182,7 +181,7 @@ def evaluate(
     if on_test_rows:
         progress.step("Scoring the test rows")
         predictions = _predict(training, original.model, balanced.model, test, progress)
-        scorer = Scorer(test.labels, test_groups, averaging, amounts=training.amounts_of(test))
+        scorer = Scorer(test.labels, test_groups, whole.averaging, amounts=training.amounts_of(test))
         method = f"on {words.count(len(test), 'untouched test row')}"
     else:
         progress.step("Cross-validating")
@@ -272,7 +271,7 @@ def _score_without(
         fit, _ = _fit_both(training, training.folds(sampler.recipe.seed), as_it_is, progress)
         predictions = _predict(training, fit.model, fit.model, replace(test, columns=others), progress)
     tuned = predictions["original_tuned"]
-    confusion = metrics.confusion(scorer.labels, tuned.predicted, training.averaging.n_classes)
+    confusion = scorer.averaging.confusion(scorer.labels, tuned.predicted)
     score = scorer.goal(sampler.recipe.goal, tuned.probabilities, tuned.predicted)
     return WithoutSuspects(confusion / scorer.repeats, score.value)
 
@@ -317,7 +316,8 @@ def fit_balanced(
 def _predict(
     training: TrainingSet, original: FittedModel, balanced: FittedModel, rows: Rows, progress: Progress
 ) -> dict[str, Predictions]:
-    shares = training.counts / len(training)
+    real_counts = training.counts * training.averaging.class_weights
+    shares = real_counts / real_counts.sum()
     no_model = np.tile(shares, (len(rows), 1))
     predictions = {"always_common": Predictions(no_model, np.full(len(rows), shares.argmax()))}
     if training.averaging.binary:

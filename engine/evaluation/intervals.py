@@ -107,7 +107,11 @@ def _auc_interval(auc: float, positives: float, negatives: float) -> Interval:
 
 
 class Scorer:
-    """Scores predictions for one set of rows. `repeats` is how often each row stands in it."""
+    """Scores predictions for one set of rows. `repeats` is how often each row stands in it.
+
+    If the rows are a sample, scores and counts are for the real rows that they stand for, as `averaging` says.
+    The intervals still come from resampling the rows themselves.
+    """
 
     def __init__(
         self,
@@ -122,6 +126,7 @@ class Scorer:
         self.groups = groups
         self.averaging = averaging
         self.repeats = repeats
+        self.weights = averaging.weights(labels)
         self._group_of_row = np.unique(groups, return_inverse=True)[1]
         random = np.random.default_rng(0)
         bundle_of_group = random.permutation(self._group_of_row.max() + 1) % _MOST_BUNDLES
@@ -132,7 +137,7 @@ class Scorer:
 
     def score(self, probabilities: Floats, predicted: Ints) -> Scores:
         averaging, labels = self.averaging, self.labels
-        counts = metrics.confusion(labels, predicted, averaging.n_classes)
+        counts = averaging.confusion(labels, predicted)
         resampled = self._resampled_confusions(predicted)
         padded = self._with_unseen_errors(resampled, counts)
 
@@ -143,12 +148,18 @@ class Scorer:
             name: Estimate.of(values[name], draws[name], _percentile_interval(padded_draws[name]))
             for name in values
         }
-        overall["accuracy"] = self.proportion(np.ones(len(labels), dtype=bool), labels == predicted)
+        if self.weights is None:
+            overall["accuracy"] = self.proportion(np.ones(len(labels), dtype=bool), labels == predicted)
         overall["brier"] = self._brier(probabilities)
 
-        f1, f1_draws, padded_f1_draws = (
-            metrics.class_metrics(matrices)["f1"] for matrices in (counts, resampled, padded)
+        class_values, class_draws, padded_class_draws = map(
+            metrics.class_metrics, (counts, resampled, padded)
         )
+
+        def of_class(name: str, label: int) -> Estimate:
+            at_least = _percentile_interval(padded_class_draws[name][:, label])
+            return Estimate.of(class_values[name][label], class_draws[name][:, label], at_least)
+
         # A class that is too small for the averages still gets its own figures.
         unscored = [label for label in averaging.unscored if label in labels]
         areas = {label: self._areas(probabilities, label) for label in [*self._classes_present(), *unscored]}
@@ -160,15 +171,16 @@ class Scorer:
             by_class[label] = {
                 "recall": self.proportion(is_actual, is_flagged),
                 "precision": self.proportion(is_flagged, is_actual),
-                "f1": Estimate.of(
-                    f1[label], f1_draws[:, label], _percentile_interval(padded_f1_draws[:, label])
-                ),
+                "f1": of_class("f1", label),
                 "specificity": self.proportion(~is_actual, ~is_flagged),
                 "roc_auc": Estimate.of(
                     roc.value, roc.resampled, _auc_interval(roc.value, positives, negatives)
                 ),
                 "pr_auc": Estimate.of(pr.value, pr.resampled, wilson(pr.value, positives)),
             }
+            if self.weights is not None:
+                # These mix classes, whose rows count unequally, so Wilson's interval does not hold.
+                by_class[label] |= {name: of_class(name, label) for name in ("precision", "specificity")}
         if averaging.binary and averaging.positive not in by_class:
             # A month may have no case at all.
             overall["specificity"] = self.proportion(labels != averaging.positive, labels == predicted)
@@ -188,8 +200,8 @@ class Scorer:
         if goal.metric == "capacity":
             return self._precision_at_top(probabilities, goal.checked_share)
         averaging = self.averaging
-        counts = metrics.confusion(self.labels, predicted, averaging.n_classes)
-        sums = metrics.amount_confusion(self.labels, predicted, averaging.n_classes, self.amounts)
+        counts = averaging.confusion(self.labels, predicted)
+        sums = averaging.amount_confusion(self.labels, predicted, self.amounts)
         resampled_sums = None if sums is None else self._resampled_confusions(predicted, self.amounts)
         return BootstrapScore(
             float(metrics.goal_score(counts, goal, averaging, amounts=sums)),
@@ -201,7 +213,7 @@ class Scorer:
     def baselines(self, goal: Goal) -> list[Baseline]:
         """Best first. Flagging no row, and flagging every row or with several classes the best blind guess."""
         n_classes = self.averaging.n_classes
-        class_sizes = np.bincount(self.labels, minlength=n_classes)
+        class_sizes = np.bincount(self.labels, self.weights, n_classes)
         resampled_sizes = self._resampled_bincount(self.labels, n_classes)
 
         def expected_score(shares_guessed: Floats) -> BootstrapScore:
@@ -209,7 +221,9 @@ class Scorer:
                 return self.goal(goal, np.tile(shares_guessed, (len(self.labels), 1)), self.labels)
             sums = resampled_sums = None
             if self.amounts is not None:
-                sums = np.outer(np.bincount(self.labels, self.amounts, n_classes), shares_guessed)
+                sums = self.averaging.scaled(
+                    np.outer(np.bincount(self.labels, self.amounts, n_classes), shares_guessed)
+                )
                 by_class = self._resampled_bincount(self.labels, n_classes, self.amounts)
                 resampled_sums = by_class[:, :, None] * shares_guessed
             return BootstrapScore(
@@ -243,6 +257,8 @@ class Scorer:
     def _resampled_bincount(self, bins: Ints, n_bins: int, weights: Floats | None = None) -> Floats:
         """np.bincount in every resample at once, as (resamples, bins)."""
         weights = np.ones(len(bins)) if weights is None else weights
+        if self.weights is not None:
+            weights = weights * self.weights
         by_bundle = csr_array((weights, (bins, self._bundle_of_row)), (n_bins, len(self._times_drawn)))
         return (by_bundle @ self._times_drawn).T
 
@@ -251,16 +267,16 @@ class Scorer:
         cells = self.labels.astype(np.int64) * n_classes + predicted
         return self._resampled_bincount(cells, n_classes**2, weights).reshape(-1, n_classes, n_classes)
 
-    def _with_unseen_errors(self, resampled: Floats, counts: Ints) -> Floats:
+    def _with_unseen_errors(self, resampled: Floats, counts: Floats) -> Floats:
         """A kind of error that happens not to occur is still possible, so each class gains about one row."""
         is_present = counts.sum(axis=1) > 0
         prior = np.random.default_rng(0).gamma(1 / self.averaging.n_classes, size=resampled.shape)
-        return resampled + self.repeats * np.where(np.outer(is_present, is_present), prior, 0)
+        return resampled + self.repeats * self.averaging.scaled(np.outer(is_present, is_present) * prior)
 
     def _ranks(self, probabilities: Floats, label: int) -> tuple[Ranking, Floats, Floats]:
         """One class against the rest, with the positives and the negatives at each rank of each resample."""
         is_positive = self.labels == label
-        ranking = Ranking.of(probabilities[:, label], is_positive)
+        ranking = Ranking.of(probabilities[:, label], is_positive, self.weights)
         # Neighbouring ranks that hold no positive can be merged without changing either area.
         has_positive = ranking.positives > 0
         merged_rank = np.cumsum(has_positive | np.r_[False, has_positive[:-1]])
@@ -288,8 +304,10 @@ class Scorer:
         errors = metrics.squared_errors(probabilities, self.labels, self.averaging)
         one_bin = np.zeros(len(errors), dtype=np.int64)
         resampled = self._resampled_bincount(one_bin, 1, errors) / self._resampled_bincount(one_bin, 1)
-        with_one_more_blunder = (errors.sum() + _WORST_SQUARED_ERROR * self.repeats) / len(errors)
-        return Estimate.of(errors.mean(), resampled, (errors.mean(), with_one_more_blunder))
+        mean = float(np.average(errors, weights=self.weights))
+        real_rows = len(errors) if self.weights is None else self.weights.sum()
+        blunder = _WORST_SQUARED_ERROR * self.repeats * self.averaging.class_weights.min()
+        return Estimate.of(mean, resampled, (mean, mean + blunder / real_rows))
 
     def proportion(self, among: Mask, hits: Mask) -> Estimate:
         share = float(hits[among].mean()) if among.any() else 0.0

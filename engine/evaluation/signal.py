@@ -32,12 +32,13 @@ def judge_signal(out_of_fold: Floats, training: TrainingSet, has_suspects: bool)
     rare_labels = [label for label in np.argsort(-counts, kind="stable")[1:] if counts[label]]
     judged = [label for label in rare_labels if counts[label] >= _FEWEST_ROWS] or rare_labels[:1]
 
+    weights = training.averaging.weights(training.labels)
     recognised, best_f1s = [], []
     for label in judged:
         one_against_rest = metrics.Averaging(n_classes=2, positive=label)
         auc = metrics.ranking_score(out_of_fold, training.labels, one_against_rest, "roc_auc")
         recognised.append(metrics.beats_chance(auc, n_groups[label], n_groups.sum() - n_groups[label]))
-        curve = Curve.of(out_of_fold[:, label], training.labels == label)
+        curve = Curve.of(out_of_fold[:, label], training.labels == label, weights=weights)
         best_f1s.append(metrics.goal_score(curve.confusions(), Goal("f1"), Curve.AVERAGING).max())
     if not any(recognised):
         return "none"

@@ -132,7 +132,8 @@ class Trials:
         key = self._fitted_as(candidate), n_folds
         if key not in self._probabilities:
             by_member = self._by_member(candidate, n_folds)
-            weights = fit_member_weights(by_member, self.training.labels[self._held_out(n_folds)])
+            labels = self.training.labels[self._held_out(n_folds)]
+            weights = fit_member_weights(by_member, labels, self.training.averaging.stands_for)
             self._probabilities[key] = pool(by_member, weights)
         return self._probabilities[key]
 
@@ -196,7 +197,7 @@ class Trials:
         """Each fold's threshold comes from the other folds, or tuning would flatter the score."""
         rows, averaging = self._held_out(n_folds), self.training.averaging
         labels = self.training.labels[rows]
-        probabilities = Calibration.fit(raw, labels).apply(raw)
+        probabilities = Calibration.fit(raw, labels, averaging.stands_for).apply(raw)
         parts: Ints = np.repeat(np.arange(n_folds), [len(fold.held_out) for fold in self.folds[:n_folds]])
         if n_folds == 1:
             parts = self.training.groups[rows] % 2

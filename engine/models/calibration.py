@@ -6,6 +6,7 @@ Being fitted, the correction also holds for SMOTE, NearMiss and ensembles, which
 gets wrong.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -31,11 +32,14 @@ def softmax(scores: Floats) -> Floats:
     return exponentials / exponentials.sum(axis=-1, keepdims=True)
 
 
-def fit_member_weights(log_probabilities: Floats, labels: Ints) -> Floats:
-    """From out-of-fold predictions, as (members, rows, classes). The weights add up to 1."""
+def fit_member_weights(log_probabilities: Floats, labels: Ints, stands_for: Sequence[float] = ()) -> Floats:
+    """From out-of-fold predictions, as (members, rows, classes). The weights add up to 1.
+
+    If the rows are a sample, one of each class `stands_for` so many real ones.
+    """
     if len(log_probabilities) == 1:
         return np.ones(1)
-    weights, _ = _fit_pool(log_probabilities, labels, _PULL_TO_EQUAL)
+    weights, _ = _fit_pool(log_probabilities, labels, stands_for, _PULL_TO_EQUAL)
     return weights / weights.sum()
 
 
@@ -52,17 +56,17 @@ class Calibration:
     intercepts: Floats
 
     @staticmethod
-    def fit(raw: Floats, labels: Ints) -> "Calibration":
-        return Calibration(*_fit_pool(_calibration_inputs(raw), labels, pull_to_equal=0))
+    def fit(raw: Floats, labels: Ints, stands_for: Sequence[float] = ()) -> "Calibration":
+        return Calibration(*_fit_pool(_calibration_inputs(raw), labels, stands_for, pull_to_equal=0))
 
     def apply(self, raw: Floats) -> Floats:
         return softmax(np.tensordot(self.slopes, _calibration_inputs(raw), axes=1) + self.intercepts)
 
-    def levelled(self, raw: Floats, means: Floats) -> "Calibration":
+    def levelled(self, raw: Floats, means: Floats, weights: Floats | None = None) -> "Calibration":
         """Calibration in the large: the same correction, shifted so that these rows average these probabilities."""
         calibration, shifts = self, np.zeros(len(means))
         for _ in range(_LEVELLING_ROUNDS):
-            shifts += np.log(means + _TINY) - np.log(calibration.apply(raw).mean(axis=0) + _TINY)
+            shifts += np.log(means + _TINY) - np.log(np.average(calibration.apply(raw), 0, weights) + _TINY)
             shifts = shifts.clip(-_LARGEST_SHIFT, _LARGEST_SHIFT)
             calibration = replace(self, intercepts=self.intercepts + shifts)
         return calibration
@@ -74,12 +78,16 @@ def _calibration_inputs(raw: Floats) -> Floats:
     return np.array([logs, np.arcsinh(logs)])
 
 
-def _fit_pool(inputs: Floats, labels: Ints, pull_to_equal: float) -> tuple[Floats, Floats]:
+def _fit_pool(
+    inputs: Floats, labels: Ints, stands_for: Sequence[float], pull_to_equal: float
+) -> tuple[Floats, Floats]:
     """The weights and intercepts for which softmax(weights · inputs + intercepts) fits the labels best."""
     from scipy.optimize import minimize
 
     n_inputs, _, n_classes = inputs.shape
-    counts = np.bincount(labels, minlength=n_classes)
+    rows = np.bincount(labels, minlength=n_classes)
+    # The least thinned class counts as it is, since a sample holds no more evidence than its rows.
+    counts = rows * np.array(stands_for) / min(stands_for) if stands_for else rows
     sample = subsample_by_class(labels, max(_FEWEST_ROWS, _MOST_CELLS // n_classes))
     labels = labels[sample]
     row_weights = safe_divide(counts, np.bincount(labels, minlength=n_classes))[labels]
@@ -88,7 +96,7 @@ def _fit_pool(inputs: Floats, labels: Ints, pull_to_equal: float) -> tuple[Float
 
     # As Platt does, labels are softened by about one rare row, or a clean separation would give certainty.
     shares = counts / counts.sum()
-    softening = 1 / (np.sort(counts)[-2] + 2)
+    softening = 1 / (np.sort(rows)[-2] + 2)
     targets = (1 - softening) * np.eye(n_classes)[:, labels] + softening * shares[:, None]
 
     # Centred inputs make the intercepts nearly independent of the weights, which speeds the search.

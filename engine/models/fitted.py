@@ -43,6 +43,8 @@ class FittedPipeline:
     encoder: Encoder
     members: Sequence[FittedMember]
     n_classes: int
+    prior_shift: Floats | None = None
+    """If they learned from a sample: what multiplies each class's odds, as if they had learned from all rows."""
 
     def member_probabilities(self, inputs: Inputs) -> Floats:
         """As (members, rows, classes). A class that a member never saw has its least probability."""
@@ -52,6 +54,9 @@ class FittedPipeline:
         for of_member, member in zip(probabilities, self.members, strict=True):
             of_member[:, member.estimator.classes_] = member.predictor.predict_proba(matrices[member.form])
             of_member += member.resolution
+        if self.prior_shift is not None:
+            probabilities *= self.prior_shift
+            probabilities /= probabilities.sum(axis=2, keepdims=True)
         return probabilities
 
 

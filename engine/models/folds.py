@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Ints, Mask, Random, count_distinct, rows_by_class
+from ..arrays import Floats, Ints, Mask, Random, count_distinct, rows_by_class
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +48,19 @@ def draw_share(labels: Ints, groups: Ints, share: float, random: Random) -> Mask
         candidates = random.permutation(groups_of_class[label])[1:]  # One group always stays.
         is_drawn[_groups_adding_up(candidates, strata.sizes, missing)] = True
     return is_drawn[strata.group_of_row]
+
+
+def thin_classes(labels: Ints, groups: Ints, shares: Floats, random: Random) -> Mask:
+    """The rows to keep: about each class's share of it, and a group's rows of one class all or none.
+
+    Each class is drawn by itself. If a rare row brought its group's common rows along, those would be too many.
+    """
+    is_kept = np.ones(len(labels), dtype=bool)
+    for rows, share in zip(rows_by_class(labels, len(shares)), shares, strict=True):
+        if len(rows) and share < 1:
+            # Drawing what is left out, since a draw always leaves a group behind.
+            is_kept[rows] = ~draw_share(np.zeros(len(rows), dtype=np.int8), groups[rows], 1 - share, random)
+    return is_kept
 
 
 def _groups_adding_up(candidates: Ints, sizes: Ints, missing: int) -> Ints:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, Numbers, safe_divide
 from ..recipe import Goal
+from ..table.classes import Classes
 
 METRICS = {
     "recall": ("Recall", "Of the real cases, the share that was caught."),
@@ -38,6 +39,42 @@ class Averaging:
     positive: int
     unscored: tuple[int, ...] = ()
     """Classes that are too small to enter an average."""
+    stands_for: tuple[float, ...] = ()
+    """If the rows are a sample: how many real rows one row of each class stands for."""
+
+    @staticmethod
+    def of(classes: Classes, thinned_by: Floats | None = None) -> "Averaging":
+        """For rows of the table; or for a sample of them, in which each stands for `thinned_by` of its class."""
+        stands_for = classes.stands_for if thinned_by is None else classes.stands_for * thinned_by
+        is_sample = bool((stands_for > 1).any())
+        return Averaging(
+            len(classes.labels),
+            classes.positive,
+            classes.tiny,
+            tuple(stands_for.tolist()) if is_sample else (),
+        )
+
+    @property
+    def class_weights(self) -> Floats:
+        return np.array(self.stands_for or np.ones(self.n_classes))
+
+    def weights(self, labels: Ints) -> Floats | None:
+        """scikit-learn's `sample_weight` for rows of these classes."""
+        return self.class_weights[labels] if self.stands_for else None
+
+    def scaled(self, counts: Numbers) -> Floats:
+        """Confusion matrices of these rows, as those of the real rows that they stand for."""
+        return counts * self.class_weights[:, None]
+
+    def confusion(self, labels: Ints, predicted: Ints) -> Floats:
+        return self.scaled(confusion(labels, predicted, self.n_classes))
+
+    def amount_confusion(self, labels: Ints, predicted: Ints, amounts: Floats | None) -> Floats | None:
+        """A confusion matrix that sums the rows' amounts, if they have any."""
+        if amounts is None:
+            return None
+        cells = labels.astype(np.int64) * self.n_classes + predicted
+        return self.scaled(np.bincount(cells, amounts, self.n_classes**2).reshape(self.n_classes, -1))
 
     @property
     def binary(self) -> bool:
@@ -55,14 +92,6 @@ class Averaging:
             if self.binary
             else [label for label in range(self.n_classes) if label not in self.unscored]
         )
-
-
-def amount_confusion(labels: Ints, predicted: Ints, n_classes: int, amounts: Floats | None) -> Floats | None:
-    """A confusion matrix that sums the rows' amounts, if they have any."""
-    if amounts is None:
-        return None
-    cells = labels.astype(np.int64) * n_classes + predicted
-    return np.bincount(cells, amounts, n_classes**2).astype(float).reshape(n_classes, n_classes)
 
 
 def confusion(labels: Ints, predicted: Ints, n_classes: int) -> Ints:
@@ -210,10 +239,10 @@ class Ranking:
     negatives: Floats
 
     @staticmethod
-    def of(scores: Floats, is_positive: Mask) -> "Ranking":
+    def of(scores: Floats, is_positive: Mask, weights: Floats | None = None) -> "Ranking":
         negated_scores, rank_of_row = np.unique(-scores, return_inverse=True)
-        positives = np.bincount(rank_of_row[is_positive], minlength=len(negated_scores)).astype(float)
-        return Ranking(-negated_scores, rank_of_row, positives, np.bincount(rank_of_row) - positives)
+        counts = np.bincount(2 * rank_of_row + is_positive, weights, 2 * len(negated_scores)).astype(float)
+        return Ranking(-negated_scores, rank_of_row, positives=counts[1::2], negatives=counts[::2])
 
 
 def rank_metrics(positives: Floats, negatives: Floats) -> dict[str, Floats]:
@@ -242,7 +271,7 @@ def ranking_score(probabilities: Floats, labels: Ints, averaging: Averaging, met
     areas = []
     for label in averaging.scored_classes:
         if label in labels:
-            ranking = Ranking.of(probabilities[:, label], labels == label)
+            ranking = Ranking.of(probabilities[:, label], labels == label, averaging.weights(labels))
             areas.append(float(rank_metrics(ranking.positives, ranking.negatives)[metric]))
     return sum(areas) / max(len(areas), 1)
 

@@ -64,11 +64,13 @@ class AmountWeighting:
     usual_gain: float
 
     @staticmethod
-    def of(goal: Goal, amounts: Floats | None) -> "AmountWeighting | None":
+    def of(goal: Goal, amounts: Floats | None, row_weights: Floats | None = None) -> "AmountWeighting | None":
         if amounts is None:
             return None
         gains = AmountWeighting(goal.saved_share, goal.check_cost, 1.0).weights(amounts)
-        return AmountWeighting(goal.saved_share, goal.check_cost, float(gains.mean()) or 1.0)
+        return AmountWeighting(
+            goal.saved_share, goal.check_cost, float(np.average(gains, weights=row_weights)) or 1.0
+        )
 
     def weights(self, amounts: Floats) -> Floats:
         return np.maximum(self.saved_share * amounts - self.check_cost, 0) / self.usual_gain

@@ -37,9 +37,14 @@ class ModelSummary:
 
     def curve(self) -> Curve:
         """Those rows at every threshold."""
-        positive = self.tuned_rule.averaging.positive
+        averaging = self.tuned_rule.averaging
         weighted = self.tuned_rule.weighted(self.out_of_fold, self.amounts)
-        return Curve.of(weighted[:, positive], self.labels == positive, self.amounts)
+        return Curve.of(
+            weighted[:, averaging.positive],
+            self.labels == averaging.positive,
+            self.amounts,
+            averaging.weights(self.labels),
+        )
 
     @staticmethod
     def of(fit: CrossFit) -> "ModelSummary":

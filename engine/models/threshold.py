@@ -40,7 +40,7 @@ class DecisionRule:
     @staticmethod
     def in_recipe(recipe: Recipe, classes: Classes) -> "DecisionRule | None":
         """None if the recipe leaves the rule to be tuned."""
-        averaging = Averaging(len(classes.labels), classes.positive, classes.tiny)
+        averaging = Averaging.of(classes)
         if averaging.binary:
             return None if recipe.threshold is None else DecisionRule(averaging, recipe.threshold)
         if not recipe.class_boosts:
@@ -95,13 +95,16 @@ class Curve:
 
     @staticmethod
     def of(
-        scores: Floats, is_positive: Mask, amounts: Floats | None = None, probabilities: Floats | None = None
+        scores: Floats, is_positive: Mask, amounts: Floats | None = None, weights: Floats | None = None
     ) -> "Curve":
-        """With `probabilities`, the counts are drawn towards those that they lead one to expect."""
-        ranking = Ranking.of(scores, is_positive)
-        cases = is_positive.astype(float)
-        if probabilities is not None:
-            cases = _TRUST_IN_PROBABILITIES * probabilities + (1 - _TRUST_IN_PROBABILITIES) * cases
+        """`weights` are the real rows that each row stands for."""
+        weights = np.ones(len(scores)) if weights is None else weights
+        return Curve.of_parts(scores, weights * is_positive, weights * ~is_positive, amounts)
+
+    @staticmethod
+    def of_parts(scores: Floats, cases: Floats, others: Floats, amounts: Floats | None) -> "Curve":
+        """Each row counts as so many cases, and so many other rows."""
+        ranking = Ranking.of(scores, cases > 0)
 
         def running_total(by_row: Floats) -> Floats:
             return np.r_[0, np.cumsum(np.bincount(ranking.rank_of_row, by_row))]
@@ -114,7 +117,7 @@ class Curve:
             scores=ranking.scores,
             thresholds=np.minimum(thresholds, 1),
             caught=running_total(cases),
-            alarms=running_total(1 - cases),
+            alarms=running_total(others),
             amounts=None if amounts is None else running_total(cases * amounts),
         )
 
@@ -155,15 +158,22 @@ def tune(
 
     `weighting` is one to keep, in place of the one that suits the goal and the amounts.
     """
-    rule = DecisionRule(averaging, weighting=weighting or AmountWeighting.of(goal, amounts))
+    rule = DecisionRule(
+        averaging, weighting=weighting or AmountWeighting.of(goal, amounts, averaging.weights(labels))
+    )
     weighted = rule.weighted(probabilities, amounts)
     if not averaging.binary:
         return replace(rule, boosts=_tune_boosts(weighted, labels, goal, averaging, amounts))
     positive = averaging.positive
     # A required precision or recall must be met by the real labels.
-    smooths = not exact and goal.metric not in ("recall", "precision")
-    curve = Curve.of(
-        weighted[:, positive], labels == positive, amounts, probabilities[:, positive] if smooths else None
+    trust = 0 if exact or goal.metric in ("recall", "precision") else _TRUST_IN_PROBABILITIES
+    case_weight, other_weight = averaging.class_weights[[positive, 1 - positive]]
+    # Where common rows were thinned out, a row that is left is likelier to be a case than a real one is.
+    chance = probabilities[:, positive]
+    chance = chance / (chance + (1 - chance) * case_weight / other_weight)
+    is_case = trust * chance + (1 - trust) * (labels == positive)
+    curve = Curve.of_parts(
+        weighted[:, positive], case_weight * is_case, other_weight * (1 - is_case), amounts
     )
     return replace(rule, threshold=float(curve.thresholds[curve.best(goal)]))
 
@@ -192,9 +202,13 @@ def _tune_boosts(
             for trial, boost in enumerate(mildest_first):
                 predicted = np.where(probabilities[:, label] * boost > to_beat, label, best_rival)
                 counts = np.bincount(labels * n_classes + predicted, weights, n_classes**2)
-                sums = metrics.amount_confusion(labels, predicted, n_classes, amounts)
+                sums = averaging.amount_confusion(labels, predicted, amounts)
                 scores[trial] = metrics.goal_score(
-                    counts.reshape(n_classes, n_classes), goal, averaging, strict=True, amounts=sums
+                    averaging.scaled(counts.reshape(n_classes, n_classes)),
+                    goal,
+                    averaging,
+                    strict=True,
+                    amounts=sums,
                 )
             noise = _BOOST_NOISE / (n_classes * np.sqrt(1 + class_sizes[label]))
             if goal.metric == "cost":

@@ -11,7 +11,7 @@ from ..recipe import Recipe
 from ..synthesis.resampled import ResampledRows
 from ..table.rows import Rows
 from .calibration import Calibration, fit_member_weights, pool
-from .catalogue import BLEND
+from .catalogue import BLEND, MODELS
 from .design_matrix import DesignMatrix, FitSettings
 from .fitted import FittedMember, FittedModel, FittedPipeline, member_log_probabilities
 from .threshold import tune
@@ -95,7 +95,15 @@ def fit_pipeline(
         else:
             estimator = classifier.fit(matrix, settings)
         members.append(FittedMember(estimator, classifier.form, classifier.resolution))
-    return FittedPipeline(encoder, members, n_classes)
+    shift = None if MODELS[model].balances_itself else prior_shift(training, resampled)
+    return FittedPipeline(encoder, members, n_classes, shift)
+
+
+def prior_shift(training: TrainingSet, resampled: ResampledRows | None) -> Floats | None:
+    """From the class shares of the rows that a model learns from, to those of the rows that they stand for."""
+    if resampled:
+        return resampled.stands_for
+    return training.averaging.class_weights if training.averaging.stands_for else None
 
 
 def _validation_matrix(points: Floats, labels: Ints, class_growth: Floats) -> DesignMatrix | None:
@@ -142,9 +150,10 @@ def cross_fit(
 
     in_row_order = np.argsort(np.concatenate([fold.held_out_indices for fold in folds]))
     log_probabilities = np.concatenate([fit.log_probabilities for fit in fold_fits], axis=1)[:, in_row_order]
-    member_weights = fit_member_weights(log_probabilities, training.labels)
+    stands_for = training.averaging.stands_for
+    member_weights = fit_member_weights(log_probabilities, training.labels, stands_for)
     raw = pool(log_probabilities, member_weights)
-    calibration = Calibration.fit(raw, training.labels)
+    calibration = Calibration.fit(raw, training.labels, stands_for)
     out_of_fold = calibration.apply(raw)
     rule = tune(out_of_fold, training.labels, recipe.goal, training.averaging, amounts=training.amounts)
 
@@ -170,5 +179,8 @@ def _levelled(
         return np.exp(member_log_probabilities([pipeline], training.rows.take(rows), progress)[0])
 
     sample = subsample(len(training), _ROWS_FOR_LEVELLING)
-    in_folds = [raw(fit.pipeline, np.setdiff1d(sample, fit.fold.held_out_indices)) for fit in fold_fits]
-    return calibration.levelled(raw(final, sample), calibration.apply(np.vstack(in_folds)).mean(axis=0))
+    learned = [np.setdiff1d(sample, fit.fold.held_out_indices) for fit in fold_fits]
+    in_folds = np.vstack([raw(fit.pipeline, rows) for fit, rows in zip(fold_fits, learned, strict=True)])
+    weights = training.averaging.weights
+    means = np.average(calibration.apply(in_folds), 0, weights(training.labels[np.concatenate(learned)]))
+    return calibration.levelled(raw(final, sample), means, weights(training.labels[sample]))

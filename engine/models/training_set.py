@@ -1,6 +1,6 @@
 """Rows to learn from, and their folds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from ..caching import cached_property
 from ..table.classes import Classes
 from ..table.rows import Rows
 from .encoder import Encoder
-from .folds import draw_folds, draw_share, groups_by_class
+from .folds import draw_folds, draw_share, groups_by_class, thin_classes
 from .metrics import Averaging
 from .usual_encoder import fit_usual_encoder
 
@@ -17,8 +17,10 @@ _FOLDS = 5
 _FOLDS_WHEN_LARGE = 3
 _LARGE = 20_000
 """Above this many rows, two thirds of them teach a model about as much as four fifths do."""
+_FEWEST_COMMON_A_RARE = 3
+"""Thinning leaves the largest class this many times any other's size, so that there is still a gap to rebalance."""
 _RARE_ROWS_WANTED = 600
-"""A sample grows until it has this many rare rows…"""
+"""An even sample grows until it has this many rare rows…"""
 _MOST_GROWTH = 4
 """…but to no more than this many times its usual size."""
 _USUAL_COLUMNS = 100
@@ -42,6 +44,8 @@ class TrainingSet:
     """Whether these are the training rows of one fold of a cross-validation."""
     table_amounts: Floats | None = None
     """What a miss costs in each row of the whole table, if the goal names a column for that."""
+    thinned_by: Floats | None = None
+    """If classes were thinned unevenly: how many of the table's training rows one row of each stands for."""
 
     def amounts_of(self, rows: Rows) -> Floats | None:
         return None if self.table_amounts is None else self.table_amounts[rows.real]
@@ -57,9 +61,10 @@ class TrainingSet:
     def labels(self) -> Ints:
         return self.rows.labels
 
-    @property
+    @cached_property
     def averaging(self) -> Averaging:
-        return Averaging(len(self.classes.labels), self.classes.positive, self.classes.tiny)
+        """With the real rows that each of these stands for."""
+        return Averaging.of(self.classes, self.thinned_by)
 
     @cached_property
     def counts(self) -> Ints:
@@ -83,13 +88,29 @@ class TrainingSet:
         return fit_usual_encoder(self.rows, self.plain_encoder.ranked_columns)
 
     def take(self, rows: Ints, is_fold: bool = False) -> "TrainingSet":
-        return TrainingSet(self.rows.take(rows), self.groups[rows], self.classes, is_fold, self.table_amounts)
+        return replace(self, rows=self.rows.take(rows), groups=self.groups[rows], is_fold=is_fold)
 
-    def sampled(self, n_rows: int, seed: int, most_growth: int = _MOST_GROWTH) -> "TrainingSet":
-        """About `n_rows` in the real class shares, or more if rare rows are scarce."""
+    def sampled(self, n_rows: int, seed: int) -> "TrainingSet":
+        """About `n_rows`: every rare row that fits, and a sample of each plentiful class that stands for it."""
+        n_rows = self._affordable(n_rows)
+        if n_rows > _WORTH_SAMPLING * len(self):
+            return self
+        random = np.random.default_rng([seed, _SAMPLE_STREAM])
+        is_kept = thin_classes(self.labels, self.groups, _shares_to_keep(self.counts, n_rows), random)
+        sample = self.take(np.flatnonzero(is_kept))
+        thinned_by = np.maximum(self.counts, 1) / np.maximum(sample.counts, 1)
+        return replace(sample, thinned_by=thinned_by * (1 if self.thinned_by is None else self.thinned_by))
+
+    def _affordable(self, n_rows: int) -> int:
         n_columns = max(len(self.rows.columns), 1)
-        n_rows = min(n_rows, max(_FEWEST_SAMPLED, _USUAL_COLUMNS * n_rows // n_columns))
-        usual_share = n_rows / len(self)
+        return min(n_rows, max(_FEWEST_SAMPLED, _USUAL_COLUMNS * n_rows // n_columns))
+
+    def sampled_evenly(self, n_rows: int, seed: int, most_growth: int = _MOST_GROWTH) -> "TrainingSet":
+        """About `n_rows` in these rows' own class shares, or more if rare rows are scarce.
+
+        For comparing strategies, and for models that take no weights: there the imbalance itself is the point.
+        """
+        usual_share = self._affordable(n_rows) / len(self)
         share_for_rare_rows = _RARE_ROWS_WANTED / max(np.sort(self.counts)[-2], 1)
         share = float(np.clip(share_for_rare_rows, usual_share, most_growth * usual_share))
         if share > _WORTH_SAMPLING:
@@ -117,6 +138,15 @@ class TrainingSet:
                 )
             )
         return folds
+
+
+def _shares_to_keep(counts: Ints, n_rows: int) -> Floats:
+    """Of each class, for `n_rows` in all. No class is thinned more than the largest."""
+    from scipy.optimize import brentq
+
+    favour = np.maximum(counts.max() / (_FEWEST_COMMON_A_RARE * np.maximum(counts, 1)), 1)
+    share_of_largest = brentq(lambda share: np.minimum(share * favour, 1) @ counts - n_rows, 0, 1)
+    return np.minimum(share_of_largest * favour, 1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -274,6 +274,7 @@ class Model(Struct):
     labels: ArrayName
     out_of_fold: ArrayName
     amounts: ArrayName | None = None
+    stands_for: tuple[float, ...] = ()
 
 
 class WithoutSuspects(Struct):
@@ -305,6 +306,7 @@ class Evaluation(Struct, tag="scores"):
     without_suspects: WithoutSuspects | None
     notes: Notes
     amounts: ArrayName | None = None
+    stands_for: tuple[float, ...] = ()
 
 
 class UsualScores(Struct, tag="scores"):

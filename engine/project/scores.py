@@ -1,5 +1,8 @@
 """Evaluations and leaderboards, to records and back."""
 
+from dataclasses import replace
+from math import inf
+
 from ..evaluation.evaluate import RESULTS, Evaluation, NoScores, WithoutSuspects
 from ..evaluation.intervals import RESAMPLES, Baseline, BootstrapScore, Estimate, Scorer, Scores
 from ..evaluation.leaderboard import USUAL, Entry, Leaderboard
@@ -45,7 +48,14 @@ def _pack_model(model: ModelSummary, packer: Packer) -> records.Model:
         labels=packer.array(model.labels),
         out_of_fold=packer.array(model.out_of_fold),
         amounts=packer.optional(model.amounts),
+        stands_for=model.tuned_rule.averaging.stands_for,
     )
+
+
+def _standing_for(averaging: Averaging, stands_for: tuple[float, ...]) -> Averaging:
+    has_every_class = len(stands_for) in (0, averaging.n_classes)
+    require(has_every_class and all(0 < rows < inf for rows in stands_for), "the sample's weights")
+    return replace(averaging, stands_for=stands_for)
 
 
 def _unpack_model(record: records.Model, averaging: Averaging, unpacker: Unpacker) -> ModelSummary:
@@ -57,7 +67,7 @@ def _unpack_model(record: records.Model, averaging: Averaging, unpacker: Unpacke
         member_forms=record.member_forms,
         parameters=record.parameters,
         n_folds=record.folds,
-        tuned_rule=_unpack_rule(record.tuned_rule, averaging, unpacker),
+        tuned_rule=_unpack_rule(record.tuned_rule, _standing_for(averaging, record.stands_for), unpacker),
         labels=labels,
         out_of_fold=unpacker.floats(record.out_of_fold, len(labels), averaging.n_classes),
         amounts=unpacker.floats(record.amounts, len(labels)) if record.amounts else None,
@@ -105,6 +115,7 @@ def pack_evaluation(
         if without
         else None,
         notes=evaluation.notes,
+        stands_for=scorer.averaging.stands_for,
     )
 
 
@@ -114,7 +125,9 @@ def unpack_evaluation(
     if isinstance(record, records.NoScores):
         return NoScores(record.reason)
     require(all(0 <= label < n_classes for label in (record.positive, *record.unscored_classes)), "a class")
-    averaging = Averaging(n_classes, record.positive, record.unscored_classes)
+    averaging = _standing_for(
+        Averaging(n_classes, record.positive, record.unscored_classes), record.stands_for
+    )
     names = RESULTS.keys() if averaging.binary else RESULTS.keys() - {"always_rare"}
     require(record.results.keys() == names and record.repeats > 0, "the list of results")
     labels = unpacker.ints(record.labels, None, n_classes)

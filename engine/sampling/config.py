@@ -1,6 +1,6 @@
 """A strategy with its counts, which carries over to any part of the training rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,8 @@ from ..models.training_set import TrainingSet
 from ..progress import Progress
 from ..recipe import Recipe
 from ..synthesis.resampled import ResampledRows
-from .counts import scaled_counts
+from .counts import scaled_counts, thinned_counts
+from .registry import strategy_named
 from .resample import resample
 from .task import NeighbourCache
 
@@ -26,8 +27,14 @@ class SamplerConfig:
     wanted: Ints
 
     def resample(self, cache: NeighbourCache, progress: Progress) -> ResampledRows | None:
-        """Changes each class of these rows by the same factor. None if there is nothing to do."""
+        """Does to these rows what the export does to all. None if there is nothing to do."""
         if self.recipe.strategy == "none" or np.count_nonzero(cache.counts) < 2:
             return None
-        wanted = scaled_counts(self.wanted, self.before, cache.counts)
-        return resample(cache, wanted, self.recipe, progress.quiet())
+        if cache.training.thinned_by is None:
+            wanted = scaled_counts(self.wanted, self.before, cache.counts)
+            return resample(cache, wanted, self.recipe, progress.quiet())
+        if strategy_named(self.recipe.strategy).aim == "weigh":
+            return resample(cache, self.wanted * (cache.counts > 0), self.recipe, progress.quiet())
+        wanted = thinned_counts(self.wanted, self.before, cache.counts)
+        resampled = resample(cache, wanted, self.recipe, progress.quiet())
+        return replace(resampled, stands_for=np.maximum(self.wanted, 1) / np.maximum(wanted, 1))

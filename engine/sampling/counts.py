@@ -146,5 +146,22 @@ def scaled_counts(wanted: Ints, counts: Ints, part: Ints) -> Ints:
     return np.maximum(np.round(scaled), at_least).astype(np.int64)
 
 
+def thinned_counts(wanted: Ints, counts: Ints, sample: Ints) -> Ints:
+    """For a sample whose plentiful classes were thinned: the wanted shares, as nearly as it allows.
+
+    Scaling each class by itself would grow a rare class, which was kept whole, to its full size in the export.
+    """
+    kept = sample / np.maximum(counts, 1)
+    largest = counts.argmax()
+    # The largest class sets the scale: it grows as it does in the export, and otherwise keeps what it can.
+    scale = min(kept.max(), kept[largest] * max(1, counts[largest] / max(wanted[largest], 1)))
+    scaled = np.maximum(np.round(scale * wanted), 1).astype(np.int64)
+    return np.select(
+        [(wanted == counts) | (sample == 0), wanted > counts],
+        [sample, np.maximum(scaled, sample)],
+        np.minimum(scaled, sample),
+    )
+
+
 def _round_half_up(number: float) -> int:
     return int(number + 0.5 + _HALF_TOLERANCE)

@@ -25,6 +25,8 @@ class ResampledRows:
     before_cleaning: Ints | None = None
     """Rows of each class after growing, for a strategy that then cleans."""
     notes: tuple[str, ...] = ()
+    stands_for: Floats | None = None
+    """If a thinned sample was resampled: how many exported rows one row of each class stands for."""
 
     @cached_property
     def _real_rows(self) -> Ints:

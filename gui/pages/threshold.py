@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QGridLayout, QLayout, QSlider, QTabWidget, QWidget
 from engine import words
 from engine.arrays import Numbers
 from engine.evaluation.evaluate import Evaluation
-from engine.models.metrics import amount_confusion, confusion
 from engine.models.threshold import DecisionRule, tune
 from engine.recipe import Goal
 from engine.report import charts
@@ -51,6 +50,7 @@ class _Page(QWidget):
         self.probabilities = evaluation.model.out_of_fold
         self.labels = evaluation.model.labels
         self.amounts = evaluation.model.amounts
+        self.averaging = evaluation.model.tuned_rule.averaging
         self.curve = evaluation.model.curve
         self.figures = TextTableView("Metrics")
         self.goal = GoalEditor(self._find_best, ranking=False)
@@ -93,7 +93,7 @@ class _Page(QWidget):
                 self.probabilities,
                 self.labels,
                 goal,
-                rule.averaging,
+                self.averaging,
                 exact=True,
                 amounts=self.amounts,
                 weighting=rule.weighting,
@@ -105,8 +105,8 @@ class _Page(QWidget):
     def show_rule(self, rule: DecisionRule) -> None:
         self.rule = rule
         predicted = rule.predict(self.probabilities, self.amounts)
-        counts = confusion(self.labels, predicted, rule.averaging.n_classes)
-        sums = amount_confusion(self.labels, predicted, rule.averaging.n_classes, self.amounts)
+        counts = self.averaging.confusion(self.labels, predicted)
+        sums = self.averaging.amount_confusion(self.labels, predicted, self.amounts)
         self._show_matrix(counts)
         self.figures.show_table(figures_table(counts, rule.averaging, self.goal.goal, sums))
 
