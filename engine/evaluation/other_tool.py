@@ -96,7 +96,7 @@ def score_usual_models(
         method = f"by {len(folds)}-fold cross-validation on {words.count(len(training), 'real row')}"
     else:
         settings = _settings(training, growth)
-        scored = test.sampled_evenly(_MOST_TEST_ROWS, seed)
+        scored = test.sampled(_MOST_TEST_ROWS, seed)
         resampled = exported if training is whole else sampler.resample(neighbour_cache(training), progress)
         original, balanced = _predict_both(training, resampled, scored.rows, settings, seed, progress)
         method = f"on {words.count(len(scored), 'untouched test row')}"
@@ -127,11 +127,11 @@ def _summed_confusion(log_probabilities: Floats, scorer: Scorer) -> Floats:
 
 def _sample(whole: TrainingSet, growth: float, cross_validated: bool, seed: int) -> TrainingSet:
     """The original rows that both sides start from. `growth` is the balanced rows for each of them."""
-    width = len(whole.sampled_evenly(_FEWEST_SAMPLED, seed).usual_encoder.features)
+    width = len(whole.sampled(_FEWEST_SAMPLED, seed).usual_encoder.features)
     n_rows = min(_MOST_ROWS, _MOST_CELLS / max(width, 1)) / growth
     if cross_validated:
         n_rows *= _CROSS_VALIDATION_SHARE
-    return whole.sampled_evenly(max(_FEWEST_SAMPLED, int(n_rows)), seed, _MOST_GROWTH)
+    return whole.sampled(max(_FEWEST_SAMPLED, int(n_rows)), seed, _MOST_GROWTH)
 
 
 def _settings(training: TrainingSet, growth: float) -> UsualSettings:

@@ -106,7 +106,7 @@ class Search:
         self._show = show
         if recipe.predict_in == "elsewhere" and recipe.model == AUTO:
             self._model = self._scout = USUAL
-            sample = whole.sampled_evenly(
+            sample = whole.sampled(
                 int(_USUAL_MODELS_SHARE * self._budget.rows), recipe.seed, _USUAL_MODELS_GROWTH
             )
             folds = sample.folds(recipe.seed, _USUAL_MODELS_FOLDS)
@@ -114,7 +114,7 @@ class Search:
             self._model = resolve_model(recipe.model)
             # A model that the user named is the only one tried.
             self._scout = _SCOUT if recipe.model == AUTO else self._model
-            sample = whole.sampled_evenly(self._budget.rows, recipe.seed)
+            sample = whole.sampled(self._budget.rows, recipe.seed)
             folds = sample.folds(recipe.seed)
         self._trials = Trials(sample, folds, whole.counts, recipe, self._tuned, has_suspects, progress)
         self._n_folds = len(self._trials.folds)
@@ -224,7 +224,7 @@ class Search:
     def _scores_by_rows_kept(self) -> tuple[tuple[int, float], ...]:
         """The PR AUC as the common class is thinned out. No rare row is dropped."""
         self._progress.step("Finding how far the common class can shrink")
-        training = self._whole.sampled_evenly(_THINNING_ROWS * self._budget.rows, self._recipe.seed)
+        training = self._whole.sampled(_THINNING_ROWS * self._budget.rows, self._recipe.seed)
         fold = training.folds(self._recipe.seed)[0]
         cache, counts = neighbour_cache(fold.training), fold.training.counts
         recipe = self._recipe.edited(strategy="random-under")

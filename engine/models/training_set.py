@@ -90,7 +90,7 @@ class TrainingSet:
     def take(self, rows: Ints, is_fold: bool = False) -> "TrainingSet":
         return replace(self, rows=self.rows.take(rows), groups=self.groups[rows], is_fold=is_fold)
 
-    def sampled(self, n_rows: int, seed: int) -> "TrainingSet":
+    def thinned(self, n_rows: int, seed: int) -> "TrainingSet":
         """About `n_rows`: every rare row that fits, and a sample of each plentiful class that stands for it."""
         n_rows = self._affordable(n_rows)
         if n_rows > _WORTH_SAMPLING * len(self):
@@ -105,10 +105,10 @@ class TrainingSet:
         n_columns = max(len(self.rows.columns), 1)
         return min(n_rows, max(_FEWEST_SAMPLED, _USUAL_COLUMNS * n_rows // n_columns))
 
-    def sampled_evenly(self, n_rows: int, seed: int, most_growth: int = _MOST_GROWTH) -> "TrainingSet":
+    def sampled(self, n_rows: int, seed: int, most_growth: int = _MOST_GROWTH) -> "TrainingSet":
         """About `n_rows` in these rows' own class shares, or more if rare rows are scarce.
 
-        For comparing strategies, and for models that take no weights: there the imbalance itself is the point.
+        Unlike `thinned`, it suits samplers that go by the density of each class, and models that take no weights.
         """
         usual_share = self._affordable(n_rows) / len(self)
         share_for_rare_rows = _RARE_ROWS_WANTED / max(np.sort(self.counts)[-2], 1)

@@ -33,7 +33,7 @@ class Teacher:
 
     @staticmethod
     def learn(whole: TrainingSet, recipe: Recipe, progress: Progress) -> "Teacher":
-        training = whole.sampled_evenly(_MOST_ROWS, recipe.seed)
+        training = whole.sampled(_MOST_ROWS, recipe.seed)
         folds = (
             training.folds(recipe.seed, _FOLDS_IN_A_FOLD) if whole.is_fold else training.folds(recipe.seed)
         )

@@ -52,7 +52,7 @@ def test_weighted_metrics_equal_the_libraries(stands_for):
 
 def test_a_sample_keeps_every_rare_row_and_stands_for_the_rest():
     whole = plan_of(WHOLE).training_set()
-    sample = whole.sampled(5_000, seed=0)
+    sample = whole.thinned(5_000, seed=0)
     assert sample.counts.tolist() == [5_000 - whole.counts[1], whole.counts[1]]
     assert sample.counts * sample.averaging.class_weights == pytest.approx(whole.counts)
     assert sample.folds(0)[0].training.averaging == sample.averaging
@@ -60,7 +60,7 @@ def test_a_sample_keeps_every_rare_row_and_stands_for_the_rest():
 
 
 def test_a_sample_keeps_a_gap_to_rebalance_when_rare_rows_are_plenty():
-    sample = plan_of(numeric(no=20_000, yes=4_000)).training_set().sampled(6_000, seed=0)
+    sample = plan_of(numeric(no=20_000, yes=4_000)).training_set().thinned(6_000, seed=0)
     assert sample.counts.tolist() == [4_500, 1_500]
 
 
@@ -97,7 +97,7 @@ def test_a_model_of_a_sample_has_the_whole_tables_probabilities_and_threshold(go
     whole, test = plan.training_set(), plan.dataset.rows(plan.split.test)
     models = [
         cross_fit("logistic", training, training.folds(0), plan.recipe, Progress()).model
-        for training in (whole, whole.sampled(5_000, seed=0))
+        for training in (whole, whole.thinned(5_000, seed=0))
     ]
     for probabilities in ("raw_probabilities", "probabilities"):
         of_whole, of_sample = (getattr(model, probabilities)(test, Progress())[:, 1] for model in models)
@@ -124,6 +124,6 @@ def test_a_rebalanced_sample_gives_the_model_that_the_export_would(settings):
         fit_balanced(training, training.folds(0), plan.sampler, Progress()).model.raw_probabilities(
             test, Progress()
         )
-        for training in (whole, whole.sampled(5_000, seed=0))
+        for training in (whole, whole.thinned(5_000, seed=0))
     )
     assert of_sample[:, 1].mean() == pytest.approx(of_whole[:, 1].mean(), rel=0.15)
