@@ -31,10 +31,11 @@ from .prepare.replay import apply_step as apply_step
 from .prepare.replay import apply_steps as apply_steps
 from .prepare.sources import Sources
 from .progress import Progress
+from .project import saving
 from .project.changes import changed_files as changed_files
+from .project.contents import Project
 from .project.opening import open_project as open_project
 from .project.opening import refusing_damage as refusing_damage
-from .project.saving import save_project as save_project
 from .recipe import Reading, Recipe
 from .report.sections import build_report as build_report
 from .runs import Run, RunPlan
@@ -155,6 +156,20 @@ def try_usual_models(run: Run, progress: Progress) -> Run:
     return replace(run, usual_models=scores)
 
 
+def fill_in(run: Run, progress: Progress, earlier: Run | None = None) -> Run:
+    """Adds the next part that the run awaits. `earlier` is the same run at another threshold, which may have it."""
+    if earlier and run.awaits_details and not earlier.awaits_details:
+        scores = run.evaluation
+        if run.scored and (known := earlier.scored):
+            scores = replace(run.scored, importance=known.importance, without_suspects=known.without_suspects)
+        return replace(run, evaluation=scores, quality=earlier.quality, profiles=earlier.profiles)
+    if run.awaits_details:
+        return add_details(run, progress)
+    if earlier and earlier.usual_models:
+        return replace(run, usual_models=earlier.usual_models)
+    return try_usual_models(run, progress)
+
+
 def with_rule(run: Run, rule: DecisionRule) -> Run:
     """The same run with this threshold or these boosts, in its recipe and in its scores alike."""
     recipe = rule.stored_in(run.recipe, run.dataset.classes)
@@ -229,6 +244,12 @@ def run_candidate(
         # The recipe must do what was recommended, and that needs no model.
         return with_rule(run, replace(model.rule, threshold=0.0 if baseline.kind == "flag_all" else 1.0))
     return with_rule(run, model.rule if candidate.tuned else model.untuned_rule())
+
+
+def save_project(project: Project, path: Path, overwrite: bool, progress: Progress) -> None:
+    """A run's details need its fitted models, which a project does not keep, so they are finished first."""
+    runs = tuple(add_details(run, progress) for run in project.runs)
+    saving.save_project(replace(project, runs=runs), path, overwrite, progress)
 
 
 def score(dataset: Dataset, recipe: Recipe, new: NewRows, progress: Progress) -> Scoring:

@@ -166,6 +166,11 @@ class Run:
         return self.scored is not None and self.recipe.strategy != "none" and self.usual_models is None
 
     @property
+    def awaits_more(self) -> bool:
+        """Whether its report has a verdict, but still lacks some part."""
+        return self.awaits_details or self.awaits_usual_models
+
+    @property
     def helps_another_tool(self) -> bool:
         return isinstance(self.usual_models, UsualScores) and self.usual_models.effect == "helped"
 

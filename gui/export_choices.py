@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 from engine import jobs, words
 from engine.export.sheets import data_columns
 from engine.report.blocks import Report
-from engine.report.sections import with_new_opening
 from engine.runs import Run
 from engine.table.roles import ColumnRole
 from gui.draft import Draft
@@ -60,7 +59,7 @@ class ExportChoices(QWidget):
         # The report's Methods and settings say what is exported.
         self._draft.runner.start(
             lambda _: jobs.build_report(run) if run.evaluation else None,
-            partial(self._take_report, result),
+            partial(self._take_report, result, result.run),
             lane=self,
         )
 
@@ -76,10 +75,11 @@ class ExportChoices(QWidget):
         self.fill_blanks.setEnabled(has_blanks or run.recipe.fill_blanks)
         self.fill_blanks.setToolTip(tooltip(_FILL_HELP if has_blanks else "No predictor has blanks."))
 
-    def _take_report(self, result: Result, report: Report | None) -> None:
-        result.run = jobs.with_export_choices(result.run, self._draft.recipe)
-        if report:
-            result.report = with_new_opening(report, result.run)  # The usual models may have come meanwhile.
+    def _take_report(self, result: Result, started_with: Run, report: Report | None) -> None:
+        if result.run is not started_with:  # It has gained a part meanwhile, which this report lacks.
+            self._refresh()
+            return
+        result.run, result.report = jobs.with_export_choices(result.run, self._draft.recipe), report
         self._page.select(self._page.current_index)
 
 

@@ -40,7 +40,8 @@ class _Work(NamedTuple):
     @staticmethod
     def of(workspace: "Workspace") -> "_Work":
         results = workspace.results.results if workspace.results else []
-        outcomes: list[object] = [(result.run.plan, result.run.evaluation) for result in results]
+        # A report that fills in after a save is no new work: the save has it too.
+        outcomes: list[object] = [(result.run.plan, result.report is not None) for result in results]
         if workspace.comparison and workspace.comparison.leaderboard:
             outcomes.append(workspace.comparison.leaderboard)
         return _Work(workspace.draft.state.recipe, workspace.draft.state.sources, tuple(outcomes))

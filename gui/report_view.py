@@ -3,9 +3,18 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
 
-from PySide6.QtCore import QAbstractTableModel, Qt, QTimer
+from PySide6.QtCore import QAbstractTableModel, QEvent, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QApplication, QFrame, QHeaderView, QScrollArea, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QFrame,
+    QHeaderView,
+    QLayout,
+    QScrollArea,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
 
 from engine.export.browsing import as_clipboard_text
 from engine.report.blocks import Block, Bullets, Chart, Listing, Section, Text, TextTable
@@ -22,6 +31,7 @@ _COLUMN_PADDING = 26
 _ROW_PADDING = 9
 _FRAME_HEIGHT = 4
 
+_NESTED_LAYOUTS = 4  # A block, the page, its paper and the scroll area: each asks the next to lay out again.
 _MAX_LENGTH_WITHOUT_TOOLTIP = 24  # A longer text may be cut short by its column.
 
 
@@ -150,13 +160,18 @@ def _widget(block: Block) -> QWidget:
     return chart
 
 
+def _add_shown(layout: QLayout, widget: QWidget) -> None:
+    layout.addWidget(widget)
+    widget.show()  # Or it takes no room until the next turn of the event loop.
+
+
 def _add_blocks(body: QVBoxLayout, blocks: Sequence[Block]) -> Iterator[None]:
     """Yields after each block. Neighbouring charts stand side by side."""
     for are_charts, group in groupby(blocks, lambda block: isinstance(block, Chart)):
         layout = row() if are_charts else column()
         body.addLayout(layout)
         for block in group:
-            layout.addWidget(_widget(block))
+            _add_shown(layout, _widget(block))
             yield
 
 
@@ -174,10 +189,6 @@ class ReportView(QScrollArea):
         self._timer.timeout.connect(self._step)
         self._bodies: dict[str, QVBoxLayout] = {}
         """What stands under each section's heading, by its title."""
-        self._anchor: tuple[QVBoxLayout, int] | None = None
-        """A section that must stay where it is on screen, and how far down the page it was."""
-        self.verticalScrollBar().rangeChanged.connect(self._follow_anchor)
-        self.verticalScrollBar().actionTriggered.connect(self._drop_anchor)
 
     @property
     def building(self) -> bool:
@@ -186,21 +197,23 @@ class ReportView(QScrollArea):
     def show_sections(self, sections: Sequence[Section]) -> None:
         self._steps = iter(())
         self._bodies = {}
-        self._drop_anchor()
-        page = column(margin=16)
-        content = panel(column(page, None))
+        self._page = column(margin=16)
+        content = panel(column(self._page, None))
         content.setMaximumWidth(_MAX_PAGE_WIDTH)
         self.setWidget(panel(column(row(content), None), "paper"))
+        self.add_sections(sections)
+
+    def add_sections(self, sections: Sequence[Section]) -> None:
+        """Below those that are there."""
         main = [section for section in sections if not section.detail]
         details = [section for section in sections if section.detail]
-        self._build(self._add_sections(page, main, details))
+        self._build(self._add_sections(self._page, main, details))
 
     def replace_sections(self, sections: Sequence[Section]) -> None:
-        """Those with the same titles. What the reader has scrolled to stays where it is on screen."""
+        """Those with the same titles."""
         self._build(self._replace(sections))
 
     def _replace(self, sections: Sequence[Section]) -> Iterator[None]:
-        self._set_anchor()
         for section in sections:
             body = self._bodies[section.title]
             clear(body)
@@ -208,33 +221,33 @@ class ReportView(QScrollArea):
             list(_add_blocks(body, section.blocks))
             yield
 
-    def _set_anchor(self) -> None:
-        """The first section that begins on screen or below it. Those above may then grow unnoticed."""
-        top = self.verticalScrollBar().value()
-        bodies = list(self._bodies.values())
-        body = next((body for body in bodies if body.geometry().top() >= top), bodies[-1])
-        self._anchor = body, body.geometry().top()
-
-    def _follow_anchor(self) -> None:
-        if self._anchor:
-            body, old_top = self._anchor
-            new_top = body.geometry().top()
-            self._anchor = body, new_top
-            bar = self.verticalScrollBar()
-            bar.setValue(bar.value() + new_top - old_top)
-
-    def _drop_anchor(self) -> None:
-        self._anchor = None
-
     def _build(self, steps: Iterator[None]) -> None:
         self._steps = chain(self._steps, steps)
         self._timer.start()
 
     def _step(self) -> None:
+        """What the reader has scrolled to stays where it is on screen."""
+        bar, anchor = self.verticalScrollBar(), self._section_being_read()
+        on_screen = anchor.geometry().top() - bar.value() if anchor else 0
         try:
             next(self._steps)
         except StopIteration:
             self._timer.stop()
+        self._lay_out_now()
+        if anchor:
+            bar.setValue(anchor.geometry().top() - on_screen)
+
+    def _section_being_read(self) -> QVBoxLayout | None:
+        """The one in the middle of the screen. None at the top of the page, which stays in view."""
+        top = self.verticalScrollBar().value()
+        middle = top + self.viewport().height() // 2
+        begun = [body for body in self._bodies.values() if 0 < body.geometry().top() <= middle]
+        return begun[-1] if top and begun else None
+
+    def _lay_out_now(self) -> None:
+        """Qt would take several turns of the event loop, and the page would be seen to shrink and grow."""
+        for _ in range(_NESTED_LAYOUTS):
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
     def _add_sections(
         self, page: QVBoxLayout, sections: list[Section], details: list[Section]
@@ -243,7 +256,7 @@ class ReportView(QScrollArea):
         for section in sections:
             if page.count():  # The first section has no heading.
                 page.addSpacing(12)
-                page.addWidget(label(section.title, "heading"))
+                _add_shown(page, label(section.title, "heading"))
             body = self._bodies[section.title] = column()
             page.addLayout(body)
             yield from _add_blocks(body, section.blocks)

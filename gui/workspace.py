@@ -18,13 +18,13 @@ from gui import dialogs
 from gui.draft import Draft, State, changes_the_data
 from gui.export_choices import ExportChoices
 from gui.exporting import Exporter
+from gui.filling_in import FillInJob
 from gui.pages.comparison import ComparisonPage
 from gui.pages.data import DataPage
 from gui.pages.results import Result, ResultsPage
 from gui.pages.stages import REBALANCE, RESULTS, SCORE, TITLES, rebalance_stage, results_stage
 from gui.scoring import ScoreJobs
 from gui.tasks import TaskRunner
-from gui.usual_models import UsualModelsJob
 from gui.widgets import Banner
 from gui.wizards.compare import CompareWizard
 from gui.wizards.rebalance import RebalanceWizard
@@ -58,7 +58,7 @@ class Workspace(QTabWidget):
             self.addTab(stage, title)
         self.results: ResultsPage | None = None
         self.comparison: ComparisonPage | None = None
-        self._usual_models: UsualModelsJob | None = None
+        self._filling_in: FillInJob | None = None
         self._evaluating = False
         self._export_when_evaluated = False
         self._renaming: tuple[Result, tuple[str, ...]] | None = None
@@ -124,8 +124,8 @@ class Workspace(QTabWidget):
             self.free_the_cores()
 
     def free_the_cores(self) -> None:
-        if self._usual_models:
-            self._usual_models.postpone()
+        if self._filling_in:
+            self._filling_in.postpone()
 
     def _show_and_evaluate(self, result: Result) -> None:
         earlier = self.results.current_index if self.results else None
@@ -137,7 +137,7 @@ class Workspace(QTabWidget):
             self.results = ResultsPage(self.runner, self.export, self.evaluate, self._retune)
             self.export_choices = ExportChoices(self.draft, self.results)
             self.results.beside_export.addWidget(self.export_choices)
-            self._usual_models = UsualModelsJob(self.results, self.runner)
+            self._filling_in = FillInJob(self.results, self.runner)
             self.results.selected.connect(self._follow_class_names)
             self.results.selected.connect(self._warn_if_outdated)
             self.stages[RESULTS].show_page(self.results)
@@ -145,7 +145,7 @@ class Workspace(QTabWidget):
         self.setCurrentIndex(RESULTS)
 
     def evaluate(self, earlier: int | None = None) -> None:
-        """Evaluates the run on screen. If that is stopped, goes back to the run at index `earlier`."""
+        """Gives the run on screen its verdict. If that is stopped, goes back to the run at index `earlier`."""
         page = self.results
         if not page:
             return
@@ -168,7 +168,7 @@ class Workspace(QTabWidget):
 
         self._evaluating = True
         self.runner.start(
-            lambda progress: Result.of(jobs.evaluate(old.run, progress), old.export_rows),
+            lambda progress: Result.of(jobs.judge(old.run, progress), old.export_rows),
             done,
             stopped=stopped,
         )
@@ -270,11 +270,12 @@ class Workspace(QTabWidget):
         if self._evaluating and self.result and not self.result.report:
             self._export_when_evaluated = True
             self.banner.tell("The export will start as soon as the report is ready.")
-        elif self._usual_models:
-            self._usual_models.when_complete(
+        elif self._filling_in and self.result:
+            self._filling_in.when_complete(
+                self.result,
                 lambda result: self.exporter.export(
                     result, self.draft.recipe, self.export_choices.format.value
-                )
+                ),
             )
 
     def save_report(self) -> None:
@@ -282,8 +283,8 @@ class Workspace(QTabWidget):
             if result.report:
                 self.exporter.save_report(self.draft.state.table, result.report)
 
-        if self._usual_models:
-            self._usual_models.when_complete(save)
+        if self._filling_in and self.result:
+            self._filling_in.when_complete(self.result, save)
 
     def save_recipe(self) -> None:
         recipe = self.result.run.recipe if self.result else self.draft.recipe

@@ -143,6 +143,8 @@ class Section:
     """On screen, it stays folded until the reader asks for it."""
     ends_page: bool = False
     """On paper, the next section starts a new page."""
+    is_opening: bool = False
+    """It comes with the verdict, and changes as the rest fills in. No other changes once it is there."""
 
 
 @dataclass(frozen=True)

@@ -33,11 +33,20 @@ CROSS_VALIDATION_WARNING = (
 NOT_ANONYMOUS = "New rows are not anonymised. They are built from real rows, and deserve the same care."
 _CURVE_COLOURS: dict[str, ColourRole] = {"original": "before", "balanced": "after"}
 _MAX_BOOSTS_LISTED = 12
+_STILL_TO_COME = Text("The rest of the report is being worked out…", "aside")
 
 
 def build_report(run: Run) -> Report:
+    later = [] if run.awaits_details else _later_sections(run)
+    today = dates.in_words((date.today() - date(1970, 1, 1)).days)
+    subtitle = f"{run_title(run)} · target {words.quoted(run.dataset.target.name)} · {today}"
+    title = f"Rebalancing report: {run.dataset.table.source.name}"
+    return Report(title, subtitle, [*_opening_sections(run), *later])
+
+
+def _later_sections(run: Run) -> list[Section]:
     evaluation = run.scored
-    sections = opening_sections(run)
+    sections = []
     if evaluation and run.profiles:
         sections.append(who_section(run, evaluation, run.profiles))
     if run.dataset.table.preparation.applied:
@@ -60,25 +69,18 @@ def build_report(run: Run) -> Report:
     if run.rule_sentences:
         sections.append(details.rules_kept(run))
     sections.append(details.how_to_repeat(run))
-    today = dates.in_words((date.today() - date(1970, 1, 1)).days)
-    subtitle = f"{run_title(run)} · target {words.quoted(run.dataset.target.name)} · {today}"
-    return Report(f"Rebalancing report: {run.dataset.table.source.name}", subtitle, sections)
+    return sections
 
 
-def opening_sections(run: Run) -> list[Section]:
-    """No later one changes when the usual models have been tried."""
+def _opening_sections(run: Run) -> list[Section]:
     sections = [page_one(run)]
     if run.scored:
         sections.append(evidence_section(run, run.scored))
     if run.usual_models or run.awaits_usual_models:
         sections.append(other_tool_section(run))
-    return sections
-
-
-def with_new_opening(report: Report, run: Run) -> Report:
-    """Spares building the rest of the report again."""
-    opening = opening_sections(run)
-    return replace(report, sections=[*opening, *report.sections[len(opening) :]])
+    if run.awaits_details:
+        sections[-1] = replace(sections[-1], blocks=[*sections[-1].blocks, _STILL_TO_COME])
+    return [replace(section, is_opening=True) for section in sections]
 
 
 def _rows(run: Run) -> Section:

@@ -7,15 +7,12 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from engine import jobs
-from engine.evaluation.evaluate import NoScores
-from engine.evaluation.other_tool import UsualScores
 from engine.export.browsing import Browsable
 from engine.export.rows import ExportRows
 from engine.export.sheets import data_columns
 from engine.models.threshold import DecisionRule
 from engine.report.blocks import Report
 from engine.report.run_description import reconciliation, run_title
-from engine.report.sections import opening_sections, with_new_opening
 from engine.report.tables import runs_side_by_side
 from engine.runs import Run
 from gui.pages.rows import BalancedRows, HeldOutRows, NewRows
@@ -45,11 +42,6 @@ class Result:
         export_rows = export_rows or ExportRows.of(run)
         report = jobs.build_report(run) if run.evaluation else None
         return Result(run, export_rows, report)
-
-    def add_usual_models(self, scores: UsualScores | NoScores) -> None:
-        self.run = replace(self.run, usual_models=scores)
-        if self.report:
-            self.report = with_new_opening(self.report, self.run)
 
 
 def _browsable(run: Run, rows: ExportRows) -> Browsable:
@@ -106,8 +98,6 @@ class ResultsPage(QWidget):
     def update_result(self, old: Result, new: Result) -> None:
         """The same rows with new scores. A user who is looking at the rows is left to it."""
         index = self.results.index(old)
-        if old.run.usual_models and new.run.awaits_usual_models:
-            new.add_usual_models(old.run.usual_models)
         self.results[index] = new
         if index == self.current_index:
             tab = self.tabs.currentIndex()
@@ -115,14 +105,29 @@ class ResultsPage(QWidget):
             same_names = old.run.dataset.classes.names == new.run.dataset.classes.names
             self.select(index, tab if browsing else REPORT, same_rows=same_names)
 
-    def add_usual_models(self, export_rows: ExportRows, scores: UsualScores | NoScores) -> None:
-        """To the results with these rows. A report on screen gains them where it stands."""
+    def fill_in(self, run: Run, filled: Result) -> None:
+        """The results that still have this run gain a part. A report on screen gains it where it stands."""
+        is_on_screen = self.current.run is run
+        for result in self.results:
+            if result.run is run:
+                result.run, result.report = filled.run, filled.report
+        if not is_on_screen:
+            return
+        self._open_tab(self.tabs.currentIndex())
+        view = self.pages.get(REPORT)
+        if filled.report and isinstance(view, ReportView):
+            sections = filled.report.sections
+            if run.awaits_details:
+                view.add_sections([section for section in sections if not section.is_opening])
+            # Only now, since a page that shrank first would slide under a reader at its end.
+            view.replace_sections([section for section in sections if section.is_opening])
+
+    def withdraw_scores(self, export_rows: ExportRows) -> None:
+        """The results with these rows have a report that cannot be finished, and can be evaluated again."""
         for result in self.results:
             if result.export_rows is export_rows:
-                result.add_usual_models(scores)
-        view = self.pages.get(REPORT)
-        if self.current.export_rows is export_rows and isinstance(view, ReportView):
-            view.replace_sections(opening_sections(self.current.run))
+                result.run, result.report = replace(result.run, evaluation=None, quality=None), None
+        self.select(self.current_index)
 
     def _note_tab_click(self) -> None:
         self._user_chose_tab = True

@@ -50,7 +50,7 @@ def test_work_comes_back_without_its_source_and_without_training(app, answers, a
     assert not app.window.isWindowModified()
     assert dialogs.recent_files()[0] == path
     IN.unlink()
-    for job in ("balance", "evaluate", "try_usual_models"):
+    for job in ("balance", "judge", "add_details", "try_usual_models"):
         monkeypatch.setattr(jobs, job, None)
 
     later = another()

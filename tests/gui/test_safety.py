@@ -29,7 +29,7 @@ def hang(monkeypatch, job):
     return started
 
 
-@pytest.mark.parametrize("job", ["balance", "evaluate"])
+@pytest.mark.parametrize("job", ["balance", "judge"])
 def test_cancel_leaves_the_earlier_result(app, monkeypatch, job):
     app.open(IN)
     app.rebalance()
