@@ -143,7 +143,7 @@ def _rows_to_score(context: Context, origin: _Origin) -> NewRows:
 def _facts(scoring: Scoring) -> Facts:
     model = scoring.scored_by
     return {
-        "rows": len(scoring.table),
+        "rows": scoring.n_rows,
         "predicted": scoring.counts,
         "signal": model.signal,
         "model": model.fitted.name,

@@ -1,7 +1,7 @@
 """Reads the true classes from a new file that holds them, and scores the predictions against them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -39,6 +39,7 @@ class Outcomes:
 def score_outcomes(
     outcomes: Ints | None, probabilities: Floats, predicted: Ints, averaging: Averaging
 ) -> Outcomes | None:
+    """Each row counts once, even if the model's training rows stood for more."""
     if outcomes is None:
         return None
     rows = np.flatnonzero(outcomes >= 0)
@@ -48,6 +49,7 @@ def score_outcomes(
     if len(present) == 1:
         has_cases = not averaging.binary or averaging.positive in present
         defined = ("recall" if has_cases else "specificity", *_DEFINED_FOR_ONE_CLASS)
+    averaging = replace(averaging, stands_for=())
     if set(present) <= set(averaging.unscored):
         averaging = Averaging(averaging.n_classes, averaging.positive)
     scores = Scorer(labels, rows, averaging).score(probabilities[rows], predicted[rows])

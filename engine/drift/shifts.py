@@ -49,16 +49,15 @@ def worst_first(shifts: Sequence[Shift]) -> tuple[Shift, ...]:
     return tuple(sorted(shifts, key=lambda shift: -shift.size))
 
 
-def score_shifts(classes: Classes, probabilities: Floats) -> list[Shift]:
-    """Corrected probabilities average to the classes' real shares, on rows like the training rows."""
-    training_rows = int(classes.counts.sum())
-    expected_counts = probabilities.sum(axis=0)
-    p_values = count_p_values(expected_counts, len(probabilities), classes.counts, training_rows)
+def score_shifts(classes: Classes, expected_counts: Floats, n_rows: int) -> list[Shift]:
+    """From the sums of corrected probabilities, which average to the real shares on rows like the training rows."""
+    training_rows = int(classes.whole_counts.sum())
+    p_values = count_p_values(expected_counts, n_rows, classes.whole_counts, training_rows)
     labels = [classes.positive] if len(classes.labels) == 2 else list(range(len(classes.labels)))
     shifts = []
     for label in labels:
-        before = classes.counts[label] / training_rows
-        after = expected_counts[label] / len(probabilities)
+        before = classes.whole_counts[label] / training_rows
+        after = expected_counts[label] / n_rows
         low, high = sorted((before, after))
         if p_values[label] < FALSE_ALARMS / len(labels) and high >= _SMALLEST_SCORE_RATIO * low:
             sentence = (

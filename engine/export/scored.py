@@ -107,7 +107,7 @@ def _record(ranked: RankedList) -> list[list[str]]:
     return [
         ["Date", date.today().isoformat()],
         ["Scored file", _file_name(scoring.table)],
-        ["Rows listed", f"{len(ranked):,} of {len(scoring.table):,}"],
+        ["Rows listed", f"{len(ranked):,} of {scoring.n_rows:,}"],
         ["Ranked by", "Probability" if ranked.expected_savings is None else "Expected saving"],
         ["Class of interest", f"{dataset.target.name} is {classes.labels[classes.positive]}"],
         ["Model", words.capital(MODELS[model.fitted.name].in_sentence)],

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ..arrays import Floats, Ints, extend_fingerprints, fingerprint
+from ..caching import cached_property
 from ..evaluation.grouping import equal_by_chance
 from ..table.dataset import Dataset
 from ..table.rows import Rows
@@ -13,30 +14,52 @@ from ..table.table import Table
 NOT_LEARNED = -1
 
 
-def find_learned(new: NewRows, dataset: Dataset, training: Rows) -> Ints:
-    """For each new row, the index of the training row that it is or equals, or NOT_LEARNED."""
-    new_prints, training_prints = _fingerprints(new.rows), _fingerprints(training)
-    learned = _first_match(new_prints, training_prints)
-    if (learned != NOT_LEARNED).any() and equal_by_chance(dataset):
-        learned = _match_identifiers(new.table, new_prints, dataset, training, training_prints)
-    if not _is_same_file(new.table, dataset.table):
-        return learned
+class LearnedRows:
+    """Keeps what it works out about the training rows, since each block of a large file asks again."""
 
-    # A row with an outcome is known by its number, so that a test row keeps the score that the report gave.
-    labelled = dataset.classes.rows
-    is_labelled = np.isin(new.table.row_keys, dataset.table.row_keys[labelled])
-    by_number = _first_match(new.table.row_keys, dataset.table.row_keys[training.real])
-    return np.where(is_labelled, by_number, learned)
+    def __init__(self, dataset: Dataset, training: Rows) -> None:
+        self._dataset = dataset
+        self._training = training
+        self._prints = _fingerprints(training)
+        self._by_print = _Keys(self._prints)
+
+    def find(self, new: NewRows) -> Ints:
+        """For each new row, the index of the training row that it is or equals, or NOT_LEARNED."""
+        dataset = self._dataset
+        new_prints = _fingerprints(new.rows)
+        learned = self._by_print.first_match(new_prints)
+        if (learned != NOT_LEARNED).any() and self._equal_by_chance:
+            learned = _match_identifiers(new.table, new_prints, dataset, self._training, self._prints)
+        if not _is_same_file(new.table, dataset.table):
+            return learned
+
+        # A row with an outcome is known by its number, so that a test row keeps the score that the report gave.
+        labelled, trained_on = self._by_number
+        is_labelled = labelled.first_match(new.table.row_keys) != NOT_LEARNED
+        return np.where(is_labelled, trained_on.first_match(new.table.row_keys), learned)
+
+    @cached_property
+    def _equal_by_chance(self) -> bool:
+        return equal_by_chance(self._dataset)
+
+    @cached_property
+    def _by_number(self) -> tuple["_Keys", "_Keys"]:
+        """The rows that have an outcome, and the training rows."""
+        row_keys = self._dataset.table.row_keys
+        return _Keys(row_keys[self._dataset.classes.rows]), _Keys(row_keys[self._training.real])
+
+
+class _Keys:
+    def __init__(self, keys: Ints) -> None:
+        self._distinct, self._first = np.unique(keys, return_index=True)
+
+    def first_match(self, keys: Ints) -> Ints:
+        positions = np.searchsorted(self._distinct, keys).clip(max=len(self._distinct) - 1)
+        return np.where(self._distinct[positions] == keys, self._first[positions], NOT_LEARNED)
 
 
 def _fingerprints(rows: Rows) -> Ints:
     return fingerprint(map(rows.values, range(len(rows.columns))), len(rows))
-
-
-def _first_match(keys: Ints, training_keys: Ints) -> Ints:
-    distinct, first = np.unique(training_keys, return_index=True)
-    positions = np.searchsorted(distinct, keys).clip(max=len(distinct) - 1)
-    return np.where(distinct[positions] == keys, first[positions], NOT_LEARNED)
 
 
 def _match_identifiers(
@@ -59,7 +82,7 @@ def _match_identifiers(
         training_prints = extend_fingerprints(
             training_prints, own_codes[identifier.cells.codes[training.real]]
         )
-    return _first_match(new_prints, training_prints)
+    return _Keys(training_prints).first_match(new_prints)
 
 
 def _is_same_file(new: Table, trained_on: Table) -> bool:

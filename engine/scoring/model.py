@@ -25,6 +25,7 @@ from ..recipe import Recipe
 from ..runs import Run, plan_run
 from ..table.dataset import Dataset
 from ..versions import installed_versions
+from .learned import LearnedRows
 
 _MOST_ROWS_FOR_SCORING = 400_000
 """Five times a report's, since only one model is trained, and its predictions are acted on."""
@@ -57,6 +58,10 @@ class ScoringModel:
     @cached_property
     def fitted(self) -> FittedModel:
         return replace(self.fit.model, rule=self.rule)
+
+    @cached_property
+    def learned_rows(self) -> LearnedRows:
+        return LearnedRows(self.dataset, self.training.rows)
 
     @cached_property
     def fold_of_row(self) -> Ints:

@@ -17,8 +17,9 @@ from ..table.column import Column
 from ..table.dataset import Dataset
 from ..table.schema import NewRows, Shift
 from ..table.table import Table
-from .learned import NOT_LEARNED, find_learned
+from .learned import NOT_LEARNED
 from .model import ScoringModel
+from .totals import Totals, only_value
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,14 +45,26 @@ class Scoring:
     def table(self) -> Table:
         return self.new.table
 
+    @cached_property
+    def totals(self) -> Totals:
+        return Totals(
+            np.bincount(self.predicted, minlength=self.probabilities.shape[1]),
+            self.probabilities.sum(axis=0),
+            int(np.count_nonzero(self.learned != NOT_LEARNED)),
+            only_value(self.table, self.trained_on.target.name),
+        )
+
+    @property
+    def n_rows(self) -> int:
+        return self.totals.n_rows
+
     @property
     def counts(self) -> dict[str, int]:
-        classes = self.trained_on.classes
-        return classes.named(np.bincount(self.predicted, minlength=len(classes.labels)))
+        return self.trained_on.classes.named(self.totals.predicted)
 
     @property
     def n_learned(self) -> int:
-        return int(np.count_nonzero(self.learned != NOT_LEARNED))
+        return self.totals.n_learned
 
     def pipelines_of(self, rows: Ints) -> list[FittedPipeline | None]:
         """For each of these rows, the fold's pipeline that scored it, or None if the whole model did."""
@@ -66,7 +79,8 @@ class Scoring:
         """In the columns and the scores, worst first. None for rows of the open file."""
         if self.new.shifts is None or self.new.is_picked:
             return self.new.shifts
-        return worst_first([*self.new.shifts, *score_shifts(self.trained_on.classes, self.probabilities)])
+        in_scores = score_shifts(self.trained_on.classes, self.totals.expected, self.n_rows)
+        return worst_first([*self.new.shifts, *in_scores])
 
     @cached_property
     def outcomes(self) -> Outcomes | None:
@@ -94,7 +108,7 @@ def amounts_of(table: Table, name: str, model: ScoringModel) -> tuple[Column, Fl
 def score_with(model: ScoringModel, new: NewRows, progress: Progress) -> Scoring:
     progress.step(f"Scoring {new.table.source.name}")
     dataset = model.dataset
-    learned = find_learned(new, dataset, model.training.rows)
+    learned = model.learned_rows.find(new)
     is_learned = learned != NOT_LEARNED
     probabilities = np.empty((len(learned), len(dataset.classes.labels)))
     probabilities[is_learned] = model.fit.out_of_fold[learned[is_learned]]
