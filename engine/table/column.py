@@ -48,7 +48,7 @@ class Column:
         return self.kind in ("number", "date")
 
     def values(self, rows: Ints | slice = slice(None)) -> Floats:
-        return self.by_level[self.cells.codes[rows]]
+        return self.by_level.take(self.cells.codes[rows])
 
     def take(self, rows: Ints) -> "Column":
         """Those rows, with the values that they have now."""

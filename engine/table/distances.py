@@ -20,69 +20,88 @@ _FEWEST_ROWS_A_BATCH = 2_000
 """Each column of a batch has a fixed cost, which would dominate in a wide table."""
 
 
-@dataclass(frozen=True)
-class _NumberAxis:
-    column: int
-    mean: float
-    deviation: float
-    fill: float
+@dataclass(frozen=True, eq=False)
+class _NumberAxes:
+    """One for each of some columns. The other fields are laid out as (columns, 1)."""
+
+    columns: Ints
+    means: Floats
+    deviations: Floats
+    fills: Floats
     """What a blank counts as."""
-    width = 1
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
 
     def encode(self, values: Floats) -> Floats:
-        filled = np.where(np.isnan(values), self.fill, values)
-        return ((filled - self.mean) / self.deviation).clip(-_FARTHEST, _FARTHEST)[:, None]
+        filled = np.where(np.isnan(values), self.fills, values)
+        return ((filled - self.means) / self.deviations).clip(-_FARTHEST, _FARTHEST).T
 
 
-@dataclass(frozen=True)
-class _BlankAxis:
-    """For a column whose rows differ only in being filled or not."""
+@dataclass(frozen=True, eq=False)
+class _BlankAxes:
+    """For columns whose rows differ only in being filled or not."""
 
-    column: int
-    width = 1
+    columns: Ints
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
 
     def encode(self, values: Floats) -> Floats:
-        return np.isnan(values).astype(float)[:, None]
+        return np.isnan(values).astype(float).T
 
 
 @dataclass(frozen=True, eq=False)
 class _CategoryAxes:
-    column: int
+    """For columns that have equally many categories."""
+
+    columns: Ints
+    places: Ints
+    """As (columns, category indices): each category's line of `points`."""
     points: Floats
-    """A point for each category index. Unseen categories lie at the origin."""
+    """The last is the origin, where unseen categories lie."""
 
     @property
     def width(self) -> int:
-        return int(self.points.shape[1])
+        return len(self.columns) * self.points.shape[1]
 
     def encode(self, values: Floats) -> Floats:
-        return self.points[np.minimum(category_indices(values), len(self.points) - 1)]
+        categories = np.minimum(category_indices(values), self.places.shape[1] - 1)
+        places = np.take_along_axis(self.places, categories, axis=1)
+        return self.points.take(places.T, axis=0).reshape(values.shape[1], self.width)
+
+
+_Axes = _NumberAxes | _BlankAxes | _CategoryAxes
 
 
 @dataclass(frozen=True, eq=False)
 class DistanceEncoder:
-    axes: Sequence[_NumberAxis | _BlankAxis | _CategoryAxes]
+    axes: Sequence[_Axes]
 
     def points(self, rows: Rows) -> Floats:
-        width = max(sum(axis.width for axis in self.axes), 1)
+        width = max(sum(axes.width for axes in self.axes), 1)
         points = np.zeros((len(rows), width), dtype=np.float32)
         for batch in batches(len(rows), max(_FEWEST_ROWS_A_BATCH, _CELLS_A_BATCH // width)):
             batch_rows, start = rows.take(batch), 0
-            for axis in self.axes:
-                points[batch, start : start + axis.width] = axis.encode(batch_rows.values(axis.column))
-                start += axis.width
+            for axes in self.axes:
+                points[batch, start : start + axes.width] = axes.encode(
+                    batch_rows.matrix(axes.columns.tolist())
+                )
+                start += axes.width
         return points
 
 
 def fit_distance_encoder(rows: Rows) -> DistanceEncoder:
     sample = rows.take(subsample(len(rows), _ROWS_FOR_SCALE))
-    axes = []
-    for index, column in enumerate(sample.columns):
-        values = sample.values(index)
-        axis = _fit_number(index, values) if column.measured else _fit_categories(index, values)
-        if axis:
-            axes.append(axis)
-    return DistanceEncoder(axes)
+    is_measured = np.array([column.measured for column in rows.columns], dtype=bool)
+    axes: list[_Axes] = []
+    for columns, block in sample.blocks(np.flatnonzero(is_measured)):
+        axes += _fit_numbers(columns, block)
+    for columns, block in sample.blocks(np.flatnonzero(~is_measured)):
+        axes += _fit_categories(columns, block)
+    return DistanceEncoder([each for each in axes if each.width])
 
 
 def distance_width(columns: Sequence[Column]) -> int:
@@ -92,29 +111,39 @@ def distance_width(columns: Sequence[Column]) -> int:
 
 def category_indices(values: Floats) -> Ints:
     """A category column's values as array indices, with blank as the category 0."""
-    return np.nan_to_num(values, nan=-1).astype(np.int64) + 1
+    return np.fmax(values, -1).astype(np.int64) + 1
 
 
-def _fit_number(column: int, values: Floats) -> _NumberAxis | _BlankAxis | None:
-    filled = values[~np.isnan(values)]
-    has_blanks = len(filled) < len(values)
-    if not len(filled):
-        return None
-    if filled.min() == filled.max():
-        return _BlankAxis(column) if has_blanks else None
-    size = np.abs(filled).max()  # Dividing by it first keeps the squares in range.
-    mean, deviation = (filled / size).mean() * size, (filled / size).std() * size
-    return _NumberAxis(column, mean, deviation, fill=float(np.median(filled)) if has_blanks else mean)
+def _fit_numbers(columns: Ints, values: Floats) -> list[_Axes]:
+    lows, highs = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+    has_blanks = np.isnan(values.min(axis=1))
+    blank_axes = _BlankAxes(columns[(lows == highs) & has_blanks])
+    varies = lows < highs
+    values, has_blanks = values[varies], has_blanks[varies]
+
+    sizes = np.maximum(-lows, highs)[varies, None]  # Dividing by them first keeps the squares in range.
+    is_filled = ~np.isnan(values)
+    means = (values / sizes).mean(axis=1, where=is_filled, keepdims=True) * sizes
+    deviations = (values / sizes).std(axis=1, where=is_filled, keepdims=True) * sizes
+    # Blanks sort last, so the median is the mean of these two places.
+    counts = is_filled[has_blanks].sum(axis=1, keepdims=True)
+    middles = np.take_along_axis(np.sort(values[has_blanks]), np.hstack([counts - 1, counts]) // 2, axis=1)
+    fills = means.copy()
+    fills[has_blanks] = middles.mean(axis=1, keepdims=True)
+    return [_NumberAxes(columns[varies], means, deviations, fills), blank_axes]
 
 
-def _fit_categories(column: int, values: Floats) -> _CategoryAxes | None:
-    categories = np.unique(category_indices(values))
-    if len(categories) < 2:
-        return None
-    seen_points = _points_one_apart(len(categories))
-    points = np.zeros((categories.max() + 2, seen_points.shape[1]), dtype=np.float32)
-    points[categories] = seen_points
-    return _CategoryAxes(column, points)
+def _fit_categories(columns: Ints, values: Floats) -> list[_Axes]:
+    categories = category_indices(values)
+    is_seen = np.zeros((len(columns), categories.max() + 2), dtype=bool)
+    np.put_along_axis(is_seen, categories, True, axis=1)
+    counts = is_seen.sum(axis=1)
+    places = np.where(is_seen, is_seen.cumsum(axis=1) - 1, counts[:, None])
+    axes: list[_Axes] = []
+    for count in np.unique(counts[counts > 1]).tolist():
+        points = np.pad(_points_one_apart(count), [(0, 1), (0, 0)]).astype(np.float32)
+        axes.append(_CategoryAxes(columns[counts == count], places[counts == count], points))
+    return axes
 
 
 def _points_one_apart(count: int) -> Floats:

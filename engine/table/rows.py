@@ -1,12 +1,15 @@
 """Some rows of a table as values, which is all that samplers and models see."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, batches
 from .column import Column
+
+_CELLS_A_BLOCK = 100_000
+"""Enough to hide the cost of a call to numpy, and few enough to stay in the processor's cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,14 +28,22 @@ class Rows:
 
     def values(self, column: int) -> Floats:
         real_values = self.columns[column].values(self.real)
-        return real_values if self.made is None else np.r_[real_values, self.made[column]]
+        return real_values if self.made is None else np.concatenate([real_values, self.made[column]])
 
-    def matrix(self) -> Floats:
-        """All values, as (columns, rows)."""
-        values = np.empty((len(self.columns), len(self)))
-        for column in range(len(self.columns)):
-            values[column] = self.values(column)
+    def matrix(self, columns: Sequence[int] | None = None) -> Floats:
+        """The values of these columns, or of all, as (columns, rows)."""
+        columns = range(len(self.columns)) if columns is None else columns
+        values = np.empty((len(columns), len(self)))
+        for real_values, column in zip(values[:, : len(self.real)], columns, strict=True):
+            real_values[:] = self.columns[column].values(self.real)
+        if self.made is not None:
+            values[:, len(self.real) :] = self.made[columns]
         return values
+
+    def blocks(self, columns: Ints) -> Iterator[tuple[Ints, Floats]]:
+        """Some of these columns at a time, with their matrix. A short table is slow to work on by column."""
+        for batch in batches(len(columns), _CELLS_A_BLOCK // max(len(self), 1)):
+            yield columns[batch], self.matrix(columns[batch].tolist())
 
     def take(self, rows: Ints | slice) -> "Rows":
         """With made rows, `rows` must be in ascending order."""
