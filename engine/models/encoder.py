@@ -9,12 +9,13 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Floats, Ints, subsample, subsample_by_class
+from ..arrays import Floats, Ints, batches, subsample, subsample_by_class
 from ..table.rows import Rows
 from .derived import find_derived_features
 from .features import Feature, Indicator, Inputs, Number, TargetEncoding, columns_of, fit_target_encodings
 from .folds import draw_folds
 from .scaling import Scale
+from .screening import class_separations, strongest_columns
 
 Form = Literal["standardised", "binned", "normal scores", "splines"]
 """How a classifier takes its features."""
@@ -29,6 +30,7 @@ _SMOOTHING = 10.0
 _MOST_FEATURES = 300
 """A wider table keeps those that separate the classes best, which bounds the time of every fit."""
 _ROWS_FOR_SCREENING = 10_000
+_CELLS_SCREENED_AT_ONCE = 100_000
 _ROWS_FOR_SCALES = 50_000
 """More rows would hardly move a quantile."""
 _KNOTS = (-1.0, 0.0, 1.0)
@@ -53,9 +55,11 @@ class Encoder:
         """`derive` adds parts of dates and pairs of columns, where they tell more about the class."""
         folds = draw_folds(rows.labels, groups, _CROSS_FITTING_FOLDS, np.random.default_rng(0))
         features: list[Feature] = []
-        for column in range(len(rows.columns)):
-            features += _column_features(rows, column, folds, derive)
-        features, ranked_columns = _screen(features, rows, folds)
+        screened = subsample_by_class(rows.labels, _ROWS_FOR_SCREENING)
+        most_indicators = _INDICATORS_FOR_BOOSTING if derive else _MOST_INDICATORS
+        for column in strongest_columns(rows.take(screened), _MOST_FEATURES, most_indicators):
+            features += _column_features(rows, column, folds, most_indicators)
+        features, ranked_columns = _screen(features, rows.take(screened), folds[screened])
         if derive:
             features += _derived_features(rows, features)
 
@@ -94,7 +98,8 @@ def _inputs(rows: Rows, features: Sequence[Feature], folds: Ints | None) -> Inpu
     return Inputs({column: rows.values(column) for column in used}, len(rows), folds)
 
 
-def _column_features(rows: Rows, column: int, folds: Ints, derive: bool) -> list[Feature]:
+def _column_features(rows: Rows, column: int, folds: Ints, most_indicators: int) -> list[Feature]:
+    """With more categories than `most_indicators`, the column also gets a target encoding."""
     values = rows.values(column)
     if rows.columns[column].measured:
         is_blank = np.isnan(values)
@@ -106,35 +111,21 @@ def _column_features(rows: Rows, column: int, folds: Ints, derive: bool) -> list
         return [Indicator(column, float(category)) for category in categories[1:]]
     commonest = categories[np.argsort(-counts, kind="stable")[:_MOST_INDICATORS]]
     features: list[Feature] = [Indicator(column, float(category)) for category in commonest]
-    if len(categories) > (_INDICATORS_FOR_BOOSTING if derive else _MOST_INDICATORS):
+    if len(categories) > most_indicators:
         features += fit_target_encodings(column, values, rows.labels, folds, _SMOOTHING)
     return features
 
 
 def _screen(features: list[Feature], rows: Rows, folds: Ints) -> tuple[list[Feature], list[int]]:
     """The features that are kept, in their order, and their columns from the strongest down."""
-    sample = subsample_by_class(rows.labels, _ROWS_FOR_SCREENING)
-    sample_rows = rows.take(sample)
     separations = np.zeros(len(features))
-    for index, feature in enumerate(features):
-        values = feature.compute(_inputs(sample_rows, [feature], folds[sample]))
-        separations[index] = _class_separation(values, sample_rows.labels)
+    for batch in batches(len(features), _CELLS_SCREENED_AT_ONCE // len(rows)):
+        inputs = _inputs(rows, features[batch], folds)
+        values = np.array([feature.compute(inputs) for feature in features[batch]])
+        separations[batch] = class_separations(values, rows.labels)
     strongest = np.argsort(-separations, kind="stable")[:_MOST_FEATURES]
     ranked_columns = list(dict.fromkeys(features[index].column for index in strongest))
     return [features[index] for index in np.sort(strongest)], ranked_columns
-
-
-def _class_separation(values: Floats, labels: Ints) -> float:
-    """The share of the variance that lies between the classes, in the values or in their being blank."""
-    is_blank = np.isnan(values)
-    if is_blank.any():
-        in_blanks = _class_separation(is_blank.astype(float), labels)
-        return max(in_blanks, _class_separation(values[~is_blank], labels[~is_blank]))
-    if not len(values) or values.min() == values.max():
-        return 0.0
-    centred = values - values.mean()
-    between = np.bincount(labels, centred) ** 2 / np.maximum(np.bincount(labels), 1)
-    return float(between.sum() / (centred @ centred or 1))
 
 
 def _derived_features(rows: Rows, features: Sequence[Feature]) -> list[Feature]:

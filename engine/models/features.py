@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import Floats, Ints, Mask, safe_divide
 from ..table.distances import category_indices
 
 DatePartName = Literal["weekday", "day", "month", "hour"]
@@ -106,21 +106,20 @@ def fit_target_encodings(
 ) -> list[TargetEncoding]:
     """One for each class, or a single one for two classes."""
     from scipy.special import logit
-    from sklearn.preprocessing import TargetEncoder
 
     categories = category_indices(values)
-    every_category = np.arange(categories.max() + 2)
-    classes = np.unique(labels)
-    encodings = []
-    for label in classes[1:] if len(classes) == 2 else classes:
-        is_member = (labels == label).astype(float)
-        overall = is_member.mean()
-        # TargetEncoder's own cross-fitting cannot be applied to resampled rows, so there is one a fold.
-        subsets = [folds != fold for fold in range(folds.max() + 1)] + [np.ones(len(folds), dtype=bool)]
-        rates = np.full((len(subsets), len(every_category)), overall)
-        for index, subset in enumerate(subsets):
-            if is_member[subset].any() and not is_member[subset].all():
-                encoder = TargetEncoder([every_category], target_type="continuous", smooth=smoothing)
-                rates[index] = encoder.fit(categories[subset, None], is_member[subset]).encodings_[0]
-        encodings.append(TargetEncoding(column, logit(rates) - logit(overall)))
-    return encodings
+    classes, class_of_row = np.unique(labels, return_inverse=True)
+    shape = (folds.max() + 1, categories.max() + 2, len(classes))
+    cells = np.ravel_multi_index((folds, categories, class_of_row), shape)
+    in_fold = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)
+    # Rows by category and class: without each fold in turn, and then with all.
+    counts = in_fold.sum(axis=0) - np.concatenate([in_fold, np.zeros_like(in_fold[:1])])
+
+    class_sizes = counts.sum(axis=1, keepdims=True)
+    shares = safe_divide(class_sizes, class_sizes.sum(axis=2, keepdims=True))
+    overall = shares[-1]
+    smoothed = (counts + smoothing * shares) / (counts.sum(axis=2, keepdims=True) + smoothing)
+    rates = np.where((shares > 0) & (shares < 1), smoothed, overall)
+    log_odds = logit(rates) - logit(overall)
+    encoded = [1] if len(classes) == 2 else range(len(classes))
+    return [TargetEncoding(column, log_odds[:, :, index].copy()) for index in encoded]

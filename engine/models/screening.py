@@ -1,0 +1,57 @@
+"""How well single features separate the classes. It reads labels, so it is done on each fold's own rows."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints, safe_divide
+from ..table.rows import Rows
+
+
+def class_separations(values: Floats, labels: Ints) -> Floats:
+    """For each line of `values`, laid out as (features, rows): the share of its variance that lies between
+    the classes, in the values or in their being blank.
+    """
+    is_member = (labels[:, None] == np.unique(labels)).astype(float)
+    is_blank = np.isnan(values)
+    is_filled = ~is_blank
+    counts = is_filled @ is_member
+    # Starting from one of the values leaves a constant feature at exactly 0.
+    shifted = np.where(is_blank, 0, values - np.fmin.reduce(values, axis=1, keepdims=True))
+    means = safe_divide(shifted.sum(axis=1), counts.sum(axis=1))
+    centred = (shifted - means[:, None]) * is_filled
+    between = safe_divide((centred @ is_member) ** 2, counts).sum(axis=1)
+    in_values = safe_divide(between, np.einsum("ij,ij->i", centred, centred))
+    return np.maximum(in_values, _of_indicators(is_member.sum(axis=0) - counts, is_member.sum(axis=0)))
+
+
+def _of_indicators(counts: Floats, class_sizes: Floats) -> Floats:
+    """The same for features that are 0 or 1. `counts` are their ones, as (features, classes)."""
+    shares = counts.sum(axis=1) / class_sizes.sum()
+    between = ((counts - shares[:, None] * class_sizes) ** 2 / class_sizes).sum(axis=1)
+    return safe_divide(between, class_sizes.sum() * shares * (1 - shares))
+
+
+def strongest_columns(rows: Rows, count: int, most_categories: int) -> list[int]:
+    """In their order: the `count` columns with the best number or indicator, and all with more categories."""
+    if len(rows.columns) <= count:
+        return list(range(len(rows.columns)))
+    is_measured = np.array([column.measured for column in rows.columns])
+    separations = np.zeros(len(rows.columns))
+    for columns, block in rows.blocks(np.flatnonzero(is_measured)):
+        separations[columns] = class_separations(block, rows.labels)
+
+    has_many = np.zeros(len(rows.columns), dtype=bool)
+    is_member = (rows.labels[:, None] == np.unique(rows.labels)).astype(float)
+    for columns, block in rows.blocks(np.flatnonzero(~is_measured)):
+        # Each turn takes every column's lowest category that is left. Blanks are one, below the others.
+        left = np.where(np.isnan(block), -1, block)
+        for _ in range(most_categories):
+            lowest = left.min(axis=1, keepdims=True)
+            if np.isinf(lowest).all():
+                break
+            is_lowest = (left == lowest) & np.isfinite(lowest)
+            of_category = _of_indicators(is_lowest @ is_member, is_member.sum(axis=0))
+            separations[columns] = np.maximum(separations[columns], of_category)
+            left[is_lowest] = np.inf
+        has_many[columns] = np.isfinite(left).any(axis=1)
+    strongest = np.argsort(-separations, kind="stable")[:count]
+    return np.union1d(strongest, np.flatnonzero(has_many)).tolist()
