@@ -113,8 +113,7 @@ class _Guide:
         # Rows are indices among these bases, until they are handed to the plan.
         self._bases = subsample_by_class(teacher.training.labels, _BASE_ROWS)
         self._rows = teacher.training.rows.take(self._bases)
-        constraints = task.cache.constraints(task.progress).for_recipe(task.recipe)
-        self._recombiner = Recombiner(self._rows, constraints)
+        self._recombiner = Recombiner(self._rows, task.constraints())
         self._seen = fingerprint(self._recombiner.values, len(self._rows))
         task.progress.step("Finding similar rows")
         points = fit_distance_encoder(self._rows).points(self._rows)

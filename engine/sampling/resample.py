@@ -10,6 +10,7 @@ from ..recipe import Recipe
 from ..synthesis.builder import build
 from ..synthesis.plan import Parentage, SyntheticRows
 from ..synthesis.resampled import ResampledRows
+from ..synthesis.rough_rows import build_roughly
 from ..synthesis.rules import Rule
 from .cleaning import Cleaner, CleaningSet
 from .registry import strategy_named
@@ -41,9 +42,11 @@ def _carry_out_plan(task: SamplingTask) -> ResampledRows:
     rules: tuple[Rule, ...] = ()
     if len(parentage) or parts:
         progress.step("Finding the rules between columns")
-        constraints = task.cache.constraints(progress).for_recipe(task.recipe)
+        constraints = task.constraints()
         rules = tuple(constraints.rules)
-    if len(parentage):
+    if len(parentage) and task.makes_rough_rows:
+        parts.append(build_roughly(training, parentage, task.random, progress))
+    elif len(parentage):
         progress.step("Making new rows")
         parts.append(build(training, parentage, constraints, task.random, progress))
     made = SyntheticRows.joined(parts, len(training), len(training.columns))

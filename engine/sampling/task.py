@@ -20,6 +20,9 @@ from .teacher import Teacher
 
 _LabelAndK = tuple[int, int]
 
+_MOST_COLUMNS_FOR_RULES_IN_FOLDS = 100
+"""With more, finding the rules again would take most of a fold's time."""
+
 
 @dataclass(eq=False)
 class NeighbourCache:
@@ -111,6 +114,17 @@ class SamplingTask:
     @property
     def training_size(self) -> int:
         return len(self.cache.rows)
+
+    @property
+    def makes_rough_rows(self) -> bool:
+        """Whether made rows go without grids and rules. Those of a fold are never exported."""
+        training = self.cache.training
+        return training.is_fold and len(training.rows.columns) > _MOST_COLUMNS_FOR_RULES_IN_FOLDS
+
+    def constraints(self) -> Constraints:
+        if self.makes_rough_rows:
+            return Constraints(self.cache.rows, grids={}, rules=[])
+        return self.cache.constraints(self.progress).for_recipe(self.recipe)
 
     def int_setting(self, name: str) -> int:
         return int(self.settings[name])

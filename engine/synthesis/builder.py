@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..arrays import Random, batches, rows_by_class
+from ..arrays import Ints, Random, batches, rows_by_class
 from ..progress import Progress, in_parallel
 from ..table.rows import Rows
 from .constraints import Constraints
@@ -20,8 +20,9 @@ _MIN_ROWS_PER_BATCH = 2_000
 def build(
     training: Rows, parentage: Parentage, constraints: Constraints, random: Random, progress: Progress
 ) -> SyntheticRows:
-    parents, among_parents = _parents_only(training, parentage)
-    maker = RowMaker(parents, constraints)
+    parents = np.flatnonzero(np.bincount(parentage.shares.indices))
+    among_parents = among_rows(parents, parentage)
+    maker = RowMaker(training.take(parents), constraints)
     column_count = len(training.columns)
     values = np.empty((column_count, len(parentage)))
     flaws = np.empty(len(parentage), dtype=np.int8)
@@ -52,14 +53,12 @@ def build(
     return SyntheticRows(parentage.take(made_like), values)
 
 
-def _parents_only(training: Rows, parentage: Parentage) -> tuple[Rows, Parentage]:
-    """The training rows that are parents, often few, and the same parentage with indices among those."""
+def among_rows(rows: Ints, parentage: Parentage) -> Parentage:
+    """The same parentage, with indices among these training rows. They are sorted, and include every parent."""
     shares = parentage.shares
-    is_parent = np.zeros(len(training), dtype=bool)
-    is_parent[shares.indices] = True
-    parents = training.take(np.flatnonzero(is_parent))
-    new_indices = np.cumsum(is_parent) - 1
+    new_indices = np.zeros(shares.shape[1], dtype=np.int64)
+    new_indices[rows] = np.arange(len(rows))
     new_shares = csr_array(
-        (shares.data, new_indices[shares.indices], shares.indptr), shape=(len(parentage), len(parents))
+        (shares.data, new_indices[shares.indices], shares.indptr), shape=(len(parentage), len(rows))
     )
-    return parents, replace(parentage, shares=new_shares, first=new_indices[parentage.first])
+    return replace(parentage, shares=new_shares, first=new_indices[parentage.first])

@@ -1,0 +1,86 @@
+"""Short tables of many columns: the shortcuts that they take change nothing that they should not."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.special import expit, logit
+from sklearn.feature_selection import f_classif
+from sklearn.preprocessing import TargetEncoder
+
+from engine import jobs
+from engine.models import encoder
+from engine.models.features import fit_target_encodings
+from engine.models.screening import class_separations
+from engine.progress import Progress
+from engine.sampling import task
+from engine.sampling.config import neighbour_cache
+from tests.benchmarks.shapes import wide_frame
+from tests.tables import evaluated, opened
+
+
+def planned(frame, **settings):
+    return jobs.plan_run(*opened(frame, **settings))
+
+
+def test_separations_rank_as_the_f_test_does():
+    random = np.random.default_rng(0)
+    labels = random.integers(0, 3, 200)
+    values = random.standard_normal((20, 200)) + random.random((20, 1)) * labels
+    shares = class_separations(values, labels)
+    assert shares / (1 - shares) * (200 - 3) / (3 - 1) == pytest.approx(f_classif(values.T, labels)[0])
+    odd = np.array([np.full(200, 0.1), np.full(200, np.nan), np.where(labels == 1, np.nan, values[0])])
+    assert class_separations(odd, labels) == pytest.approx([0, 0, 1])
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_target_encodings_equal_scikit_learns(n_classes):
+    random = np.random.default_rng(0)
+    values, labels, folds = (random.integers(0, count, 400) for count in (30, n_classes, 5))
+    encoding = fit_target_encodings(0, values.astype(float), labels, folds, smoothing=10)[-1]
+    is_member = (labels == n_classes - 1).astype(float)
+    for line, rows in [(2, folds != 2), (-1, folds >= 0)]:
+        oracle = TargetEncoder([np.arange(-1, 31)], target_type="continuous", smooth=10)
+        expected = oracle.fit(values[rows, None], is_member[rows]).encodings_[0]
+        assert expit(encoding.log_odds[line] + logit(is_member.mean())) == pytest.approx(expected)
+
+
+def test_screening_columns_first_keeps_the_same_features(monkeypatch):
+    frame = wide_frame(200, 500, mixed=True, rare=0.2)
+    frame["shop"] = [f"shop {n % 15 + 15 * (label == 'class 1')}" for n, label in enumerate(frame["class"])]
+    training = planned(frame, roles={"shop": "predictor"}).training_set()
+    quick = encoder.Encoder.fit(training.rows, training.groups, derive=True)
+    monkeypatch.setattr(encoder, "strongest_columns", lambda rows, *_: range(len(rows.columns)))
+    thorough = encoder.Encoder.fit(training.rows, training.groups, derive=True)
+    assert quick.ranked_columns == thorough.ranked_columns
+    assert len(quick.features) == len(thorough.features)
+
+
+@pytest.mark.parametrize("strategy", ["smote", "noisy-over", "cluster-centroids"])
+def test_a_folds_rows_are_like_the_exported_ones_without_a_search_for_rules(strategy, monkeypatch):
+    plan = planned(wide_frame(300, 120, mixed=True, informative=120, rare=0.2), strategy=strategy)
+    exported = jobs.balance(plan, Progress()).resampled.made
+    monkeypatch.setattr(task, "learn_constraints", None)
+    fold = replace(plan.training_set(), is_fold=True)
+    rough, real = plan.sampler.resample(neighbour_cache(fold), Progress()).made, fold.rows.matrix()
+
+    first_parents = real[:, rough.parentage.first]
+    assert np.array_equal(np.isnan(rough.values), np.isnan(first_parents))
+    for new, old in zip(rough.values, real, strict=True):
+        assert np.isin(new[~np.isnan(new)], old).all()
+    assert np.array_equal(rough.values[3::5], first_parents[3::5])
+    assert np.mean(rough.values[::5] != first_parents[::5]) > 0.6
+    assert rough.values[::5].mean(axis=1) == pytest.approx(exported.values[::5].mean(axis=1), abs=0.25)
+    # An average of many ranks is pulled less by the tails than one of values.
+    assert rough.values[::5].std(axis=1).mean() == pytest.approx(
+        exported.values[::5].std(axis=1).mean(), rel=0.2
+    )
+
+
+def test_noise_scores_at_chance_however_many_columns_there_are_to_choose_from():
+    """Columns that were chosen on all the rows would give a cross-validated ROC AUC near 1."""
+    scored = evaluated(wide_frame(300, 2000, informative=0, rare=0.15), model="logistic").scored
+    assert not scored.on_test_rows
+    assert scored.signal == "none"
+    for result in ("original", "balanced"):
+        assert scored.scores[result].overall["roc_auc"].value == pytest.approx(0.5, abs=0.12)
