@@ -3,8 +3,9 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
@@ -73,12 +74,26 @@ def in_parallel(
     work: Callable[[Item], Result], items: Sequence[Item], progress: Progress
 ) -> Iterator[Result]:
     """Yields `work(item)` in order, using every core and holding only a few results at a time."""
+    if not len(items):
+        return
+    progress.advance(0.0)
+    if len(items) == 1:
+        yield work(items[0])
+        return
+    with closing(streamed_in_parallel(work, items, progress)) as results:
+        for done, result in enumerate(results, 1):
+            yield result
+            if done < len(items):
+                progress.advance(done / len(items))
+
+
+def streamed_in_parallel(
+    work: Callable[[Item], Result], items: Iterable[Item], progress: Progress
+) -> Generator[Result, None, None]:
+    """The same for items that are read as they are needed. Their reader reports the progress."""
     # A call from inside another runs in turn, since the outer one already uses every core.
-    nested = getattr(_thread, "is_worker", False)
-    if len(items) < 2 or CORES < 2 or nested:
-        for done, item in enumerate(items):
-            progress.advance(done / len(items))
-            yield work(item)
+    if CORES < 2 or getattr(_thread, "is_worker", False):
+        yield from map(work, items)
         return
 
     def run_in_worker(item: Item) -> Result:
@@ -89,10 +104,11 @@ def in_parallel(
     executor = ThreadPoolExecutor(CORES, thread_name_prefix="evensheet")
     pending: deque[Future[Result]] = deque()
     try:
-        for done in range(len(items)):
-            not_yet_submitted = items[done + len(pending) : done + 2 * CORES]
-            pending.extend(executor.submit(run_in_worker, item) for item in not_yet_submitted)
-            progress.advance(done / len(items))
+        for item in items:
+            pending.append(executor.submit(run_in_worker, item))
+            if len(pending) == 2 * CORES:
+                yield pending.popleft().result()
+        while pending:
             yield pending.popleft().result()
     finally:
         executor.shutdown(cancel_futures=True)
