@@ -4,6 +4,19 @@ from .errors import UserError
 
 FILE_BYTES = 2_000_000_000
 CELLS = 150_000_000
+"""The most that is opened whole."""
+LARGE_FILE_BYTES = 1_000_000_000
+LARGE_FILE_CELLS = 100_000_000
+"""Of a CSV or Parquet file with more bytes (unpacked) or more cells, a sample is drawn."""
+SAMPLE_ROWS = 200_000
+"""Of each common class, unless the rare rows or the recipe call for more."""
+SAMPLE_CELLS = 60_000_000
+SAMPLE_BYTES = 600_000_000
+"""The most that a sample holds."""
+HEAD_BYTES = 2 * 2**20
+"""The start of a large file, by which its layout is judged."""
+BLOCK_BYTES = 8 * 2**20
+"""A large file is read this much at a time."""
 COLUMNS = 16_384
 CLASSES = 100
 STEPS = 500

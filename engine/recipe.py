@@ -57,6 +57,8 @@ class Reading:
     """Also read the columns that look like another table beside this one."""
     skip_hidden_rows: bool | None = None
     skip_hidden_columns: bool | None = None
+    sample: bool | None = None
+    """Work on a sample of a CSV or Parquet file, or else on all of it, whatever its size."""
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ _WESTERN = "cp1252"
 _CODE_PAGE = locale.getencoding() if sys.platform == "win32" else _WESTERN
 _OTHER_SCRIPTS = ["cp1251", "cp1253", "cp932", "gb18030", "cp949", "big5hkscs"]
 """These can be told from Western text. Other Latin code pages cannot, nor can these from any other."""
+_ASCII_AS_IS = ["utf-8", _CODE_PAGE, *_OTHER_SCRIPTS]
 _MIN_CONFIDENCE = 0.05
 """In another script. A Western word or two can resemble one, but with less confidence than this."""
 _MIN_TELLING_BYTES = 4
@@ -44,7 +45,7 @@ def as_utf8(data: bytes, asked_encoding: str | None) -> Decoded:
     first_beyond_ascii = next((part for part in parts if not data[part].isascii()), None)
     evidence = _evidence(data, first_beyond_ascii)
     encoding = asked_encoding or _detect(evidence)
-    if first_beyond_ascii is None and encoding in ("utf-8", _CODE_PAGE, *_OTHER_SCRIPTS):
+    if first_beyond_ascii is None and encoding in _ASCII_AS_IS:
         return Decoded(data, asked_encoding or "utf-8", [])
     try:
         texts = codecs.iterdecode((data[part] for part in parts), encoding)
@@ -58,13 +59,44 @@ def as_utf8(data: bytes, asked_encoding: str | None) -> Decoded:
             f"It cannot be read as {encoding} text, which gives {_sample(evidence, encoding)}. "
             "Choose its encoding in the import options (--encoding)."
         ) from None
-    if asked_encoding or encoding in _UNICODE:
-        return Decoded(utf8, encoding, [])
+    return Decoded(utf8, encoding, [] if asked_encoding else _notes_on_guess(evidence, encoding))
+
+
+class StreamDecoder:
+    """The same for a file that comes in pieces. The first that goes beyond ASCII decides the encoding."""
+
+    def __init__(self, asked_encoding: str | None) -> None:
+        if asked_encoding:
+            check_encoding(asked_encoding)
+        self.encoding = asked_encoding or "utf-8"
+        self.notes: list[str] = []
+        self._decoder = codecs.getincrementaldecoder(asked_encoding)() if asked_encoding else None
+        self._at_start = True
+
+    def as_utf8(self, piece: bytes) -> bytes:
+        """An empty piece ends the file. Raises UnicodeError."""
+        at_start, self._at_start = self._at_start, False
+        is_wide = at_start and b"\0" in piece[:_EVIDENCE_BYTES]
+        is_mid_character = self._decoder is not None and self._decoder.getstate()[0]
+        if self.encoding in _ASCII_AS_IS and not is_wide and not is_mid_character and piece.isascii():
+            return piece
+        if self._decoder is None:
+            evidence = _evidence(piece, slice(0, len(piece)))
+            self.encoding = _detect(evidence)
+            self.notes = _notes_on_guess(evidence, self.encoding)
+            self._decoder = codecs.getincrementaldecoder(self.encoding)()
+        text = self._decoder.decode(piece, final=not piece)
+        return (text.removeprefix("\ufeff") if at_start else text).encode()
+
+
+def _notes_on_guess(evidence: bytes, encoding: str) -> list[str]:
+    if encoding in _UNICODE:
+        return []
     note = (
         f"The text was taken to be {encoding}, which gives {_sample(evidence, encoding)}. "
         "If that is garbled, choose another encoding in the import options (--encoding)."
     )
-    return Decoded(utf8, encoding, [note])
+    return [note]
 
 
 def check_encoding(name: str) -> None:

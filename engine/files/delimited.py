@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -64,15 +64,21 @@ class Shape(NamedTuple):
     """The share of records that have it."""
 
 
-def read_delimited(data: bytes, asked: Reading, progress: Progress) -> tuple[RawSheet, Reading]:
-    """The cells of UTF-8 text, and the settings that they were read with."""
+class Dialect(NamedTuple):
+    """How a file's lines are split into fields."""
+
+    separator: str
+    width: int
+    is_padded: bool
+    """Whether the spaces after a separator are no part of the cells."""
+
+
+def find_dialect(data: bytes, asked: Reading) -> Dialect:
     head = _head(data)
     declared_separator = None
     if sep_line := _SEP_LINE.match(head):
         declared_separator = sep_line["separator"]
         head = head[sep_line.end() :]
-        # Its line end stays, so that the rows keep their numbers.
-        data = data[len(sep_line[0].encode()) - 1 :]
     separator = asked.separator or declared_separator or _guess_separator(head)
     if len(separator.encode()) != 1 or separator in '"\r\n':
         raise UserError(
@@ -80,6 +86,17 @@ def read_delimited(data: bytes, asked: Reading, progress: Progress) -> tuple[Raw
         )
     width = _shape(head, separator).width
     limits.check_size(0, width)
+    return Dialect(separator, width, _is_padded(head, separator))
+
+
+def read_delimited(data: bytes, asked: Reading, progress: Progress) -> tuple[RawSheet, Reading]:
+    """The cells of UTF-8 text, and the settings that they were read with."""
+    dialect = find_dialect(data, asked)
+    separator, width, _ = dialect
+    head = _head(data)
+    if sep_line := _SEP_LINE.match(head):
+        # Its line end stays, so that the rows keep their numbers.
+        data = data[len(sep_line[0].encode()) - 1 :]
     notes = []
     if (
         width > 1
@@ -92,8 +109,7 @@ def read_delimited(data: bytes, asked: Reading, progress: Progress) -> tuple[Raw
             "The header is one name short, as R writes it. "
             f"The first field of each row is its name, and is called {words.quoted(_ROW_NAMES)}."
         )
-    unpadded = _without_padding(data, separator, progress) if _is_padded(head, separator) else data
-    sheet = _parse(unpadded, separator, width, progress)
+    sheet = parse_lines(data, dialect, progress)
     if b'"' in data and quoting.may_have_open_quote(sheet, separator, width):
         notes += quoting.check_quotes(data, separator, width, progress)
     sheet.notes.extend(notes)
@@ -168,18 +184,27 @@ def _without_padding(data: bytes, separator: str, progress: Progress) -> bytes:
     return unpadded.getvalue().encode()
 
 
-def _parse(data: bytes, separator: str, width: int, progress: Progress) -> RawSheet:
-    chunks_by_column, ragged = _split_fields(data, separator, width, progress)
-    regular_count = sum(map(len, chunks_by_column[0]))
+def parse_lines(
+    data: bytes, dialect: Dialect, progress: Progress, wanted: Sequence[int] | None = None
+) -> RawSheet:
+    """A sheet of the `wanted` fields of each line, or else of all."""
+    separator, width, is_padded = dialect
+    if is_padded:
+        data = _without_padding(data, separator, progress)
+    # Even if no field is wanted, one must count the rows.
+    decoded = range(width) if wanted is None else [index for index in wanted if index < width] or [0]
+    chunks_by_column, ragged = _split_fields(data, dialect, decoded, progress)
+    regular_count = sum(map(len, chunks_by_column[decoded[0]]))
     height = regular_count + len(ragged)
     full_width = max([width, *map(len, ragged.values())])
     limits.check_size(height, full_width)
 
     # Each column is built with the ragged rows last, and then put back in the file's order.
-    is_ragged = np.zeros(height, dtype=bool)
-    is_ragged[list(ragged)] = True
-    built_order = np.r_[np.flatnonzero(~is_ragged), np.flatnonzero(is_ragged)]
-    file_order = np.argsort(built_order, kind="stable")
+    if ragged:
+        is_ragged = np.zeros(height, dtype=bool)
+        is_ragged[list(ragged)] = True
+        built_order = np.r_[np.flatnonzero(~is_ragged), np.flatnonzero(is_ragged)]
+        file_order = np.argsort(built_order, kind="stable")
 
     def build_column(index: int) -> Cells:
         # Popping frees the text as soon as it is encoded.
@@ -190,15 +215,18 @@ def _parse(data: bytes, separator: str, width: int, progress: Progress) -> RawSh
             cells = replace(cells, codes=cells.codes[file_order])
         return cells
 
-    columns = list(in_parallel(build_column, range(full_width), progress.quiet()))
+    columns = list(
+        in_parallel(build_column, range(full_width) if wanted is None else wanted, progress.quiet())
+    )
     return RawSheet(columns, ragged_rows=list(ragged))
 
 
 def _split_fields(
-    data: bytes, separator: str, width: int, progress: Progress
+    data: bytes, dialect: Dialect, decoded: Sequence[int], progress: Progress
 ) -> tuple[dict[int, list[Texts]], dict[int, list[str]]]:
     """The rows that have `width` fields, as chunks of each column, and the fields of each other row."""
-    chunks_by_column: dict[int, list[Texts]] = {index: [] for index in range(width)}
+    separator, width, _ = dialect
+    chunks_by_column: dict[int, list[Texts]] = {index: [] for index in decoded}
     ragged: dict[int, list[str]] = {}
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
@@ -212,14 +240,17 @@ def _split_fields(
     parse_options = arrow_csv.ParseOptions(
         delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
     )
-    all_as_text = arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False)
+    included = [names[index] for index in decoded]
+    all_as_text = arrow_csv.ConvertOptions(
+        column_types=dict.fromkeys(included, pa.string()), include_columns=included, check_utf8=False
+    )
     if not data.endswith((b"\n", b"\r")):
         data += b"\n"
     rows_read = 0
     try:
         blocks = arrow_csv.open_csv(pa.BufferReader(data), read_options, parse_options, all_as_text)
         for blocks_read, block in enumerate(blocks, 1):
-            for index, chunk in enumerate(block.columns):
+            for index, chunk in zip(decoded, block.columns, strict=True):
                 chunks_by_column[index].append(chunk)
             rows_read += block.num_rows
             limits.check_size(rows_read, width)

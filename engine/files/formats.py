@@ -7,7 +7,7 @@ from ..errors import UserError
 
 Format = Literal["zip", "gzip", "xls", "parquet", "sav", "por", "dta", "sas7bdat", "xport", "text"]
 
-_HEAD_BYTES = 4096
+HEAD_BYTES = 4096
 _SIGNATURES: dict[Format, bytes] = {
     "zip": rb"PK(\x03\x04|\x05\x06)",
     "gzip": rb"\x1f\x8b",
@@ -79,7 +79,7 @@ _WORKBOOK_STREAM = "Workbook".encode("utf-16-le")
 
 def format_of(data: bytes) -> Format:
     """Whatever has no signature is taken for text."""
-    head = data[:_HEAD_BYTES]
+    head = data[:HEAD_BYTES]
     _refuse_any(_OTHER_FILES, head)
     for file_format, signature in _SIGNATURES.items():
         if re.match(signature, head, re.DOTALL):
@@ -90,7 +90,7 @@ def format_of(data: bytes) -> Format:
 
 
 def check_text_is_a_table(utf8: bytes) -> None:
-    _refuse_any(_OTHER_TEXTS, utf8[:_HEAD_BYTES])
+    _refuse_any(_OTHER_TEXTS, utf8[:HEAD_BYTES])
 
 
 def check_zip_is_no_document(names: list[str]) -> None:
@@ -114,19 +114,19 @@ def _refuse_any(refusals: list[tuple[bytes, str]], head: bytes) -> None:
 
 def markup_of(utf8: bytes) -> Literal["html", "xml"] | None:
     """Of XML, only Excel 2003's is read. A header like <DATE>,<OPEN> is no markup."""
-    head = utf8[:_HEAD_BYTES].lstrip()
+    head = utf8[:HEAD_BYTES].lstrip()
     if not head.startswith(b"<"):
         return None
     if _XML_WORKBOOK.search(head):
         return "xml"
     if _HTML_TAG.search(head):
         return "html"
-    if head.startswith((b"<?xml", b"<!")) or re.search(rb"</[\w:.-]+>\s*$", utf8[-_HEAD_BYTES:]):
+    if head.startswith((b"<?xml", b"<!")) or re.search(rb"</[\w:.-]+>\s*$", utf8[-HEAD_BYTES:]):
         raise UserError(f"It is XML, but neither a workbook nor a web page. {_SAVE_AS}")
     return None
 
 
 def stated_encoding(data: bytes) -> str | None:
     """The one that a web page or XML names for itself. It cannot be UTF-16 if it can be read here."""
-    stated = _STATED_ENCODING.match(data[:_HEAD_BYTES])
+    stated = _STATED_ENCODING.match(data[:HEAD_BYTES])
     return stated["name"].decode() if stated else None

@@ -35,6 +35,11 @@ def totals_notice(sheet: RawSheet, rows: list[int]) -> Notice:
     )
 
 
+def far_totals_notice(rows: str) -> Notice:
+    """For a large file, whose cells are gone by the time that it has been read."""
+    return Notice(f"Passed over {rows} as notes or totals.", (_READ_ALL_ROWS,))
+
+
 def _header_alternative(title: str, header: int) -> Alternative:
     hint = f"To take the names from row {header + 1}, add --header-row {header + 1}."
     return _rereading(title, hint, lambda reading: replace(reading, header_row=header + 1))

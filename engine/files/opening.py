@@ -6,19 +6,17 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from .. import limits, words
 from ..errors import UserError
 from ..progress import Progress
 from ..recipe import Reading
-from ..table.table import Source, Table, understand
+from ..table.table import Source, Table
 from . import archives, formats
 from .arff import is_arff, read_arff
 from .declared import DeclaredTable, understand_declared
 from .decoding import Decoded, as_utf8
 from .delimited import read_delimited
-from .extraction import extract_table, unique_names
+from .extraction import extract_table
 from .headers import name_keys
 from .number_formats import ColumnFormats, SheetFormats
 from .orange import orange_table
@@ -35,7 +33,7 @@ def open_table(origin: Path | str, asked: Reading, progress: Progress) -> Table:
     """Opens the file at a Path, or reads a str as pasted cells. Content decides the format, not the name."""
     name = origin.name if isinstance(origin, Path) else PASTED
     progress.step(f"Reading {name}")
-    with _naming_failure(name):
+    with naming_failure(name):
         return _open(origin, name, asked, progress)
 
 
@@ -47,7 +45,7 @@ def open_like_sheets(table: Table, progress: Progress) -> list[Table]:
     header = set(name_keys(column.name for column in table.columns))
     # The decimal mark and the day order may have been guessed, so each sheet shows its own.
     reading = replace(source.reading, header_row=None, decimal=None, day_first=None)
-    with _naming_failure(source.name):
+    with naming_failure(source.name):
         data = _file_bytes(source.path)
         fresh = replace(source, sha256=hashlib.sha256(data).hexdigest(), like_sheets=(), reading=reading)
         data, file_format = archives.unpacked(data, progress)
@@ -60,11 +58,16 @@ def open_like_sheets(table: Table, progress: Progress) -> list[Table]:
 
 
 @contextmanager
-def _naming_failure(name: str) -> Iterator[None]:
+def naming_failure(name: str) -> Iterator[None]:
     try:
         yield
     except UserError as error:
         raise type(error)(f"{words.quoted(name)} cannot be opened. {error}") from None
+    except OSError as error:
+        raise UserError(
+            f"{words.quoted(name)} cannot be opened. {error.strerror or error}. "
+            "Check that it is still there, and that no other program locks it."
+        ) from None
     except BaseException as error:
         # Each library in Rust has its own class of this name, and none can be imported.
         if type(error).__name__ != "PanicException":
@@ -167,16 +170,7 @@ def _file_bytes(path: Path) -> bytes:
 def _parquet_table(data: bytes, source: Source, progress: Progress) -> Table:
     from .parquet import read_parquet
 
-    names, cells, stored_types = read_parquet(data, progress)
-    source = replace(source, format="parquet", reading=replace(source.reading, sheet=None, header_row=1))
-    row_count = len(cells[0]) if cells else 0
-    row_numbers = np.arange(row_count) + 2  # As in a sheet, under a header in row 1.
-    table = understand(source, unique_names(names), cells, row_numbers, progress)
-    columns = tuple(
-        replace(column, stored_type=stored_type)
-        for column, stored_type in zip(table.columns, stored_types, strict=True)
-    )
-    return replace(table, columns=columns)
+    return read_parquet(data, source, progress)
 
 
 def _workbook_table(data: bytes, source: Source, progress: Progress) -> Table:

@@ -4,6 +4,7 @@ import json
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 from typing import BinaryIO
 
@@ -17,6 +18,8 @@ from ..arrays import Ints
 from ..errors import UserError
 from ..progress import Progress, in_parallel
 from ..table.cells import Cells, Tag, Texts, join, number_texts, to_mask
+from ..table.table import Source, Table, understand
+from .extraction import unique_names
 from .sheet import OutputColumn, Sheet, StoredType
 
 _TAGS: list[tuple[Callable[[pa.DataType], bool], Tag]] = [
@@ -40,22 +43,33 @@ _TYPES_TO_TRY = {
 _SECOND_DECIMALS = {"s": 0, "ms": 3, "us": 6, "ns": 9}
 _CLOCK = r"^(?P<sign>-?)(?P<hours>\d+):(?P<minutes>\d+):(?P<seconds>\d+)\.?(?P<fraction>\d*)$"
 _ROWS_A_BATCH = 250_000
+DAMAGED = "It is a damaged or cut-short Parquet file. Get a fresh copy."
+FIRST_ROW = 2
+"""As in a sheet, under a header in row 1."""
 
 
-def read_parquet(data: bytes, progress: Progress) -> tuple[list[str], list[Cells], list[object]]:
-    """The names, cells and stored types of the columns."""
+def read_parquet(data: bytes, source: Source, progress: Progress) -> Table:
     try:
         file = pq.ParquetFile(pa.BufferReader(data))
         limits.check_size(file.metadata.num_rows, len(file.schema_arrow))
         table = file.read()
     except (pa.ArrowException, OSError):
-        raise UserError("It is a damaged or cut-short Parquet file. Get a fresh copy.") from None
+        raise UserError(DAMAGED) from None
+    return understand_stored(table, np.arange(len(table)) + FIRST_ROW, source, progress)
 
+
+def understand_stored(stored: pa.Table, row_numbers: Ints, source: Source, progress: Progress) -> Table:
     def read_column(index: int) -> Cells:
-        return typed_cells(table.field(index).name, table[index])
+        return typed_cells(stored.field(index).name, stored[index])
 
-    cells = list(in_parallel(read_column, range(table.num_columns), progress))
-    return table.column_names, cells, list(_stored_types(table))
+    cells = list(in_parallel(read_column, range(stored.num_columns), progress))
+    source = replace(source, format="parquet", reading=replace(source.reading, sheet=None, header_row=1))
+    table = understand(source, unique_names(stored.column_names), cells, row_numbers, progress)
+    columns = tuple(
+        replace(column, stored_type=stored_type)
+        for column, stored_type in zip(table.columns, _stored_types(stored), strict=True)
+    )
+    return replace(table, columns=columns)
 
 
 def _stored_types(table: pa.Table) -> Iterator[StoredType]:

@@ -38,6 +38,13 @@ def _has_suspect_cell(cells: Cells, ragged_rows: list[int], separator: str, widt
 
 def check_quotes(utf8: bytes, separator: str, width: int, progress: Progress) -> list[str]:
     """Refuses a quote that runs over a line's end and is not closed at a cell's end. Returns notes."""
+    return doubtful_quote_notes(doubtful_quotes(utf8, separator, width, progress))
+
+
+def doubtful_quotes(
+    utf8: bytes, separator: str, width: int, progress: Progress, first_row: int = 1
+) -> list[int]:
+    """The numbers of the rows in which a quoted cell may have swallowed a row or two."""
     record_lines: list[str] = []
 
     def noted(line: str) -> str:
@@ -48,7 +55,7 @@ def check_quotes(utf8: bytes, separator: str, width: int, progress: Progress) ->
     lines = io.TextIOWrapper(io.BytesIO(utf8), encoding="utf-8", newline="")
     records = csv.reader(map(noted, lines), delimiter=separator, skipinitialspace=True, strict=True)
     doubtful_rows = []
-    row_number = 0
+    row_number = first_row - 1
     while True:
         progress.check()
         record_lines.clear()
@@ -58,14 +65,18 @@ def check_quotes(utf8: bytes, separator: str, width: int, progress: Progress) ->
                 break
         except csv.Error:
             if len(record_lines) > 1:
-                raise _never_closed(row_number) from None
+                raise never_closed(row_number) from None
             continue
         # Two stray marks, such as dittos, pair up like real quotes. But each line is then a whole row.
         if len(record_lines) > 1 and all(line.count(separator) == width - 1 for line in record_lines):
             if len(record_lines) > _MIN_SWALLOWED_ROWS and width > 1:
-                raise _never_closed(row_number)
+                raise never_closed(row_number)
             doubtful_rows.append(row_number)
-    if not doubtful_rows or width == 1:
+    return doubtful_rows if width > 1 else []
+
+
+def doubtful_quote_notes(doubtful_rows: list[int]) -> list[str]:
+    if not doubtful_rows:
         return []
     return [
         f"A quoted cell holds lines that look like rows of their own ({words.row_list(doubtful_rows)}). "
@@ -73,7 +84,7 @@ def check_quotes(utf8: bytes, separator: str, width: int, progress: Progress) ->
     ]
 
 
-def _never_closed(row_number: int) -> UserError:
+def never_closed(row_number: int) -> UserError:
     return UserError(
         f'A quotation mark (") in row {row_number:,} is never closed, '
         "so the rows after it run together. Close or remove it, and open the file again."

@@ -24,6 +24,7 @@ from .notices import Notice, like_sheets_notice
 from .numbers import NumberSpelling
 from .preparation import Preparation, RowSource, row_keys
 from .reopened import Reopened
+from .sample import Sample
 
 _COLUMNS_LISTED = 12
 _STRAYS_LISTED = 3
@@ -43,6 +44,8 @@ class Source:
     sheets: tuple[str, ...] = ()
     like_sheets: tuple[str, ...] = ()
     """The other sheets that have the table's columns. They are looked for when no sheet was asked for."""
+    is_large: bool = False
+    """Whether it is read a block at a time. Its `sha256` is empty until all of it has been read."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,11 +66,23 @@ class Table:
     """Those whose values rest on such an assumption."""
     reopened: Reopened = field(default_factory=Reopened)
     preparation: Preparation = field(default_factory=Preparation)
+    sample: Sample | None = None
+    """How the rows were drawn from a large file."""
     _reread: dict[tuple[str, Kind], Column] = field(default_factory=dict, init=False)
     """A changed copy of the table starts with none."""
 
     def __len__(self) -> int:
         return len(self.row_numbers)
+
+    @property
+    def is_head(self) -> bool:
+        """Whether it holds only a stretch of a large file, such as its first rows, and no fair sample."""
+        return self.source.is_large and self.sample is None
+
+    @property
+    def whole_rows(self) -> int:
+        """With the rows of a large file that pass the filters, but were not drawn."""
+        return len(self) + (sum(self.sample.undrawn_by_label.values()) if self.sample else 0)
 
     @property
     def rows_read(self) -> int:
