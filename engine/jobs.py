@@ -21,8 +21,11 @@ from .export.writing import export_list as export_list
 from .export.writing import export_run as export_run
 from .export.writing import export_scores as export_scores
 from .files import opening
+from .files.large import is_large, open_large
 from .files.reopening import open_real_rows
 from .files.sheet import check_fits_a_sheet
+from .large.drawing import draw_sample as draw_sample
+from .large.drawing import needs_drawing as needs_drawing
 from .models.threshold import DecisionRule
 from .models.training import CrossFit
 from .models.training_set import TrainingSet
@@ -59,8 +62,10 @@ from .table.table import Table
 
 
 def open_table(origin: Path | str, reading: Reading, progress: Progress) -> Table:
-    """A table to learn from. Of an export of ours, that is only the real rows."""
+    """A table to learn from. Of an export of ours, that is only the real rows. Of a large file, the head."""
     if isinstance(origin, Path):
+        if is_large(origin, reading):
+            return open_large(origin, reading, progress).head
         return open_real_rows(origin, reading, progress)
     return opening.open_table(origin, reading, progress)
 
@@ -72,6 +77,7 @@ def open_sources(origin: Path | str, recipe: Recipe, progress: Progress) -> Sour
 
 def open_dataset(origin: Path | str | Sources, recipe: Recipe, progress: Progress) -> tuple[Dataset, Recipe]:
     sources = origin if isinstance(origin, Sources) else open_sources(origin, recipe, progress)
+    sources = draw_sample(sources, recipe, progress)
     recipe = replace(recipe, steps=pin_corrections(recipe.steps, sources.main))
     return apply_recipe(apply_steps(sources, recipe.steps, progress), recipe, progress)
 

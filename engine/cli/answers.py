@@ -8,7 +8,6 @@ from ..evaluation.other_tool import UsualScores
 from ..export.destination import Destination
 from ..export.sheets import moved_columns
 from ..files.saving import Writer, check_targets, save_all
-from ..prepare.sources import Sources
 from ..project.contents import Comparison, Project
 from ..report.blocks import TextTable
 from ..report.evidence import lead_tables
@@ -44,11 +43,10 @@ _MAX_MOVED_COLUMNS_NAMED = 20
 def inspect(context: Context) -> Answer:
     progress = context.progress
     recipe = recipe_from(context.options)
-    recipe.check()
-    table = jobs.open_table(context.options.file, recipe.reading, progress)
-    table = jobs.apply_steps(Sources(table), recipe.steps, progress)
+    sources = jobs.draw_sample(jobs.open_sources(context.options.file, recipe, progress), recipe, progress)
+    table = jobs.apply_steps(sources, recipe.steps, progress)
     reading = table.source.reading
-    facts: Facts = vars(reading) | {"header_row": reading.header_row or None, "rows": len(table)}
+    facts: Facts = vars(reading) | {"header_row": reading.header_row or None, "rows": table.whole_rows}
     try:
         dataset, recipe = jobs.apply_recipe(table, recipe, progress)
     except UserError as error:
@@ -62,7 +60,7 @@ def inspect(context: Context) -> Answer:
 
     check_named_classes(context, dataset)
     advice = advise(dataset)
-    class_counts = dataset.classes.named(dataset.classes.counts)
+    class_counts = dataset.classes.named(dataset.classes.whole_counts)
     columns = [column_facts(role) for role in dataset.column_roles]
     facts |= {
         "target": dataset.target.name,
@@ -86,7 +84,7 @@ def _table_lines(table: Table, columns: list[Facts]) -> list[str]:
     source = table.source
     reading = source.reading
     name = f"{source.name}, sheet {words.quoted(reading.sheet)}" if reading.sheet else source.name
-    summary = f"{name}: {words.count(len(table))}, {words.count(len(columns), 'column')}"
+    summary = f"{name}: {words.count(table.whole_rows)}, {words.count(len(columns), 'column')}"
     if reading.header_row is not None:
         summary += f", header in row {reading.header_row}" if reading.header_row else ", no header"
     rows = [[str(column[key]) for key in _COLUMN_FACTS_IN_TEXT] for column in columns]

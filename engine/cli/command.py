@@ -85,7 +85,10 @@ def open_sources(context: Context) -> Sources:
     options = context.options
     if options.save_project:
         check_project_path(options.save_project, [options.file, options.recipe], options.overwrite)
-    return jobs.open_sources(options.file, recipe_from(options), context.progress)
+    recipe = recipe_from(options)
+    return jobs.draw_sample(
+        jobs.open_sources(options.file, recipe, context.progress), recipe, context.progress
+    )
 
 
 def save_project(context: Context, project: Project) -> list[str]:

@@ -177,6 +177,9 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--all-columns", action=switch, help="also read what looks like another table beside the first")
     add("--skip-hidden-rows", action=switch, help="leave out hidden and filtered-out rows")
     add("--skip-hidden-columns", action=switch, help="leave out hidden columns")
+    add(
+        "--sample", action=switch, help="work on every rare row and a sample of the rest, as for a large file"
+    )
 
 
 def _add_columns_options(parser: argparse.ArgumentParser) -> None:

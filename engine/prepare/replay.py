@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from .. import words
 from ..errors import UserError
 from ..progress import Progress
 from ..steps import (
@@ -47,11 +48,22 @@ _APPLIERS: dict[type, Applier] = {
 }
 
 
+_NEEDS_THE_WHOLE_FILE: dict[type, str] = {
+    Append: "Join the files into one first.",
+    OwnTestFile: "Put the test rows in the same file, and mark them in a column.",
+    RemoveDuplicates: "Remove them in the source. Duplicates that stay never fall on both sides of a split.",
+    CorrectCell: "Recode the value, or correct it in the source.",
+    TargetFromShare: "Make the target with a rule, such as “Spend > 900”.",
+}
+"""The steps that cannot judge each row by itself, and what to do instead."""
+
+
 class StepError(UserError):
     def __init__(self, reason: str, step: Step, index: int) -> None:
         super().__init__(f"Step {index + 1} ({kind_of(step)}) cannot be applied. {reason}")
         self.reason = reason
         self.step = step
+        self.index = index
 
 
 def apply_steps(sources: Sources, steps: Sequence[Step], progress: Progress) -> Table:
@@ -68,6 +80,29 @@ def apply_steps(sources: Sources, steps: Sequence[Step], progress: Progress) -> 
 def apply_step(step: Step, table: Table, sources: Sources, progress: Progress) -> Table:
     progress.check()
     check_steps([step])
+    if table.source.is_large:
+        check_streams(step)
     table, applied = _APPLIERS[type(step)](step, table, sources, progress)
+    if table.source.is_large:
+        applied = replace(applied, effect=_effect_on_large_file(step, applied, table))
     preparation = replace(table.preparation, applied=(*table.preparation.applied, applied))
     return replace(table, preparation=preparation)
+
+
+def check_streams(step: Step) -> None:
+    if remedy := _NEEDS_THE_WHOLE_FILE.get(type(step)):
+        raise UserError(
+            f"The file is large, so only a sample of it is held, and this step needs every row. {remedy} "
+            "If memory allows, the import options can read the whole file (--no-sample)."
+        )
+
+
+def _effect_on_large_file(step: Step, applied: AppliedStep, table: Table) -> str:
+    """The rows that a filter removes were counted in the whole file. Other steps count what is held."""
+    if table.sample is None:
+        return f"{applied.effect} among the first rows"
+    removals = table.sample.removals_by(step)
+    times_applied = sum(earlier.sentence == applied.sentence for earlier in table.preparation.applied)
+    if times_applied < len(removals):
+        return f"{words.count(removals[times_applied])} removed"
+    return f"{applied.effect} in the sample"

@@ -13,6 +13,7 @@ from ..errors import MeasurementAsTarget, UserError
 from ..recipe import Recipe
 from .class_names import display_names, label_key, rest_label
 from .column import Column, category_key
+from .sample import Sample
 from .stray_labels import FEWEST_ROWS, Stray, find_strays
 
 NO_CLASS = -1
@@ -139,13 +140,17 @@ def unfit_as_target(column: Column) -> str:
     return ""
 
 
-def find_classes(column: Column, recipe: Recipe) -> Classes:
+def find_classes(column: Column, recipe: Recipe, sample: Sample | None = None) -> Classes:
+    """With a `sample`, the classes are judged by their sizes in the whole file."""
     if problem := unfit_as_target(column):
         raise MeasurementAsTarget(problem, column.name) if is_measurement(column) else UserError(problem)
     filled_levels = ~np.isnan(column.by_level)
     values, value_of_level = np.unique(column.by_level[filled_levels], return_inverse=True)
     file_labels = [_class_label(column, value) for value in values]
-    sizes = np.bincount(value_of_level, column.cells.counts()[filled_levels]).astype(int)
+    rows_by_level = column.cells.counts()
+    undrawn_by_level = sample.undrawn_by_level(column) if sample else np.zeros_like(rows_by_level)
+    rows_by_level += undrawn_by_level
+    sizes = np.bincount(value_of_level, rows_by_level[filled_levels]).astype(int)
     file_counts = {file_labels[index]: int(sizes[index]) for index in np.argsort(-sizes, kind="stable")}
 
     left_out = {match_label(label, file_labels) for label in recipe.leave_out}
@@ -170,7 +175,8 @@ def find_classes(column: Column, recipe: Recipe) -> Classes:
     class_of_level[filled_levels] = class_of_value[value_of_level]
     grouping = {label: into for label, into in counts_as.items() if label != into}
     tiny = _tiny(sizes_by_label)
-    notes = _notes(column, values, file_counts, left_out, grouping)
+    notes = _notes(column, values, file_counts, left_out, grouping, int(rows_by_level[~filled_levels].sum()))
+    undrawn = [int(undrawn_by_level[class_of_level == label].sum()) for label in range(len(labels))]
     if tiny:
         notes += (_tiny_note([labels[index] for index in tiny]),)
     return Classes(
@@ -183,6 +189,7 @@ def find_classes(column: Column, recipe: Recipe) -> Classes:
         notes=notes,
         strays=strays,
         tiny=tiny,
+        undrawn=tuple(undrawn) if sample else (),
     )
 
 
@@ -244,7 +251,12 @@ def _tiny_note(labels: list[str]) -> str:
 
 
 def _notes(
-    column: Column, values: Floats, file_counts: dict[str, int], left_out: set[str], grouping: dict[str, str]
+    column: Column,
+    values: Floats,
+    file_counts: dict[str, int],
+    left_out: set[str],
+    grouping: dict[str, str],
+    blanks: int,
 ) -> tuple[str, ...]:
     notes = []
     for value in values:
@@ -254,7 +266,9 @@ def _notes(
             listed = words.listing(f"“{text}”" for text in spellings)
             notes.append(f"{listed} count as one class.")
     name = words.quoted(column.name)
-    if column.blanks == 1:
+    if blanks > column.blanks:
+        notes.append(f"{blanks:,} rows with no class in {name} are left out.")
+    elif column.blanks == 1:
         notes.append(
             f"1 row with no class in {name} is left out. An export's lineage, its record of all rows, lists it."
         )

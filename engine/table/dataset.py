@@ -92,6 +92,23 @@ class Dataset:
         return int(np.count_nonzero(self.first_duplicate != np.arange(len(self.table))))
 
     @cached_property
+    def sample_note(self) -> str:
+        """What was drawn from a large file. It is empty if the table holds every row of every class."""
+        classes = self.classes
+        if not any(classes.undrawn):
+            return ""
+        parts = [
+            f"{drawn:,} of the {whole:,} rows of {words.quoted(name)}"
+            if drawn < whole
+            else f"all {words.count(whole)} of {words.quoted(name)}"
+            for name, drawn, whole in zip(classes.names, classes.counts, classes.whole_counts, strict=True)
+        ]
+        return (
+            f"The file is large, so EvenSheet works on a sample: {words.listing(reversed(parts))}, "
+            "drawn at random from the whole file."
+        )
+
+    @cached_property
     def notices(self) -> list[Notice]:
         leaks = [
             use_notice(column_role, "is set aside")
@@ -100,7 +117,9 @@ class Dataset:
         ]
         question = [target_notice(self.target.name, self.runners_up)] if self.runners_up else []
         weights = [use_notice(each, "is not used") for each in self.column_roles if each.weighs_rows]
+        sample = [Notice(self.sample_note)] if self.sample_note else []
         return [
+            *sample,
             *question,
             *weights,
             *self.table.notices,
@@ -111,6 +130,8 @@ class Dataset:
     @cached_property
     def notes(self) -> tuple[str, ...]:
         notes = [*self.changes, *self.table.doubts, *self.table.notes, *self.classes.notes]
+        if self.sample_note:
+            notes.insert(0, self.sample_note)
         for column_role in self.column_roles:
             if column_role.moves == "always" and not column_role.is_leak:
                 notes.append(f"{words.quoted(column_role.name)} is set aside. {column_role.reason}")
@@ -193,6 +214,14 @@ def _training_classes(table: Table, classes: Classes) -> Classes:
     return in_training if in_training.counts.all() else classes
 
 
+def _find_target(table: Table, recipe: Recipe, guesses: list[ColumnRole]) -> TargetGuess:
+    if named := recipe.target or table.declared_target:
+        return TargetGuess(table.index_of(named))
+    if table.sample and table.sample.target:
+        return TargetGuess(table.index_of(table.sample.target), table.sample.runners_up)
+    return guess_target(_in_training(table, guesses))
+
+
 def prepare(table: Table, recipe: Recipe, progress: Progress) -> Dataset:
     if not len(table):
         raise UserError(
@@ -200,12 +229,13 @@ def prepare(table: Table, recipe: Recipe, progress: Progress) -> Dataset:
         )
     if table.reopened.problem:
         raise UserError(table.reopened.problem)
+    if table.is_head:
+        raise UserError("Only the first rows of this large file have been read. Let it be read to its end.")
     progress.step("Checking the columns")
     guesses = guess_roles(table, recipe, progress)
-    named = recipe.target or table.declared_target
-    found = TargetGuess(table.index_of(named)) if named else guess_target(_in_training(table, guesses))
+    found = _find_target(table, recipe, guesses)
     target = found.index
-    classes = find_classes(guesses[target].column, recipe)
+    classes = find_classes(guesses[target].column, recipe, table.sample)
     leak_check = LeakCheck(_training_classes(table, classes))
     chosen_roles = {table.index_of(name): role for name, role in recipe.roles.items()}
     for name in (*recipe.keep, *recipe.drop):

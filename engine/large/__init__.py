@@ -1,0 +1,1 @@
+"""Draws a sample from a file that is too large to hold."""
