@@ -7,6 +7,7 @@ from itertools import permutations
 import numpy as np
 
 from ..arrays import Floats, fingerprint, subsample_by_class
+from ..caching import cached_property
 from ..progress import Progress
 from ..recipe import Recipe
 from ..table.rows import Rows
@@ -62,16 +63,19 @@ class Constraints:
 
     def real_values(self, column: int) -> RealValues | None:
         """The values that new rows choose among, if the column has habits or fixes another."""
-        lookups = [rule for rule in self.rules if isinstance(rule, Lookup) and rule.source == column]
-        is_a_key = not all(isinstance(rule, CalendarPart) for rule in lookups)
         return find_real_values(
             self.rows.values(column),
             self.rows.labels,
             self.columns[column].currencies(self.rows.real),
             self.grids[column],
             is_date=self.columns[column].kind == "date",
-            is_a_key=is_a_key,
+            is_a_key=column in self._key_columns,
         )
+
+    @cached_property
+    def _key_columns(self) -> set[int]:
+        lookups = [rule for rule in self.rules if isinstance(rule, Lookup)]
+        return {rule.source for rule in lookups if not isinstance(rule, CalendarPart)}
 
     def columns_with_sentinels(self) -> list[int]:
         return [column for column, grid in self.grids.items() if len(grid.sentinels)]

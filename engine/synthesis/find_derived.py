@@ -1,6 +1,7 @@
 """Finds columns that follow from a date, from bands of a measurement, or from a formula with a condition."""
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import permutations
 
 import numpy as np
@@ -32,6 +33,8 @@ _RATIO_ROWS = 12
 _RATIO_TOLERANCE = 0.005
 _MIN_RATIO_MATCHES = 9
 """Two columns seem proportional if, in a condition's first rows, this many have nearly the same ratio."""
+_STEP_TOLERANCE = 2.1 * _RATIO_TOLERANCE
+"""Two rows that match may be off in opposite directions."""
 _MAX_PAIRS_TRIED = 40
 _MAX_SOURCES_TRIED = 3
 
@@ -55,10 +58,8 @@ def followers_of(
     """The columns near `source` that a part of these dates fixes: each with that part, its keys and results."""
     few_valued = [
         column
-        for column in finder.varied.tolist()
-        if column != source
-        and finder.columns[column].kind != "date"
-        and len(finder.levels[column][1:]) <= _MAX_PART_VALUES
+        for column in finder.within_reach(source).tolist()
+        if finder.columns[column].kind != "date" and len(finder.levels[column][1:]) <= _MAX_PART_VALUES
     ]
     targets = closest_columns(source, np.array(few_valued, dtype=np.int64))
     for part in calendar.PARTS:
@@ -83,19 +84,24 @@ def _seems_fixed(key_codes: Ints, target_codes: Ints) -> bool:
 def bands(finder: LinkFinder, explained: Pairs) -> Iterator[Bands]:
     value_counts = np.array([len(levels) - 1 for levels in finder.levels])
     has_full_bands = _MIN_ROWS_PER_BAND * value_counts <= len(finder.sample)
+    coarser_columns = cache(
+        lambda count: np.flatnonzero((_MIN_VALUES_PER_BAND * value_counts <= count) & has_full_bands)
+    )
     for source in finder.varied.tolist():
         if not finder.columns[source].measured:
             continue
         finder.progress.check()
-        is_coarser = _MIN_VALUES_PER_BAND * value_counts <= value_counts[source]
-        targets = np.array(
-            closest_columns(source, np.flatnonzero(is_coarser & has_full_bands)), dtype=np.int64
-        )
+        targets = np.array(closest_columns(source, coarser_columns(value_counts[source])), dtype=np.int64)
+        if not len(targets):
+            continue
 
         # In the source's order, a target changes only to begin a band.
         rows = np.flatnonzero(finder.codes[:_SCREENING_ROWS, source] != BLANK)
-        codes = finder.codes[rows[np.argsort(finder.codes[rows, source])]][:, targets]
+        codes = finder.codes[:_SCREENING_ROWS, targets][rows[np.argsort(finder.codes[rows, source])]]
         changes = ((codes[1:] != codes[:-1]) & (codes[1:] != BLANK) & (codes[:-1] != BLANK)).sum(axis=0)
+        is_possible = changes <= value_counts[targets] + _SCREENING_EXCEPTIONS
+        if not is_possible.any():
+            continue
         band_counts = np.count_nonzero(np.diff(np.sort(codes, axis=0), axis=0), axis=0)
         for target in targets[changes <= band_counts + _SCREENING_EXCEPTIONS].tolist():
             if (source, target) not in explained and (rule := _confirm_bands(finder.sample, source, target)):
@@ -194,19 +200,35 @@ def _proportional_pairs(finder: LinkFinder) -> Iterator[tuple[int, int, int, int
     candidates = np.flatnonzero(is_candidate)
     for source in finder.varied.tolist():
         finder.progress.check()
-        partners = np.array(closest_columns(source, candidates[candidates != source]), dtype=np.int64)
-        if len(partners) < 2:
+        codes = [
+            code
+            for code in finder.frequent_codes(source)
+            if code != BLANK and finder.counts[source][code] >= _RATIO_ROWS
+        ]
+        if not codes:
             continue
-        left, right = np.triu_indices(len(partners), 1)
-        for code in finder.frequent_codes(source):
-            rows = np.flatnonzero(finder.codes[:, source] == code)[:_RATIO_ROWS]
-            if code == BLANK or len(rows) < _RATIO_ROWS:
-                continue
-            block = finder.values[np.ix_(partners, rows)]
-            varies = np.count_nonzero(np.diff(np.sort(block), axis=1) > 0, axis=1) >= _RATIO_ROWS // 2
-            with np.errstate(all="ignore"):
-                ratios = np.sort(block[left] / block[right], axis=1)
-                matches = np.abs(ratios / ratios[:, [_RATIO_ROWS // 2]] - 1) < _RATIO_TOLERANCE
-            is_proportional = (matches.sum(axis=1) >= _MIN_RATIO_MATCHES) & varies[left] & varies[right]
-            for pair in np.flatnonzero(is_proportional):
-                yield source, code, int(partners[left[pair]]), int(partners[right[pair]])
+        partners = np.array(closest_columns(source, candidates[candidates != source]), dtype=np.int64)
+        rows = np.array([np.flatnonzero(finder.codes[:, source] == code)[:_RATIO_ROWS] for code in codes])
+        blocks = finder.values[partners[:, None], rows[:, None, :]]
+        for index, left, right in zip(*_proportional_lines(blocks), strict=True):
+            yield source, codes[index], int(partners[left]), int(partners[right])
+
+
+def _proportional_lines(blocks: Floats) -> tuple[Ints, Ints, Ints]:
+    """`blocks` are laid out as (blocks, lines, rows). Gives the block and the two lines of each pair."""
+    with np.errstate(all="ignore"):
+        # Proportional lines grow alike from one row to the next, which is far quicker to see. Each row
+        # that does not match spoils one step at most.
+        steps = (
+            np.log(np.abs(blocks[..., ::2] / blocks[..., 1::2])).transpose(2, 0, 1).astype(np.float32, "C")
+        )
+        alike = np.abs(steps[..., :, None] - steps[..., None, :]) < _STEP_TOLERANCE
+        is_likely = alike.sum(axis=0, dtype=np.int8) >= len(steps) - (_RATIO_ROWS - _MIN_RATIO_MATCHES)
+        indices, left, right = np.nonzero(np.triu(is_likely, 1))
+        if not len(indices):
+            return indices, left, right
+        ratios = np.sort(blocks[indices, left] / blocks[indices, right], axis=1)
+        matches = np.abs(ratios / ratios[:, [_RATIO_ROWS // 2]] - 1) < _RATIO_TOLERANCE
+    varies = (np.diff(np.sort(blocks)) > 0).sum(axis=2) >= _RATIO_ROWS // 2
+    found = (matches.sum(axis=1) >= _MIN_RATIO_MATCHES) & varies[indices, left] & varies[indices, right]
+    return indices[found], left[found], right[found]

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from ..arrays import Floats, Ints, rows_by_class
+from ..arrays import Floats, Ints, count_distinct, rows_by_class
 from ..table.dates import SECONDS_A_DAY
 from . import calendar
 from .grids import ValueGrid
@@ -50,10 +49,10 @@ def find_real_values(
 
     A column that `is_a_key` fixes another, whose value is known only for the real keys.
     """
-    is_ordinary = np.isin(values, grid.distinct)
-    values, labels, currencies = values[is_ordinary], labels[is_ordinary], currencies[is_ordinary]
-    if not len(values):
+    if not len(grid.distinct):
         return None
+    is_ordinary = grid.distinct.take(grid.distinct.searchsorted(values), mode="clip") == values
+    values, labels, currencies = values[is_ordinary], labels[is_ordinary], currencies[is_ordinary]
     if is_date:
         if not (is_a_key or grid.closed or _dates_have_habits(values, labels, grid)):
             return None
@@ -133,7 +132,7 @@ def _number_styles(values: Floats, grid: ValueGrid) -> Styles:
     np.maximum.at(top_counts, endings, counts)
     votes = np.bincount(endings, counts, minlength=modulus) - top_counts
     # The second largest of four neighbours, since 98 may be favoured as well as 99.
-    adjacent = np.sort([np.roll(votes, shift) for shift in (-2, -1, 1, 2)], axis=0)[-2]
+    adjacent = np.sort(votes[(np.arange(modulus)[:, None] + np.array([-2, -1, 1, 2])) % modulus])[:, -2]
     needed = _ENDING_OVER_ADJACENT * adjacent + _ENDING_STANDARD_ERRORS * np.sqrt(adjacent + 1)
     favoured = np.flatnonzero(votes > np.maximum(needed, _MIN_ROWS_OF_AN_ENDING))
     return Styles(grid, is_date=False, modulus=modulus, favoured_endings=tuple(favoured.tolist()))
@@ -154,11 +153,11 @@ def _values_recur(values: Floats, grid: ValueGrid) -> bool:
 
 def _looks_like_a_clock(grid: ValueGrid) -> bool:
     ticks = np.round(grid.distinct * grid.scale)
-    endings = np.unique(ticks % 100)
+    endings = ticks % 100
     return bool(
         len(ticks) >= _MIN_CLOCK_VALUES
-        and len(endings) >= _MIN_CLOCK_ENDINGS
         and endings.max() < _CLOCK_LIMIT
+        and count_distinct(endings) >= _MIN_CLOCK_ENDINGS
         and np.ptp(ticks) >= _MIN_CLOCK_SPAN
     )
 
@@ -168,8 +167,10 @@ def _has_regular_gaps(values: Floats, grid: ValueGrid) -> bool:
     spacings = np.diff(grid.distinct)
     if not grid.scale or len(spacings) < _GAP_WINDOW:
         return False
-    if np.corrcoef(np.sort(values), np.arange(len(values)))[0, 1] < _MIN_EVENNESS:
+    # The places around each spacing, reflected at the ends.
+    half, last = _GAP_WINDOW // 2, len(spacings) - 1
+    windows = last - np.abs(last - np.abs(np.arange(len(spacings))[:, None] + np.arange(-half, half + 1)))
+    is_gap = spacings > _GAP_OVER_USUAL * np.sort(spacings[windows])[:, half]
+    if spacings[is_gap].sum() <= _MIN_GAP_SHARE * spacings.sum():
         return False
-    windows = sliding_window_view(np.pad(spacings, _GAP_WINDOW // 2, mode="reflect"), _GAP_WINDOW)
-    is_gap = spacings > _GAP_OVER_USUAL * np.median(windows, axis=1)
-    return bool(spacings[is_gap].sum() > _MIN_GAP_SHARE * spacings.sum())
+    return bool(np.corrcoef(np.sort(values), np.arange(len(values)))[0, 1] >= _MIN_EVENNESS)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, equal_nan
+from ..arrays import NO_ROWS, Floats, Ints, Mask, equal_nan
 from ..progress import Progress
 from ..recipe import Kind
 from .coincidences import measure_alike
@@ -18,6 +18,11 @@ BLANK = 0
 """The code of a blank. A column's values have codes from 1, in order."""
 _MAX_PARTNERS = 40
 """Of one column. Each adds little, and a wide table could have thousands."""
+
+_MAX_PAIRS = 1_000_000
+_MIN_REACH = 100
+"""Up to a thousand columns, each is screened against all others. Beyond that it reaches less far to either
+side, or the time would grow with the square of the width."""
 
 _SCREENING_ROWS = (24, 400)
 _SCREENING_EXCEPTIONS = 2
@@ -49,6 +54,8 @@ _CHANCE_OF_BREAKING_ONE_OF = 0.3
 
 _MIN_ORDERED_VALUES = 3
 """A column with fewer is a flag, for which an order is a condition."""
+_FEWEST_ROWS_PER_SURPRISE = 0.4
+"""A row that could have broken an order adds well under the inverse of this to its surprise."""
 _MAX_ORDERS_UNREDUCED = 10 * _MAX_PARTNERS
 """Beyond this many, orders that follow from others are dropped."""
 
@@ -71,16 +78,31 @@ class LinkFinder:
             self.counts.append(np.r_[len(values) - len(codes), counts])
             self.codes[filled, column] = codes + 1
         self.impurities = np.array([gini_impurity(counts[1:]) for counts in self.counts])
-        self.top_shares = np.array([counts.max() / len(sample) for counts in self.counts])
         self.varied = np.flatnonzero([np.count_nonzero(counts) > 1 for counts in self.counts])
+        self._reach = max(_MIN_REACH, _MAX_PAIRS // max(len(columns), 1))
+        self._frequent_codes: dict[int, list[int]] = {}
+        # All columns' counts end to end, to look up one code of each of many columns.
+        self._all_counts = np.concatenate([NO_ROWS, *self.counts])
+        self._count_starts = np.cumsum([0, *map(len, self.counts)])
+        self._usual_codes = np.array([counts.argmax() for counts in self.counts])
+
+    def within_reach(self, column: int) -> Ints:
+        """The other varied columns that are screened as its partners."""
+        start, stop = self.varied.searchsorted([column - self._reach, column + self._reach + 1])
+        nearby = self.varied[start:stop]
+        return nearby[nearby != column]
 
     def _columns_that_agree(self, left_rows: Ints, right_rows: Ints, candidates: Ints) -> Ints:
         """The columns among `candidates` in which these pairs of rows seem to agree, blanks aside."""
         for size in _SCREENING_ROWS:
-            left = self.codes[left_rows[:size]][:, candidates]
-            right = self.codes[right_rows[:size]][:, candidates]
-            clashes = np.count_nonzero((left != right) & (left != BLANK) & (right != BLANK), axis=0)
-            candidates = candidates[clashes <= _SCREENING_EXCEPTIONS + _SCREENING_CLASH_SHARE * len(left)]
+            if not len(candidates):
+                break
+            # Whole stretches of rows are quicker to compare than single columns are to pick out.
+            stretch = slice(candidates[0], candidates[-1] + 1)
+            left, right = self.codes[left_rows[:size], stretch], self.codes[right_rows[:size], stretch]
+            clashes = ((left != right) & (left != BLANK) & (right != BLANK)).sum(axis=0, dtype=np.int16)
+            allowed = _SCREENING_EXCEPTIONS + _SCREENING_CLASH_SHARE * len(left)
+            candidates = candidates[clashes[candidates - stretch.start] <= allowed]
         return candidates
 
     def lookups(self) -> Iterator[Lookup]:
@@ -89,10 +111,10 @@ class LinkFinder:
             if not self._can_be_a_key(source):
                 continue
             left_rows, right_rows = self._pairs_with_equal_values(source)
-            clashes_by_chance = self.impurities[self.varied] * len(left_rows)
+            candidates = self.within_reach(source)
+            clashes_by_chance = self.impurities[candidates] * len(left_rows)
             testable = clashes_by_chance > self.sample.surprise_needed / _LOOKUP_SURPRISE_DIVISOR
-            candidates = self.varied[testable & (self.varied != source)]
-            targets = self._columns_that_agree(left_rows, right_rows, candidates)
+            targets = self._columns_that_agree(left_rows, right_rows, candidates[testable])
             for target in closest_columns(source, targets):
                 if rule := self._confirm_lookup(source, target):
                     yield rule
@@ -164,6 +186,11 @@ class LinkFinder:
                 yield Condition(source, tuple(cases))
 
     def frequent_codes(self, column: int) -> list[int]:
+        if column not in self._frequent_codes:
+            self._frequent_codes[column] = self._find_frequent_codes(column)
+        return self._frequent_codes[column]
+
+    def _find_frequent_codes(self, column: int) -> list[int]:
         counts = self.counts[column]
         codes = np.argsort(-counts, kind="stable")[:_MAX_CONDITION_VALUES]
         if self.columns[column].measured and len(counts) > _MAX_CODES_LIKE_A_CATEGORY:
@@ -174,13 +201,17 @@ class LinkFinder:
     def _steady_columns(self, source: int, code: int) -> Ints:
         """The columns that seem to have one value wherever `source` has this code."""
         rows = np.flatnonzero(self.codes[:, source] == code)
-        targets = self._columns_that_agree(rows[:-1], rows[1:], self.varied[self.varied != source])
-        # Finding a column's usual value in these rows must be a surprise, or it proves nothing.
-        codes_here = np.median(self.codes[rows[: _SCREENING_ROWS[-1]]][:, targets], axis=0)
-        is_usual = codes_here == [self.counts[target].argmax() for target in targets]
-        surprise = -np.log(self.top_shares[targets]) * len(rows)
-        proves_nothing = is_usual & (surprise < self.sample.surprise_needed)
-        return targets[~proves_nothing]
+        targets = self._columns_that_agree(rows[:-1], rows[1:], self.within_reach(source))
+        if not len(targets):
+            return targets
+        # Finding a column's value in all these rows must be a surprise, or it proves nothing.
+        first_rows = rows[: _SCREENING_ROWS[-1], None]
+        median_codes = np.sort(self.codes[first_rows, targets], axis=0)[len(first_rows) // 2]
+        shares = self._all_counts[self._count_starts[targets] + median_codes] / len(self.sample)
+        is_surprising = -np.log(shares) * len(rows) >= self.sample.surprise_needed
+        # Behind many blanks there may be one value that is a surprise.
+        may_hide_a_value = (median_codes == BLANK) & (self._usual_codes[targets] != BLANK)
+        return targets[is_surprising | may_hide_a_value]
 
     def _confirm_case(self, source: int, code: int, target: int) -> Case | None:
         applies = self.codes[:, source] == code
@@ -244,27 +275,40 @@ class LinkFinder:
         seems_below = self._screen_orders(columns)
         # If a ≤ b and b ≤ c, a ≤ c need not be said; in a wide table it could not be afforded.
         if seems_below.sum() > _MAX_ORDERS_UNREDUCED:
-            as_numbers = seems_below.astype(np.float32)
-            seems_below[as_numbers @ as_numbers > 0] = False
+            seems_below = self._without_chains(seems_below)
         for lower in range(len(columns)):
             self.progress.check()
             for upper in closest_columns(lower, np.flatnonzero(seems_below[lower])):
                 if rule := self._confirm_order(columns[lower], columns[upper]):
                     yield rule
 
+    def _without_chains(self, seems_below: Mask) -> Mask:
+        direct = seems_below.copy()
+        for lower, uppers in enumerate(seems_below):
+            nearby = self._around(lower)
+            direct[lower, nearby] &= ~seems_below[nearby, nearby][uppers[nearby]].any(axis=0)
+        return direct
+
+    def _around(self, position: int) -> slice:
+        return slice(max(position - self._reach, 0), position + self._reach + 1)
+
     def _screen_orders(self, columns: list[int]) -> Mask:
-        """As (lower, upper), among `columns`. Those whose ranges do not overlap need no rule."""
+        """As (lower, upper), among `columns`. Those whose ranges hardly overlap need no rule."""
         values = self.values[columns]
         minima = np.array([self.levels[column][1] for column in columns])
-        maxima = np.array([self.levels[column][-1] for column in columns])
+        # Only rows above the other column's minimum could break an order, and too few prove nothing.
+        fewest_rows = min(int(self.sample.surprise_needed * _FEWEST_ROWS_PER_SURPRISE), len(self.sample))
+        nearly_maxima = np.sort(np.nan_to_num(values, nan=-np.inf))[:, -fewest_rows]
         seems_below = np.zeros((len(columns), len(columns)), dtype=bool)
         for lower in range(len(columns)):
             self.progress.check()
-            uppers = np.flatnonzero(minima <= maxima[lower])
+            nearby = self._around(lower)
+            uppers = nearby.start + np.flatnonzero(minima[nearby] < nearly_maxima[lower])
             uppers = uppers[uppers != lower]
             for size in _SCREENING_ROWS:
-                exceptions = np.count_nonzero(values[lower, :size] > values[uppers, :size], axis=1)
-                uppers = uppers[exceptions <= _SCREENING_EXCEPTIONS + _SCREENING_DISORDER_SHARE * size]
+                exceptions = (values[lower, :size] > values[uppers, :size]).sum(axis=1)
+                allowed = _SCREENING_EXCEPTIONS + _SCREENING_DISORDER_SHARE * size
+                uppers = uppers[exceptions <= min(allowed, self.sample.exceptions_allowed)]
             seems_below[lower, uppers] = True
         return seems_below
 
@@ -288,11 +332,14 @@ class LinkFinder:
 
 def gini_impurity(counts: Ints) -> float:
     """The chance that two random rows have different values."""
-    shares = counts / max(counts.sum(), 1)
-    return 1 - (shares**2).sum()
+    return float(1 - counts @ counts / max(counts.sum(), 1) ** 2)
 
 
 def closest_columns(column: int, others: Ints) -> list[int]:
-    """The partners that stand closest to the column in the sheet, in their order."""
+    """The partners that stand closest to the column in the sheet, in their order. `others` are sorted."""
+    if len(others) <= _MAX_PARTNERS:
+        return others.tolist()
+    middle = others.searchsorted(column)
+    others = others[max(middle - _MAX_PARTNERS, 0) : middle + _MAX_PARTNERS]
     by_closeness = others[np.argsort(np.abs(others - column), kind="stable")]
     return sorted(by_closeness[:_MAX_PARTNERS].tolist())

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
+from ..arrays import Floats, safe_divide
 from ..table import naming
 from . import calendar
 from .derived_rules import Tie, Together
@@ -68,9 +69,12 @@ def _whole_numbers_within(finder: LinkFinder, low: int, high: int) -> list[int]:
     return [
         column
         for column in finder.varied.tolist()
-        if finder.columns[column].kind == "number"
-        and np.isin(finder.levels[column][1:], np.arange(low, high + 1)).all()
+        if finder.columns[column].kind == "number" and _are_whole_within(finder.levels[column][1:], low, high)
     ]
+
+
+def _are_whole_within(ordered: Floats, low: int, high: int) -> bool:
+    return bool(low <= ordered[0] and ordered[-1] <= high and not (ordered % 1).any())
 
 
 def _nearest(column: int, others: list[int]) -> int | None:
@@ -122,8 +126,7 @@ def _locations(finder: LinkFinder) -> Iterator[set[int]]:
         places = [
             category
             for category in closest_columns(latitude, np.array(_categories(finder), dtype=np.int64))
-            if min(_spread_within(finder, category, axis) for axis in (latitude, longitude))
-            < _MAX_SPREAD_OF_A_PLACE
+            if _spreads_within(finder, category, [latitude, longitude]).min() < _MAX_SPREAD_OF_A_PLACE
         ]
         yield {latitude, longitude, *places}
 
@@ -140,24 +143,33 @@ def _levels(finder: LinkFinder, explained: Pairs) -> Iterator[set[int]]:
     )
     for category in _categories(finder):
         finder.progress.check()
-        for number in closest_columns(category, numbers):
-            is_explained = (category, number) in explained
-            if not is_explained and _spread_within(finder, category, number) < _MAX_SPREAD_OF_A_LEVEL:
+        nearby = closest_columns(category, numbers)
+        for number, spread in zip(nearby, _spreads_within(finder, category, nearby).tolist(), strict=True):
+            if spread < _MAX_SPREAD_OF_A_LEVEL and (category, number) not in explained:
                 yield {category, number}
 
 
-def _spread_within(finder: LinkFinder, category: int, number: int) -> float:
-    """The number's standard deviation within the categories, as a share of its whole one."""
-    codes, values = finder.codes[:_ROWS_COMPARED, category], finder.values[number, :_ROWS_COMPARED]
-    is_filled = (codes != BLANK) & ~np.isnan(values)
-    codes, values = codes[is_filled], values[is_filled]
-    counts = np.bincount(codes)
-    category_count = np.count_nonzero(counts)
-    if len(values) <= _MIN_ROWS_PER_CATEGORY * category_count or not values.std():
-        return 1.0
-    means = np.bincount(codes, values) / np.maximum(counts, 1)
-    variance_within = ((values - means[codes]) ** 2).sum() / (len(values) - category_count)
-    return float(np.sqrt(variance_within) / values.std())
+def _spreads_within(finder: LinkFinder, category: int, numbers: list[int]) -> Floats:
+    """Each number's standard deviation within the categories, as a share of its whole one."""
+    codes = finder.codes[:_ROWS_COMPARED, category]
+    rows = np.argsort(codes, kind="stable")[np.count_nonzero(codes == BLANK) :]
+    if not len(rows):
+        return np.ones(len(numbers))
+    starts = np.flatnonzero(np.diff(codes[rows], prepend=BLANK))
+    values = finder.values[numbers, :_ROWS_COMPARED][:, rows]
+    is_filled = ~np.isnan(values)
+    # Starting from one of the values keeps the sums of squares exact enough to subtract.
+    values = np.where(is_filled, values - np.fmin.reduce(values, axis=1, keepdims=True), 0)
+
+    counts = np.add.reduceat(is_filled, starts, axis=1, dtype=np.int64)
+    sums = np.add.reduceat(values, starts, axis=1)
+    row_counts, category_counts = counts.sum(axis=1), (counts > 0).sum(axis=1)
+    squares = np.einsum("ij,ij->i", values, values)
+    within = squares - (sums**2 / np.maximum(counts, 1)).sum(axis=1)
+    overall = squares - sums.sum(axis=1) ** 2 / np.maximum(row_counts, 1)
+    ratios = safe_divide(within * row_counts, overall * (row_counts - category_counts))
+    can_tell = (row_counts > _MIN_ROWS_PER_CATEGORY * category_counts) & (overall > 0)
+    return np.where(can_tell, np.sqrt(ratios.clip(0)), 1)
 
 
 def _short_periods(finder: LinkFinder, explained: Pairs) -> Iterator[set[int]]:

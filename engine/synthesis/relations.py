@@ -17,6 +17,9 @@ _WIDE_COLUMNS = 300
 _TRIES_PER_WINDOW = 2
 _REGRESSION_WINDOWS = (8, 30)
 """Besides all the columns together, runs of this many adjacent ones are tried."""
+_VERY_WIDE_COLUMNS = 2_000
+_VERY_WIDE_WINDOW = 24
+"""With so many columns, only runs of this many are tried, for any relation."""
 
 _ROWS_DRAWN_PER_COLUMN = 4
 _EXTRA_ROWS_DRAWN = 400
@@ -59,13 +62,14 @@ def propose_relations(values: Floats, progress: Progress) -> Iterator[Relation]:
     column_count = len(values)
     tries = _TRIES_IF_WIDE if column_count > _WIDE_COLUMNS else _TRIES
     column_sets: list[Ints] = [np.arange(column_count)] * tries
-    for size in _REGRESSION_WINDOWS:
+    is_very_wide = column_count > _VERY_WIDE_COLUMNS
+    for size in [_VERY_WIDE_WINDOW] if is_very_wide else _REGRESSION_WINDOWS:
         if size < column_count:
             column_sets += _windows(column_count, size) * _TRIES_PER_WINDOW
     for columns in column_sets:
         progress.check()
         yield from _by_regression(values, columns, random)
-    for columns in _windows(column_count, _TRIPLE_WINDOW):
+    for columns in _windows(column_count, _VERY_WIDE_WINDOW if is_very_wide else _TRIPLE_WINDOW):
         progress.check()
         yield from _by_triples(values, columns)
 
@@ -87,18 +91,25 @@ def _by_triples(values: Floats, columns: Ints) -> Iterator[Relation]:
     left, right = np.triu_indices(len(columns), 1)
     pair_sums = changes[left] + changes[right]
     pair_typical_changes = np.minimum(typical_changes[left], typical_changes[right])
-    for result, result_changes in enumerate(changes):
-        tolerances = _TRIPLE_TOLERANCE * np.minimum(pair_typical_changes, typical_changes[result])[:, None]
-        first_errors = np.abs(pair_sums[:, :_SCREENING_CHANGES] - result_changes[:_SCREENING_CHANGES])
-        is_promising = np.count_nonzero(first_errors > tolerances, axis=1) <= _SCREENING_MISSES
-        pairs = np.flatnonzero(is_promising & (left != result) & (right != result))
+    # As (results, pairs).
+    tolerances = _TRIPLE_TOLERANCE * np.minimum(pair_typical_changes, typical_changes[:, None])
 
-        # A blank is neither a hit nor a miss.
-        errors = np.abs(pair_sums[pairs] - result_changes)
-        hits = (errors <= tolerances[pairs]).sum(axis=1)
-        misses = (errors > tolerances[pairs]).sum(axis=1)
-        for pair in pairs[(hits >= _MIN_HITS) & (hits >= _MIN_HITS_PER_MISS * misses)]:
-            yield {int(columns[result]): -1.0, int(columns[left[pair]]): 1.0, int(columns[right[pair]]): 1.0}
+    # A blank is neither a hit nor a miss.
+    first_misses = np.zeros(tolerances.shape, dtype=np.int8)
+    for sums, result_changes in zip(pair_sums.T[:_SCREENING_CHANGES].copy(), changes.T, strict=False):
+        first_misses += np.abs(sums - result_changes[:, None]) > tolerances
+    trials = (~np.isnan(changes)).astype(np.float32) @ (~np.isnan(pair_sums.T)).astype(np.float32)
+    is_promising = (first_misses <= _SCREENING_MISSES) & (trials >= _MIN_HITS)
+    is_promising &= trials >= (1 + _MIN_HITS_PER_MISS) * first_misses
+    results, pairs = np.nonzero(is_promising)
+
+    errors = np.abs(pair_sums[pairs] - changes[results])
+    hits = (errors <= tolerances[results, pairs, None]).sum(axis=1)
+    misses = trials[results, pairs] - hits
+    holds = (hits >= _MIN_HITS) & (hits >= _MIN_HITS_PER_MISS * misses)
+    holds &= (left[pairs] != results) & (right[pairs] != results)
+    for result, pair in zip(results[holds], pairs[holds], strict=True):
+        yield {int(columns[result]): -1.0, int(columns[left[pair]]): 1.0, int(columns[right[pair]]): 1.0}
 
 
 def _by_regression(values: Floats, columns: Ints, random: Random) -> Iterator[Relation]:

@@ -234,7 +234,9 @@ class _Interpolator:
         """With no `real_values`, any value on the grid will do. `column_count` columns are interpolated."""
         self.parent_labels = parent_labels
         self.real_values = real_values
-        self.is_ordinary = ~np.isnan(parent_values) & ~np.isin(parent_values, held_values)
+        self.is_ordinary = ~np.isnan(parent_values)
+        if held_values:
+            self.is_ordinary &= ~np.isin(parent_values, held_values)
         positions = parent_values
         if real_values:
             positions = real_values.positions_of(parent_values)

@@ -36,6 +36,8 @@ def find_outlying_ends(distinct: Floats, counts: Ints, is_date: bool) -> Mask:
     is_outlying = np.zeros(len(distinct), dtype=bool)
     ascending = np.arange(len(distinct))
     for inward in (ascending, ascending[::-1]):
+        if counts[inward[0]] < _MIN_REPEATS and not _looks_like_a_sentinel(distinct[inward[0]]):
+            continue
         for size in range(_MAX_OUTLYING, 0, -1):
             ends = inward[:size]
             others = inward[~is_outlying[inward]][size:]
@@ -74,7 +76,7 @@ def find_heaps(counts: Ints) -> Mask:
     """Marks the values that far more rows have than the values next to them. `counts` is in order of value."""
     if len(counts) < _MIN_VALUES_FOR_HEAPS:
         return np.zeros(len(counts), dtype=bool)
-    padded = np.r_[0, counts, 0]
+    padded = np.concatenate([[0], counts, [0]])
     adjacent_counts = np.maximum(padded[:-2], padded[2:])
     is_frequent = counts >= max(_MIN_HEAP_ROWS, _MIN_HEAP_SHARE * counts.sum())
     return is_frequent & (counts >= _HEAP_OVER_ADJACENT * adjacent_counts)

@@ -77,6 +77,22 @@ def test_a_folds_rows_are_like_the_exported_ones_without_a_search_for_rules(stra
     )
 
 
+def test_rules_are_found_among_thousands_of_columns():
+    frame = wide_frame(300, 2_600, mixed=True)
+    frame["x1501"] = (frame["x1495"] + frame["x1500"]).round(3)
+    frame["x2003"] = frame["x1958"].map({"north": "up", "south": "down", "east": "side", "west": "side"})
+    frame["x705"] = frame["x700"] + np.random.default_rng(0).uniform(0.1, 1, 300).round(3)
+    frame.loc[frame["x903"] == "east", "x910"] = 0
+    frame.loc[frame["x303"] == "west", "x311"] = frame["x306"] * 3
+    run = jobs.balance(planned(frame), Progress())
+    tied = [
+        {run.dataset.predictors[index].name for index in rule.column_indices} for rule in run.resampled.rules
+    ]
+    planted = [("x1495", "x1500", "x1501"), ("x1958", "x2003"), ("x700", "x705"), ("x903", "x910")]
+    for names in [*planted, ("x303", "x306", "x311")]:
+        assert set(names) in tied
+
+
 def test_noise_scores_at_chance_however_many_columns_there_are_to_choose_from():
     """Columns that were chosen on all the rows would give a cross-validated ROC AUC near 1."""
     scored = evaluated(wide_frame(300, 2000, informative=0, rare=0.15), model="logistic").scored
