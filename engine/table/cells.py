@@ -115,7 +115,7 @@ class Cells:
     @cached_property
     def empty(self) -> Mask:
         """Levels that hold nothing but white space."""
-        return to_mask(pc.or_(pc.equal(self.texts, ""), pc.utf8_is_space(self.texts)))
+        return (pc.binary_length(self.texts).to_numpy() == 0) | to_mask(pc.utf8_is_space(self.texts))
 
     def counts(self) -> Ints:
         """How many rows have each level."""

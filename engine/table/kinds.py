@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -107,10 +108,17 @@ def means_blank(text: str) -> bool:
 
 def profile_column(cells: Cells, name: str = "") -> ColumnProfile:
     levels = _sample_levels(cells)
-    tagged = zip(cells.texts.take(levels).to_pylist(), cells.tags[levels].tolist(), strict=True)
-    filled = [(text, tag) for text, tag in tagged if not means_blank(text)]
+    texts, tags = cells.texts.take(levels).to_pylist(), cells.tags[levels].tolist()
+    text_tag = Tag.TEXT.value  # Far quicker to compare than the enum's member.
+    # Most columns are bare numbers, which need none of the patterns.
+    bare = [text for text in texts if text]
+    if bare and numbers.are_bare(bare) and not naming.ends_in(name, _VERSION_WORDS):
+        written = [text for text, tag in zip(texts, tags, strict=True) if text and tag == text_tag]
+        return ColumnProfile(bare, written, 0, 1, numbers.decimal_votes(written), Counter())
+
+    filled = [(text, tag) for text, tag in zip(texts, tags, strict=True) if not means_blank(text)]
     sample = [text for text, _ in filled]
-    written = [text for text, tag in filled if tag == Tag.TEXT]
+    written = [text for text, tag in filled if tag == text_tag]
     if not sample:
         return ColumnProfile([], [], 0, 0, Counter(), Counter())
 
@@ -149,12 +157,17 @@ def _holds_versions(name: str, cells: Cells, written: list[str]) -> bool:
     return has_no_year_or_month or (not has_late_day and len(shaped) >= _MIN_LEVELS_TO_SHOW_A_LATE_DAY)
 
 
+_sample = lru_cache(subsample)
+"""Thousands of columns may ask for the same positions."""
+
+
 def _sample_levels(cells: Cells) -> Ints:
     """Drawn from levels as well as rows, or a column that is mostly "N/A" or 0 would show nothing else."""
     filled_codes = cells.codes[~cells.empty[cells.codes]] if cells.empty.any() else cells.codes
-    from_rows = filled_codes[subsample(len(filled_codes), _SAMPLED_ROWS)]
-    from_levels = subsample(len(cells.texts), _SAMPLED_LEVELS)
-    return np.union1d(from_rows, from_levels)
+    from_rows = filled_codes[_sample(len(filled_codes), _SAMPLED_ROWS)]
+    from_levels = _sample(len(cells.texts), _SAMPLED_LEVELS)
+    levels = np.sort(np.concatenate([from_rows, from_levels]))
+    return levels[np.append(levels[:-1] != levels[1:], True)] if len(levels) else levels
 
 
 def _is_plain_number(text: str) -> bool:

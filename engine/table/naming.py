@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from .. import limits
+
 POSTCODE = {"zip", "zipcode", "postcode", "postal", "postalcode", "plz", "pincode", "cep", "postleitzahl"}
 CODE = POSTCODE | {"code", "sku", "mcc", "sic", "naics", "icd", "fips", "ean", "upc"}
 KEY = {"id", "key", "uuid", "guid", "udi", "uid", "ref", "reference", "identifier", "mrn", "ssn", "iban"}
@@ -64,7 +66,7 @@ def key_of(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=limits.COLUMNS)
 def words_of(name: str) -> tuple[str, ...]:
     """The words of a name in lower case: `CustomerID`, `customer_id` and `customerno` give the same two."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)

@@ -43,7 +43,8 @@ _WITH_UNIT = r"^(?P<amount>.*\d)\s*(?P<unit>\pL[\pL/.]*)$"
 _NAME = re.compile(r"[A-Z][a-z]+\.? [A-Z]")
 """Two words with capitals, as in 12 High St, are no unit."""
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
-_BARE = re.compile(r"-?\d+(?:\.\d+)?")
+_BARE_LINES = re.compile(r"(?:-?\d++(?:\.\d++)?+\n)*+")
+_BARE_WITH_EITHER_MARK = re.compile(r"\n-?[1-9]\d{0,2}+\.\d{3}(?=\n)")
 _SIGNS = re.compile(f"[{_MINUS}+()]")
 _EITHER_MARK = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 """Like 1,234, where the mark may stand for decimals or for thousands."""
@@ -143,8 +144,18 @@ def _shape_of(text: str) -> re.Match[str] | None:
     return _SHAPE.fullmatch(text.strip().lstrip(_LIMITS + "= "))
 
 
+def are_bare(sample: list[str]) -> bool:
+    """Whether all have nothing but a minus, digits and a point, as most columns do. That is quick to see."""
+    lines = "\n".join([*sample, ""])
+    return lines.count("\n") == len(sample) and _BARE_LINES.fullmatch(lines) is not None
+
+
 def decimal_votes(sample: list[str]) -> Counter[str]:
     """Counts the texts that prove "." or "," to be the decimal mark, and ("?") those like 1,234."""
+    if are_bare(sample):
+        lines = "\n".join(["", *sample, ""])
+        vague = len(_BARE_WITH_EITHER_MARK.findall(lines))
+        return +Counter({"?": vague, ".": lines.count(".") - vague})
     votes = (_decimal_vote(text) for text in sample if "," in text or "." in text)
     return Counter(vote for vote in votes if vote)
 
@@ -169,9 +180,8 @@ def _decimal_vote(text: str) -> str | None:
 
 def find_spelling(sample: list[str], decimal: str) -> NumberSpelling:
     """The commonest way in which these texts write a number."""
-    # Most columns have nothing but digits and a point, which is quick to see.
-    if decimal == "." and all(map(_BARE.fullmatch, sample)):
-        return NumberSpelling(least_decimals=min((len(text.partition(".")[2]) for text in sample), default=0))
+    if decimal == "." and are_bare(sample):
+        return NumberSpelling(least_decimals=min([len(text.partition(".")[2]) for text in sample], default=0))
     shapes = list(filter(None, map(_shape_of, sample)))
     if not shapes:
         return NumberSpelling(decimal)
@@ -220,7 +230,7 @@ def _usual_negative(shapes: list[re.Match[str]]) -> str:
 
 def currency_spellings(texts: Texts, spelling: NumberSpelling) -> tuple[list[NumberSpelling], Ints]:
     """A spelling for each currency in a column of numbers, and the index of each text's."""
-    if not spelling.prefix and not spelling.suffix and not matches(texts[:_TEXTS_SAMPLED], _CURRENCY).any():
+    if not spelling.prefix and not spelling.suffix and not _shows_a_currency(texts[:_TEXTS_SAMPLED]):
         return [spelling], np.zeros(len(texts), dtype=np.int8)
     extracted = pc.extract_regex(texts, f"(?P<currency>{_CURRENCY})")
     encoded = pc.dictionary_encode(pc.struct_field(extracted, "currency").fill_null(""))
@@ -230,6 +240,12 @@ def currency_spellings(texts: Texts, spelling: NumberSpelling) -> tuple[list[Num
         return [spelling], np.zeros(len(texts), dtype=np.int8)
     samples = (np.flatnonzero(indices == index)[:_TEXTS_SAMPLED] for index in range(len(encoded.dictionary)))
     return [find_spelling(texts.take(sample).to_pylist(), spelling.decimal) for sample in samples], indices
+
+
+def _shows_a_currency(texts: Texts) -> bool:
+    """The pattern is slow to set up, and most columns have nothing that it could match."""
+    has_other_characters = raw_bytes(texts).tobytes().translate(None, b"0123456789.,-")
+    return bool(has_other_characters and matches(texts, _CURRENCY).any())
 
 
 def read_numbers(cells: Cells, spelling: NumberSpelling) -> Floats:
