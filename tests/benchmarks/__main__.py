@@ -11,6 +11,7 @@ NAMES = (
     "script",
     "window",
     "width",
+    "large",
     "steps",
     "scoring",
     "samplers",
