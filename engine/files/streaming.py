@@ -35,13 +35,17 @@ class Block:
 
     def table(self, like: Table | None = None) -> Table:
         """The decoded columns, with the kinds, decimal mark and day order of `like`, or else of the head."""
-        like = self.head if like is None else like
+        return table_like(self.head if like is None else like, self.decoded, self.row_numbers)
 
-        def read(column: Column, cells: Cells) -> Column:
-            return replace(like.read_cells(column, cells, column.kind), code=column.code)
 
-        columns = tuple(read(like.columns[index], cells) for index, cells in self.decoded.items())
-        return Table(like.source, columns, self.row_numbers)
+def table_like(like: Table, cells_by_index: dict[int, Cells], row_numbers: Ints) -> Table:
+    """Other cells for some of a table's columns, read as those are."""
+
+    def read(column: Column, cells: Cells) -> Column:
+        return replace(like.read_cells(column, cells, column.kind), code=column.code)
+
+    columns = tuple(read(like.columns[index], cells) for index, cells in cells_by_index.items())
+    return Table(like.source, columns, row_numbers)
 
 
 class LargeFile(ABC):
