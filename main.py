@@ -1,5 +1,7 @@
 """EvenSheet's entry point: a command if one is given, and otherwise the window."""
 
+import atexit
+import gc
 import multiprocessing
 import os
 import sys
@@ -11,6 +13,7 @@ if TYPE_CHECKING:
     from engine.cli.command import Printer
 
 COMMANDS = ("inspect", "balance", "compare", "score", "self-check")
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def _printer() -> "Printer":
@@ -45,6 +48,12 @@ def prepare_process() -> None:
     warnings.showwarning = _show_unless_from_sklearn
 
 
+def _collect_garbage_seldom() -> None:
+    """Searching the libraries' objects for cycles, as they load and at exit, would take half a second."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+
+
 def main(arguments: list[str] | None = None) -> int:
     multiprocessing.freeze_support()
     prepare_process()
@@ -58,6 +67,7 @@ def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         if len(arguments) > 1 or any(word in COMMANDS or word.startswith("-") for word in arguments):
+            _collect_garbage_seldom()
             from engine.cli.terminal import run_command
 
             return run_command(arguments, _printer)
