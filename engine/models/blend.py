@@ -4,13 +4,13 @@ Their settings are fixed. They were chosen on public tables, by ranking quality 
 """
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
-from .classifiers import ROWS_A_TREE, ClassifierSpec, grow_forest, min_samples_leaf
+from .classifiers import ClassifierSpec, min_samples_leaf
 from .design_matrix import DesignMatrix, FitSettings
 from .estimators import Estimator, GradientBoosting
+from .extra_trees import ExtraTrees
 
 _SMOOTH_MODEL_ROWS = 12_000
 """The smooth members have few parameters, so beyond this they learn from a weighted sample."""
@@ -61,10 +61,7 @@ def _fit_boosting(matrix: DesignMatrix, settings: FitSettings) -> Estimator:
 
 
 def _fit_extra_trees(matrix: DesignMatrix, settings: FitSettings) -> Estimator:
-    forest = ExtraTreesClassifier(criterion="entropy", random_state=settings.seed)
-    if len(matrix.labels) > ROWS_A_TREE:
-        forest.set_params(bootstrap=True, max_samples=ROWS_A_TREE)
-    return grow_forest(forest, _EXTRA_TREES, matrix, settings.progress)
+    return ExtraTrees.fit(matrix, settings, _EXTRA_TREES)
 
 
 def _fit_network(matrix: DesignMatrix, settings: FitSettings) -> Estimator:
@@ -80,5 +77,5 @@ def blend_members(n_classes: int) -> list[ClassifierSpec]:
         ClassifierSpec("normal scores", _fit_network, _SMOOTH_RESOLUTION),
     ]
     if n_classes <= _MOST_BOOSTED_CLASSES:
-        members.append(ClassifierSpec("binned", _fit_boosting, _SMOOTH_RESOLUTION))
+        members.append(ClassifierSpec("binned", _fit_boosting, _SMOOTH_RESOLUTION, skips_easy_rows=True))
     return members

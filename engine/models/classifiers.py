@@ -40,6 +40,8 @@ class ClassifierSpec:
     fit: Callable[[DesignMatrix, FitSettings], Estimator]
     resolution: float = 1e-15
     """Added to its probabilities before their logarithm is taken."""
+    skips_easy_rows: bool = False
+    """Whether, in a large table, it learns mostly from the rows that the blend's first member finds hard."""
 
 
 def _fit_logistic(matrix: DesignMatrix, settings: FitSettings) -> Estimator:

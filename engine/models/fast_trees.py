@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from scipy.special import expit
-from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 
 from ..arrays import Floats, Ints, batches
 from .calibration import softmax
@@ -27,7 +27,7 @@ _WORDS_A_BLOCK = 80_000
 
 def fastest_predictor(estimator: Estimator, form: Form) -> Estimator:
     """Something that predicts as `estimator` does, to rounding. It may be the estimator itself."""
-    if isinstance(estimator, ExtraTreesClassifier | RandomForestClassifier):
+    if isinstance(estimator, RandomForestClassifier):
         return SortedForest(estimator.classes_, estimator.estimators_)
     if isinstance(estimator, HistGradientBoostingClassifier) and form == "binned":
         fits_in_a_word = (estimator.max_leaf_nodes or np.inf) <= _MOST_LEAVES

@@ -20,6 +20,8 @@ from .training_set import Fold, TrainingSet
 Resample = Callable[[TrainingSet], ResampledRows | None]
 """Rebalances any part of the training rows. None leaves them as they are."""
 
+_PLENTY_OF_ROWS = 15_000
+"""With fewer, leaving out easy rows would save little time."""
 _ROWS_FOR_LEVELLING = 4_000
 """Enough to show a shift in the average probability."""
 
@@ -86,11 +88,16 @@ def fit_pipeline(
         validation = _validation_matrix(points, held_out.labels, safe_divide(learned_counts, training.counts))
     settings = FitSettings(len(training), recipe.seed, recipe.bagging, progress, validation)
 
-    members = []
+    members: list[FittedMember] = []
     for classifier in classifiers:
         progress.check()
         matrix = DesignMatrix(matrices[classifier.form], rows.labels, weights)
-        if rows.labels.min() == rows.labels.max() or not np.ptp(matrix.points, axis=0).any():
+        if classifier.skips_easy_rows and len(rows) > _PLENTY_OF_ROWS:
+            pilot = members[0]
+            matrix = matrix.without_easy_rows(
+                pilot.estimator.predict_proba(matrices[pilot.form]), recipe.seed
+            )
+        if matrix.has_nothing_to_learn:
             estimator = DummyClassifier().fit(matrix.points, matrix.labels, weights)
         else:
             estimator = classifier.fit(matrix, settings)

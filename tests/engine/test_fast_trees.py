@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from imblearn.ensemble import BalancedRandomForestClassifier
-from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 
 from engine.models.fast_trees import BoosterTables, SortedForest, fastest_predictor
 from engine.models.scaling import Scale
@@ -43,9 +43,7 @@ def test_other_boosters_predict_for_themselves(leaves, form):
     assert fastest_predictor(booster, form) is booster
 
 
-@pytest.mark.parametrize(
-    "kind", [ExtraTreesClassifier, RandomForestClassifier, BalancedRandomForestClassifier]
-)
+@pytest.mark.parametrize("kind", [RandomForestClassifier, BalancedRandomForestClassifier])
 def test_a_sorted_forest_predicts_as_the_forest_does(kind):
     points, labels, new = binned_rows(3)
     forest = kind(5, min_samples_leaf=3, random_state=0).fit(points, labels, 1.0 + labels)

@@ -1,0 +1,50 @@
+"""The shortcuts that the blend takes on many rows leave what it learns as it was."""
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from engine.models import extra_trees
+from engine.models.design_matrix import DesignMatrix, FitSettings
+from engine.progress import Progress
+from engine.recipe import Bagging
+
+
+def overlapping(rows, seed=0):
+    random = np.random.default_rng(seed)
+    labels = (random.random(rows) < 0.05).astype(int)
+    points = random.standard_normal((rows, 3)) + 1.2 * labels[:, None]
+    return DesignMatrix(points.astype(np.float32), labels)
+
+
+def test_the_rows_left_after_the_easy_ones_stand_for_all():
+    matrix = overlapping(40_000)
+    case = 1 / (1 + np.exp(5.1 - 1.2 * matrix.points.sum(axis=1)))
+    kept = matrix.without_easy_rows(np.c_[1 - case, case], seed=0)
+
+    assert len(kept.labels) < 0.5 * len(matrix.labels)
+    assert kept.labels.sum() > 0.95 * matrix.labels.sum()
+    assert np.bincount(kept.labels, kept.weights) == pytest.approx(np.bincount(matrix.labels), rel=0.03)
+    means = np.average(kept.points, axis=0, weights=kept.weights)
+    assert means == pytest.approx(matrix.points.mean(axis=0), abs=0.03)
+
+
+def test_a_class_that_is_always_easy_keeps_a_row():
+    labels = np.r_[np.zeros(500, dtype=int), 2, 5]
+    probabilities = np.r_[np.full((500, 3), 1 / 3), np.eye(3)[1:]]
+    kept = DesignMatrix(np.zeros((502, 1)), labels).without_easy_rows(probabilities, seed=0)
+    assert set(kept.labels) == {0, 2, 5}
+
+
+def test_extra_trees_on_samples_keep_every_rare_row_and_the_real_shares(monkeypatch):
+    monkeypatch.setattr(extra_trees, "_ROWS_A_TREE", 1_000)
+    matrix, fresh = overlapping(6_000), overlapping(6_000, seed=1)
+    model = extra_trees.ExtraTrees.fit(matrix, FitSettings(6_000, 0, Bagging(), Progress()), n_trees=30)
+
+    for tree in model.forest.trees:
+        assert tree.tree_.value[0, 0] * 1_000 == pytest.approx(
+            [1_000 - matrix.labels.sum(), matrix.labels.sum()]
+        )
+    probabilities = model.predict_proba(fresh.points)[:, 1]
+    assert probabilities.mean() == pytest.approx(0.05, abs=0.015)
+    assert roc_auc_score(fresh.labels, probabilities) > 0.85
