@@ -12,7 +12,7 @@ from ..models.fitted import FittedModel
 from ..models.folds import groups_by_class
 from ..models.summary import ModelSummary
 from ..models.threshold import DecisionRule
-from ..models.training import CrossFit, cross_fit
+from ..models.training import CrossFit, Resample, cross_fit, cross_fit_each, no_resampling
 from ..models.training_set import Fold, TrainingSet
 from ..progress import Progress, in_parallel
 from ..recipe import Goal
@@ -287,13 +287,17 @@ def _fit_both(
     """Both sides have the same folds, and with them the same encoders and model size. Only the rows differ."""
     recipe = sampler.recipe
     model = resolve_model(recipe.model)
-    if original is None:
-        progress.step("Training on the original rows")
-        original = cross_fit(model, training, folds, recipe, progress)
     if recipe.strategy == "none":
+        progress.step("Training the model")
+        original = original or cross_fit(model, training, folds, recipe, progress)
         return original, original
-    progress.step("Training on the balanced rows")
-    return original, fit_balanced(training, folds, sampler, progress, exported)
+    progress.step("Training with and without rebalancing")
+    if original:
+        return original, fit_balanced(training, folds, sampler, progress, exported)
+    # The slower first, so that the cores finish together.
+    resamplers = [_resampler(training, sampler, progress, exported), no_resampling]
+    balanced, original = cross_fit_each(model, training, folds, recipe, progress, resamplers)
+    return original, balanced
 
 
 def fit_balanced(
@@ -304,13 +308,19 @@ def fit_balanced(
     exported: ResampledRows | None = None,
 ) -> CrossFit:
     """The recipe's model, with each fold rebalanced by itself. `exported` is `training` as resampled."""
+    resample = _resampler(training, sampler, progress, exported)
+    return cross_fit(resolve_model(sampler.recipe.model), training, folds, sampler.recipe, progress, resample)
 
+
+def _resampler(
+    training: TrainingSet, sampler: SamplerConfig, progress: Progress, exported: ResampledRows | None
+) -> Resample:
     def resample(part: TrainingSet) -> ResampledRows | None:
         if exported and part is training:
             return exported
         return sampler.resample(neighbour_cache(part), progress)
 
-    return cross_fit(resolve_model(sampler.recipe.model), training, folds, sampler.recipe, progress, resample)
+    return resample
 
 
 def _predict(

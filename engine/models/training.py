@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -142,20 +143,45 @@ def cross_fit(
     fold_fits: Sequence[FoldFit] = (),
 ) -> CrossFit:
     """`fold_fits` are this model's fits on these folds, if a search has made them already."""
+    return cross_fit_each(model, training, folds, recipe, progress, [resample], fold_fits)[0]
 
-    def fit(fold: Fold) -> FoldFit:
+
+def cross_fit_each(
+    model: str,
+    training: TrainingSet,
+    folds: Sequence[Fold],
+    recipe: Recipe,
+    progress: Progress,
+    resamplers: Sequence[Resample],
+    fold_fits: Sequence[FoldFit] = (),
+) -> list[CrossFit]:
+    """A model for each way of resampling. All their folds share the cores, so that none stands idle."""
+    to_fit = [] if fold_fits else list(folds)
+    if model != BLEND:
+        # The final fit is one more fold, with nothing held out, so that it runs beside the others.
+        to_fit.insert(0, Fold(training, training.rows.take(NO_ROWS), NO_ROWS))
+
+    def fit(task: tuple[Resample, Fold]) -> FoldFit:
+        resample, fold = task
         return fit_fold(model, fold, resample(fold.training), recipe, progress)
 
-    if model == BLEND:
-        fold_fits = fold_fits or list(in_parallel(fit, folds, progress))
-        pipelines = [fold_fit.pipeline for fold_fit in fold_fits]
-    else:
-        # The final fit is one more fold, with nothing held out, so that it runs beside the others.
-        whole = Fold(training, training.rows.take(NO_ROWS), NO_ROWS)
-        final, *new_fits = in_parallel(fit, [whole] if fold_fits else [whole, *folds], progress)
-        fold_fits, pipelines = fold_fits or new_fits, [final.pipeline]
+    fits = list(in_parallel(fit, list(product(resamplers, to_fit)), progress))
+    cross_fits = []
+    for index in range(len(resamplers)):
+        own_fits = fits[index * len(to_fit) : (index + 1) * len(to_fit)]
+        cross_fits.append(_assemble(model, training, [*own_fits, *fold_fits], recipe, progress))
+    return cross_fits
 
-    in_row_order = np.argsort(np.concatenate([fold.held_out_indices for fold in folds]))
+
+def _assemble(
+    model: str, training: TrainingSet, fits: Sequence[FoldFit], recipe: Recipe, progress: Progress
+) -> CrossFit:
+    """Learns the members' weights, the correction and the threshold. A named model's final fit comes first."""
+    if model == BLEND:
+        fold_fits, pipelines = fits, [fit.pipeline for fit in fits]
+    else:
+        fold_fits, pipelines = fits[1:], [fits[0].pipeline]
+    in_row_order = np.argsort(np.concatenate([fit.fold.held_out_indices for fit in fold_fits]))
     log_probabilities = np.concatenate([fit.log_probabilities for fit in fold_fits], axis=1)[:, in_row_order]
     stands_for = training.averaging.stands_for
     member_weights = fit_member_weights(log_probabilities, training.labels, stands_for)
