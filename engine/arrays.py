@@ -35,6 +35,16 @@ def subsample_by_class(labels: Ints, limit: int) -> Ints:
     return np.sort(np.concatenate(chosen))
 
 
+def subsample_in_real_shares(labels: Ints, stands_for: Floats) -> Ints:
+    """As many positions as can all stand for the same number of rows, if each now `stands_for` its class's."""
+    shares = stands_for / stands_for.max()
+    chosen = [
+        rows[subsample(len(rows), round(share * len(rows)))]
+        for rows, share in zip(rows_by_class(labels, len(shares)), shares, strict=True)
+    ]
+    return np.sort(np.concatenate(chosen))
+
+
 def rows_by_class(labels: Ints, classes: int = 0) -> list[Ints]:
     """The rows with label 0, those with label 1, and so on, for at least `classes` labels."""
     class_count = max(classes, labels.max(initial=-1) + 1)

@@ -6,7 +6,16 @@ from typing import Literal
 import numpy as np
 from scipy.special import xlogy
 
-from ..arrays import Floats, Ints, Mask, Numbers, equal_nan, safe_divide, subsample_by_class
+from ..arrays import (
+    Floats,
+    Ints,
+    Mask,
+    Numbers,
+    equal_nan,
+    safe_divide,
+    subsample_by_class,
+    subsample_in_real_shares,
+)
 from ..models.training_set import TrainingSet
 from ..table.column import Column
 from ..table.dates import SECONDS_A_DAY
@@ -88,11 +97,18 @@ class Sample:
     def of(training: TrainingSet, label: int, n_searches: int) -> "Sample":
         all_cases = training.labels == label
         n_rows = int(np.clip(_MOST_CELLS // len(training.rows.columns), _FEWEST_ROWS, _MOST_ROWS))
-        sampled = subsample_by_class(all_cases.astype(np.int8), n_rows)
+        stands_for = training.averaging.class_weights
+        real_counts = training.counts * stands_for
+        # The other classes count as one, so they must be in their real shares. Every case can stay.
+        stands_for[label] = np.delete(stands_for, label).max()
+        usable = subsample_in_real_shares(training.labels, stands_for)
+        sampled = usable[subsample_by_class(all_cases[usable].astype(np.int8), n_rows)]
         rows, is_case = training.rows.take(sampled), all_cases[sampled]
         splits = [_splits(column, rows.values(index), is_case) for index, column in enumerate(rows.columns)]
         _, group_of_row = np.unique(training.groups[sampled], return_inverse=True)
-        other_weight = (is_case.sum() / all_cases.sum()) / ((~is_case).sum() / (~all_cases).sum())
+        other_weight = (is_case.sum() / real_counts[label]) / (
+            (~is_case).sum() / np.delete(real_counts, label).sum()
+        )
         return Sample(splits, is_case, group_of_row, float(other_weight), n_searches)
 
     def rates(self, cases: Numbers, others: Numbers) -> Floats:

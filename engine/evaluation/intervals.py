@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import Floats, Ints, Mask, safe_divide
 from ..models import metrics
 from ..models.metrics import Averaging, Ranking
 from ..recipe import Goal
@@ -20,6 +20,8 @@ _MOST_BUNDLES = 2_000
 _MOST_RANKS = 1_000
 """Finer ranks change the areas under the curves by less than their intervals show."""
 _AUC_GRID = np.linspace(0.0005, 0.9995, 1000)
+_JEFFREYS_PRIOR = 0.5
+"""What was never seen counts as half a row."""
 _WORST_SQUARED_ERROR = 2
 """Of one row: certain of a wrong class, and so certain that it is not in its own."""
 
@@ -286,7 +288,22 @@ class Scorer:
         counts = self._resampled_bincount(
             2 * merged_rank[ranking.rank_of_row] + is_positive, 2 * merged_rank[-1] + 2
         )
-        return ranking, counts[:, 1::2], counts[:, ::2]
+        positives, negatives = counts[:, 1::2], counts[:, ::2]
+        if self.weights is not None and is_positive.any() and not is_positive.all():
+            negatives = negatives + self._undrawn_at_top(
+                positives, negatives, self.weights[~is_positive].max()
+            )
+        return ranking, positives, negatives
+
+    def _undrawn_at_top(self, positives: Floats, negatives: Floats, stands_for: float) -> Floats:
+        """Negatives that may outrank all those of a sample: each of its rows leaves so many undrawn.
+
+        Resampling cannot put any there, and would make the top of the ranking look certainly clean.
+        """
+        is_top = np.arange(negatives.shape[1]) <= np.argmax(negatives.any(axis=0))
+        at_top = positives.mean(axis=0) * is_top
+        undrawn = np.random.default_rng(0).gamma(_JEFFREYS_PRIOR, self.repeats * (stands_for - 1), RESAMPLES)
+        return np.outer(undrawn, safe_divide(at_top, at_top.sum()))
 
     def _precision_at_top(self, probabilities: Floats, share: float) -> BootstrapScore:
         ranking, positives, negatives = self._ranks(probabilities, self.averaging.positive)
@@ -306,12 +323,24 @@ class Scorer:
         resampled = self._resampled_bincount(one_bin, 1, errors) / self._resampled_bincount(one_bin, 1)
         mean = float(np.average(errors, weights=self.weights))
         real_rows = len(errors) if self.weights is None else self.weights.sum()
-        blunder = _WORST_SQUARED_ERROR * self.repeats * self.averaging.class_weights.min()
+        blunder = _WORST_SQUARED_ERROR * self.repeats * self.averaging.class_weights.max()
         return Estimate.of(mean, resampled, (mean, mean + blunder / real_rows))
 
     def proportion(self, among: Mask, hits: Mask) -> Estimate:
         share = float(hits[among].mean()) if among.any() else 0.0
         return Estimate(share, *wilson(share, self._effective_rows(among, hits)))
+
+    def share_of(self, label: int, among: Mask) -> Estimate:
+        """How common the class is in the real rows that these stand for."""
+        is_member = self.labels == label
+        in_sample = self.proportion(among, is_member)
+        if self.weights is None or is_member.all():
+            return in_sample
+        others = among & ~is_member if (among & ~is_member).any() else ~is_member
+        # Thinning multiplied the class's odds by this, and did the same to each end of their interval.
+        factor = float(self.weights[others].mean() / self.averaging.class_weights[label])
+        ends = (in_sample.value, in_sample.low, in_sample.high)
+        return Estimate(*(share / (share + (1 - share) * factor) for share in ends))
 
     def _effective_rows(self, among: Mask, hits: Mask | None = None) -> float:
         """How many independent rows these are worth. With no hits to go by, a group is worth one."""

@@ -31,24 +31,36 @@ class Promise:
         )
 
 
-def promise_of(listed: Floats, scored: Floats, held_out: Floats, is_case: Mask) -> Promise:
-    """Each array but the last has probabilities of being a case.
+def promise_of(
+    listed: Floats, scored: Floats, held_out: Floats, is_case: Mask, weights: Floats | None = None
+) -> Promise:
+    """The first three arrays have probabilities of being a case.
 
     `listed` are the top rows among all those `scored`, however they were ranked. `held_out` are for rows that
-    the model did not learn from, and `is_case` is the truth about those.
+    the model did not learn from, and `is_case` is the truth about those. If they are a sample, `weights` are
+    the real rows that each stands for.
     """
     if not len(listed):
         return Promise(0, 0.0, 0, 0, 0.0)
-    return _promise(len(listed), float(listed.mean()), float(scored.mean()), held_out, is_case)
+    weights = np.ones(len(held_out)) if weights is None else weights
+    return _promise(len(listed), float(listed.mean()), float(scored.mean()), held_out, is_case, weights)
 
 
-def promise_for_share(rows: int, share: float, held_out: Floats, is_case: Mask) -> Promise:
+def promise_for_share(rows: int, share: float, held_out: Floats, is_case: Mask, weights: Floats) -> Promise:
     """For `rows` that are the top `share` of a file like the held-out rows."""
-    top = np.sort(held_out)[-max(1, round(share * len(held_out))) :]
-    return _promise(rows, float(top.mean()), float(is_case.mean()), held_out, is_case)
+    order = np.argsort(-held_out, kind="stable")
+    rows_above = np.cumsum(weights[order]) - weights[order]
+    # The last row may count only in part, since it can stand for more rows than are checked.
+    taken = np.clip(max(1, round(share * weights.sum())) - rows_above, 0, weights[order])
+    claimed_rate = float(np.average(held_out[order], weights=taken))
+    return _promise(
+        rows, claimed_rate, float(np.average(is_case, weights=weights)), held_out, is_case, weights
+    )
 
 
-def _promise(rows: int, claimed_rate: float, base_rate: float, held_out: Floats, is_case: Mask) -> Promise:
+def _promise(
+    rows: int, claimed_rate: float, base_rate: float, held_out: Floats, is_case: Mask, weights: Floats
+) -> Promise:
     """The top held-out rows with the same mean probability show how far it is off, and how surely.
 
     A beta-binomial distribution adds the chance in the new rows to that doubt.
@@ -56,11 +68,14 @@ def _promise(rows: int, claimed_rate: float, base_rate: float, held_out: Floats,
     from scipy.stats import betabinom
 
     order = np.argsort(-held_out, kind="stable")
-    running_mean = np.cumsum(held_out[order]) / np.arange(1, len(order) + 1)
+    running_mean = np.cumsum((weights * held_out)[order]) / np.cumsum(weights[order])
     compared = order[: max(_FEWEST_COMPARED, int(np.count_nonzero(running_mean >= claimed_rate)))]
-    error = is_case[compared].mean() - held_out[compared].mean()
+    error = np.average(is_case[compared] - held_out[compared], weights=weights[compared])
     rate = float(np.clip(claimed_rate + error, 0, 1))
-    cases, others = len(compared) * np.array([rate, 1 - rate]) + _JEFFREYS_PRIOR
+    # A real share is as sure as one from this many rows, which is all of them where each stands for itself.
+    case_weight, other_weight = (weights[side].max(initial=weights.min()) for side in (is_case, ~is_case))
+    effective_rows = weights[compared].sum() / ((1 - rate) * case_weight + rate * other_weight)
+    cases, others = effective_rows * np.array([rate, 1 - rate]) + _JEFFREYS_PRIOR
     cumulative = np.cumsum(betabinom.pmf(np.arange(rows + 1), rows, cases, others))
     low, high = np.searchsorted(cumulative, [(1 - _CONFIDENCE) / 2, (1 + _CONFIDENCE) / 2])
     expected = rows * rate

@@ -85,12 +85,13 @@ def profile_classes(
         progress.check()
         sample = Sample.of(searched, label, len(labels))
         is_case = checked.labels == label
+        overall_rate = float(np.average(is_case, weights=scorer.weights))
         segments = []
         for conditions, rate in _Search(sample, progress).segments():
             inside = _rows_meeting(conditions, checked)
             rows, cases = int(inside.sum()), int(is_case[inside].sum())
-            checked_rate = scorer.proportion(inside, is_case)
-            segments.append(Segment(conditions, rate, rows, cases, checked_rate, float(is_case.mean())))
+            checked_rate = scorer.share_of(label, inside)
+            segments.append(Segment(conditions, rate, rows, cases, checked_rate, overall_rate))
         by_class.append(ClassProfile(label, find_directions(sample), segments, int(is_case.sum())))
     return Profiles(by_class, len(searched), len(checked), test is not None)
 

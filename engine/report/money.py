@@ -47,14 +47,21 @@ def notes_on_amounts(run: Run) -> list[str]:
 
 def capacity_promise(goal: Goal, evaluation: Evaluation) -> str:
     """From every held-out row, since the top of the test rows alone is often a handful."""
-    positive = evaluation.rule.averaging.positive
+    averaging = evaluation.model.tuned_rule.averaging
+    positive = averaging.positive
     probabilities, labels = evaluation.model.out_of_fold, evaluation.model.labels
+    weights = averaging.class_weights[labels]
     if evaluation.on_test_rows:
         probabilities = np.vstack([probabilities, evaluation.predictions["balanced_tuned"].probabilities])
         labels = np.r_[labels, evaluation.labels]
+        weights = np.r_[weights, evaluation.scorer.averaging.class_weights[evaluation.labels]]
     out_of = goal.capacity_of or goal.capacity
     promise = promise_for_share(
-        min(goal.capacity, out_of), goal.checked_share, probabilities[:, positive], labels == positive
+        min(goal.capacity, out_of),
+        goal.checked_share,
+        probabilities[:, positive],
+        labels == positive,
+        weights,
     )
     return f"You can check {promise.rows:,} of every {words.count(out_of)}. {promise.sentence}"
 

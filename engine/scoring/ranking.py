@@ -46,7 +46,10 @@ class RankedList:
         """How many real cases the list should hold, judged by the model's out-of-fold probabilities."""
         fit, positive = self.scoring.scored_by.fit, self.scoring.trained_on.classes.positive
         scored = self.scoring.totals.expected[[positive]] / self.scoring.n_rows
-        return promise_of(self.probabilities, scored, fit.out_of_fold[:, positive], fit.labels == positive)
+        weights = fit.model.rule.averaging.weights(fit.labels)
+        return promise_of(
+            self.probabilities, scored, fit.out_of_fold[:, positive], fit.labels == positive, weights
+        )
 
 
 def ranked_list(
