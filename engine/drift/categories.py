@@ -45,8 +45,8 @@ class CategoryChange:
         return f"Gone from {words.quoted(self.column)}: {words.listing(named)}."
 
 
-def category_counts(training: Column, new: Column) -> tuple[Ints, Ints]:
-    """The rows of each training category in either file. The last count is of categories never seen."""
+def category_counts(training: Column, *others: Column) -> list[Ints]:
+    """The rows of each training category in each column. The last count is of categories never seen."""
     size = int(np.nanmax(training.by_level, initial=0)) + 2
 
     def counts(column: Column) -> Ints:
@@ -55,18 +55,18 @@ def category_counts(training: Column, new: Column) -> tuple[Ints, Ints]:
             int
         )
 
-    return counts(training), counts(new)
+    return [counts(column) for column in (training, *others)]
 
 
-def category_change(training: Column, new: Column) -> CategoryChange | None:
-    """`new` has been read in the training column's terms."""
+def category_change(training: Column, new: Column, typical: Column) -> CategoryChange | None:
+    """`new` has been read in the training column's terms. `typical` is that column in the real class shares."""
     if training.measured or not new.filled:
         return None
-    before, after = category_counts(training, new)
+    before, after, usual = category_counts(training, new, typical)
     unseen, unseen_counts = _unseen_categories(new, len(before) - 1)
     commonest = np.argsort(-before, kind="stable")[: np.count_nonzero(before)]
     absent = commonest[after[commonest] == 0][:_MOST_NAMED]
-    absent_p = count_p_values(after[absent], new.filled, before[absent], training.filled)
+    absent_p = count_p_values(after[absent], new.filled, usual[absent], typical.filled)
     unseen_p = count_p_values(unseen_counts, new.filled, np.zeros(len(unseen_counts)), training.filled)
     absent_rows = {training.label(code): int(before[code]) for code in absent.tolist()}
 

@@ -5,12 +5,22 @@ from difflib import SequenceMatcher
 import numpy as np
 from scipy.special import betainc
 
-from ..arrays import Floats, Numbers, subsample
+from ..arrays import Floats, Numbers, subsample, subsample_in_real_shares
 from ..table import naming
 from ..table.column import Column
+from ..table.dataset import Dataset
 
 _MOST_ROWS = 20_000
 """Enough to place any share within a percentage point."""
+
+
+def typical_predictors(dataset: Dataset) -> list[Column]:
+    """With the classes in their real shares, which a large file's sample lacks."""
+    classes = dataset.classes
+    if not any(classes.undrawn):
+        return dataset.predictors
+    rows = classes.rows[subsample_in_real_shares(classes.of_row[classes.rows], classes.stands_for)]
+    return [column.take(rows) for column in dataset.predictors]
 
 
 def sampled_values(column: Column) -> Floats:

@@ -19,6 +19,7 @@ from ..table.table import Table
 from .applying import with_matched_columns, with_matched_values
 from .categories import CategoryChange, category_change
 from .columns import MissingColumn, missing_columns, spare_columns
+from .comparing import typical_predictors
 from .outcomes import read_outcomes
 from .scales import ScaleChange, scale_change
 from .shifts import FALSE_ALARMS, category_sentence, column_shifts
@@ -118,14 +119,15 @@ def review_table(
     new = schema.transform(table)
     decided = {naming.key_of(name) for name, factor in matches.scales.items() if factor == 1}
     scales, changes = [], []
-    for training, column in zip(dataset.predictors, new.rows.columns, strict=True):
+    typical_columns = typical_predictors(dataset)
+    for training, typical, column in zip(dataset.predictors, typical_columns, new.rows.columns, strict=True):
         progress.check()
         scale = scale_change(training, column)
         if scale and naming.key_of(training.name) not in decided:
             scales.append(_after_earlier_factor(scale, recipe))
-        if change := category_change(training, column):
+        if change := category_change(training, column, typical):
             changes.append(change)
-    shifts = column_shifts(dataset.predictors, new.rows.columns, changes)
+    shifts = column_shifts(typical_columns, new.rows.columns, changes)
     outcomes, outcome_notes = read_outcomes(table, dataset, recipe.steps, progress)
 
     category_notes = [category_sentence(change) for change in changes if change.new]

@@ -33,7 +33,7 @@ _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday",
 class ColumnDescription:
     """Puts a predictor's cells in words, beside what is usual in the training rows."""
 
-    training: Rows
+    training: TrainingSet
     index: int
     names_weekday: bool
 
@@ -52,7 +52,7 @@ class ColumnDescription:
             return f"{name} is {text}, a {_weekday(value)}"
         if column.kind != "number":
             return f"{name} is {text}"
-        if 2 * len(self._filled) < len(self.training):
+        if 2 * len(self._filled) < len(self.training.typical_rows):
             return f"{name} is {text}, usually blank"
         low, high, median = self._middle
         if low <= value <= high:
@@ -61,18 +61,18 @@ class ColumnDescription:
 
     @cached_property
     def _filled(self) -> Floats:
-        values = self.training.values(self.index)
+        values = self.training.typical_rows.values(self.index)
         return values[~np.isnan(values)]
 
     @cached_property
     def _categories(self) -> set[float]:
-        return set(np.unique(self._filled).tolist())
+        return set(np.unique(self.training.rows.values(self.index)).tolist())
 
     @cached_property
     def _middle(self) -> tuple[float, float, str]:
         """The ends of the usual range, and the median as the training file writes it."""
         low, median, high = np.quantile(self._filled, _MIDDLE_QUANTILES, method="lower").tolist()
-        return low, high, self.training.columns[self.index].label(median)
+        return low, high, self.training.rows.columns[self.index].label(median)
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +127,7 @@ def explain(
     if pipelines is None:
         pipelines = [None] * len(rows)
     values = rows.matrix()
-    background = Background.fit(model, training.rows, progress)
+    background = Background.fit(model, training, progress)
     pushes = np.zeros((len(rows), len(rows.columns)))
     for pipeline in dict.fromkeys(pipelines):
         scored = np.flatnonzero([of_row is pipeline for of_row in pipelines])
@@ -135,8 +135,7 @@ def explain(
         pushes[scored] = shapley_values(scorer, values[:, scored], labels[scored], background, progress)
     weekday_columns = _weekday_columns(model)
     descriptions = [
-        ColumnDescription(training.rows, column, column in weekday_columns)
-        for column in range(len(rows.columns))
+        ColumnDescription(training, column, column in weekday_columns) for column in range(len(rows.columns))
     ]
     return Explanation(rows, descriptions, pushes.round(_DECIMALS))
 

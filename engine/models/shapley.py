@@ -19,6 +19,7 @@ from ..table.rows import Rows
 from .calibration import pool
 from .features import Inputs
 from .fitted import FittedModel, FittedPipeline
+from .training_set import TrainingSet
 
 _REFERENCE_ROWS = 15
 """Each costs two predictions for every column of every row. Three or five pipelines share them evenly."""
@@ -56,12 +57,13 @@ class Background:
     """Those that get credit. Any others keep the explained row's value all along a path."""
 
     @staticmethod
-    def fit(model: FittedModel, training: Rows, progress: Progress) -> "Background":
-        background = Background(_reference_rows(training), np.arange(len(training.columns)))
-        if len(training.columns) <= _MOST_COLUMNS:
+    def fit(model: FittedModel, training: TrainingSet, progress: Progress) -> "Background":
+        n_columns = len(training.rows.columns)
+        background = Background(_reference_rows(training.typical_rows), np.arange(n_columns))
+        if n_columns <= _MOST_COLUMNS:
             return background
         # One pipeline and one reference row are enough to show which columns move scores at all.
-        sample = training.take(subsample_by_class(training.labels, _ROWS_FOR_SCREENING))
+        sample = training.rows.take(subsample_by_class(training.labels, _ROWS_FOR_SCREENING))
         pushes = shapley_values(
             replace(model, pipelines=model.pipelines[:1]),
             sample.matrix(),

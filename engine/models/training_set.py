@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, subsample_in_real_shares
 from ..caching import cached_property
 from ..table.classes import Classes
 from ..table.rows import Rows
@@ -86,6 +86,13 @@ class TrainingSet:
     @cached_property
     def usual_encoder(self) -> Encoder:
         return fit_usual_encoder(self.rows, self.plain_encoder.ranked_columns)
+
+    @cached_property
+    def typical_rows(self) -> Rows:
+        """As many as have the classes in their real shares."""
+        if not self.averaging.stands_for:
+            return self.rows
+        return self.rows.take(subsample_in_real_shares(self.labels, self.averaging.class_weights))
 
     def take(self, rows: Ints, is_fold: bool = False) -> "TrainingSet":
         return replace(self, rows=self.rows.take(rows), groups=self.groups[rows], is_fold=is_fold)

@@ -27,7 +27,7 @@ def alarms(dataset, training_rows, new_rows):
         before, after = column.take(training_rows), column.take(new_rows)
         training.append(before)
         new.append(after if column.measured else CategoryField.fit(before).read(after.cells))
-    changes = list(filter(None, map(category_change, training, new)))
+    changes = list(filter(None, map(category_change, training, new, training)))
     return bool(column_shifts(training, new, changes)), any(map(scale_change, training, new))
 
 
