@@ -103,7 +103,7 @@ def plan_run(dataset: Dataset, recipe: Recipe, split: Split | None = None) -> Ru
         raise UserError("A threshold needs two classes. Set one class against the rest, or use class boosts.")
     if recipe.goal.metric == "capacity" and len(dataset.classes.labels) > 2:
         raise UserError("A number of rows to check needs two classes. Set one class against the rest.")
-    recipe = replace(recipe, goal=recipe.goal.for_file(len(dataset.table)))
+    recipe = replace(recipe, goal=recipe.goal.for_file(dataset.table.whole_rows))
     split = split or split_rows(dataset, recipe)
     before = dataset.classes.count(split.training)
     plan = RunPlan(dataset, recipe, split, before, wanted_counts(before, dataset.classes, recipe))

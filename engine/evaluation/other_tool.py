@@ -6,7 +6,6 @@ import numpy as np
 
 from .. import words
 from ..arrays import Floats
-from ..models import metrics
 from ..models.catalogue import USUAL_MODELS
 from ..models.fitted import member_log_probabilities
 from ..models.training_set import Fold, TrainingSet
@@ -101,7 +100,7 @@ def score_usual_models(
         original, balanced = _predict_both(training, resampled, scored.rows, settings, seed, progress)
         method = f"on {words.count(len(scored), 'untouched test row')}"
 
-    scorer = Scorer(scored.labels, scored.groups, whole.averaging, amounts=scored.amounts)
+    scorer = Scorer(scored.labels, scored.groups, scored.averaging, amounts=scored.amounts)
     before = scores_at_default_threshold(original, scorer, goal)
     after = scores_at_default_threshold(balanced, scorer, goal)
     baselines = scorer.baselines(goal)
@@ -122,7 +121,7 @@ def score_usual_models(
 def _summed_confusion(log_probabilities: Floats, scorer: Scorer) -> Floats:
     predicted = log_probabilities.argmax(axis=2)
     labels = np.tile(scorer.labels, len(predicted))
-    return metrics.confusion(labels, predicted.ravel(), scorer.averaging.n_classes).astype(float)
+    return scorer.averaging.confusion(labels, predicted.ravel())
 
 
 def _sample(whole: TrainingSet, growth: float, cross_validated: bool, seed: int) -> TrainingSet:
@@ -163,6 +162,11 @@ def _shortcuts(
     """A sentence for each departure from the defaults, and from the whole file."""
     defaults = UsualSettings()
     notes = []
+    if any(whole.classes.undrawn):
+        notes.append(
+            "The original side stands for the whole file: its models learn from the sample, and their odds are "
+            "moved to the real class shares. With all the rows they could do better, the single tree most of all."
+        )
     if training is not whole:
         notes.append(
             f"To save time, both sides start from a sample of {len(training):,} of the {len(whole):,} "

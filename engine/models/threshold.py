@@ -11,8 +11,8 @@ from . import metrics
 from .metrics import Averaging, Ranking
 from .money import AmountWeighting
 
-_BOOSTS = 2.0 ** np.arange(-3, 7.5, 0.5)
-"""From an eighth to 128 times: a rare class may need far more lifting than any class needs damping."""
+_LEAST_BOOST, _MOST_BOOST = 1 / 8, 128
+"""A rare class may need far more lifting than any class needs damping. A rarer one may be lifted to even odds."""
 _BOOST_PASSES = 2
 """A class's best boost depends on the others', so each is tuned again once they all have one."""
 _ROWS_FOR_BOOSTS = 20_000
@@ -189,7 +189,10 @@ def _tune_boosts(
     weights = safe_divide(class_sizes, np.bincount(labels, minlength=n_classes))[labels]
     if amounts is not None:
         amounts = amounts[sample] * weights
-    mildest_first = _BOOSTS[np.argsort(np.abs(np.log(_BOOSTS)), kind="stable")]
+    real_sizes = (class_sizes * averaging.class_weights)[class_sizes > 0]
+    most = max(_MOST_BOOST, real_sizes.max() / real_sizes.min())
+    tried = 2.0 ** np.arange(np.log2(_LEAST_BOOST), np.log2(most) + 0.5, 0.5)
+    mildest_first = tried[np.argsort(np.abs(np.log(tried)), kind="stable")]
 
     boosts = np.ones(n_classes)
     for _ in range(_BOOST_PASSES):

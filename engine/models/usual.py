@@ -11,6 +11,7 @@ from ..synthesis.resampled import ResampledRows
 from .catalogue import USUAL_MODELS
 from .design_matrix import DesignMatrix
 from .fitted import FittedMember, FittedPipeline
+from .training import prior_shift
 from .training_set import TrainingSet
 
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ def fit_usual_models(
         return FittedMember(_fit(name, matrix, settings, seed, progress), "standardised", _RESOLUTION)
 
     members = list(in_parallel(fit, list(USUAL_MODELS), progress.quiet()))
-    return FittedPipeline(encoder, members, training.averaging.n_classes)
+    return FittedPipeline(encoder, members, training.averaging.n_classes, prior_shift(training, resampled))
 
 
 def _fit(

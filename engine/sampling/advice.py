@@ -63,7 +63,7 @@ class Advice:
 
 
 def advise(dataset: Dataset) -> Advice:
-    counts = dataset.classes.counts
+    counts = dataset.classes.whole_counts
     rare_count = int(counts[dataset.classes.rarest])
     predictor_count = len(dataset.predictors)
     # Six even classes are a sixth each, and none is rare. So compare with the largest.
@@ -107,7 +107,7 @@ def advise(dataset: Dataset) -> Advice:
 
 
 def _describe_imbalance(dataset: Dataset) -> str:
-    counts, names = dataset.classes.counts, dataset.classes.names
+    counts, names = dataset.classes.whole_counts, dataset.classes.names
     rarest = dataset.classes.rarest
     rare_name, common_name = words.quoted(names[rarest]), words.quoted(names[0])
     percent = words.percent(counts[rarest] / counts.sum())

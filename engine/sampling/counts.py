@@ -47,7 +47,8 @@ def wanted_counts(counts: Ints, classes: Classes, recipe: Recipe) -> Ints:
         # With several classes, a miss is a row of any class but the largest.
         can_be_missed = labels == classes.positive if len(counts) == 2 else labels > 0
         goal = recipe.goal
-        return counts * np.where(can_be_missed, _gain_of_a_catch(goal), goal.alarm_cost + goal.check_cost)
+        costs = np.where(can_be_missed, _gain_of_a_catch(goal), goal.alarm_cost + goal.check_cost)
+        return np.multiply(counts * classes.stands_for, costs)
 
     balanced = classes.without_tiny(counts)
     floor, ceiling = _size_limits(balanced, strategy, recipe)

@@ -153,7 +153,7 @@ class Dataset:
         return replace(
             recipe,
             target=self.target.name,
-            goal=recipe.goal.for_file(len(self.table)),
+            goal=recipe.goal.for_file(self.table.whole_rows),
             seen_columns=names,
             seen_classes=tuple(self.classes.counts_in_file),
         )

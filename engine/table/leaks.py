@@ -78,8 +78,8 @@ class LeakCheck:
         self.rows = classes.rows[subsample_by_class(classes.of_row[classes.rows], _ROWS_SAMPLED)]
         self.labels = classes.of_row[self.rows].astype(np.int64)
         self.class_sizes = np.bincount(self.labels)
-        # How many rows of the table a sampled row of each class stands for.
-        self.class_weights = classes.counts / self.class_sizes
+        # How many rows of the file a sampled row of each class stands for.
+        self.class_weights = classes.whole_counts / self.class_sizes
         # The sets of classes that a mark may belong to: each by itself, and the rare ones together.
         self._owners = np.eye(len(self.class_sizes), dtype=bool)
         if len(self.class_sizes) > 2:
@@ -168,8 +168,8 @@ class LeakCheck:
         rows_inside, rows_outside = owners @ self.class_sizes, ~owners @ self.class_sizes
         inside, outside = owners @ mark.counts, ~owners @ mark.counts
         coverage = inside / rows_inside
-        in_table = mark.counts * self.class_weights
-        purity = safe_divide(owners @ in_table, in_table.sum())
+        in_file = mark.counts * self.class_weights
+        purity = safe_divide(owners @ in_file, in_file.sum())
 
         gives_away = (coverage > _MOST) & (purity >= _NEARLY_ALL)
         if mark.is_about_blanks and not mark.is_held:
@@ -201,7 +201,7 @@ class LeakCheck:
         """Whether each class has one value, and the rare ones mostly differ from the common one."""
         rows_with_mode = crosstab.max(axis=0)
         each_is_steady = (rows_with_mode >= _NEARLY_ALL * self.class_sizes)[large_enough].all()
-        overall_agreement = rows_with_mode @ self.class_weights / self.classes.counts.sum()
+        overall_agreement = rows_with_mode @ self.class_weights / self.classes.whole_counts.sum()
         modes = crosstab.argmax(axis=0)[large_enough]
         mostly_differ = np.mean(modes[1:] != modes[0]) > 1 / 2
         return bool(each_is_steady and overall_agreement >= _PRACTICALLY_ALL and mostly_differ)
@@ -217,13 +217,13 @@ class LeakCheck:
 
     def _telling_mark(self, column: Column, marks: list[_Mark]) -> str:
         """The first mark that many rare rows have, and practically no common row."""
-        rare_total = self.classes.counts[1:].sum()
-        if rare_total >= _MAX_RARE_SHARE * self.classes.counts.sum():
+        rare_total = self.classes.whole_counts[1:].sum()
+        if rare_total >= _MAX_RARE_SHARE * self.classes.whole_counts.sum():
             return ""
         min_rows = max(_MIN_ROWS_OF_TELLING_MARK, _MIN_RARE_SHARE_OF_TELLING_MARK * rare_total)
         for mark in marks:
-            in_table = mark.counts * self.class_weights
-            if in_table[1:].sum() >= max(min_rows, _PRACTICALLY_ALL * in_table.sum()):
+            in_file = mark.counts * self.class_weights
+            if in_file[1:].sum() >= max(min_rows, _PRACTICALLY_ALL * in_file.sum()):
                 common_class = words.quoted(self.classes.names[0])
                 return f"Where it is {mark.state(column)}, the class is practically never {common_class}."
         return ""

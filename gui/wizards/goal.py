@@ -84,7 +84,7 @@ class GoalEditor(QWidget):
 
     def show_dataset(self, dataset: Dataset, amounts: bool = True) -> None:
         """Without `amounts`, the column that a miss costs stays as it is."""
-        self._file_rows = len(dataset.table)
+        self._file_rows = dataset.table.whole_rows
         self._offer_amounts(
             [
                 each.name
