@@ -27,7 +27,7 @@ def percent_decimals(share: float) -> int:
         return 1
     if margin >= 0.0001:
         return 2
-    return 4
+    return 4 if margin >= 0.000001 else 6
 
 
 def percent(share: float) -> str:

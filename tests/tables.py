@@ -73,6 +73,14 @@ def evaluated(frame, **settings):
     return jobs.evaluate(balanced(frame, **settings), Progress())
 
 
+def drawn(frame, kept, **settings):
+    """As a large file opens: with only `kept` rows of each class named, and the others counted as undrawn."""
+    place_in_class = frame.groupby("class").cumcount()
+    dataset, recipe = opened(frame[~(place_in_class >= frame["class"].map(kept))], **settings)
+    undrawn = frame["class"].value_counts()[list(dataset.classes.labels)] - dataset.classes.counts
+    return replace(dataset, classes=replace(dataset.classes, undrawn=tuple(undrawn.tolist()))), recipe
+
+
 def texts(table):
     return {column.name: column.cells.by_row().to_pylist() for column in table.columns}
 

@@ -1,5 +1,7 @@
 """The parts of the answers that --json prints."""
 
+import numpy as np
+
 from ..evaluation.evaluate import Evaluation
 from ..evaluation.intervals import Scores
 from ..evaluation.leaderboard import Entry
@@ -37,6 +39,7 @@ def score_facts(run: Run, evaluation: Evaluation) -> Facts:
         "labels": labels,
         "model": evaluation.model.name,
         "scored": evaluation.method,
+        "stands_for": run.dataset.classes.named(evaluation.scorer.averaging.class_weights),
         "threshold": evaluation.rule.threshold if evaluation.rule.averaging.binary else None,
         "mean_probability": {
             "as_trained": _mean_probabilities(evaluation, "balanced", labels),
@@ -83,7 +86,9 @@ def _intervals(evaluation: Evaluation, result: str) -> Facts:
 
 
 def _mean_probabilities(evaluation: Evaluation, result: str, labels: tuple[str, ...]) -> Facts:
-    means = evaluation.predictions[result].probabilities.mean(axis=0)
+    means = np.average(
+        evaluation.predictions[result].probabilities, axis=0, weights=evaluation.scorer.weights
+    )
     return dict(zip(labels, means.tolist(), strict=True))
 
 

@@ -4,13 +4,13 @@ import numpy as np
 from openpyxl.styles import PatternFill
 from openpyxl.worksheet.worksheet import Worksheet
 
-from .. import words
 from ..arrays import Ints
 from ..files.write_xlsx import put_text
 from ..models.summary import ModelSummary
 from ..models.threshold import Curve
 from ..recipe import Goal
 from ..report.money import WEIGHTED_THRESHOLD
+from ..report.scaling import out_of_fold_source
 
 COST_SHEET = "Costs"
 _MAX_THRESHOLDS = 1_000
@@ -27,9 +27,8 @@ _FIGURE_WIDTH = 16
 def write_costs(model: ModelSummary, goal: Goal, worksheet: Worksheet) -> None:
     """For two classes. It uses out-of-fold predictions, so that test rows have no say in a threshold."""
     curve = model.curve()
-    rows = words.count(len(model.labels), "training row")
     put_text(worksheet, 1, 1, "Type other costs in the yellow cells, and see the best threshold.")
-    put_text(worksheet, 2, 1, f"The figures are for {rows}, each predicted by a model that never saw it.")
+    put_text(worksheet, 2, 1, out_of_fold_source(model))
     if model.amounts is not None:
         put_text(worksheet, 3, 1, WEIGHTED_THRESHOLD)
     _write_inputs(worksheet, goal, has_amounts=model.amounts is not None)

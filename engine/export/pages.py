@@ -80,8 +80,8 @@ def _how_to_use(run: Run, part_names: Mapping[str, str]) -> list[str]:
 def _what_is_not_real(run: Run, rows_name: str) -> list[str]:
     classes = run.dataset.classes
     shares = [
-        f"{words.quoted(name)} {words.percent(count / len(classes.rows))}"
-        for name, count in classes.by_name(classes.counts).items()
+        f"{words.quoted(name)} {words.percent(count / classes.whole_counts.sum())}"
+        for name, count in classes.by_name(classes.whole_counts).items()
     ]
     listed = words.listing(shares, limits.CLASSES)
     real_shares = f"The real class shares are {listed}."

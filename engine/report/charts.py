@@ -50,7 +50,7 @@ def _count_bars(name: str, counts: Numbers, colour_role: ColourRole) -> BarSerie
 
 
 def class_balance(classes: Classes) -> Bars:
-    series = _count_bars("Rows", classes.counts, "common")
+    series = _count_bars("Rows", classes.whole_counts, "common")
     return Bars("Rows in each class", classes.names, [series], highlight=classes.positive)
 
 
@@ -124,19 +124,21 @@ def curve_charts(
     ]
 
 
-def _calibration_curve(name: str, probabilities: Floats, is_case: Floats, colour_role: ColourRole) -> Line:
+def _calibration_curve(
+    name: str, probabilities: Floats, is_case: Floats, weights: Floats, colour_role: ColourRole
+) -> Line:
     order = np.argsort(probabilities, kind="stable")
     bin_ends = (len(order) * _CALIBRATION_QUANTILES).astype(int)
     bins = [rows for rows in np.split(order, bin_ends) if len(rows)]
-    predicted = [float(probabilities[rows].mean()) for rows in bins]
-    observed = [float(is_case[rows].mean()) for rows in bins]
+    predicted = [float(np.average(probabilities[rows], weights=weights[rows])) for rows in bins]
+    observed = [float(np.average(is_case[rows], weights=weights[rows])) for rows in bins]
     return Line(name, predicted, observed, colour_role, "marked")
 
 
-def calibration(raw: Floats, corrected: Floats, is_case: Floats) -> Plot:
+def calibration(raw: Floats, corrected: Floats, is_case: Floats, weights: Floats) -> Plot:
     lines = [
-        _calibration_curve("As trained", raw, is_case, "rare"),
-        _calibration_curve("Corrected", corrected, is_case, "after"),
+        _calibration_curve("As trained", raw, is_case, weights, "rare"),
+        _calibration_curve("Corrected", corrected, is_case, weights, "after"),
     ]
     highest = max((share for line in lines for share in (*line.x, *line.y)), default=0.0)
     lines.append(Line("Perfect", [0, highest], [0, highest], "guide", "dashed"))

@@ -22,7 +22,7 @@ def leaderboard_charts(leaderboard: Leaderboard, goal: Goal, counts: Ints) -> li
 
 
 def comparison_section(run: Run, leaderboard: Leaderboard) -> Section:
-    goal = run.recipe.goal
+    goal, classes = run.recipe.goal, run.dataset.classes
     n_candidates = len(leaderboard.entries)
     training_rows = words.count(leaderboard.rows, "training row")
     method = f"{n_candidates} candidates were compared on folds of {training_rows}, never on the test rows."
@@ -40,6 +40,10 @@ def comparison_section(run: Run, leaderboard: Leaderboard) -> Section:
         [
             answer,
             table,
-            *leaderboard_charts(leaderboard, goal, run.dataset.classes.without_tiny(run.plan.before)),
+            *leaderboard_charts(
+                leaderboard,
+                goal,
+                classes.without_tiny(classes.whole_counts),
+            ),
         ],
     )

@@ -38,7 +38,8 @@ def every_metric(run: Run, evaluation: Evaluation) -> Section:
 def _metric_cell(run: Run, evaluation: Evaluation, result: str, metric: str) -> Cell:
     """A baseline gets no interval, which would allow for errors that it cannot make."""
     estimate = evaluation.scores[result].overall[metric]
-    return with_interval(estimate) if result in _model_results(run) else figures.score(estimate.value)
+    shown = figures.small_score(estimate.value) if metric == "brier" else figures.score(estimate.value)
+    return with_interval(estimate, shown.decimals) if result in _model_results(run) else shown
 
 
 def _model_results(run: Run) -> list[str]:

@@ -11,6 +11,7 @@ from ..runs import Run
 from .blocks import Block, Section, Text, TextTable
 from .figures import baseline_scores, figure, goal_figure, goal_heading
 from .other_tool import true_change
+from .scaling import scaled_counts
 from .tables import class_outcomes_table, outcomes_table, shown_results
 
 _VISIBLE_GAIN = 0.02
@@ -40,7 +41,7 @@ class _Tally:
 
 def findings(run: Run, evaluation: Evaluation) -> list[str]:
     goal = run.recipe.goal
-    opening = _how_scored(run, evaluation)
+    opening = " ".join([_how_scored(run, evaluation), *scaled_counts(run.dataset.classes, evaluation)])
     if evaluation.signal == "none":
         # Catching every case by flagging every row is no finding.
         sentences = [f"{opening} {_ranking(evaluation)}"]
@@ -95,8 +96,9 @@ def _ranking(evaluation: Evaluation) -> str:
 
 def _how_scored(run: Run, evaluation: Evaluation) -> str:
     averaging = evaluation.rule.averaging
-    caught, missed, _ = metrics.tallies(evaluation.scores["original"].confusion, averaging)
-    cases = words.count(caught + missed, "real case")
+    cases = words.count(
+        (evaluation.labels != averaging.unflagged).sum() / evaluation.scorer.repeats, "real case"
+    )
     if not averaging.binary:
         return f"Scored {evaluation.method}, with {cases} of the rarer classes."
     classes = run.dataset.classes

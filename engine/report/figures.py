@@ -20,6 +20,7 @@ _BASELINE_NAMES = {
     "guess": "blind guessing",
 }
 _SIGNIFICANT_DIGITS = 4
+_NEGLIGIBLE = 1e-9
 _DECIMALS_UNDER_A_SCORE = 2
 
 
@@ -38,6 +39,14 @@ def score(value: SupportsFloat) -> Figure:
     return Figure(float(value), decimals)
 
 
+def small_score(value: SupportsFloat, decimals: int = 3) -> Figure:
+    """A Brier score or a cost a row, which shrinks with the rare class. It keeps two significant digits."""
+    size = abs(float(value))
+    if not _NEGLIGIBLE < size <= 1:
+        return score(value)
+    return Figure(float(value), max(decimals, 1 - int(np.floor(np.log10(size)))))
+
+
 def change(value: SupportsFloat) -> Figure:
     """A difference between scores, always with its sign."""
     return replace(score(value), signed=True)
@@ -50,19 +59,20 @@ def number(value: SupportsFloat) -> Figure:
     return Figure(float(value), len(decimals))
 
 
-def with_interval(estimate: Estimate) -> Figure:
-    """A score with its interval under it."""
-    low = Figure(estimate.low, _DECIMALS_UNDER_A_SCORE)
-    high = Figure(estimate.high, _DECIMALS_UNDER_A_SCORE)
-    return replace(score(estimate.value), interval=Interval(low, high))
+def with_interval(estimate: Estimate, decimals: int = 3) -> Figure:
+    """A score with its interval under it, to one decimal fewer."""
+    low, high = (
+        Figure(end, max(decimals - 1, _DECIMALS_UNDER_A_SCORE)) for end in (estimate.low, estimate.high)
+    )
+    return Figure(estimate.value, decimals, interval=Interval(low, high))
 
 
 def score_interval(estimate: Estimate) -> Interval:
     return Interval(score(estimate.low), score(estimate.high))
 
 
-def change_interval(estimate: Estimate) -> Interval:
-    return Interval(change(estimate.low), change(estimate.high))
+def change_interval(estimate: Estimate, goal: Goal) -> Interval:
+    return Interval(goal_change(estimate.low, goal), goal_change(estimate.high, goal))
 
 
 def sign_of(goal: Goal) -> int:
@@ -80,7 +90,17 @@ def figure(value: float, signed: bool = False) -> str:
 
 
 def goal_score(value: SupportsFloat, goal: Goal) -> Figure:
-    return score(sign_of(goal) * float(value))
+    return small_score(-float(value)) if goal.metric == "cost" else score(value)
+
+
+def goal_interval(estimate: Estimate, goal: Goal) -> Interval:
+    ends = [goal_score(estimate.low, goal), goal_score(estimate.high, goal)]
+    return Interval(*sorted(ends, key=lambda end: end.value))
+
+
+def goal_change(value: SupportsFloat, goal: Goal) -> Figure:
+    """Of an estimate that is already `as_shown`."""
+    return replace(small_score(value), signed=True) if goal.metric == "cost" else change(value)
 
 
 def goal_figure(value: float, goal: Goal) -> str:

@@ -14,6 +14,7 @@ from ..runs import Run
 from ..sampling.counts import weighs_by_cost
 from .blocks import Block, Bullets, Section, Text
 from .money import WEIGHTED_THRESHOLD, prices
+from .scaling import row_weights
 
 _MAX_LISTED = 12
 _MODEL_CITATIONS = {
@@ -73,13 +74,18 @@ def _preparation(run: Run) -> list[str]:
 
 def _data(run: Run) -> list[str]:
     dataset, classes = run.dataset, run.dataset.classes
-    n_rows = len(classes.rows)
-    counts = _by_class(run, [f"{count:,} ({words.percent(count / n_rows)})" for count in classes.counts])
+    n_rows = int(classes.whole_counts.sum())
+    counts = _by_class(
+        run, [f"{count:,} ({words.percent(count / n_rows)})" for count in classes.whole_counts]
+    )
     target = words.quoted(dataset.target.name)
     sentences = [f"The data were {n_rows:,} rows in {len(classes.names)} classes of {target}: {counts}."]
     if classes.grouping:
         sentences.append(f"These were formed from the file's {len(classes.counts_in_file)} classes.")
-    if left_out := len(dataset.table) - n_rows:
+    if any(classes.undrawn):
+        drawn = _by_class(run, [f"{count:,}" for count in classes.counts])
+        sentences.append(f"We worked on a random sample, stratified by class: {drawn}.")
+    if left_out := len(dataset.table) - len(classes.rows):
         sentences.append(f"We excluded {words.count(left_out, 'further row')} of the file.")
     reopened = dataset.table.reopened
     if len(reopened.left_out_numbers):
@@ -242,6 +248,8 @@ def _model(run: Run, evaluation: Evaluation) -> list[str]:
         )
     if len(model.labels) < len(run.plan.split.training):
         sentences.append(f"It learned from a stratified sample of {len(model.labels):,} training rows.")
+    if model.tuned_rule.averaging.stands_for:
+        sentences.append("Its calibration and decision rule were weighted to the real class shares.")
     if run.recipe.strategy != "none":
         sentences.append(
             "It was trained with and without rebalancing, which was redone inside every training fold."
@@ -316,10 +324,15 @@ def _scoring(run: Run, evaluation: Evaluation) -> list[str]:
             f"Performance was measured by {design} of the real training rows ({passes}), "
             "with all fitting and tuning repeated inside each fold."
         )
+    proportions = "proportions"
+    if evaluation.scorer.averaging.stands_for:
+        proportions = "each class's recall"
+        weights = row_weights(run.dataset.classes, evaluation.scorer.averaging)
+        sentences.append(f"Scored rows were weighted by the inverse of their sampling fraction: {weights}.")
     if not evaluation.rule.averaging.binary:
         sentences.append("Precision, recall, F1 and the areas under curves were macro-averaged.")
     sentences.append(
-        f"The 95% intervals are Wilson intervals for proportions ({citations.WILSON_INTERVAL.in_text}), "
+        f"The 95% intervals are Wilson intervals for {proportions} ({citations.WILSON_INTERVAL.in_text}), "
         f"and otherwise percentile intervals from {RESAMPLES} bootstrap resamples that keep related rows "
         "together, widened where cases are few."
     )

@@ -88,8 +88,7 @@ def true_change(difference: Difference, goal: Goal) -> str:
     if difference.is_identical:
         return "The results are identical."
     gain = as_shown(difference.gain, goal)
-    low = figure(gain.low, signed=True)
-    high = figure(gain.high, signed=True)
+    low, high = (str(figures.goal_change(end, goal)) for end in (gain.low, gain.high))
     if low == high == figure(0, signed=True):
         return "The results are identical to three decimals."
     if gain.low <= 0 <= gain.high:
@@ -108,8 +107,8 @@ def other_tool_table(scores: UsualScores, goal: Goal) -> TextTable:
         gain = as_shown(difference.gain, goal)
         before = figures.goal_score(difference.original, goal)
         after = figures.goal_score(difference.balanced, goal)
-        interval: Cell = "identical" if difference.is_identical else figures.change_interval(gain)
-        rows.append([title, before, after, figures.change(gain.value), interval])
+        interval: Cell = "identical" if difference.is_identical else figures.change_interval(gain, goal)
+        rows.append([title, before, after, figures.goal_change(gain.value, goal), interval])
     return TextTable([goal_heading(goal), "Original rows", "Balanced rows", "Change", "95% interval"], rows)
 
 

@@ -15,6 +15,7 @@ from . import charts, details
 from .blocks import Block, Bullets, ColourRole, Report, Section, Text
 from .comparison import comparison_section
 from .evidence import evidence_section
+from .figures import small_score
 from .methods import methods_section
 from .money import WEIGHTED_THRESHOLD
 from .other_tool import other_tool_section
@@ -33,6 +34,7 @@ CROSS_VALIDATION_WARNING = (
 NOT_ANONYMOUS = "New rows are not anonymised. They are built from real rows, and deserve the same care."
 _CURVE_COLOURS: dict[str, ColourRole] = {"original": "before", "balanced": "after"}
 _MAX_BOOSTS_LISTED = 12
+_BRIER_DECIMALS = 4
 _STILL_TO_COME = Text("The rest of the report is being worked out…", "aside")
 
 
@@ -98,7 +100,10 @@ def _threshold(run: Run, evaluation: Evaluation) -> Section:
     for result, colour_role in _CURVE_COLOURS.items():
         if result in shown_results(run):
             probabilities = evaluation.predictions[result].probabilities[:, classes.positive]
-            curves[RESULTS[result]] = (Curve.of(probabilities, is_case), colour_role)
+            curves[RESULTS[result]] = (
+                Curve.of(probabilities, is_case, weights=evaluation.scorer.weights),
+                colour_role,
+            )
     precision_recall, roc, _gains = charts.curve_charts(curves)
 
     class_name = words.quoted(classes.names[classes.positive])
@@ -134,20 +139,29 @@ def _probabilities(run: Run, evaluation: Evaluation) -> Section:
     is_case = evaluation.labels == classes.positive
     raw = evaluation.predictions["balanced"].probabilities[:, classes.positive]
     corrected = evaluation.predictions["balanced_tuned"].probabilities[:, classes.positive]
-    raw_brier = evaluation.scores["balanced"].overall["brier"].value
-    corrected_brier = evaluation.scores["balanced_tuned"].overall["brier"].value
+    raw_brier, corrected_brier = (
+        small_score(evaluation.scores[result].overall["brier"].value, _BRIER_DECIMALS)
+        for result in ("balanced", "balanced_tuned")
+    )
     class_name = words.quoted(classes.names[classes.positive])
+    weights = evaluation.scorer.averaging.class_weights[evaluation.labels]
+    share, raw_mean, corrected_mean = np.average([is_case, raw, corrected], axis=1, weights=weights)
+    rows = (
+        "the rows that the scored ones stand for"
+        if evaluation.scorer.averaging.stands_for
+        else "the scored rows"
+    )
     text = (
-        f"{class_name} is really {words.percent(is_case.mean())} of the scored rows. "
-        f"As trained, the model gives it an average probability of {words.percent(raw.mean())}; "
-        f"corrected to the real class shares, {words.percent(corrected.mean())}. "
-        f"The Brier score, where lower is better, goes from {raw_brier:.4f} to {corrected_brier:.4f}."
+        f"{class_name} is really {words.percent(share)} of {rows}. "
+        f"As trained, the model gives it an average probability of {words.percent(raw_mean)}; "
+        f"corrected to the real class shares, {words.percent(corrected_mean)}. "
+        f"The Brier score, where lower is better, goes from {raw_brier} to {corrected_brier}."
     )
     aside = (
         "Any model trained on rebalanced rows overstates the rare class. "
         "Scoring new rows in EvenSheet corrects for that."
     )
-    chart = charts.calibration(raw, corrected, is_case)
+    chart = charts.calibration(raw, corrected, is_case, weights)
     return Section("Probabilities", [Text(text), Text(aside, "aside"), chart])
 
 

@@ -17,17 +17,17 @@ _FLAGS = 100
 
 
 def rarity(classes: Classes) -> str:
-    total = int(classes.counts.sum())
+    total = int(classes.whole_counts.sum())
     if len(classes.labels) == 2:
-        cases = int(classes.counts[classes.positive])
+        cases = int(classes.whole_counts[classes.positive])
         name = words.quoted(classes.names[classes.positive])
         return f"The cases, {name}, are {cases:,} of the {total:,} rows: {words.percent(cases / total)}."
-    cases = int(classes.counts[1:].sum())
+    cases = int(classes.whole_counts[1:].sum())
     common, rarest = words.quoted(classes.names[0]), words.quoted(classes.names[-1])
     return (
         f"The cases are the {len(classes.labels) - 1} classes other than {common}: {cases:,} of the "
         f"{total:,} rows, or {words.percent(cases / total)}. "
-        f"The rarest, {rarest}, has {words.count(classes.counts[-1])}."
+        f"The rarest, {rarest}, has {words.count(classes.whole_counts[-1])}."
     )
 
 
@@ -41,7 +41,9 @@ def _share_by_chance(evaluation: Evaluation) -> float:
 def _in_100(share: float) -> str:
     """With a decimal below 1, which would otherwise read as none."""
     cases = _FLAGS * share
-    return f"{cases:.0f}" if cases >= 1 or not cases else f"{cases:.1g}"
+    if cases >= 1:
+        return f"{cases:.0f}"
+    return np.format_float_positional(cases, 1, fractional=False, trim="-")
 
 
 def hundred_flags(evaluation: Evaluation) -> str:

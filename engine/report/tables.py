@@ -17,7 +17,7 @@ from ..recipe import Goal
 from ..runs import Run
 from . import figures
 from .blocks import Cell, Figure, TextTable
-from .figures import as_shown, baseline_name, goal_heading
+from .figures import baseline_name, goal_heading
 from .recommendation import describe, standing
 from .run_description import run_title
 
@@ -73,11 +73,10 @@ def shown_results(run: Run) -> dict[str, str]:
 
 def class_counts_table(run: Run) -> TextTable:
     classes = run.dataset.classes
-    stages = {
-        "In the file": classes.counts,
-        "Test": classes.count(run.plan.split.test),
-        "Training": run.plan.before,
-    }
+    stages = {"In the file": classes.whole_counts}
+    if any(classes.undrawn):
+        stages["Drawn"] = classes.counts
+    stages |= {"Test": classes.count(run.plan.split.test), "Training": run.plan.before}
     if run.resampled.before_cleaning is not None:
         stages["Before cleaning"] = run.resampled.before_cleaning
     stages["Balanced"] = run.after
@@ -145,8 +144,7 @@ def leaderboard_table(leaderboard: Leaderboard, goal: Goal) -> TextTable:
             texts = [describe(line.candidate, leaderboard.n_classes), threshold, standing(line, leaderboard)]
         scores: list[Cell] = ["", ""]
         if estimate:
-            score = as_shown(estimate, goal)
-            scores = [figures.score(score.value), figures.score_interval(score)]
+            scores = [figures.goal_score(estimate.value, goal), figures.goal_interval(estimate, goal)]
         rows.append([*texts, *scores])
     header = ["Candidate", "Threshold", "Standing", goal_heading(goal), "95% interval"]
     return TextTable(header, rows, text_columns=3)

@@ -12,6 +12,7 @@ from .figures import EFFECT_TONES
 from .next_step import next_step
 from .other_tool import other_tool_answer
 from .preparing import own_test_warnings
+from .scaling import few_false_alarms
 
 _ANSWERS = {
     "helped": "Rebalancing helped, even compared with moving the threshold.",
@@ -98,7 +99,7 @@ def threshold_answer(run: Run, evaluation: Evaluation) -> Text:
 def _what_flags_catch(run: Run, evaluation: Evaluation) -> list[str]:
     if evaluation.signal == "none":
         return ["The rows that a model flags hold about as many cases as rows picked at random."]
-    sentences = [summary.hundred_flags(evaluation)]
+    sentences = [summary.hundred_flags(evaluation), *few_false_alarms(evaluation)]
     if run.recipe.goal.metric == "cost":
         sentences.append(summary.cost_of_flags(run, evaluation))
         sentences += money.notes_on_amounts(run)

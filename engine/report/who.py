@@ -65,6 +65,8 @@ def _how_found(run: Run, profiles: Profiles) -> str:
             f"and measured on the other {checked}, which were held out for that."
         )
     sentences = [source]
+    if any(run.dataset.classes.undrawn):
+        sentences.append("Shares are for the whole file, and numbers of rows for the sample.")
     if any(profile.directions for profile in profiles.by_class):
         sentences.append(
             "A column's shares are for the rows searched, and for that column alone. None of this shows cause."

@@ -97,7 +97,9 @@ class ComparisonPage(QWidget):
     def _show_charts(self, leaderboard: Leaderboard) -> None:
         clear(self._charts)
         for chart in leaderboard_charts(
-            leaderboard, self.recipe.goal, self.dataset.classes.without_tiny(self.dataset.classes.counts)
+            leaderboard,
+            self.recipe.goal,
+            self.dataset.classes.without_tiny(self.dataset.classes.whole_counts),
         ):
             view = ChartView(chart)
             view.setFixedWidth(_CHART_WIDTH)

@@ -16,6 +16,7 @@ from engine.recipe import Goal
 from engine.report import charts
 from engine.report.blocks import Plot
 from engine.report.money import WEIGHTED_THRESHOLD, money_chart, prices
+from engine.report.scaling import out_of_fold_source
 from engine.report.tables import confusion_table, figures_table, thresholds_table
 from engine.runs import Run
 from gui.chart_view import ChartView
@@ -30,7 +31,7 @@ _SLIDER_PAGE_STEP = 25
 _THRESHOLD_STEP = 0.01
 _THRESHOLD_DECIMALS = 4
 _MIN_BOOST = 0.01
-_MAX_BOOST = 1_000
+_MAX_BOOST = 100_000_000
 _CONTROLS_WIDTH = 490
 _MAX_NAME_IN_FORM = 16
 _MAX_NAME_IN_MATRIX = 11
@@ -52,6 +53,7 @@ class _Page(QWidget):
         self.amounts = evaluation.model.amounts
         self.averaging = evaluation.model.tuned_rule.averaging
         self.curve = evaluation.model.curve
+        self._source = out_of_fold_source(evaluation.model)
         self.figures = TextTableView("Metrics")
         self.goal = GoalEditor(self._find_best, ranking=False)
         self.goal.show_dataset(run.dataset, amounts=False)
@@ -69,8 +71,7 @@ class _Page(QWidget):
         self.use_button.setEnabled(not self._runner.busy)
 
     def _lay_out(self, explanation: str, controls: QLayout, right: QWidget) -> None:
-        rows = words.count(len(self.labels), "training row")
-        source = f"These figures are for {rows}, each predicted by a model that never saw it."
+        source = self._source
         if self.rule.weighting:
             source = f"{source} {WEIGHTED_THRESHOLD}"
         left = column(

@@ -14,7 +14,7 @@ from engine.sampling.config import neighbour_cache
 from engine.sampling.registry import STRATEGIES
 from engine.table.schema import Schema
 from tests.benchmarks.common import heading, line
-from tests.tables import evaluated, numeric, opened, read
+from tests.tables import drawn, numeric, opened, read
 
 ROUNDS = 100
 TOWNS = 300
@@ -52,16 +52,18 @@ def with_leak(**settings):
 
 FRESH_SEED = 10**6
 CASES = {
-    "no signal, blend": (partial(numeric, distance=0), "blend"),
-    "overlap, blend": (numeric, "blend"),
-    "nearly apart, logistic": (partial(numeric, distance=2.5), "logistic"),
-    f"{TOWNS} categories, blend": (with_towns, "blend"),
-    "a planted leak, logistic": (with_leak, "logistic"),
+    "no signal, blend": (partial(numeric, distance=0), "blend", 1),
+    "overlap, blend": (numeric, "blend", 1),
+    "nearly apart, logistic": (partial(numeric, distance=2.5), "logistic", 1),
+    f"{TOWNS} categories, blend": (with_towns, "blend", 1),
+    "a planted leak, logistic": (with_leak, "logistic", 1),
+    "one common row in 20 drawn, logistic": (partial(numeric, distance=2), "logistic", 20),
 }
+"""How each table is made, its model, and how many common rows each one in the table stands for."""
 
 
 def true_scores(found, rows, labels):
-    """What each fitted model scores on twenty thousand fresh rows."""
+    """What each fitted model scores on fresh rows in the real class shares."""
     scores = {}
     for arm, model in (("original", found.original.model), ("balanced", found.balanced.model)):
         raw = model.raw_probabilities(rows, Progress())
@@ -70,7 +72,7 @@ def true_scores(found, rows, labels):
             (arm, raw, raw.argmax(axis=1)),
             (f"{arm}_tuned", corrected, model.rule.predict(corrected)),
         ):
-            averaging = found.rule.averaging
+            averaging = replace(found.rule.averaging, stands_for=())
             scores[name] = metrics.count_metrics(metrics.confusion(labels, said, 2), averaging) | {
                 "brier": metrics.squared_errors(shares, labels, averaging).mean(),
                 **{
@@ -81,23 +83,23 @@ def true_scores(found, rows, labels):
     return scores
 
 
-def one_file(make, model, table, labels, seed):
-    run = evaluated(make(seed=seed, no=1350, yes=150), model=model)
-    return run, true_scores(
-        run.scored, Schema.fit(run.dataset, run.recipe.reading).transform(table).rows, labels
-    )
+def one_file(make, model, thinning, table, labels, seed):
+    dataset, recipe = drawn(make(seed=seed, no=1350 * thinning, yes=150), {"no": 1350}, model=model)
+    run = jobs.judge(jobs.balance(jobs.plan_run(dataset, recipe), Progress()), Progress())
+    return run, true_scores(run.scored, Schema.fit(dataset, recipe.reading).transform(table).rows, labels)
 
 
-def coverage():
+def coverage(titles=tuple(CASES)):
     columns = ("Mean coverage", "Worst metric's", "False “helped”", "“Predict nothing”", "“Too good”")
     heading(f"{ROUNDS} files, 30 rare test rows", *columns)
-    for title, (make, model) in CASES.items():
-        fresh = make(seed=FRESH_SEED, no=18_000, yes=2_000)
+    for title in titles:
+        make, model, thinning = CASES[title]
+        fresh = make(seed=FRESH_SEED, no=18_000 * thinning, yes=2_000)
         table, labels = read(fresh.to_csv(index=False)), (fresh["class"] == "yes").to_numpy().astype(int)
         covered, false_claims = defaultdict(list), 0
         signals = Counter()
         for run, truth in in_parallel(
-            partial(one_file, make, model, table, labels), range(ROUNDS), Progress()
+            partial(one_file, make, model, thinning, table, labels), range(ROUNDS), Progress()
         ):
             for name, scores in truth.items():
                 for metric, value in scores.items():
