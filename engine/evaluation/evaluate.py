@@ -164,11 +164,15 @@ def evaluate(
         return NoScores(reason)
     recipe, averaging = sampler.recipe, whole.averaging
     notes = []
-    training = whole.sampled(MOST_TRAINING_ROWS, recipe.seed)
+    training = sampler.sample(whole, MOST_TRAINING_ROWS)
     if training is not whole:
         notes.append(
             f"To save time, the models were trained on a sample of {len(training):,} of the "
             f"{len(whole):,} training rows, rebalanced in the same way as the export."
+        )
+    if training.thinned_by is not None:
+        notes.append(
+            "That sample favours the rare rows, and the models are corrected to the real class shares."
         )
     folds = [fit.fold for fit in original.fold_fits] if original else training.folds(recipe.seed)
     original, balanced = _fit_both(
@@ -234,7 +238,7 @@ def explain(
     """Adds the columns that matter, and the scores without the suspicious ones."""
     if 0 < len(suspects) < len(whole.rows.columns):
         progress.step("Training without the suspicious columns")
-        training = whole.sampled(MOST_TRAINING_ROWS, sampler.recipe.seed)
+        training = sampler.sample(whole, MOST_TRAINING_ROWS)
         scored_rows = test if evaluation.on_test_rows else None
         without = _score_without(suspects, training, scored_rows, evaluation.scorer, sampler, progress)
         evaluation = replace(evaluation, without_suspects=without)

@@ -26,6 +26,12 @@ class SamplerConfig:
     """Rows of each class in the whole training set."""
     wanted: Ints
 
+    def sample(self, whole: TrainingSet, n_rows: int) -> TrainingSet:
+        """About `n_rows` to learn from. They hold every rare row that fits, if the strategy allows that."""
+        if strategy_named(self.recipe.strategy).treats_classes_apart:
+            return whole.thinned(n_rows, self.recipe.seed)
+        return whole.sampled(n_rows, self.recipe.seed)
+
     def resample(self, cache: NeighbourCache, progress: Progress) -> ResampledRows | None:
         """Does to these rows what the export does to all. None if there is nothing to do."""
         if self.recipe.strategy == "none" or np.count_nonzero(cache.counts) < 2:

@@ -24,6 +24,7 @@ _ALL = (
         drawback="The cost: the export is not balanced.",
         formal_name="no rebalancing",
         citation=citations.ELKAN,
+        treats_classes_apart=True,
     ),
     Strategy(
         name="class-weights",
@@ -36,6 +37,7 @@ _ALL = (
         citation=citations.ELKAN,
         aim="weigh",
         steps=(weighting.class_weights,),
+        treats_classes_apart=True,
     ),
     Strategy(
         name="guided",
@@ -69,6 +71,7 @@ _ALL = (
         makes_rows=True,
         settings=(settings.NEIGHBOURS,),
         search="within rare",
+        treats_classes_apart=True,
     ),
     Strategy(
         name="random-over",
@@ -81,6 +84,7 @@ _ALL = (
         citation=citations.BATISTA_2004,
         aim="grow",
         steps=(over_sampling.random_over,),
+        treats_classes_apart=True,
     ),
     Strategy(
         name="noisy-over",
@@ -95,6 +99,7 @@ _ALL = (
         steps=(over_sampling.noisy_over,),
         makes_rows=True,
         settings=(settings.NOISE,),
+        treats_classes_apart=True,
     ),
     Strategy(
         name="borderline-smote",
@@ -166,6 +171,7 @@ _ALL = (
         citation=citations.BATISTA_2004,
         aim="shrink",
         steps=(under_sampling.random_under,),
+        treats_classes_apart=True,
     ),
     Strategy(
         name="nearmiss-1",
@@ -349,6 +355,7 @@ _ALL = (
         makes_rows=True,
         settings=(settings.SIZE, settings.NEIGHBOURS),
         search="within rare",
+        treats_classes_apart=True,
     ),
     Strategy(
         name="smote-tomek",

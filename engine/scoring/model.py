@@ -77,7 +77,7 @@ def model_of_run(run: Run, progress: Progress) -> ScoringModel:
     whole = _learnable(run.plan.training_set())
     evaluation = run.scored
     assert evaluation, "A run that can be learned from has scores once it is evaluated."
-    training = whole.sampled(MOST_TRAINING_ROWS, run.recipe.seed)
+    training = run.plan.sampler.sample(whole, MOST_TRAINING_ROWS)
     notes = [_predicted_by(evaluation.model.name, training, evaluation.rule)]
 
     fit, mismatch = evaluation.balanced, ""
@@ -150,7 +150,7 @@ def model_on_all_rows(
     # Counts were set for the training rows, so all the rows get the change that those would.
     sampler = plan_run(dataset, recipe).sampler if recipe.counts else on_all_rows.sampler
     whole = _learnable(on_all_rows.training_set())
-    training = whole.sampled(_MOST_ROWS_FOR_SCORING, recipe.seed)
+    training = sampler.sample(whole, _MOST_ROWS_FOR_SCORING)
     progress.step("Training the model")
     fit = fit_balanced(training, training.folds(recipe.seed), sampler, progress)
     recipe_rule = DecisionRule.in_recipe(recipe, dataset.classes)

@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from engine.evaluation import evaluate
 from engine.models import extra_trees
 from engine.models.design_matrix import DesignMatrix, FitSettings
 from engine.progress import Progress
 from engine.recipe import Bagging
+from tests.tables import evaluated, numeric
 
 
 def overlapping(rows, seed=0):
@@ -48,3 +50,20 @@ def test_extra_trees_on_samples_keep_every_rare_row_and_the_real_shares(monkeypa
     probabilities = model.predict_proba(fresh.points)[:, 1]
     assert probabilities.mean() == pytest.approx(0.05, abs=0.015)
     assert roc_auc_score(fresh.labels, probabilities) > 0.85
+
+
+@pytest.mark.parametrize(("strategy", "keeps_rare_rows"), [("smote", True), ("enn", False)])
+def test_a_sample_keeps_every_rare_row_unless_the_strategy_goes_by_density(
+    monkeypatch, strategy, keeps_rare_rows
+):
+    frame = numeric(no=24_000, yes=1_000, distance=1.2)
+    on_all_rows = evaluated(frame, strategy=strategy, model="logistic").scored
+    monkeypatch.setattr(evaluate, "MOST_TRAINING_ROWS", 5_000)
+    on_a_sample = evaluated(frame, strategy=strategy, model="logistic").scored
+
+    assert len(on_a_sample.model.labels) < 16_000
+    assert (on_a_sample.model.labels.sum() == 800) == keeps_rare_rows
+    for result in ("original", "original_tuned", "balanced", "balanced_tuned"):
+        for metric in ("f1", "brier"):
+            expected = on_all_rows.scores[result].overall[metric].value
+            assert on_a_sample.scores[result].overall[metric].value == pytest.approx(expected, rel=0.1)
