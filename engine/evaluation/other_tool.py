@@ -7,7 +7,7 @@ import numpy as np
 from .. import words
 from ..arrays import Floats
 from ..models.catalogue import USUAL_MODELS
-from ..models.fitted import member_log_probabilities
+from ..models.fitted import FittedPipeline, member_log_probabilities
 from ..models.training_set import Fold, TrainingSet
 from ..models.usual import MOST_ROWS, UsualSettings, fit_usual_models
 from ..models.usual_encoder import MOST_CATEGORIES
@@ -19,18 +19,19 @@ from ..table.rows import Rows
 from .intervals import Baseline, BootstrapScore, Scorer, mean_score
 from .verdict import Difference, Effect, unbeaten_baseline
 
-_MOST_ROWS = 40_000
+_MOST_ROWS = 26_000
 """On the larger side, which is usually the balanced one. A larger table is sampled."""
-_MOST_CELLS = 2_000_000
+_MOST_CELLS = 1_500_000
 """A table with many features gives up rows in proportion."""
 _FEWEST_SAMPLED = 2_000
-_MOST_GROWTH = 2
-"""Where rare rows are scarce, a sample may be this many times its usual size."""
+_RARE_ROWS_WANTED = 400
+_MOST_GROWTH = 3
+"""To hold that many rare rows, a sample may be this many times its usual size."""
 _CROSS_VALIDATION_SHARE = 0.5
 """Of the usual sample, since every model is then fitted once a fold."""
 _MOST_TEST_ROWS = 5_000
 """The neighbours model compares each of them with every training row."""
-_ROWS_IN_ALL_TREES = 1_000_000
+_ROWS_IN_ALL_TREES = 600_000
 """The forest is by far the slowest model, so it gives up trees as the rows grow…"""
 _FEWEST_TREES = 25
 """…down to this many."""
@@ -95,7 +96,7 @@ def score_usual_models(
         method = f"by {len(folds)}-fold cross-validation on {words.count(len(training), 'real row')}"
     else:
         settings = _settings(training, growth)
-        scored = test.sampled(_MOST_TEST_ROWS, seed)
+        scored = test.thinned(_MOST_TEST_ROWS, seed)
         resampled = exported if training is whole else sampler.resample(neighbour_cache(training), progress)
         original, balanced = _predict_both(training, resampled, scored.rows, settings, seed, progress)
         method = f"on {words.count(len(scored), 'untouched test row')}"
@@ -130,7 +131,7 @@ def _sample(whole: TrainingSet, growth: float, cross_validated: bool, seed: int)
     n_rows = min(_MOST_ROWS, _MOST_CELLS / max(width, 1)) / growth
     if cross_validated:
         n_rows *= _CROSS_VALIDATION_SHARE
-    return whole.sampled(max(_FEWEST_SAMPLED, int(n_rows)), seed, _MOST_GROWTH)
+    return whole.sampled(max(_FEWEST_SAMPLED, int(n_rows)), seed, _MOST_GROWTH, _RARE_ROWS_WANTED)
 
 
 def _settings(training: TrainingSet, growth: float) -> UsualSettings:
@@ -149,11 +150,12 @@ def _predict_both(
     progress: Progress,
 ) -> Floats:
     """Log-probabilities as (original and balanced, models, rows, classes)."""
-    by_side = []
-    for side in (None, resampled):
-        pipeline = fit_usual_models(training, side, settings, seed, progress)
-        by_side.append(member_log_probabilities([pipeline], rows, progress.quiet()))
-    return np.array(by_side)
+    pipelines = fit_usual_models(training, [None, resampled], settings, seed, progress)
+
+    def predict(pipeline: FittedPipeline) -> Floats:
+        return member_log_probabilities([pipeline], rows, progress.quiet())
+
+    return np.array(list(in_parallel(predict, pipelines, progress.quiet())))
 
 
 def _shortcuts(

@@ -105,7 +105,7 @@ class Trials:
     def _fit_usual_models(self, fold: Fold, resampled: ResampledRows | None) -> FoldFit:
         settings = _LIGHT_SETTINGS.for_classes(self.training.averaging.n_classes)
         progress = self._progress.quiet()
-        pipeline = fit_usual_models(fold.training, resampled, settings, self._recipe.seed, progress)
+        [pipeline] = fit_usual_models(fold.training, [resampled], settings, self._recipe.seed, progress)
         return FoldFit(fold, pipeline, member_log_probabilities([pipeline], fold.held_out, progress))
 
     def _fitted_as(self, candidate: Candidate) -> Candidate:

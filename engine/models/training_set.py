@@ -112,13 +112,15 @@ class TrainingSet:
         n_columns = max(len(self.rows.columns), 1)
         return min(n_rows, max(_FEWEST_SAMPLED, _USUAL_COLUMNS * n_rows // n_columns))
 
-    def sampled(self, n_rows: int, seed: int, most_growth: int = _MOST_GROWTH) -> "TrainingSet":
+    def sampled(
+        self, n_rows: int, seed: int, most_growth: int = _MOST_GROWTH, rare_rows: int = _RARE_ROWS_WANTED
+    ) -> "TrainingSet":
         """About `n_rows` in these rows' own class shares, or more if rare rows are scarce.
 
         Unlike `thinned`, it suits samplers that go by the density of each class, and models that take no weights.
         """
         usual_share = self._affordable(n_rows) / len(self)
-        share_for_rare_rows = _RARE_ROWS_WANTED / max(np.sort(self.counts)[-2], 1)
+        share_for_rare_rows = rare_rows / max(np.sort(self.counts)[-2], 1)
         share = float(np.clip(share_for_rare_rows, usual_share, most_growth * usual_share))
         if share > _WORTH_SAMPLING:
             return self

@@ -1,5 +1,6 @@
 """The usual models: five of scikit-learn's at their defaults, which stand for an analyst's own tool."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 MOST_ROWS = 100_000
 """A single tree cannot be cancelled, and more rows would keep it busy for many seconds."""
+_SLOWEST_FIRST = ("boosting", "forest", "tree", "logistic", "neighbours")
+"""Fitted in this order, the cores finish together."""
 _NEIGHBOURS = 5
 _BOOSTING_BINS = 255
 """Both are scikit-learn's defaults."""
@@ -45,28 +48,42 @@ class UsualSettings:
 
 def fit_usual_models(
     training: TrainingSet,
-    resampled: ResampledRows | None,
+    sides: Sequence[ResampledRows | None],
     settings: UsualSettings,
     seed: int,
     progress: Progress,
-) -> FittedPipeline:
-    """Its members are in the order of USUAL_MODELS. They learn from the resampled rows, if there are any.
+) -> list[FittedPipeline]:
+    """A pipeline for each side, where None is the original rows. Its members are in the order of USUAL_MODELS.
 
     The encoder comes from the original rows, so it is the same with and without rebalancing.
     """
+    matrices = [_design_matrix(training, side) for side in sides]
+    tasks = [(name, side) for name in _SLOWEST_FIRST for side in range(len(sides))]
+
+    def fit(task: tuple[str, int]) -> FittedMember:
+        name, side = task
+        return FittedMember(_fit(name, matrices[side], settings, seed, progress), "standardised", _RESOLUTION)
+
+    members = dict(zip(tasks, in_parallel(fit, tasks, progress.quiet()), strict=True))
+    return [
+        FittedPipeline(
+            training.usual_encoder,
+            [members[name, side] for name in USUAL_MODELS],
+            training.averaging.n_classes,
+            prior_shift(training, resampled),
+        )
+        for side, resampled in enumerate(sides)
+    ]
+
+
+def _design_matrix(training: TrainingSet, resampled: ResampledRows | None) -> DesignMatrix:
     encoder = training.usual_encoder
     rows = resampled.rows if resampled else training.rows
     rows = rows.take(subsample(len(rows), MOST_ROWS))
     class_weights = resampled.class_weights if resampled else None
     weights = None if class_weights is None else class_weights[rows.labels]
     points = encoder.transform(encoder.inputs(rows), ["standardised"])["standardised"]
-    matrix = DesignMatrix(points, rows.labels, weights)
-
-    def fit(name: str) -> FittedMember:
-        return FittedMember(_fit(name, matrix, settings, seed, progress), "standardised", _RESOLUTION)
-
-    members = list(in_parallel(fit, list(USUAL_MODELS), progress.quiet()))
-    return FittedPipeline(encoder, members, training.averaging.n_classes, prior_shift(training, resampled))
+    return DesignMatrix(points, rows.labels, weights)
 
 
 def _fit(
@@ -82,8 +99,7 @@ def _fit(
     from .estimators import GradientBoosting
 
     points, labels, weights = matrix.points, matrix.labels, matrix.weights
-    _, class_sizes = np.unique(labels, return_counts=True)
-    if len(class_sizes) < 2 or not np.ptp(points, axis=0).any():
+    if matrix.has_nothing_to_learn:
         return DummyClassifier().fit(points, labels, weights)
     if name == "logistic":
         return LogisticRegression().fit(points, labels, weights)
@@ -94,6 +110,7 @@ def _fit(
         return KNeighborsClassifier(min(_NEIGHBOURS, len(labels)), algorithm="brute").fit(points, labels)
     if name == "forest":
         return grow_forest(RandomForestClassifier(random_state=seed), settings.trees, matrix, progress)
+    _, class_sizes = np.unique(labels, return_counts=True)
     booster = GradientBoosting(
         learning_rate=settings.learning_rate,
         max_iter=settings.rounds,

@@ -44,7 +44,10 @@ def make_large_file(rows, suffix=".csv", rare_rows=RARE_ROWS):
     random = np.random.default_rng(rows)
     parts = (make_part(random, rare_rows / rows) for _ in range(rows // ROWS_A_PART))
     if suffix == ".csv.gz":
-        with make_large_file(rows, ".csv", rare_rows).open("rb") as plain, gzip.open(draft, "wb", 1) as packed:
+        with (
+            make_large_file(rows, ".csv", rare_rows).open("rb") as plain,
+            gzip.open(draft, "wb", 1) as packed,
+        ):
             shutil.copyfileobj(plain, packed, 2**24)
     elif suffix == ".parquet":
         first = next(parts)
@@ -93,4 +96,8 @@ def main():
     heading("100 million × 10, with the report, under a 2 GB cap", "Size", "EvenSheet")
     source = make_large_file(100_000_000)
     options = ["--target", "class", "--strategy", "random-under", "-o", CACHE / "out.csv", "--overwrite"]
-    line(".csv", f"{source.stat().st_size / 1e9:.1f} GB", time_under_cap("main.py", "balance", source, *options))
+    line(
+        ".csv",
+        f"{source.stat().st_size / 1e9:.1f} GB",
+        time_under_cap("main.py", "balance", source, *options),
+    )

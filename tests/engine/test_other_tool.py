@@ -100,16 +100,16 @@ def test_cross_validation_resamples_inside_each_fold(monkeypatch):
 def test_a_large_table_is_sampled_alike_on_both_sides(monkeypatch):
     learned = []
 
-    def fit(training, resampled, *rest, real=other_tool.fit_usual_models):
-        learned.append(np.bincount((resampled or training).rows.labels).tolist())
-        return real(training, resampled, *rest)
+    def fit(training, sides, *rest, real=other_tool.fit_usual_models):
+        learned.extend(np.bincount((side or training).rows.labels).tolist() for side in sides)
+        return real(training, sides, *rest)
 
     monkeypatch.setattr(other_tool, "fit_usual_models", fit)
     monkeypatch.setattr(other_tool, "_MOST_ROWS", 200)
     monkeypatch.setattr(other_tool, "_FEWEST_SAMPLED", 200)
     scores = tried(numeric(no=900, yes=100)).usual_models
-    assert learned == [[360, 40], [360, 360]]
-    assert "a sample of 400 of the 800 training rows" in scores.notes[0]
+    assert learned == [[540, 60], [540, 540]]
+    assert "a sample of 600 of the 800 training rows" in scores.notes[0]
 
 
 def test_it_stops_when_cancelled_and_is_skipped_without_rebalancing():
