@@ -8,6 +8,7 @@ import main
 main.prepare_process()
 
 NAMES = (
+    "whole_job",
     "script",
     "window",
     "width",

@@ -109,6 +109,10 @@ def time_balance(source, strategy, *options, suffix=None):
     )
 
 
+def median_of_three(time_it, *arguments):
+    return sorted((time_it(*arguments) for _ in range(3)), key=lambda timing: timing.seconds)[1]
+
+
 def seconds(work):
     start = time.perf_counter()
     work()

@@ -1,6 +1,14 @@
 """EvenSheet beside the colleague's script, whole process against whole process."""
 
-from tests.benchmarks.common import CACHE, heading, line, make_file, time_balance, time_process
+from tests.benchmarks.common import (
+    CACHE,
+    heading,
+    line,
+    make_file,
+    median_of_three,
+    time_balance,
+    time_process,
+)
 
 
 def main():
@@ -20,13 +28,10 @@ def main():
         theirs = time_process(
             "tests/benchmarks/colleague.py", source, CACHE / f"script{source.suffix}", strategy, *extra
         )
-        ours = sorted(
-            (time_balance(source, strategy, "--no-report") for _ in range(3)), key=lambda run: run.seconds
-        )[1]
+        ours = median_of_three(time_balance, source, strategy, "--no-report")
         line(title, theirs, ours, f"{theirs.seconds / ours.seconds:.1f}×", goal)
     print()
     heading("Job", "EvenSheet", "Goal")
-    line("1,000,000 × 20, SMOTE, with the report", time_balance(large, "smote"), "60 s")
     line(
         "5,000,000 × 20, undersampled",
         time_balance(make_file("mixed", 5_000_000), "random-under", "--no-report"),
