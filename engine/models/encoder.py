@@ -15,7 +15,7 @@ from .derived import find_derived_features
 from .features import Feature, Indicator, Inputs, Number, TargetEncoding, columns_of, fit_target_encodings
 from .folds import draw_folds
 from .scaling import Scale
-from .screening import class_separations, strongest_columns
+from .screening import class_separations, count_discoveries, strongest_columns
 
 Form = Literal["standardised", "binned", "normal scores", "splines"]
 """How a classifier takes its features."""
@@ -29,6 +29,11 @@ _SMOOTHING = 10.0
 """A category of this many rows is put halfway between its own rate and the overall one."""
 _MOST_FEATURES = 300
 """A wider table keeps those that separate the classes best, which bounds the time of every fit."""
+_ROWS_A_FEATURE = 3
+_FEWEST_FEATURES = 60
+"""A short table keeps more than these allow only if they beat chance. Noise would drown the few that count."""
+_KEPT_A_DISCOVERY = 2
+"""Where many features beat chance, about as many more are real and just fail to."""
 _ROWS_FOR_SCREENING = 10_000
 _CELLS_SCREENED_AT_ONCE = 100_000
 _ROWS_FOR_SCALES = 50_000
@@ -57,9 +62,12 @@ class Encoder:
         features: list[Feature] = []
         screened = subsample_by_class(rows.labels, _ROWS_FOR_SCREENING)
         most_indicators = _INDICATORS_FOR_BOOSTING if derive else _MOST_INDICATORS
-        for column in strongest_columns(rows.take(screened), _MOST_FEATURES, most_indicators):
+        columns = strongest_columns(rows.take(screened), _MOST_FEATURES, most_indicators)
+        for column in columns:
             features += _column_features(rows, column, folds, most_indicators)
-        features, ranked_columns = _screen(features, rows.take(screened), folds[screened])
+        # The columns that were dropped would have had about as many features each.
+        n_tried = len(features) * len(rows.columns) / max(len(columns), 1)
+        features, ranked_columns = _screen(features, rows.take(screened), folds[screened], n_tried, derive)
         if derive:
             features += _derived_features(rows, features)
 
@@ -116,14 +124,22 @@ def _column_features(rows: Rows, column: int, folds: Ints, most_indicators: int)
     return features
 
 
-def _screen(features: list[Feature], rows: Rows, folds: Ints) -> tuple[list[Feature], list[int]]:
+def _screen(
+    features: list[Feature], rows: Rows, folds: Ints, n_tried: float, derive: bool
+) -> tuple[list[Feature], list[int]]:
     """The features that are kept, in their order, and their columns from the strongest down."""
     separations = np.zeros(len(features))
     for batch in batches(len(features), _CELLS_SCREENED_AT_ONCE // len(rows)):
         inputs = _inputs(rows, features[batch], folds)
         values = np.array([feature.compute(inputs) for feature in features[batch]])
         separations[batch] = class_separations(values, rows.labels)
-    strongest = np.argsort(-separations, kind="stable")[:_MOST_FEATURES]
+    count = _MOST_FEATURES
+    # A named model stands for the user's own, so it loses features only where it must.
+    if derive or n_tried > _MOST_FEATURES:
+        affordable = max(_FEWEST_FEATURES, len(rows) // _ROWS_A_FEATURE)
+        promising = _KEPT_A_DISCOVERY * count_discoveries(separations, rows.labels, n_tried)
+        count = min(count, max(affordable, promising))
+    strongest = np.argsort(-separations, kind="stable")[:count]
     ranked_columns = list(dict.fromkeys(features[index].column for index in strongest))
     return [features[index] for index in np.sort(strongest)], ranked_columns
 

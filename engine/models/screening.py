@@ -1,9 +1,13 @@
 """How well single features separate the classes. It reads labels, so it is done on each fold's own rows."""
 
 import numpy as np
+from scipy.special import chdtrc
 
 from ..arrays import Floats, Ints, safe_divide
 from ..table.rows import Rows
+
+_FALSE_DISCOVERY_RATE = 0.5
+"""High, since many weak features tell much together, and a model can bear as many that tell nothing."""
 
 
 def class_separations(values: Floats, labels: Ints) -> Floats:
@@ -28,6 +32,14 @@ def _of_indicators(counts: Floats, class_sizes: Floats) -> Floats:
     shares = counts.sum(axis=1) / class_sizes.sum()
     between = ((counts - shares[:, None] * class_sizes) ** 2 / class_sizes).sum(axis=1)
     return safe_divide(between, class_sizes.sum() * shares * (1 - shares))
+
+
+def count_discoveries(separations: Floats, labels: Ints, n_tried: float) -> int:
+    """How many of the best features beat chance, by Benjamini and Hochberg's rule."""
+    degrees_of_freedom = max(len(np.unique(labels)) - 1, 1)
+    p_values = np.sort(chdtrc(degrees_of_freedom, len(labels) * separations))
+    ranks = np.arange(1, len(p_values) + 1)
+    return int(ranks[p_values <= _FALSE_DISCOVERY_RATE * ranks / n_tried].max(initial=0))
 
 
 def strongest_columns(rows: Rows, count: int, most_categories: int) -> list[int]:

@@ -8,7 +8,7 @@ as they do in exported rows.
 
 import numpy as np
 
-from ..arrays import Floats, Random, rows_by_class, subsample
+from ..arrays import Floats, Random, batches, rows_by_class, subsample
 from ..progress import Progress
 from ..table.rows import Rows
 from .builder import among_rows
@@ -16,23 +16,26 @@ from .plan import Parentage, SyntheticRows, draw_parents
 
 _ROWS_OFFERING_VALUES = 500
 """Besides the parents, whose own values may be too few to choose among."""
+_CELLS_A_BATCH = 100_000
 
 
 def build_roughly(training: Rows, parentage: Parentage, random: Random, progress: Progress) -> SyntheticRows:
     kept = np.union1d(parentage.shares.indices, subsample(len(training), _ROWS_OFFERING_VALUES))
     real, among_real = training.take(kept), among_rows(kept, parentage)
-    is_interpolated = np.array([column.measured and column.distinct > 2 for column in real.columns])
-    values = np.empty((len(real.columns), len(parentage)))
-    for columns, block in real.blocks(np.flatnonzero(is_interpolated)):
+    real_values = real.matrix()
+    lows, highs = (extreme.reduce(real_values, axis=1, keepdims=True) for extreme in (np.fmin, np.fmax))
+    is_a_flag = ~((real_values > lows) & (real_values < highs)).any(axis=1)
+    interpolated = np.flatnonzero(np.array([column.measured for column in real.columns]) & ~is_a_flag)
+    if not len(interpolated):
+        # With nothing to interpolate, rows are new by taking different columns from different parents.
+        mixed = [cells[draw_parents(among_real.shares, random)] for cells in real_values]
+        return SyntheticRows(parentage, np.array(mixed))
+
+    values = real_values.take(among_real.first, axis=1)
+    for batch in batches(len(interpolated), _CELLS_A_BATCH // (len(real) + len(parentage))):
         progress.check()
-        values[columns] = _interpolate_ranks(block, real, among_real, random)
-    for columns, block in real.blocks(np.flatnonzero(~is_interpolated)):
-        progress.check()
-        if is_interpolated.any():
-            values[columns] = block[:, among_real.first]
-        else:
-            # With nothing to interpolate, rows are new by taking different columns from different parents.
-            values[columns] = [cells[draw_parents(among_real.shares, random)] for cells in block]
+        columns = interpolated[batch]
+        values[columns] = _interpolate_ranks(real_values[columns], real, among_real, random)
     return SyntheticRows(parentage, values)
 
 

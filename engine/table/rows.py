@@ -34,8 +34,9 @@ class Rows:
         """The values of these columns, or of all, as (columns, rows)."""
         columns = range(len(self.columns)) if columns is None else columns
         values = np.empty((len(columns), len(self)))
-        for real_values, column in zip(values[:, : len(self.real)], columns, strict=True):
-            real_values[:] = self.columns[column].values(self.real)
+        if len(self.real):
+            for real_values, column in zip(values[:, : len(self.real)], columns, strict=True):
+                real_values[:] = self.columns[column].values(self.real)
         if self.made is not None:
             values[:, len(self.real) :] = self.made[columns]
         return values
