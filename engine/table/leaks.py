@@ -1,6 +1,8 @@
 """Columns that give the class away: by restating it, or by predicting it suspiciously well."""
 
+import math
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -60,7 +62,7 @@ class _Mark:
 
     @property
     def is_about_blanks(self) -> bool:
-        return bool(np.isnan(self.value))
+        return math.isnan(self.value)
 
     def state(self, column: Column) -> str:
         """Follows "it is"."""
@@ -78,6 +80,9 @@ class LeakCheck:
         self.rows = classes.rows[subsample_by_class(classes.of_row[classes.rows], _ROWS_SAMPLED)]
         self.labels = classes.of_row[self.rows].astype(np.int64)
         self.class_sizes = np.bincount(self.labels)
+        self._is_rare = self.labels > 0
+        self._rare_share = self._is_rare.mean()
+        self._half_and_side = np.arange(len(self.rows)) % 2 * 2 + self._is_rare
         # How many rows of the file a sampled row of each class stands for.
         self.class_weights = classes.whole_counts / self.class_sizes
         # The sets of classes that a mark may belong to: each by itself, and the rare ones together.
@@ -90,16 +95,17 @@ class LeakCheck:
         column = column_role.column
         if column.distinct == 0:
             return column_role
-        values = column.values(self.rows)
-        marks = self._marks(column, values)
+        distinct_values, keys = np.unique(column.values(self.rows), return_inverse=True)
+        crosstab = self._crosstab(keys)
+        marks = self._marks(column, distinct_values, crosstab)
         if column_role.role != "predictor":
             # It is no danger to our own model, but it would be exported to another.
             reason = self._leak_through_marks(column, marks)
             return _set_aside(column_role, reason) if reason else column_role
 
         has_enough_rare_rows = self.class_sizes[1:].sum() >= _MIN_RARE_ROWS
-        auc = self._auc_alone(column) if has_enough_rare_rows else 0.0
-        reason = self._leak_through_values(column, values) or self._leak_through_marks(column, marks)
+        auc = self._auc_alone(column, distinct_values, keys) if has_enough_rare_rows else 0.0
+        reason = self._leak_through_values(column, crosstab) or self._leak_through_marks(column, marks)
         if not reason and auc >= _LEAKING_AUC:
             reason = f"On its own it tells the classes apart almost perfectly (ROC AUC {auc:.3f})."
         if reason:
@@ -109,25 +115,26 @@ class LeakCheck:
             return replace(column_role, suspicion=suspicion)
         return replace(column_role, suspicion=self._telling_mark(column, marks))
 
-    def _auc_alone(self, column: Column) -> float:
+    def _auc_alone(self, column: Column, distinct_values: Floats, keys: Ints) -> float:
         """The ROC AUC of this column alone, with each half of the rows scored by the other half's rates.
 
         For numbers and dates it is at least that of the values themselves, which needs nothing fitted.
+        `keys` are the rows' indices among the sorted `distinct_values`.
         """
-        values = column.values(self.rows)
-        is_rare = self.labels > 0
-        bins = _bins(column, values, is_rare)
-        halves = np.arange(len(bins)) % 2
+        is_rare = self._is_rare
+        has_few_values = not column.measured or column.distinct <= _BINS
+        bins = keys if has_few_values else _bins(distinct_values[keys], is_rare)
         shape = (int(bins.max()) + 1, 2, 2)
         # Rows by bin, by half, and by whether they are rare.
-        counts = np.bincount(bins * 4 + halves * 2 + is_rare, minlength=np.prod(shape)).reshape(shape)
+        counts = np.bincount(bins * 4 + self._half_and_side, minlength=4 * shape[0]).reshape(shape)
         common_counts, rare_counts = counts[:, :, 0], counts[:, :, 1]
-        smoothed_rates = (rare_counts + is_rare.mean()) / (common_counts + rare_counts + 1)
+        smoothed_rates = (rare_counts + self._rare_share) / (common_counts + rare_counts + 1)
         scores = smoothed_rates[:, ::-1]
-        held_out = _grouped_auc(scores.ravel(), common_counts.ravel(), rare_counts.ravel())
+        ranks = np.sort(scores, axis=None).searchsorted(scores.ravel())
+        held_out = _grouped_auc(ranks, common_counts.ravel(), rare_counts.ravel())
         if not column.measured:
             return held_out
-        rising = _grouped_auc(values, ~is_rare, is_rare)
+        rising = _grouped_auc(keys, ~is_rare, is_rare)
         return max(held_out, rising, 1 - rising)
 
     def _crosstab(self, keys: Ints) -> Ints:
@@ -136,24 +143,24 @@ class LeakCheck:
         counts = np.bincount(keys * class_count + self.labels, minlength=(keys.max() + 1) * class_count)
         return counts.reshape(-1, class_count)
 
-    def _marks(self, column: Column, values: Floats) -> list[_Mark]:
+    def _marks(self, column: Column, distinct_values: Floats, crosstab: Ints) -> list[_Mark]:
         """Blanks first, then each class's commonest values."""
-        distinct_values, keys = np.unique(values, return_inverse=True)
-        crosstab = self._crosstab(keys)
         commonest = np.argsort(-crosstab, axis=0, kind="stable")[:_MARKS_TRIED].ravel()
         frequent = commonest[crosstab[commonest].sum(axis=1) >= _MIN_CLASS_ROWS]
-        if column.kind == "number":
+        if column.kind == "number" and len(frequent):
             # A laboratory's ">500" is the end of an honest measurement, and no stand-in.
             limits = column.by_level[limit_levels(column.cells, column.by_level)]
-            frequent = frequent[~np.isin(distinct_values[frequent], limits)]
-        tried = dict.fromkeys([*np.flatnonzero(np.isnan(distinct_values)), *frequent])
+            frequent = frequent[(distinct_values[frequent, None] != limits).all(axis=1)]
+        tried = dict.fromkeys([*np.flatnonzero(np.isnan(distinct_values)).tolist(), *frequent.tolist()])
         held = [_Mark(float(distinct_values[key]), True, crosstab[key]) for key in tried]
         not_held = [_Mark(mark.value, False, self.class_sizes - mark.counts) for mark in held]
         return sorted([*held, *not_held], key=lambda mark: not mark.is_about_blanks)
 
     def _leak_through_marks(self, column: Column, marks: list[_Mark]) -> str:
         """A rare class's mark is named before the common class's, since it says more."""
-        found = [(mark, owner) for mark in marks if (owner := self._owner_of(mark)) is not None]
+        found = [
+            (mark, owner) for mark in self._lopsided(marks) if (owner := self._owner_of(mark)) is not None
+        ]
         if not found:
             return ""
         mark, owner = min(found, key=lambda pair: bool(pair[1][0]))
@@ -161,6 +168,13 @@ class LeakCheck:
         if mark.counts[~owner].any():
             return f"It is {mark.state(column)} almost only for {names}, so it restates the target."
         return f"It is {mark.state(column)} only for {names}, so it restates the target."
+
+    def _lopsided(self, marks: list[_Mark]) -> list[_Mark]:
+        """Those that some class has far more often than another. Few are, and no others have an owner."""
+        if not marks:
+            return []
+        rates = np.array([mark.counts for mark in marks]) / self.class_sizes
+        return list(compress(marks, rates.min(axis=1) <= _MAX_RELATIVE_RATE * rates.max(axis=1)))
 
     def _owner_of(self, mark: _Mark) -> Mask | None:
         """The classes that the mark gives away, if any."""
@@ -184,13 +198,12 @@ class LeakCheck:
         found = np.flatnonzero(gives_away & (beyond_chance | is_exact))
         return owners[found[0]] if len(found) else None
 
-    def _leak_through_values(self, column: Column, values: Floats) -> str:
+    def _leak_through_values(self, column: Column, crosstab: Ints) -> str:
         if column.distinct > _MAX_VALUES_PER_CLASS * len(self.class_sizes) + _MAX_EXTRA_VALUES:
             return ""
         large_enough = self.class_sizes >= _MIN_CLASS_ROWS
         if np.count_nonzero(large_enough) < 2:
             return ""
-        crosstab = self._crosstab(np.unique(values, return_inverse=True)[1])
         if self._class_decides_value(crosstab, large_enough) or (
             column.kind == "category" and self._value_decides_class(crosstab)
         ):
@@ -218,14 +231,14 @@ class LeakCheck:
     def _telling_mark(self, column: Column, marks: list[_Mark]) -> str:
         """The first mark that many rare rows have, and practically no common row."""
         rare_total = self.classes.whole_counts[1:].sum()
-        if rare_total >= _MAX_RARE_SHARE * self.classes.whole_counts.sum():
+        if not marks or rare_total >= _MAX_RARE_SHARE * self.classes.whole_counts.sum():
             return ""
         min_rows = max(_MIN_ROWS_OF_TELLING_MARK, _MIN_RARE_SHARE_OF_TELLING_MARK * rare_total)
-        for mark in marks:
-            in_file = mark.counts * self.class_weights
-            if in_file[1:].sum() >= max(min_rows, _PRACTICALLY_ALL * in_file.sum()):
-                common_class = words.quoted(self.classes.names[0])
-                return f"Where it is {mark.state(column)}, the class is practically never {common_class}."
+        in_file = np.array([mark.counts for mark in marks]) * self.class_weights
+        needed = np.maximum(min_rows, _PRACTICALLY_ALL * in_file.sum(axis=1))
+        for mark in compress(marks, in_file[:, 1:].sum(axis=1) >= needed):
+            common_class = words.quoted(self.classes.names[0])
+            return f"Where it is {mark.state(column)}, the class is practically never {common_class}."
         return ""
 
 
@@ -233,20 +246,17 @@ def _set_aside(column_role: ColumnRole, reason: str) -> ColumnRole:
     return ColumnRole(column_role.column, "ignored", reason, "always", column_role.links_rows, is_leak=True)
 
 
-def _bins(column: Column, values: Floats, is_rare: Mask) -> Ints:
+def _bins(values: Floats, is_rare: Mask) -> Ints:
     """A bin for each value. Blanks have one of their own."""
-    if not column.measured or column.distinct <= _BINS:
-        return np.unique(values, return_inverse=True)[1]
     # Half of the edges follow the rare rows, or they could all share a bin with common ones.
     by_side = [np.sort(values[side]) for side in (is_rare, ~is_rare)]
     edges = np.sort(np.concatenate([side[:: 1 + 2 * len(side) // _BINS] for side in by_side]))
     return np.where(np.isnan(values), len(edges) + 1, np.searchsorted(edges, values))
 
 
-def _grouped_auc(scores: Floats, common_counts: Ints | Mask, rare_counts: Ints | Mask) -> float:
-    """The ROC AUC of groups of rows that share a score: how often a rare row outranks a common one."""
-    ranks = np.unique(scores, return_inverse=True)[1]
+def _grouped_auc(ranks: Ints, common_counts: Ints | Mask, rare_counts: Ints | Mask) -> float:
+    """The ROC AUC of groups of rows that share a rank: how often a rare row outranks a common one."""
     common_by_rank = np.bincount(ranks, weights=common_counts)
     rare_by_rank = np.bincount(ranks, weights=rare_counts)
     outranked = np.cumsum(common_by_rank) - common_by_rank / 2  # A tie counts half.
-    return float(safe_divide(rare_by_rank @ outranked, rare_by_rank.sum() * common_by_rank.sum()))
+    return float(rare_by_rank @ outranked / max(rare_by_rank.sum() * common_by_rank.sum(), 1))
