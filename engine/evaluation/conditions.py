@@ -1,6 +1,6 @@
 """Simple conditions on one column, and the test of whether one tells anything about a class."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -16,6 +16,7 @@ from ..arrays import (
     subsample_by_class,
     subsample_in_real_shares,
 )
+from ..models.screening import strongest_columns
 from ..models.training_set import TrainingSet
 from ..table.column import Column
 from ..table.dates import SECONDS_A_DAY
@@ -26,6 +27,8 @@ _MOST_ROWS = 20_000
 _MOST_CELLS = 3_000_000
 _FEWEST_ROWS = 3_000
 """A search looks at a sample, which is smaller in a wide table. Rare rows are the last to be left out."""
+_MOST_COLUMNS = 300
+"""Of a wider table, only those that separate the class best are searched."""
 _LOW_TAIL = np.array([0, 0.004, 0.01, 0.025])
 _CUT_WINDOWS = np.r_[_LOW_TAIL, np.linspace(0.05, 0.95, 19), 1 - _LOW_TAIL[::-1]]
 """Quantiles. Each neighbouring pair gives one cut. They narrow at the ends, where a rare class often lives."""
@@ -92,6 +95,8 @@ class Sample:
     """How many rows each sampled row of the other classes stands for, if a case stands for one."""
     n_searches: int
     """How many classes are searched, each with its own chance of a false alarm."""
+    n_possible: float
+    """How many conditions there were to choose from."""
 
     @staticmethod
     def of(training: TrainingSet, label: int, n_searches: int) -> "Sample":
@@ -104,12 +109,16 @@ class Sample:
         usable = subsample_in_real_shares(training.labels, stands_for)
         sampled = usable[subsample_by_class(all_cases[usable].astype(np.int8), n_rows)]
         rows, is_case = training.rows.take(sampled), all_cases[sampled]
-        splits = [_splits(column, rows.values(index), is_case) for index, column in enumerate(rows.columns)]
+        one_against_rest = replace(rows, labels=is_case.astype(np.int8))
+        searched = strongest_columns(one_against_rest, _MOST_COLUMNS, _MOST_CATEGORIES, bends=True)
+        splits = [_splits(rows.columns[index], rows.values(index), is_case) for index in searched]
+        # Leaving a column out was a look at it too.
+        n_possible = sum(each.n_possible for each in splits) * len(rows.columns) / len(searched)
         _, group_of_row = np.unique(training.groups[sampled], return_inverse=True)
         other_weight = (is_case.sum() / real_counts[label]) / (
             (~is_case).sum() / np.delete(real_counts, label).sum()
         )
-        return Sample(splits, is_case, group_of_row, float(other_weight), n_searches)
+        return Sample(splits, is_case, group_of_row, float(other_weight), n_searches, max(1, n_possible))
 
     def rates(self, cases: Numbers, others: Numbers) -> Floats:
         """The class's share that these sampled counts stand for."""
@@ -128,8 +137,7 @@ class Sample:
 
         By chance, a log-likelihood ratio passes x with a probability under exp(-x) (Chernoff's bound).
         """
-        n_possible = max(1, sum(splits.n_possible for splits in self.splits))
-        return float(n_conditions * np.log(n_possible) + np.log(self.n_searches / _FALSE_ALARM_RATE))
+        return float(n_conditions * np.log(self.n_possible) + np.log(self.n_searches / _FALSE_ALARM_RATE))
 
     def evidence(self, inside: Mask, outside: Mask) -> float:
         """That the class is commoner inside than outside, allowing for rows that repeat their group."""

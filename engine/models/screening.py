@@ -34,6 +34,15 @@ def _of_indicators(counts: Floats, class_sizes: Floats) -> Floats:
     return safe_divide(between, class_sizes.sum() * shares * (1 - shares))
 
 
+def _ranks(values: Floats) -> Floats:
+    """Along each line, from 0 to 1. Blanks stay blank."""
+    from scipy.stats import rankdata
+
+    is_blank = np.isnan(values)
+    ranks = rankdata(np.where(is_blank, np.inf, values), axis=1)
+    return np.where(is_blank, np.nan, ranks / (1 + (~is_blank).sum(axis=1, keepdims=True)))
+
+
 def count_discoveries(separations: Floats, labels: Ints, n_tried: float) -> int:
     """How many of the best features beat chance, by Benjamini and Hochberg's rule."""
     degrees_of_freedom = max(len(np.unique(labels)) - 1, 1)
@@ -42,14 +51,21 @@ def count_discoveries(separations: Floats, labels: Ints, n_tried: float) -> int:
     return int(ranks[p_values <= _FALSE_DISCOVERY_RATE * ranks / n_tried].max(initial=0))
 
 
-def strongest_columns(rows: Rows, count: int, most_categories: int) -> list[int]:
-    """In their order: the `count` columns with the best number or indicator, and all with more categories."""
+def strongest_columns(rows: Rows, count: int, most_categories: int, bends: bool = False) -> list[int]:
+    """In their order: the `count` columns with the best number or indicator, and all with more categories.
+
+    With `bends`, a number also counts by its ranks, and by how far those are from the middle.
+    """
     if len(rows.columns) <= count:
         return list(range(len(rows.columns)))
     is_measured = np.array([column.measured for column in rows.columns])
     separations = np.zeros(len(rows.columns))
     for columns, block in rows.blocks(np.flatnonzero(is_measured)):
-        separations[columns] = class_separations(block, rows.labels)
+        views = [block]
+        if bends:
+            ranks = _ranks(block)
+            views += [ranks, np.abs(ranks - 0.5)]
+        separations[columns] = np.max([class_separations(view, rows.labels) for view in views], axis=0)
 
     has_many = np.zeros(len(rows.columns), dtype=bool)
     is_member = (rows.labels[:, None] == np.unique(rows.labels)).astype(float)
