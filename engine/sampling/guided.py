@@ -20,11 +20,11 @@ from ..arrays import (
     safe_divide,
     subsample_by_class,
 )
-from ..progress import in_parallel
+from ..progress import Progress, in_parallel
 from ..synthesis.recombination import Recombiner, recombined_rows
 from ..table.distances import fit_distance_encoder
 from ..table.rows import Rows
-from .neighbours import nearest_others
+from .neighbours import nearest_others, squared_distances
 from .over_sampling import random_over
 from .task import SamplingTask
 from .teacher import Teacher
@@ -35,6 +35,7 @@ _BASE_ROWS = 24_000
 """At most. Each needs its neighbours, at a cost that grows with the square of their number."""
 _NEIGHBOURS = 60
 """The rows that may give a base row their cells."""
+_MOST_ROWS_ALL_PAIRED = 1_000
 _LEAST_MARGIN = 0.4
 """In log-odds. A candidate nearer to the border is no clear example, and is dropped."""
 _BORDER_DECAY = 1.5
@@ -117,7 +118,7 @@ class _Guide:
         self._seen = fingerprint(self._recombiner.values, len(self._rows))
         task.progress.step("Finding similar rows")
         points = fit_distance_encoder(self._rows).points(self._rows)
-        self._neighbours = nearest_others(points, _NEIGHBOURS, task.progress).indices
+        self._neighbours = _similar_rows(points, task.progress)
         self._chances = _base_chances(teacher.margins_of_real_rows()[self._bases], self._rows.labels)
 
     def make(self, missing: Ints, repeats: bool) -> Ints:
@@ -191,6 +192,16 @@ class _Guide:
             candidates.values[:, rows], parents, candidates.labels[rows], self._task.training_size
         )
         self._task.plan.made.append(made)
+
+
+def _similar_rows(points: Floats, progress: Progress) -> Ints:
+    n_points, n_axes = points.shape
+    if n_points > min(n_axes, _MOST_ROWS_ALL_PAIRED):
+        return nearest_others(points, _NEIGHBOURS, progress).indices
+    # In a short, wide table, one product for all pairs is far quicker than measuring so many one by one.
+    distances = squared_distances(points)
+    np.fill_diagonal(distances, -np.inf)
+    return np.argsort(distances, axis=1, kind="stable")[:, 1 : 1 + _NEIGHBOURS]
 
 
 def _base_chances(margins: Floats, labels: Ints) -> Floats:

@@ -21,6 +21,8 @@ _ROUNDING_AXES = 30
 """The relative error allowed for in a score. Beyond this many axes it grows in proportion."""
 _CANDIDATES_PER_NEIGHBOUR = 4
 """Candidates are thinned out again once this many new ones have gathered for each neighbour wanted."""
+_CELLS_MEASURED_AT_ONCE = 100_000
+"""On thousands of axes, all candidates at once would take gigabytes."""
 
 _TREE_MIN_PAIRS = 2e8
 """Pairs of a query and a point below which a k-d tree is not worth building."""
@@ -182,8 +184,12 @@ class _BlockSearch:
 
     def _nearest(self, queries: Floats, progress: Progress) -> Neighbours:
         candidates = self._candidates(queries, progress)
-        differences = self.points[candidates.points].astype(np.float64) - queries[candidates.queries]
-        squares = np.einsum("ij,ij->i", differences, differences)
+        squares = np.empty(len(candidates.points))
+        for batch in batches(len(squares), _CELLS_MEASURED_AT_ONCE // self.points.shape[1]):
+            progress.check()
+            differences = self.points[candidates.points[batch]].astype(np.float64)
+            differences -= queries[candidates.queries[batch]]
+            squares[batch] = np.einsum("ij,ij->i", differences, differences)
         best = _lowest_per_query(candidates.queries, squares * self.sign, self.k)
         return Neighbours(candidates.points[best], np.sqrt(squares[best]))
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..arrays import Floats, Ints, Mask, Random, equal_nan
+from ..arrays import Floats, Ints, Mask, Random, batches, equal_nan
 from ..table.rows import Rows
 from .constraints import Constraints
 from .plan import Parentage, SyntheticRows
@@ -13,6 +13,8 @@ _DONORS = 8
 """For one new row. With fewer, new rows bunch together; with more, their lineage is hard to follow."""
 _SWAP_CHANCES = (0.2, 1.0)
 """Each new row draws its own chance from this range, so some stay near their base and others go far."""
+_CELLS_A_BLOCK = 30_000
+"""They stay in the processor's cache."""
 
 
 class Recombiner:
@@ -38,16 +40,18 @@ class Recombiner:
         swap_chances = random.uniform(*_SWAP_CHANCES, n_rows)
         is_swapped = random.random((self._n_groups, n_rows), dtype=np.float32) < swap_chances
         donor_slots = random.integers(1, 1 + _DONORS, (self._n_groups, n_rows), dtype=np.int8)
-        slots = np.where(is_swapped, donor_slots, 0)
+        slots = donor_slots * is_swapped
 
-        rows = np.arange(n_rows)
+        first_places = np.arange(n_rows) * parents.shape[1]
         values = np.empty((len(self.values), n_rows))
-        gave_a_cell = np.zeros(parents.shape, dtype=bool)
-        for column, real_values in enumerate(self.values):
-            slot = slots[self._group_of_column[column]]
-            values[column] = real_values[parents[rows, slot]]
-            changed = np.flatnonzero(~equal_nan(values[column], real_values[bases]))
-            gave_a_cell[changed, slot[changed]] = True
+        slot_bits = np.zeros(n_rows, dtype=np.int16)  # A bit for each parent that gave a cell.
+        for columns in batches(len(values), _CELLS_A_BLOCK // max(n_rows, 1)):
+            real_values, slot = self.values[columns], slots[self._group_of_column[columns]]
+            line_starts = np.arange(0, real_values.size, real_values.shape[1])[:, None]
+            values[columns] = real_values.take(line_starts + parents.take(first_places + slot))
+            is_changed = ~equal_nan(values[columns], real_values.take(bases, axis=1))
+            slot_bits |= np.bitwise_or.reduce(is_changed.astype(np.int16) << slot, axis=0)
+        gave_a_cell = slot_bits[:, None] >> np.arange(parents.shape[1]) & 1
         return values, np.where(gave_a_cell, parents, bases[:, None])
 
     def keep_the_rules(self, values: Floats) -> Mask:
