@@ -26,6 +26,7 @@ _CALIBRATION_QUANTILES = np.array([0.3, 0.55, 0.72, 0.84, 0.92, 0.97])
 _MAX_IMPORTANCE_BARS = 10
 _MIN_IMPORTANCE = 0.0005  # Anything less would be labelled 0.000.
 _MAX_CATEGORY_BARS = 6
+_CLASSES_AT_EACH_END = 6  # With more pairs of bars, a chart must shrink to fit a page.
 _HISTOGRAM_BINS = 16
 # Values beyond these join the outer bins, so that a few outliers do not squeeze the rest.
 _HISTOGRAM_QUANTILES = (0.005, 0.995)
@@ -44,8 +45,10 @@ class _Group(NamedTuple):
     colour_role: ColourRole
 
 
-def _count_bars(name: str, counts: Numbers, colour_role: ColourRole) -> BarSeries:
-    labels = [f"{count:,.0f} ({words.percent(count / counts.sum())})" for count in counts]
+def _count_bars(name: str, counts: Numbers, colour_role: ColourRole, shown: Ints | None = None) -> BarSeries:
+    total = counts.sum()
+    counts = counts if shown is None else counts[shown]
+    labels = [f"{count:,.0f} ({words.percent(count / total)})" for count in counts]
     return BarSeries(name, counts.tolist(), labels, colour_role)
 
 
@@ -55,11 +58,18 @@ def class_balance(classes: Classes) -> Bars:
 
 
 def before_and_after(classes: Classes, before: Ints, after: Numbers, weighted: bool = False) -> Bars:
+    title, shown = "Training rows, before and after", np.arange(len(before))
+    if len(before) > 2 * _CLASSES_AT_EACH_END:
+        title = (
+            f"Training rows of the {_CLASSES_AT_EACH_END} largest and {_CLASSES_AT_EACH_END} smallest classes"
+        )
+        largest_first = np.argsort(-before, kind="stable")
+        shown = np.r_[largest_first[:_CLASSES_AT_EACH_END], largest_first[-_CLASSES_AT_EACH_END:]]
     series = [
-        _count_bars("Before", before, "before"),
-        _count_bars("Weighted" if weighted else "After", after, "after"),
+        _count_bars("Before", before, "before", shown),
+        _count_bars("Weighted" if weighted else "After", after, "after", shown),
     ]
-    return Bars("Training rows, before and after", classes.names, series)
+    return Bars(title, [classes.names[label] for label in shown], series)
 
 
 def _thinned_line(name: str, x: Floats, y: Floats, colour_role: ColourRole) -> Line:

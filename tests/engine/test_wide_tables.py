@@ -9,10 +9,12 @@ from sklearn.feature_selection import f_classif
 from sklearn.preprocessing import TargetEncoder
 
 from engine import jobs
+from engine.evaluation.segments import profile_classes
 from engine.models import encoder
 from engine.models.features import fit_target_encodings
 from engine.models.screening import class_separations
 from engine.progress import Progress
+from engine.report.charts import before_and_after
 from engine.sampling import task
 from engine.sampling.config import neighbour_cache
 from tests.benchmarks.shapes import wide_frame
@@ -49,6 +51,7 @@ def test_screening_columns_first_keeps_the_same_features(monkeypatch):
     frame = wide_frame(200, 500, mixed=True, rare=0.2)
     frame["shop"] = [f"shop {n % 15 + 15 * (label == 'class 1')}" for n, label in enumerate(frame["class"])]
     training = planned(frame, roles={"shop": "predictor"}).training_set()
+    monkeypatch.setattr(encoder, "_FEWEST_FEATURES", 300)
     quick = encoder.Encoder.fit(training.rows, training.groups, derive=True)
     monkeypatch.setattr(encoder, "strongest_columns", lambda rows, *_: range(len(rows.columns)))
     thorough = encoder.Encoder.fit(training.rows, training.groups, derive=True)
@@ -91,6 +94,35 @@ def test_rules_are_found_among_thousands_of_columns():
     planted = [("x1495", "x1500", "x1501"), ("x1958", "x2003"), ("x700", "x705"), ("x903", "x910")]
     for names in [*planted, ("x303", "x306", "x311")]:
         assert set(names) in tied
+
+
+def test_segments_are_found_among_many_columns_even_where_a_rate_bends():
+    frame = wide_frame(600, 700, mixed=True, informative=0)
+    frame["class"] = np.where((frame["x400"].abs() > 1.5) & (frame["x653"] != "east"), "yes", "no")
+    plan = planned(frame, roles={"x400": "predictor"})
+    (profile,) = profile_classes(plan.training_set(), None, 0, Progress()).by_class
+    assert (profile.directions[0].column_name, profile.directions[0].shape) == ("x400", "ends")
+    noise = planned(wide_frame(600, 700, mixed=True, informative=0))
+    (profile,) = profile_classes(noise.training_set(), None, 0, Progress()).by_class
+    assert not profile.directions
+    assert not profile.segments
+
+
+def test_a_short_table_keeps_many_features_only_if_many_beat_chance():
+    def n_features(**shape):
+        return len(planned(wide_frame(300, 600, rare=0.2, **shape)).training_set().deriving_encoder.features)
+
+    assert n_features(informative=5) < 100
+    assert n_features(informative=200, shift=0.4) >= 300
+
+
+def test_the_chart_of_forty_classes_shows_both_ends():
+    plan = planned(wide_frame(900, 3, classes=40, informative=2, rare=0.5))
+    before = plan.before + np.arange(40)
+    chart = before_and_after(plan.dataset.classes, before, plan.wanted)
+    assert chart.series[0].values == [*sorted(before)[::-1][:6], *sorted(before)[::-1][-6:]]
+    assert chart.categories[0] == "class 0"
+    assert chart.series[1].labels[0].endswith("(2.5%)")
 
 
 def test_noise_scores_at_chance_however_many_columns_there_are_to_choose_from():
