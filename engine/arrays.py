@@ -59,6 +59,12 @@ def count_distinct(values: Numbers) -> int:
     return 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
 
 
+def is_among(values: Ints, others: Ints) -> Mask:
+    """Like np.isin, which hashes millions of whole numbers while no other thread can run."""
+    ordered = np.sort(others)
+    return np.searchsorted(ordered, values, "right") > np.searchsorted(ordered, values)
+
+
 def batches(count: int, size: int) -> list[slice]:
     size = max(size, 1)
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]

@@ -266,8 +266,12 @@ def _split_fields(
 
 def _lacks_row_names_heading(head: str, separator: str, width: int) -> bool:
     """R's write.table starts each row with its name, and writes no heading over those."""
-    header, *rows = islice(filter(None, _records(head, separator)), _RECORDS_JUDGED)
-    if len(header) != width - 1 or len(rows) < 2 or any(len(row) != width for row in rows):
+    records = islice(filter(None, _records(head, separator)), _RECORDS_JUDGED)
+    header = next(records)
+    if len(header) != width - 1:
+        return False
+    rows = list(records)
+    if len(rows) < 2 or any(len(row) != width for row in rows):
         return False
     row_names = {row[0] for row in rows}
     has_trailing_separators = not any(row[-1] for row in rows)

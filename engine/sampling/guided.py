@@ -16,6 +16,7 @@ from ..arrays import (
     Mask,
     Random,
     fingerprint,
+    is_among,
     rows_by_class,
     safe_divide,
     subsample_by_class,
@@ -136,7 +137,7 @@ class _Guide:
             is_usable = np.ones(len(candidates.labels), dtype=bool)
             if not repeats:
                 is_usable = _first_occurrences(candidates.fingerprints)
-                is_usable &= ~np.isin(candidates.fingerprints, self._seen)
+                is_usable &= ~is_among(candidates.fingerprints, self._seen)
 
             kept = []
             for label in np.flatnonzero(is_open).tolist():

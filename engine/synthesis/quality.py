@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, fingerprint, subsample, subsample_by_class
+from ..arrays import Floats, Ints, Mask, fingerprint, is_among, subsample, subsample_by_class
 from ..progress import Progress
 from ..table.distances import fit_distance_encoder
 from ..table.rows import Rows
@@ -66,7 +66,7 @@ def _share_equal(made: SyntheticRows, real: Rows) -> float:
     checked = subsample(len(made), _ROWS_CHECKED_FOR_COPIES)
     made_fingerprints = fingerprint((values[checked] for values in made.values), len(checked))
     real_fingerprints = fingerprint((real.values(column) for column in range(len(real.columns))), len(real))
-    return float(np.isin(made_fingerprints, real_fingerprints).mean())
+    return float(is_among(made_fingerprints, real_fingerprints).mean())
 
 
 def _sample_in_shares_of(made_labels: Ints, real: Rows) -> Rows:

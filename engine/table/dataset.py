@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from .. import words
-from ..arrays import Ints, extend_fingerprints
+from ..arrays import Ints, extend_fingerprints, is_among
 from ..caching import cached_property
 from ..errors import UserError
 from ..progress import Progress, in_parallel
@@ -79,7 +79,7 @@ class Dataset:
             if worth_screening and done == _SCREENING_COLUMNS:
                 # Only rows that still equal another need the other columns.
                 ordered = np.sort(fingerprints)
-                repeated = np.isin(fingerprints, ordered[1:][ordered[1:] == ordered[:-1]])
+                repeated = is_among(fingerprints, ordered[1:][ordered[1:] == ordered[:-1]])
                 candidates = candidates[repeated]
                 fingerprints = fingerprints[repeated]
         _, first_of_group, group = np.unique(fingerprints, return_index=True, return_inverse=True)
