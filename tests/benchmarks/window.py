@@ -5,7 +5,8 @@ import subprocess
 import sys
 import time
 
-from tests.benchmarks.common import CACHE, ROOT, heading, line, make_file
+from tests.benchmarks.common import ROOT, heading, line, make_file
+from tests.benchmarks.shapes import wide_file
 from tests.tables import SHARED
 
 _LAUNCH = """
@@ -27,12 +28,18 @@ def main():
         subprocess.run([sys.executable, "-c", _LAUNCH], cwd=ROOT, check=True)
         launches.append(time.perf_counter() - start)
     line("Launch to first paint", f"{sorted(launches)[2]:.2f} s", "")
-    files = (
-        make_file("mixed", 1_000_000),
-        make_file("mixed", 100_000, suffix=".xlsx"),
-        SHARED / "tables" / "telco_churn.csv",
-    )
-    # In a process of its own, with no library loaded beforehand.
-    subprocess.run(
-        [sys.executable, "-m", "tests.benchmarks.window_steps", *files, CACHE], cwd=ROOT, check=True
-    )
+    million, everyday = make_file("mixed", 1_000_000), SHARED / "tables" / "telco_churn.csv"
+    results = "run results threshold export project"
+    tours = {
+        everyday.name: (everyday, f"columns {results} workbook score runs"),
+        "10,000 rows": (make_file("mixed", 10_000), "steps"),
+        "100,000-row workbook": (make_file("mixed", 100_000, suffix=".xlsx"), "run workbook"),
+        "1,000,000 rows": (million, f"columns steps {results} score runs compare cancel"),
+        "300 × 10,000": (wide_file(300, 10_000, mixed=True), f"columns steps {results} score"),
+        "30 classes": (make_file("classes", 20_000, rare=0.3), f"columns {results} workbook score"),
+    }
+    for title, (path, names) in tours.items():
+        if path.exists():
+            # In a process of its own, with no library loaded beforehand.
+            command = [sys.executable, "-m", "tests.benchmarks.window_steps", path, title, *names.split()]
+            subprocess.run(command, cwd=ROOT, check=True)
