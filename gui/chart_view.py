@@ -15,8 +15,6 @@ from gui import dialogs, pictures, theme
 from gui.plotting import Canvas
 from gui.widgets import REPAINT_PAUSE_MS, column
 
-# A chart takes tens of milliseconds, so a page of them drawn at once would stall the window.
-_SECONDS_BETWEEN_CHARTS = 0.05
 _FORMATS = {".png": "PNG picture at 300 dpi", ".svg": "SVG drawing"}
 
 
@@ -55,7 +53,7 @@ class ChartView(QWidget):
         self.menu_button = self._make_menu_button()
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)
-        self._timer.timeout.connect(self._draw)
+        self._timer.timeout.connect(self._take_turn)
         if chart:
             self.show_chart(chart)
 
@@ -93,24 +91,28 @@ class ChartView(QWidget):
             self.canvas.move_last_line(chart)
 
     def _draw_soon(self) -> None:
-        if not self._stale or not self.isVisible() or self._timer.isActive():
-            return
-        now = time.monotonic()
-        turn = max(now, ChartView._next_turn)
-        ChartView._next_turn = turn + _SECONDS_BETWEEN_CHARTS
-        wait_ms = round(1000 * (turn - now))
-        self._timer.start(REPAINT_PAUSE_MS + wait_ms)
+        if self._stale and self.isVisible() and not self._timer.isActive():
+            self._timer.start(REPAINT_PAUSE_MS)
 
-    def _draw(self) -> None:
-        if self.canvas is None:
-            self.canvas = Canvas()
-            self.canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            self._box.addWidget(self.canvas)
-            self.menu_button.raise_()
-            self.menu_button.show()
-        if self.chart:
-            self.canvas.show_chart(self.chart)
-        self._stale = False
+    def _take_turn(self) -> None:
+        """A canvas takes tens of milliseconds and so does a chart, so a page of them would stall the window."""
+        if time.monotonic() >= ChartView._next_turn:
+            if self.canvas is None:
+                self._add_canvas()
+            elif self.chart:
+                self.canvas.show_chart(self.chart)
+                self.canvas.show()
+                self._stale = False
+            ChartView._next_turn = time.monotonic() + REPAINT_PAUSE_MS / 1000
+        self._draw_soon()
+
+    def _add_canvas(self) -> None:
+        self.canvas = Canvas()
+        self.canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.canvas.hide()  # Until it has a chart.
+        self._box.addWidget(self.canvas)
+        self.menu_button.raise_()
+        self.menu_button.show()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._draw_soon()

@@ -165,14 +165,29 @@ def _add_shown(layout: QLayout, widget: QWidget) -> None:
     widget.show()  # Or it takes no room until the next turn of the event loop.
 
 
-def _add_blocks(body: QVBoxLayout, blocks: Sequence[Block]) -> Iterator[None]:
+def _add_blocks(body: QVBoxLayout, blocks: Sequence[Block], ready: dict[str, QWidget]) -> Iterator[None]:
     """Yields after each block. Neighbouring charts stand side by side."""
     for are_charts, group in groupby(blocks, lambda block: isinstance(block, Chart)):
         layout = row() if are_charts else column()
         body.addLayout(layout)
         for block in group:
-            _add_shown(layout, _widget(block))
+            widget = ready.pop(repr(block), None) or _widget(block)
+            widget.setProperty("block", repr(block))
+            _add_shown(layout, widget)
             yield
+
+
+def _take_widgets(body: QVBoxLayout, blocks: Sequence[Block]) -> dict[str, QWidget]:
+    """Those that already show one of the blocks, by its `repr`. Made again, a chart would blink."""
+    wanted, taken = set(map(repr, blocks)), {}
+    for layout in body.findChildren(QLayout):
+        for index in reversed(range(layout.count())):
+            item = layout.itemAt(index)
+            if item and (widget := item.widget()) and (shown := widget.property("block")) in wanted:
+                wanted.remove(shown)
+                layout.removeWidget(widget)
+                taken[shown] = widget
+    return taken
 
 
 class ReportView(QScrollArea):
@@ -216,9 +231,10 @@ class ReportView(QScrollArea):
     def _replace(self, sections: Sequence[Section]) -> Iterator[None]:
         for section in sections:
             body = self._bodies[section.title]
+            unchanged = _take_widgets(body, section.blocks)
             clear(body)
             # In one turn of the event loop, so that the section is never seen half empty.
-            list(_add_blocks(body, section.blocks))
+            list(_add_blocks(body, section.blocks, unchanged))
             yield
 
     def _build(self, steps: Iterator[None]) -> None:
@@ -259,7 +275,7 @@ class ReportView(QScrollArea):
                 _add_shown(page, label(section.title, "heading"))
             body = self._bodies[section.title] = column()
             page.addLayout(body)
-            yield from _add_blocks(body, section.blocks)
+            yield from _add_blocks(body, section.blocks, {})
         if details:
             self._add_details_button(page, details)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -20,7 +20,18 @@ from engine.export.browsing import Browsable
 from engine.export.rows import COPY, MADE, REAL, ExportRows
 from engine.table.preparation import RowSource
 from gui import theme
-from gui.item_models import ALIGNMENT, BACKGROUND, DISPLAY, HORIZONTAL, LEFT, RIGHT, ROOT, TOOLTIP, Index
+from gui.item_models import (
+    ALIGNMENT,
+    BACKGROUND,
+    DISPLAY,
+    HORIZONTAL,
+    LEFT,
+    RIGHT,
+    ROOT,
+    TOOLTIP,
+    Index,
+    ignore_selection,
+)
 from gui.widgets import tooltip
 
 _SELECTED = QStyle.StateFlag.State_Selected
@@ -209,12 +220,13 @@ class RowView(QTableView):
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + _ROW_PADDING)
         for header in (self.horizontalHeader(), self.verticalHeader()):
-            # A header that knows the selection checks every selected cell on each repaint.
-            header.setSelectionModel(QItemSelectionModel(self.rows, self))
+            ignore_selection(header)
 
     def show_rows(self, table: Browsable, shown: Ints) -> None:
         """While the columns stay the same, they keep their widths."""
         previous = self.rows.table
+        if len(shown) < len(self.rows.shown):
+            self.scrollToTop()  # Or Qt walks back from the old place, a row at a time.
         self.rows.show(table, shown)
         highest_number = table.prepared.row_numbers.max(initial=_MIN_ROW_NUMBER_MEASURED)
         widest = [f"{prefix}{highest_number}" for prefix in self.rows.row_prefixes]
@@ -224,16 +236,20 @@ class RowView(QTableView):
             self._fit_columns(table)
 
     def _fit_columns(self, table: Browsable) -> None:
-        metrics = self.fontMetrics()
+        """The columns beyond those that are measured all get the room of the longest name among them."""
+        if later_names := column_names(table)[_COLUMNS_MEASURED:]:
+            self.horizontalHeader().setDefaultSectionSize(self._width_for(max(later_names, key=len), []))
         measured_rows = table.rows.sources[:_ROWS_MEASURED]
-        for column_index, column in enumerate(table.columns):
-            texts = [column.name + _SORT_ARROW_ROOM]
-            if column_index < _COLUMNS_MEASURED:
-                texts += column.cells.at(measured_rows)
-            longest = max(texts, key=len)[:_CHARACTERS_MEASURED]
-            name_width = metrics.horizontalAdvance(texts[0][:_CHARACTERS_MEASURED]) + self.header_button_width
-            width = max(metrics.horizontalAdvance(longest), name_width) + _COLUMN_PADDING
-            self.setColumnWidth(column_index, min(width, _MAX_COLUMN_WIDTH))
+        for column_index, column in enumerate(table.columns[:_COLUMNS_MEASURED]):
+            self.setColumnWidth(column_index, self._width_for(column.name, column.cells.at(measured_rows)))
+
+    def _width_for(self, name: str, cells: list[str]) -> int:
+        metrics = self.fontMetrics()
+        title = (name + _SORT_ARROW_ROOM)[:_CHARACTERS_MEASURED]
+        longest_cell = max(cells, key=len, default="")[:_CHARACTERS_MEASURED]
+        title_width = metrics.horizontalAdvance(title) + self.header_button_width
+        width = max(metrics.horizontalAdvance(longest_cell), title_width) + _COLUMN_PADDING
+        return min(width, _MAX_COLUMN_WIDTH)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self._painter.follow_theme()

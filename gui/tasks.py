@@ -11,6 +11,7 @@ from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication
 from shiboken6 import isValid
 
 from engine.progress import Progress
@@ -22,12 +23,14 @@ _SECONDS_BETWEEN_REPORTS = 0.05  # Within one step, so that progress does not fl
 
 # Each call from Qt into Python waits this long for a busy worker, and one repaint makes hundreds.
 _THREAD_SWITCH_SECONDS = 0.0002
+_SECONDS_TO_DRAW_A_PAGE = 0.1  # Beside busy workers, it takes three times as long.
 _COLLECT_INTERVAL_MS = 500
 # More new modules than this mean that a library has been loaded.
 _MODULES_IN_A_LIBRARY = 20
 # Python's own classic thresholds: new objects before a collection, and collections before a deeper one.
 _YOUNG_OBJECTS_LIMIT = 700
 _YOUNG_COLLECTIONS_LIMIT = 10
+_QUICK_COLLECTION_SECONDS = 0.04
 
 
 @dataclass(eq=False)
@@ -68,8 +71,12 @@ class TaskRunner(QObject):
         lane: object = MAIN,
         failed: Callable[[BaseException], None] | None = None,
         stopped: Callable[[], None] | None = None,
+        after_drawing: bool = False,
     ) -> None:
-        """`stopped` is called when the task is cancelled or fails."""
+        """`stopped` is called when the task is cancelled or fails.
+
+        With `after_drawing`, the window first gets a moment for a page that has just been put up.
+        """
         self.cancel(lane)
         last_step = ""
         last_time = 0.0
@@ -98,6 +105,8 @@ class TaskRunner(QObject):
                 self.failed.emit(error)
 
         def run() -> None:
+            if after_drawing:
+                time.sleep(_SECONDS_TO_DRAW_A_PAGE)
             try:
                 result = work(task.progress)
             except BaseException as error:
@@ -164,22 +173,30 @@ class TaskRunner(QObject):
             thread.join()
 
 
-def keep_window_responsive(app: QObject) -> None:
+def keep_window_responsive(app: QGuiApplication) -> None:
     sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
     # Collecting on a worker could destroy widgets there, so the main thread collects, a little at a time.
     gc.disable()
     frozen_modules = 0
+    collecting_all_is_quick = True
 
     def collect() -> None:
-        nonlocal frozen_modules
-        young_objects, young_collections, _ = gc.get_count()
+        nonlocal frozen_modules, collecting_all_is_quick
+        young_objects, _, young_collections = gc.get_count()
+        # With thousands of columns it is slow, and then waits until the user is in another program.
+        may_collect_all = (
+            collecting_all_is_quick or app.applicationState() != Qt.ApplicationState.ApplicationActive
+        )
         if len(sys.modules) > frozen_modules + _MODULES_IN_A_LIBRARY:
             # What a library makes on loading stays, and going through it takes a tenth of a second.
             gc.freeze()
             frozen_modules = len(sys.modules)
+        elif young_collections > _YOUNG_COLLECTIONS_LIMIT and may_collect_all:
+            start = time.thread_time()
+            gc.collect()
+            collecting_all_is_quick = time.thread_time() - start < _QUICK_COLLECTION_SECONDS
         elif young_objects > _YOUNG_OBJECTS_LIMIT:
-            generation = 2 if young_collections > _YOUNG_COLLECTIONS_LIMIT else 0
-            gc.collect(generation)
+            gc.collect(1)
 
     timer = QTimer(app)
     timer.setInterval(_COLLECT_INTERVAL_MS)

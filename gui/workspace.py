@@ -171,6 +171,7 @@ class Workspace(QTabWidget):
             lambda progress: Result.of(jobs.judge(old.run, progress), old.export_rows),
             done,
             stopped=stopped,
+            after_drawing=True,
         )
 
     def _retune(self, rule: DecisionRule) -> None:

@@ -33,6 +33,8 @@ from gui.item_models import (
     ROOT,
     TOOLTIP,
     Index,
+    ignore_selection,
+    selected_rows,
 )
 from gui.roles import MEANINGS, ROLES
 from gui.widgets import Choice, button, column, label, panel, row, tooltip
@@ -189,6 +191,9 @@ class ColumnList(QWidget):
         self.draft = draft
         self.model = ColumnModel(self, draft)
         self.view = self._build_view()
+        self._hidden: set[int] = set()
+        """The rows that the search hides."""
+        self.model.modelAboutToBeReset.connect(self._show_all)
         self.search = QLineEdit()
         self.search.setPlaceholderText("Search by name, kind or role")
         self.search.setAccessibleName("Search the columns")
@@ -230,6 +235,7 @@ class ColumnList(QWidget):
         view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + _ROW_PADDING)
         view.horizontalHeader().setStretchLastSection(True)
         view.horizontalHeader().setHighlightSections(False)
+        ignore_selection(view.horizontalHeader())
         letter_width = self.fontMetrics().horizontalAdvance("n")
         for field, letters in _WIDTHS_IN_LETTERS.items():
             view.setColumnWidth(field, letters * letter_width)
@@ -256,27 +262,31 @@ class ColumnList(QWidget):
         needed = sum(_WIDTHS_IN_LETTERS.values()) * self.fontMetrics().horizontalAdvance("n") + _MIN_WHY_WIDTH
         self.view.setColumnHidden(WHY, self.view.width() < needed)
 
+    def _show_all(self) -> None:
+        for index in self._hidden:
+            self.view.setRowHidden(index, False)
+        self._hidden = set()
+
     def _show_matches(self) -> None:
         """A column matches by its name, its kind or its role."""
         wanted = self.search.text().strip().casefold()
-        matches = 0
+        hidden = set()
         for index, column_role in enumerate(self.model.column_roles):
-            is_match = any(
-                wanted in _field_text(column_role, field).casefold() for field in (NAME, KIND, ROLE)
-            )
-            self.view.setRowHidden(index, not is_match)
-            if is_match:
-                matches += 1
+            searched = f"{column_role.name}\n{column_role.column.kind}\n{ROLES[column_role.choice]}"
+            if wanted not in searched.casefold():
+                hidden.add(index)
+        for index in hidden ^ self._hidden:
+            self.view.setRowHidden(index, index in hidden)
+        self._hidden = hidden
+        matches = len(self.model.column_roles) - len(hidden)
         columns = words.count(len(self.model.column_roles), "column")
         self.tally.setText(f"{matches:,} of {columns}" if wanted else columns)
         self._offer_roles()
 
     def _selected_names(self) -> list[str]:
         """Without the target, and without any that the search hides."""
-        indices = [index.row() for index in self.view.selectionModel().selectedRows()]
-        shown = [
-            self.model.column_roles[index] for index in sorted(indices) if not self.view.isRowHidden(index)
-        ]
+        indices = selected_rows(self.view)
+        shown = [self.model.column_roles[index] for index in indices if index not in self._hidden]
         return [column_role.name for column_role in shown if column_role.role != "target"]
 
     def _offer_roles(self) -> None:

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+import numpy as np
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from engine import jobs
+from engine.arrays import subsample
 from engine.export.browsing import Browsable
-from engine.export.rows import ExportRows
+from engine.export.rows import MADE, ExportRows
 from engine.export.sheets import data_columns
 from engine.models.threshold import DecisionRule
 from engine.report.blocks import Report
@@ -25,6 +27,8 @@ REPORT, ROWS, TEST, NEW, THRESHOLD, RUNS = range(6)
 _TABS = ("Report", "Balanced rows", "Test rows", "Real against new", "Threshold", "All runs")
 _ROW_TABS = (ROWS, TEST)
 """The tabs that stay open when new scores arrive."""
+_MADE_ROWS_SPELLED = 100
+_COLUMNS_SPELLED = 100  # A wider table is short, and quick to sort.
 
 
 @dataclass(eq=False)
@@ -39,9 +43,18 @@ class Result:
     @staticmethod
     def of(run: Run, export_rows: ExportRows | None = None) -> "Result":
         run.after  # noqa: B018  # Counted here, rather than on the main thread.
-        export_rows = export_rows or ExportRows.of(run)
+        if export_rows is None:
+            export_rows = ExportRows.of(run)
+            _spell_some_made_rows(run, export_rows)
         report = jobs.build_report(run) if run.evaluation else None
         return Result(run, export_rows, report)
+
+
+def _spell_some_made_rows(run: Run, rows: ExportRows) -> None:
+    """To write its first made value, a column sorts all its own. That must not wait for a repaint."""
+    made = np.flatnonzero(rows.origins == MADE)
+    for predictor in run.dataset.predictors[:_COLUMNS_SPELLED]:
+        rows.cells(predictor, made[subsample(len(made), _MADE_ROWS_SPELLED)])
 
 
 def _browsable(run: Run, rows: ExportRows) -> Browsable:

@@ -2,15 +2,15 @@
 
 from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from engine import words
 from engine.table.classes import is_measurement
-from engine.table.roles import ColumnRole
 from gui.draft import Draft
 from gui.steps.opening import add_step
 from gui.steps.target import TargetDialog
-from gui.widgets import Choice, button, column, label, row, show_if_text
+from gui.widgets import REPAINT_PAUSE_MS, Choice, button, column, label, row, show_if_text
 from gui.wizards.classes import ClassesDialog
 
 
@@ -32,12 +32,14 @@ class TargetPicker(QWidget):
         )
         self.setLayout(column(picker, self.problem, row(self.make_button, None)))
         self.setToolTip("The target is the column that holds the classes, such as fraud or not")
-        self._offered_roles: tuple[ColumnRole, ...] = ()
+        self._offered_names: list[str] = []
         self._asked_for: str | None = None
         """The target of the edit that is being worked out, wherever it was chosen."""
         draft.changed.connect(self.refresh)
         draft.refused.connect(self._refuse)
-        self.refresh()
+        self.make_button.hide()
+        # Not yet, since a long list is styled again whenever it gets a new parent.
+        QTimer.singleShot(REPAINT_PAUSE_MS, self, self.refresh)
 
     def _refuse(self, reason: str) -> None:
         asked_for, self._asked_for = self._asked_for, None
@@ -49,9 +51,10 @@ class TargetPicker(QWidget):
             show_if_text(self.problem, reason)
 
     def refresh(self) -> None:
-        if self._offered_roles is not self.draft.state.column_roles:
-            self._offered_roles = self.draft.state.column_roles
-            self.choice.offer({column_role.name: column_role.name for column_role in self._offered_roles})
+        names = [column.name for column in self.draft.state.table.columns]
+        if names != self._offered_names:  # Thousands are slow to list.
+            self._offered_names = names
+            self.choice.offer({name: name for name in names})
         if not self.draft.settled:
             self._asked_for = self.draft.recipe.target
         self.make_button.setVisible(self.draft.dataset is None)

@@ -41,7 +41,11 @@ class PreparedRows(RowTable):
         ]
 
     def mark_filters(self) -> None:
-        self.header.mark(set(filter(self._filters_of, range(len(self.draft.state.table.columns)))))
+        state = self.draft.state
+        filtered = (
+            state.table.find(step.keep.column) for step in state.recipe.steps if isinstance(step, Filter)
+        )
+        self.header.mark({index for index in filtered if index is not None})
 
     def _name(self, column_index: int) -> str:
         return self.draft.state.table.columns[column_index].name

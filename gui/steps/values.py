@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QWidget
 
@@ -12,7 +12,19 @@ from engine.prepare.offers import ValueCounts, count_values
 from engine.progress import Progress
 from engine.table.column import Column
 from gui import theme
-from gui.item_models import ALIGNMENT, DISPLAY, EDIT, FOREGROUND, HORIZONTAL, LEFT, RIGHT, ROOT, Index
+from gui.item_models import (
+    ALIGNMENT,
+    DISPLAY,
+    EDIT,
+    FOREGROUND,
+    HORIZONTAL,
+    LEFT,
+    RIGHT,
+    ROOT,
+    Index,
+    ignore_selection,
+    selected_rows,
+)
 from gui.tasks import TaskRunner
 from gui.widgets import button, column, row
 
@@ -146,8 +158,7 @@ class _ValueList(QWidget):
         view.verticalHeader().hide()
         view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + _ROW_PADDING)
         header = view.horizontalHeader()
-        # A header that knows the selection checks every selected cell on each repaint.
-        header.setSelectionModel(QItemSelectionModel(model, self))
+        ignore_selection(header)
         header.setSectionsClickable(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         header.setSectionResizeMode(ROWS, QHeaderView.ResizeMode.Fixed)
@@ -239,8 +250,5 @@ class ValueRecoder(_ValueList):
 
     def _merge(self) -> None:
         """With nothing typed, they take the first one's value."""
-        selection = self.view.selectionModel().selection()
-        blocks = [selection.at(index) for index in range(selection.count())]
-        positions = [position for block in blocks for position in range(block.top(), block.bottom() + 1)]
-        if positions:
+        if positions := selected_rows(self.view):
             self.model.replace(positions, self.merged.text() or self.model.text(positions[0]))

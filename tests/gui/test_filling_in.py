@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLabel
 
 from engine import jobs
 from engine.progress import Progress
+from gui.chart_view import ChartView
 from gui.pages.results import NEW, REPORT, THRESHOLD
 from tests.gui.driver import button_named, click, pause, pick, visible_text, wait_until
 
@@ -64,10 +65,12 @@ def test_the_verdict_is_read_while_the_rest_is_added_below(app, release_details)
     watch.timeout.connect(lambda: places.add(title.mapTo(view, QPoint()).y()))
     watch.start()
 
+    chart = view.findChild(ChartView)
     release_details.set()
     app.settle()
     wait_until(lambda: not view.building)
     pause(0.1)
+    assert chart.isVisible()
     assert app.work.results.pages[REPORT] is view
     assert view.verticalScrollBar().value() > 0
     assert places == {on_screen}
