@@ -1,5 +1,6 @@
 """Scores with 95% intervals. Groups are resampled, not rows, and always the same way, so results pair up."""
 
+import zlib
 from dataclasses import dataclass
 from typing import Literal
 
@@ -205,11 +206,12 @@ class Scorer:
         counts = averaging.confusion(self.labels, predicted)
         sums = averaging.amount_confusion(self.labels, predicted, self.amounts)
         resampled_sums = None if sums is None else self._resampled_confusions(predicted, self.amounts)
+        resampled = self._resampled_confusions(predicted)
+        if self.weights is not None:
+            resampled = resampled + self._undrawn_errors(predicted, counts)
         return BootstrapScore(
             float(metrics.goal_score(counts, goal, averaging, amounts=sums)),
-            metrics.goal_score(
-                self._resampled_confusions(predicted), goal, averaging, amounts=resampled_sums
-            ),
+            metrics.goal_score(resampled, goal, averaging, amounts=resampled_sums),
         )
 
     def baselines(self, goal: Goal) -> list[Baseline]:
@@ -274,6 +276,15 @@ class Scorer:
         is_present = counts.sum(axis=1) > 0
         prior = np.random.default_rng(0).gamma(1 / self.averaging.n_classes, size=resampled.shape)
         return resampled + self.repeats * self.averaging.scaled(np.outer(is_present, is_present) * prior)
+
+    def _undrawn_errors(self, predicted: Ints, counts: Floats) -> Floats:
+        """Those that a sample may leave out. Or a bolder model would win whenever none of its own was drawn."""
+        n_classes = self.averaging.n_classes
+        is_possible = np.outer(counts.any(axis=1), counts.any(axis=0)) & ~np.eye(n_classes, dtype=bool)
+        # Models that predict alike get the same draws, and any others their own.
+        random = np.random.default_rng(zlib.crc32(predicted.astype(np.int8).tobytes()))
+        errors = random.gamma(_JEFFREYS_PRIOR / (n_classes - 1), size=(RESAMPLES, n_classes, n_classes))
+        return self.repeats * errors * is_possible * (self.averaging.class_weights[:, None] - 1)
 
     def _ranks(self, probabilities: Floats, label: int) -> tuple[Ranking, Floats, Floats]:
         """One class against the rest, with the positives and the negatives at each rank of each resample."""

@@ -165,9 +165,12 @@ def tune(
     if not averaging.binary:
         return replace(rule, boosts=_tune_boosts(weighted, labels, goal, averaging, amounts))
     positive = averaging.positive
-    # A required precision or recall must be met by the real labels.
-    trust = 0 if exact or goal.metric in ("recall", "precision") else _TRUST_IN_PROBABILITIES
     case_weight, other_weight = averaging.class_weights[[positive, 1 - positive]]
+    # A required precision or recall must be met by the real labels…
+    trust = 0 if exact or goal.metric in ("recall", "precision") else _TRUST_IN_PROBABILITIES
+    if goal.metric == "recall" and not exact:
+        # …but only the probabilities can speak for the false alarms that a sample leaves out.
+        trust = max(0, 1 - case_weight / other_weight)
     # Where common rows were thinned out, a row that is left is likelier to be a case than a real one is.
     chance = probabilities[:, positive]
     chance = chance / (chance + (1 - chance) * case_weight / other_weight)

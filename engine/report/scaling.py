@@ -66,4 +66,9 @@ def out_of_fold_source(model: ModelSummary) -> str:
     source = f"These figures are for {rows}, each predicted by a model that never saw it."
     if not averaging.stands_for:
         return source
-    return f"{source} Counts are scaled up to the {_real_rows(model.labels, averaging)} that they stand for."
+    source += f" Counts are scaled up to the {_real_rows(model.labels, averaging)} that they stand for."
+    stands_for = averaging.class_weights[averaging.unflagged]
+    if stands_for < _NOTABLE_WEIGHT:
+        return source
+    reliable = words.count(_FEWEST_FALSE_ALARMS * stands_for, "false alarm")
+    return f"{source} Settings with under {reliable} may look better than they are."
