@@ -132,8 +132,7 @@ class Trials:
         key = self._fitted_as(candidate), n_folds
         if key not in self._probabilities:
             by_member = self._by_member(candidate, n_folds)
-            labels = self.training.labels[self._held_out(n_folds)]
-            weights = fit_member_weights(by_member, labels, self.training.averaging.stands_for)
+            weights = fit_member_weights(by_member, self.training.labels[self._held_out(n_folds)])
             self._probabilities[key] = pool(by_member, weights)
         return self._probabilities[key]
 

@@ -32,14 +32,11 @@ def softmax(scores: Floats) -> Floats:
     return exponentials / exponentials.sum(axis=-1, keepdims=True)
 
 
-def fit_member_weights(log_probabilities: Floats, labels: Ints, stands_for: Sequence[float] = ()) -> Floats:
-    """From out-of-fold predictions, as (members, rows, classes). The weights add up to 1.
-
-    If the rows are a sample, one of each class `stands_for` so many real ones.
-    """
+def fit_member_weights(log_probabilities: Floats, labels: Ints) -> Floats:
+    """From out-of-fold predictions, as (members, rows, classes). The weights add up to 1."""
     if len(log_probabilities) == 1:
         return np.ones(1)
-    weights, _ = _fit_pool(log_probabilities, labels, stands_for, _PULL_TO_EQUAL)
+    weights, _ = _fit_pool(log_probabilities, labels, _PULL_TO_EQUAL)
     return weights / weights.sum()
 
 
@@ -57,7 +54,14 @@ class Calibration:
 
     @staticmethod
     def fit(raw: Floats, labels: Ints, stands_for: Sequence[float] = ()) -> "Calibration":
-        return Calibration(*_fit_pool(_calibration_inputs(raw), labels, stands_for, pull_to_equal=0))
+        """If the rows are a sample, one of each class `stands_for` so many real ones."""
+        slopes, intercepts = _fit_pool(_calibration_inputs(raw), labels, pull_to_equal=0)
+        if not stands_for:
+            return Calibration(slopes, intercepts)
+        # Sampling by class changes only the intercepts. A weighted fit would hang on a few heavy rows.
+        shifted = Calibration(slopes, intercepts + np.log(stands_for))
+        weights = np.array(stands_for)[labels]
+        return shifted.levelled(raw, np.bincount(labels, weights, len(stands_for)) / weights.sum(), weights)
 
     def apply(self, raw: Floats) -> Floats:
         return softmax(np.tensordot(self.slopes, _calibration_inputs(raw), axes=1) + self.intercepts)
@@ -78,16 +82,12 @@ def _calibration_inputs(raw: Floats) -> Floats:
     return np.array([logs, np.arcsinh(logs)])
 
 
-def _fit_pool(
-    inputs: Floats, labels: Ints, stands_for: Sequence[float], pull_to_equal: float
-) -> tuple[Floats, Floats]:
+def _fit_pool(inputs: Floats, labels: Ints, pull_to_equal: float) -> tuple[Floats, Floats]:
     """The weights and intercepts for which softmax(weights · inputs + intercepts) fits the labels best."""
     from scipy.optimize import minimize
 
     n_inputs, _, n_classes = inputs.shape
-    rows = np.bincount(labels, minlength=n_classes)
-    # The least thinned class counts as it is, since a sample holds no more evidence than its rows.
-    counts = rows * np.array(stands_for) / min(stands_for) if stands_for else rows
+    counts = np.bincount(labels, minlength=n_classes)
     sample = subsample_by_class(labels, max(_FEWEST_ROWS, _MOST_CELLS // n_classes))
     labels = labels[sample]
     row_weights = safe_divide(counts, np.bincount(labels, minlength=n_classes))[labels]
@@ -96,7 +96,7 @@ def _fit_pool(
 
     # As Platt does, labels are softened by about one rare row, or a clean separation would give certainty.
     shares = counts / counts.sum()
-    softening = 1 / (np.sort(rows)[-2] + 2)
+    softening = 1 / (np.sort(counts)[-2] + 2)
     targets = (1 - softening) * np.eye(n_classes)[:, labels] + softening * shares[:, None]
 
     # Centred inputs make the intercepts nearly independent of the weights, which speeds the search.

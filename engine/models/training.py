@@ -183,10 +183,9 @@ def _assemble(
         fold_fits, pipelines = fits[1:], [fits[0].pipeline]
     in_row_order = np.argsort(np.concatenate([fit.fold.held_out_indices for fit in fold_fits]))
     log_probabilities = np.concatenate([fit.log_probabilities for fit in fold_fits], axis=1)[:, in_row_order]
-    stands_for = training.averaging.stands_for
-    member_weights = fit_member_weights(log_probabilities, training.labels, stands_for)
+    member_weights = fit_member_weights(log_probabilities, training.labels)
     raw = pool(log_probabilities, member_weights)
-    calibration = Calibration.fit(raw, training.labels, stands_for)
+    calibration = Calibration.fit(raw, training.labels, training.averaging.stands_for)
     out_of_fold = calibration.apply(raw)
     rule = tune(out_of_fold, training.labels, recipe.goal, training.averaging, amounts=training.amounts)
 

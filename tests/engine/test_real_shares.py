@@ -2,13 +2,16 @@
 
 import numpy as np
 import pytest
+from scipy.stats import norm
 from sklearn import metrics as oracle
 
 from engine import jobs
 from engine.evaluation.evaluate import fit_balanced
 from engine.evaluation.intervals import Scorer
+from engine.models.calibration import Calibration, softmax
 from engine.models.folds import thin_classes
 from engine.models.metrics import Averaging
+from engine.models.threshold import tune
 from engine.models.training import cross_fit
 from engine.progress import Progress
 from engine.recipe import Goal
@@ -127,3 +130,18 @@ def test_a_rebalanced_sample_gives_the_model_that_the_export_would(settings):
         for training in (whole, whole.thinned(5_000, seed=0))
     )
     assert of_sample[:, 1].mean() == pytest.approx(of_whole[:, 1].mean(), rel=0.15)
+
+
+def test_a_required_precision_is_about_met_though_few_false_alarms_are_drawn():
+    """The classes are normal, so the real precision at any cut is known."""
+    random, precisions = np.random.default_rng(0), []
+    labels, averaging, distance = np.repeat([0, 1], [8_000, 400]), Averaging(2, 1, (), (500.0, 1.0)), 3.5
+    for _ in range(15):
+        values = random.standard_normal(len(labels)) + distance * labels
+        raw = softmax(np.c_[0 * values, distance * values - 15])
+        corrected = Calibration.fit(raw, labels, averaging.stands_for).apply(raw)
+        rule = tune(corrected, labels, Goal("recall", required=0.7), averaging)
+        cut = values[rule.predict(corrected) == 1].min()
+        caught, alarms = 400 * norm.sf(cut - distance), 500 * 8_000 * norm.sf(cut)
+        precisions.append(caught / (caught + alarms))
+    assert np.median(precisions) == pytest.approx(0.7, abs=0.1)

@@ -10,6 +10,7 @@ from engine import jobs, limits
 from engine.cli.facts import score_facts
 from engine.evaluation.intervals import Scorer
 from engine.evaluation.promise import promise_for_share
+from engine.evaluation.verdict import Difference, Predictions
 from engine.export.cost_sheet import write_costs
 from engine.models.metrics import Averaging
 from engine.progress import Progress
@@ -187,3 +188,16 @@ def test_a_large_file_is_scored_for_its_own_shares_and_capacity(cli, folder, mon
     assert run.recipe.goal.capacity_of == 61_000
     assert run.scored.goal_score("balanced_tuned", run.recipe.goal) == run.scored.tuned.balanced
     assert run.scored.model.curve().confusions(0).sum() == pytest.approx(0.8 * 61_000, rel=0.01)
+
+
+def test_a_bolder_model_does_not_win_just_because_none_of_its_false_alarms_was_drawn():
+    labels = np.repeat([0, 1], [1_000, 100])
+    shy, bold = (Predictions(np.eye(2)[labels], labels * (np.arange(1_100) < end)) for end in (1_050, 1_080))
+
+    def between(one, other, stands_for):
+        scorer = Scorer(labels, np.arange(1_100), Averaging(2, 1, (), stands_for))
+        return Difference.between(one, other, scorer, Goal("f1"))
+
+    assert between(shy, bold, ()).effect == "helped"
+    assert between(shy, bold, (500.0, 1.0)).effect == "unclear"
+    assert between(bold, bold, (500.0, 1.0)).is_identical
