@@ -13,6 +13,7 @@ from .evaluation.leaderboard import Leaderboard
 from .evaluation.other_tool import UsualScores
 from .evaluation.segments import Profiles
 from .evaluation.split import Split, split_rows
+from .large.rates import check_sample_suffices
 from .models import money
 from .models.catalogue import resolve_model
 from .models.training_set import TrainingSet
@@ -71,7 +72,7 @@ class RunPlan:
             added = np.minimum(self.wanted, self.before - self.wanted).sum()
         else:
             added = 0
-        return self.dataset.table.rows_read + int(added)
+        return self.dataset.table.rows_listed + int(added)
 
     def training_set(self) -> TrainingSet:
         return self.set_of(self.split.training)
@@ -106,6 +107,7 @@ def plan_run(dataset: Dataset, recipe: Recipe, split: Split | None = None) -> Ru
     recipe = replace(recipe, goal=recipe.goal.for_file(dataset.table.whole_rows))
     split = split or split_rows(dataset, recipe)
     before = dataset.classes.count(split.training)
+    check_sample_suffices(before, dataset.classes, recipe)
     plan = RunPlan(dataset, recipe, split, before, wanted_counts(before, dataset.classes, recipe))
     plan.amounts()  # Refuses a column that holds no amounts.
     limits.check_memory(

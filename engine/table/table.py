@@ -86,6 +86,11 @@ class Table:
 
     @property
     def rows_read(self) -> int:
+        """With those of a large file that were not drawn."""
+        return self.rows_listed + (self.sample.undrawn if self.sample else 0)
+
+    @property
+    def rows_listed(self) -> int:
         """With those that steps removed, and those of a reopened export that were left out."""
         return len(self) + self.preparation.rows_removed + len(self.reopened.left_out_numbers)
 
