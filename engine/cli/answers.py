@@ -6,7 +6,7 @@ from .. import jobs, words
 from ..errors import UserError
 from ..evaluation.other_tool import UsualScores
 from ..export.destination import Destination
-from ..export.sheets import moved_columns
+from ..export.sheets import moved_columns, weight_name
 from ..files.saving import Writer, check_targets, save_all
 from ..project.contents import Comparison, Project
 from ..report.blocks import TextTable
@@ -15,11 +15,12 @@ from ..report.figures import sign_of
 from ..report.html import render_html
 from ..report.other_tool import other_tool_findings, other_tool_table
 from ..report.recommendation import recommendation
-from ..report.run_description import reconciliation, run_title
+from ..report.run_description import reconciliation, run_title, sampled_test_note
 from ..report.tables import leaderboard_table
 from ..report.verdict import verdict_on
 from ..runs import Run
 from ..sampling.advice import advise, slowness
+from ..table.dataset import Dataset
 from ..table.table import Table
 from .command import (
     Answer,
@@ -76,7 +77,23 @@ def inspect(context: Context) -> Answer:
         facts["rules"] = rules
         lines += [f"[{key}] {sentence}" for key, sentence in rules.items()]
     facts["columns"] = columns
+    facts |= _sample_facts(dataset)
     return Answer(facts, lines, with_hints(dataset.notes, dataset))
+
+
+def _sample_facts(dataset: Dataset) -> Facts:
+    """Nothing for a file that was read whole."""
+    classes = dataset.classes
+    if dataset.table.sample is None:
+        return {}
+    return {
+        "large_file": {
+            "rows": dataset.table.rows_read,
+            "classes": classes.named(classes.whole_counts),
+            "drawn": classes.named(classes.counts),
+            "stands_for": classes.named(classes.stands_for),
+        }
+    }
 
 
 def _table_lines(table: Table, columns: list[Facts]) -> list[str]:
@@ -85,6 +102,8 @@ def _table_lines(table: Table, columns: list[Facts]) -> list[str]:
     reading = source.reading
     name = f"{source.name}, sheet {words.quoted(reading.sheet)}" if reading.sheet else source.name
     summary = f"{name}: {words.count(table.whole_rows)}, {words.count(len(columns), 'column')}"
+    if len(table) < table.whole_rows:
+        summary += f" (described from a sample of {len(table):,})"
     if reading.header_row is not None:
         summary += f", header in row {reading.header_row}" if reading.header_row else ", no header"
     rows = [[str(column[key]) for key in _COLUMN_FACTS_IN_TEXT] for column in columns]
@@ -142,6 +161,8 @@ def balance(context: Context) -> Answer:
         lines += ["", *other_tool_findings(run, run.usual_models), *run.usual_models.notes]
         lines += ["", *aligned(other_tool_table(run.usual_models, recipe.goal))]
     lines += ["", *(f"Wrote {path}" for path in files)]
+    if note := sampled_test_note(run, weight_name(run)):
+        notes.append(note)
     if moved := moved_columns(run):
         names = words.names((column_role.name for column_role in moved), _MAX_MOVED_COLUMNS_NAMED)
         notes.append(
@@ -159,7 +180,9 @@ def _describe_rows(run: Run, files: list[str]) -> tuple[Facts, list[str]]:
         "after": classes.named(run.after),
         "test": classes.named(classes.count(run.plan.split.test)),
     }
-    facts: Facts = {**counts, "files": files, "rules": run.rule_sentences}
+    facts: Facts = {**counts, "files": files, "rules": run.rule_sentences, **_sample_facts(run.dataset)}
+    if any(classes.undrawn):
+        counts = {"in the file": classes.named(classes.whole_counts), **counts}
     if run.resampled.before_cleaning is not None:
         facts["before_cleaning"] = classes.named(run.resampled.before_cleaning)
     if run.resampled.class_weights is not None:
@@ -207,6 +230,7 @@ def compare(context: Context) -> Answer:
         "baselines": {each.kind: sign_of(goal) * each.score.value for each in leaderboard.baselines},
         "verdict": " ".join(sentences),
         "files": files,
+        **_sample_facts(dataset),
     }
     if run.scored:
         facts |= score_facts(run, run.scored)

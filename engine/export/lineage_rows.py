@@ -6,6 +6,7 @@ from enum import IntEnum
 
 import numpy as np
 
+from .. import words
 from ..arrays import Ints
 from ..files import lineage
 from ..runs import Run
@@ -61,7 +62,7 @@ def all_lines(export_rows: ExportRows, unbalanced: Ints, left_out_reasons: Ints)
         table.source_indices[rows],
         np.r_[np.full(len(rows) - len(left_out_reasons), _Reason.NONE, np.int16), left_out_reasons],
     )
-    blocks = [in_table, *_lost_lines(table)]
+    blocks = [in_table, *_lost_lines(table), _undrawn_lines(export_rows.run)]
     return Lines(
         np.concatenate([block.origins for block in blocks]),
         np.concatenate([block.row_numbers for block in blocks]),
@@ -97,7 +98,26 @@ def reason_texts(run: Run) -> list[str]:
         _Reason.OVERLAPS_TEST: "also among the test rows",
     }
     steps = [f"step {number}: {step.sentence}" for number, step in enumerate(table.preparation.applied, 1)]
-    return [*(texts[reason] for reason in _Reason), *steps]
+    return [*(texts[reason] for reason in _Reason), *steps, *undrawn_reasons(run)]
+
+
+def undrawn_reasons(run: Run) -> list[str]:
+    """The rows of a large file that were not drawn are counted, in the lineage's last lines."""
+    table, classes = run.dataset.table, run.dataset.classes
+    if table.sample is None:
+        return []
+    passing = table.whole_rows - len(table)
+    counts = {f"of class {label}": rows for label, rows in zip(classes.labels, classes.undrawn, strict=True)}
+    counts["with no class, or of one left out"] = passing - sum(classes.undrawn)
+    counts["that the steps remove"] = table.sample.undrawn - passing
+    return [f"{lineage.NOT_DRAWN}: {words.count(rows)} {which}" for which, rows in counts.items() if rows]
+
+
+def _undrawn_lines(run: Run) -> Lines:
+    count = len(undrawn_reasons(run))
+    reasons = len(reason_texts(run)) - count + np.arange(count, dtype=np.int16)
+    zeros = np.zeros(count, dtype=np.int32)
+    return Lines(np.full(count, REAL, np.int8), zeros, zeros, reasons)
 
 
 def source_files(table: Table) -> list[str]:

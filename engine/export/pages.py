@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from .. import VERSION, limits, words
 from ..files.lineage_search import BALANCED_SHEET
 from ..report.blocks import Section, Text
-from ..report.run_description import reconciliation, run_title
+from ..report.run_description import reconciliation, run_title, sampled_test_note
 from ..report.sections import CROSS_VALIDATION_WARNING, NOT_ANONYMOUS
 from ..report.verdict import verdict_on
 from ..runs import Run
@@ -24,7 +24,7 @@ def read_me(run: Run, part_names: Mapping[str, str], notes: list[str]) -> list[S
         "What is not real": _what_is_not_real(run, part_names["rows"]),
         "Blanks that were filled": _filled_blanks(run),
         "Where each row came from": _where_rows_came_from(run, part_names["lineage"]),
-        "Notes": [*run.notes, *notes],
+        "Notes": [note for note in [*run.notes, *notes] if note != run.dataset.sample_note],
     }
     return [Section(title, [*map(Text, paragraphs)]) for title, paragraphs in sections.items() if paragraphs]
 
@@ -36,6 +36,8 @@ def _what_this_is(run: Run) -> list[str]:
         f"Rows from {source}, prepared by EvenSheet {VERSION} for predicting {target}: {run_title(run)}.",
         reconciliation(run),
     ]
+    if run.dataset.sample_note:
+        paragraphs.insert(1, run.dataset.sample_note)
     if run.evaluation:
         paragraphs.append(verdict_on(run).text)
     return paragraphs
@@ -54,6 +56,8 @@ def _how_to_use(run: Run, part_names: Mapping[str, str]) -> list[str]:
     else:
         testing = "No rows were set aside, so test on fresh real rows."
     paragraphs = [f"{training} {testing}", CROSS_VALIDATION_WARNING]
+    if note := sampled_test_note(run, weight_name(run)):
+        paragraphs.insert(1, note)
 
     if run.resampled.class_weights is not None and part_names["rows"].lower().endswith(".arff"):
         paragraphs.append("Each row ends with its weight in braces, which Weka uses by itself.")
@@ -125,6 +129,8 @@ def _where_rows_came_from(run: Run, lineage: str) -> list[str]:
     paragraphs = [
         f"See {lineage}: a line for each balanced row, in order, then each test row, then each row left out."
     ]
+    if run.dataset.table.rows_read > run.dataset.table.rows_listed:
+        paragraphs.append("Its last lines count the rows that were not drawn, without listing them.")
     if run.dataset.table.preparation.stacked:
         paragraphs.append(
             "It names each row's file and sheet, and numbers those sources. "

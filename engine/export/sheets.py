@@ -22,7 +22,7 @@ from ..table.roles import ColumnRole
 from ..table.table import Source, Table
 from .column_output import ColumnOutput, Rows
 from .filling import filler_rows
-from .lineage_rows import all_lines, left_out_rows, reason_texts, source_files
+from .lineage_rows import all_lines, left_out_rows, reason_texts, source_files, undrawn_reasons
 from .rows import ExportRows, RealRows
 
 
@@ -112,8 +112,10 @@ def held_out_sheet(shared: RunOutputs) -> Sheet:
     run = shared.rows.run
     rows = RealRows(run.plan.split.test)
     outputs = _data_outputs(shared, rows)
-    if run.resampled.class_weights is not None:
-        outputs.append(_weight_output(run, np.ones(len(rows))))
+    classes = run.dataset.classes
+    if run.resampled.class_weights is not None or any(classes.undrawn):
+        # Without them, the sampled test rows of a large file would flatter any model.
+        outputs.append(_weight_output(run, classes.stands_for[classes.of_row[run.plan.split.test]]))
     return Sheet(TEST_SHEET, outputs, len(rows))
 
 
@@ -131,10 +133,11 @@ def lineage_sheet(shared: RunOutputs) -> Sheet:
     lines = all_lines(export_rows, unbalanced, left_out_reasons)
     sizes = [len(export_rows), len(test), len(lines.origins) - len(export_rows) - len(test)]
     parts = np.repeat(np.arange(len(lineage.PARTS), dtype=np.int8), sizes)
+    numbered_lines = len(parts) - len(undrawn_reasons(run))
     outputs = [
         word_output("part", lineage.PARTS, parts),
         word_output("origin", ORIGINS, lines.origins),
-        number_output("source_row", lines.row_numbers, table.source),
+        _blank_from(numbered_lines, number_output("source_row", lines.row_numbers, table.source)),
         _other_parents_output(export_rows),
         word_output("reason", reason_texts(run), lines.reasons),
         *_source_outputs(table, lines.source_indices),

@@ -33,6 +33,8 @@ WEIGHT = "sample_weight"
 REMOVED = "removed by"
 AVERAGED = "averaged into a made row"
 FROM_UNDERSAMPLED = "from an undersampled export"
+NOT_DRAWN = "not drawn from the large file"
+"""Such a line counts many rows, and has no row number."""
 
 NOT_FOUND = -1
 _HEAD_COLUMNS = ["origin", FINGERPRINT]

@@ -18,7 +18,7 @@ from ..table.column import Column
 from ..table.reopened import REAL, UNKNOWN, Reopened
 from ..table.roles import guess_role
 from ..table.table import Table, understand
-from .lineage import AVERAGED, FROM_UNDERSAMPLED, NOT_FOUND, REMOVED, WEIGHT, Lineage
+from .lineage import AVERAGED, FROM_UNDERSAMPLED, NOT_DRAWN, NOT_FOUND, REMOVED, WEIGHT, Lineage
 from .lineage_matching import match_rows
 from .lineage_search import BALANCED_SHEET, Export, find_export, written_by_us
 from .opening import open_table
@@ -50,7 +50,7 @@ def _real_rows(table: Table, export: Export, progress: Progress) -> Table:
     if lineage.gives_reason(AVERAGED):
         return _refused(table, "It holds averages in place of real rows, and those cannot be tested on.")
 
-    undersampled = lineage.gives_reason(REMOVED) or lineage.gives_reason(FROM_UNDERSAMPLED)
+    undersampled = any(map(lineage.gives_reason, (REMOVED, FROM_UNDERSAMPLED, NOT_DRAWN)))
     all_real = lineage.fingerprints is None and (lineage.origins[lineage.balanced] == REAL).all()
     if all_real:
         return replace(

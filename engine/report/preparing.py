@@ -10,7 +10,7 @@ from .blocks import Bullets, Section, Text
 
 def steps_section(table: Table) -> Section:
     steps = [f"Step {number}: {line}" for number, line in enumerate(table.preparation.lines, 1)]
-    summary = f"Of the {words.count(table.rows_read)} read, these steps kept {len(table):,}."
+    summary = f"Of the {words.count(table.rows_read)} read, these steps kept {table.whole_rows:,}."
     return Section("How the rows were prepared", [Text(summary), Bullets(steps)])
 
 

@@ -25,6 +25,8 @@ def forecast(plan: RunPlan) -> list[str]:
     predictors = words.count(len(dataset.predictors), "predictor")
 
     sentences = [_change_in_rows(plan)]
+    if dataset.sample_note:
+        sentences.insert(0, dataset.sample_note)
     if plan.strategy.caveat:
         sentences.append(plan.strategy.caveat)
     if left_out:
@@ -36,6 +38,22 @@ def forecast(plan: RunPlan) -> list[str]:
         f"A model learns {target} from {predictors}, with and without rebalancing, to see whether it helps."
     )
     return sentences
+
+
+def sampled_test_note(run: Run, weight_name: str) -> str:
+    """Empty unless the test rows have other class shares than the file."""
+    classes = run.dataset.classes
+    if not any(classes.undrawn) or not len(run.plan.split.test):
+        return ""
+    weights = [
+        f"{weight:,.1f} for {words.quoted(name)}"
+        for name, weight in classes.by_name(classes.stands_for).items()
+    ]
+    return (
+        "The test rows are a sample too, with more than their real share of rare rows, so precision and F1 "
+        f"counted on them are too high. Weight each by {words.quoted(weight_name)}, the number of the file's rows "
+        f"that it stands for: {words.listing(weights)}. That column is no predictor."
+    )
 
 
 def _change_in_rows(plan: RunPlan) -> str:
@@ -63,12 +81,15 @@ def _change_in_rows(plan: RunPlan) -> str:
 
 def reconciliation(run: Run) -> str:
     """Two sums that account for every row read and every row written."""
-    read = run.dataset.table.rows_read
+    table = run.dataset.table
+    read = table.rows_read
+    undrawn = table.whole_rows - len(table)
     kept = int(run.resampled.kept_mask.sum())
     test = len(run.plan.split.test)
     removed = len(run.plan.split.training) - kept
-    by_steps = run.dataset.table.preparation.rows_removed
-    left_out = read - kept - test - removed - by_steps
+    # Of a large file, the filters also removed rows that were never held.
+    by_steps = table.preparation.rows_removed + (read - table.rows_listed - undrawn)
+    left_out = read - kept - test - removed - by_steps - undrawn
     copies = len(run.resampled.copies)
     made = len(run.resampled.made)
     balanced = words.count(kept + copies + made, "balanced row")
@@ -76,6 +97,8 @@ def reconciliation(run: Run) -> str:
     terms = [f"{kept:,} kept", f"{test:,} test", f"{removed:,} removed", f"{left_out:,} left out"]
     if by_steps:
         terms.append(f"{by_steps:,} removed by steps")
+    if undrawn:
+        terms.append(f"{undrawn:,} not drawn")
     rows_read = f"{read:,} rows read = {' + '.join(terms)}."
     if copies and made:
         rows_written = f"{kept:,} kept + {copies:,} copied and {made:,} new = {balanced}."
