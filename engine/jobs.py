@@ -22,6 +22,7 @@ from .export.writing import export_run as export_run
 from .export.writing import export_scores as export_scores
 from .files import opening
 from .files.large import is_large, open_large
+from .files.lineage_search import is_named_as_export
 from .files.reopening import open_real_rows
 from .files.sheet import check_fits_a_sheet
 from .large.drawing import draw_sample as draw_sample
@@ -64,7 +65,8 @@ from .table.table import Table
 def open_table(origin: Path | str, reading: Reading, progress: Progress) -> Table:
     """A table to learn from. Of an export of ours, that is only the real rows. Of a large file, the head."""
     if isinstance(origin, Path):
-        if is_large(origin, reading):
+        # The made rows of an export can only be told from the real ones with all of them at hand.
+        if is_large(origin, reading) and not is_named_as_export(origin):
             return open_large(origin, reading, progress).head
         return open_real_rows(origin, reading, progress)
     return opening.open_table(origin, reading, progress)

@@ -29,6 +29,10 @@ SHEET_DIGITS = 15
 """Excel keeps this many digits of a number."""
 MEMORY_PER_FILE_BYTE = 3
 """About what opening a file takes, for each of its unpacked bytes."""
+SAMPLED_INSTEAD = (
+    "Remove rows or columns first. "
+    "Or open it by itself as a CSV, gzipped CSV or Parquet file, of which a sample is drawn."
+)
 _LARGE_BYTES = 200_000_000
 _MAX_COMPRESSION_RATIO = 100
 """What unpacks to more than _LARGE_BYTES may be at most this many times its packed size."""
@@ -46,8 +50,7 @@ def check_size(rows: int, columns: int) -> None:
         )
     if rows * columns > CELLS:
         raise UserError(
-            f"The table has more than {CELLS:,} cells, which is the most that EvenSheet opens. "
-            "Remove the rows or columns that you do not need."
+            f"The table has more than {CELLS:,} cells, the most that EvenSheet holds. {SAMPLED_INSTEAD}"
         )
 
 

@@ -82,7 +82,9 @@ class StreamDecoder:
             return piece
         if self._decoder is None:
             evidence = _evidence(piece, slice(0, len(piece)))
-            self.encoding = _detect(evidence)
+            # Text does not turn binary halfway, so that is damage, which UTF-8 will locate.
+            is_damage = not at_start and b"\0" in piece
+            self.encoding = "utf-8" if is_damage else _detect(evidence)
             self.notes = _notes_on_guess(evidence, self.encoding)
             self._decoder = codecs.getincrementaldecoder(self.encoding)()
         text = self._decoder.decode(piece, final=not piece)

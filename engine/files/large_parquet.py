@@ -50,8 +50,10 @@ class LargeParquet(LargeFile):
             schema, self._rows = file.schema_arrow, file.metadata.num_rows
         limits.check_size(0, len(schema))
         self.bytes_a_row = _BYTES_A_CELL * max(len(schema), 1)
-        records, _ = next(self._batches(limits.HEAD_BYTES), (schema.empty_table(), FIRST_ROW))
-        self.bytes_a_row = max(self.bytes_a_row, records.nbytes / max(len(records), 1))
+        if not self._rows:
+            raise UserError("It has no rows. Choose a file with data.")
+        records, _ = next(self._batches(limits.HEAD_BYTES))
+        self.bytes_a_row = max(self.bytes_a_row, records.nbytes / len(records))
         self.head = self.table_of(records, np.arange(len(records)) + FIRST_ROW, progress)
 
     def _batches(self, batch_bytes: int) -> Iterator[tuple[pa.Table, int]]:

@@ -124,7 +124,8 @@ class LargeText(LargeFile):
         is_data[repeated] = False
         self._note("headers", row_numbers[repeated])
         if not self._asked.all_rows and (ends_file or self._has_subtotals):
-            first_judged = 0 if self._has_subtotals else max(0, len(records) - _FOOT_ROWS)
+            foot = np.flatnonzero(is_data)[-_FOOT_ROWS:]
+            first_judged = 0 if self._has_subtotals else int(foot.min(initial=len(records) - 1))
             totals = first_judged + self._totals_and_notes(lines[first_judged:], progress)
             totals = totals[is_data[totals]]
             is_data[totals] = False

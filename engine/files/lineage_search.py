@@ -81,11 +81,19 @@ def _under_its_own_name(path: Path, progress: Progress) -> Export | None:
     lineage_path = lineage_beside(path)
     if lineage_path.is_file() and (lineage := _read(lineage_path, None, progress)):
         return Export(lineage, lineage_path.name)
+    return Export(None, lineage_path.name) if _has_read_me(path) else None
+
+
+def is_named_as_export(path: Path) -> bool:
+    """A quick look, which reads no lineage."""
+    return lineage_beside(path).is_file() or _has_read_me(path)
+
+
+def _has_read_me(path: Path) -> bool:
     with suppress(OSError):
         read_me = path.with_name(f"{path.stem}.readme.txt").read_text(encoding="utf-8", errors="replace")
-        if "prepared by EvenSheet" in read_me and f"Train on {path.name}." in read_me:
-            return Export(None, lineage_path.name)
-    return None
+        return "prepared by EvenSheet" in read_me and f"Train on {path.name}." in read_me
+    return False
 
 
 def _under_another_name(table: Table, path: Path, progress: Progress) -> Export | None:

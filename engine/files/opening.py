@@ -156,7 +156,8 @@ def _file_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > limits.FILE_BYTES:
             raise UserError(
-                f"It is larger than {limits.FILE_BYTES / 1e9:.0f} GB. Remove rows or columns first."
+                f"It is larger than {limits.FILE_BYTES / 1e9:.0f} GB, the most that is read whole. "
+                f"{limits.SAMPLED_INSTEAD}"
             )
         return path.read_bytes()
     except FileNotFoundError:

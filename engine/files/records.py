@@ -113,7 +113,6 @@ class TextReader:
                 f"Row {{row}} cannot be read as {encoding} text. "
                 "Correct that row, or choose the file's encoding in the import options (--encoding)."
             )
-            # Without a byte-order mark, the same bytes count for the line ends in either order.
             breaks = sound.decode(encoding, "replace").count("\n") if b"\0" in sound else sound.count(b"\n")
             raise _Damage(NeedsImportOptions, sentence, breaks) from None
 

@@ -11,6 +11,7 @@ from .. import limits, words
 from ..arrays import Ints
 from ..errors import UserError
 from ..files.large import open_large
+from ..files.lineage_search import find_export
 from ..files.streaming import Block, LargeFile
 from ..prepare.replay import StepError, apply_steps
 from ..prepare.sources import Sources
@@ -64,9 +65,23 @@ def draw_sample(sources: Sources, recipe: Recipe, progress: Progress) -> Sources
         if isinstance(step, LookUp):
             sources.table(step.file, step.sheet, progress)  # Once, and not by every thread.
     if recipe.target:
-        return _Draw(file, sources, recipe, recipe.target, progress).run()
+        drawn = _Draw(file, sources, recipe, recipe.target, progress).run()
+    else:
+        drawn = _draw_for_guessed_target(file, sources, recipe, progress)
+    export = find_export(drawn.main, path, progress)
+    if export and export.lineage and export.lineage.fingerprints is not None:
+        raise UserError(
+            f"{words.quoted(path.name)} holds rows that EvenSheet made, as {words.quoted(export.lineage_name)} shows, "
+            "and in a sample they would pass for real ones. Open the file that it was made from, or read it whole "
+            "(--no-sample)."
+        )
+    return drawn
 
-    # The head may mislead, as in a sorted file. The sample then corrects the guess.
+
+def _draw_for_guessed_target(
+    file: LargeFile, sources: Sources, recipe: Recipe, progress: Progress
+) -> Sources:
+    """The head may mislead, as in a sorted file. The sample then corrects the guess."""
     first_guess, _ = guess_target_in_part(sources, recipe, progress)
     drawn = _Draw(file, sources, recipe, first_guess, progress).run()
     target, runners_up = guess_target_in_part(drawn, recipe, progress)

@@ -104,36 +104,34 @@ class Pool:
 
     def _prune(self) -> None:
         rates = self._rates_for(self.counts)
-        self._cut_offs = {
-            fate: min(self._cut_offs.get(fate, 1.0), _MARGIN * rates[fate]) for fate in self.counts
-        }
-        self._parts = self._drawn(self._cut_offs, list(self._first_rows.values()), self._parts)
+        self._keep({fate: _MARGIN * rate for fate, rate in rates.items()})
         self._rows_held = self._rows_after_pruning = sum(len(part.strata) for part in self._parts)
 
-    def _drawn(self, rates: Rates, also_rows: list[int], parts: list[Held]) -> list[Held]:
-        """It replaces the parts one by one, so that they are never all held twice."""
-        by_stratum = np.array([rates[fate] for fate in self.counts])
-        for index, part in enumerate(parts):
-            parts[index] = part.where(
-                (part.tickets < by_stratum[part.strata]) | np.isin(part.row_numbers, also_rows)
-            )
-        return [part for part in parts if len(part.strata)]
+    def _keep(self, rates: Rates) -> None:
+        self._cut_offs = self.within_reach(rates)
+        by_stratum = np.array(list(self._cut_offs.values()))
+        first_rows = list(self._first_rows.values())
+        # One by one, so that the parts are never all held twice.
+        for index, part in enumerate(self._parts):
+            is_drawn = part.tickets < by_stratum[part.strata]
+            self._parts[index] = part.where(is_drawn | np.isin(part.row_numbers, first_rows))
+        self._parts = [part for part in self._parts if len(part.strata)]
 
     def within_reach(self, rates: Rates) -> Rates:
         """The same, unless rows that they would draw have been let go."""
         return {fate: min(rates[fate], self._cut_offs.get(fate, 1.0)) for fate in self.counts}
 
     def draw(self, rates: Rates) -> Held:
-        """Its strata are indices into `counts`."""
-        lowest_tickets = np.ones(len(self.counts))
-        for part in self._parts:
-            np.minimum.at(lowest_tickets, part.strata, part.tickets)
-        pairs = zip(self.counts, lowest_tickets, strict=True)
-        stand_ins = [self._first_rows[fate] for fate, lowest in pairs if lowest >= rates[fate]]
-        parts = self._drawn(rates, stand_ins, list(self._parts))
-        return Held(
-            pa.concat_tables(part.records for part in parts),
-            np.concatenate([part.row_numbers for part in parts]),
-            np.concatenate([part.tickets for part in parts]),
-            np.concatenate([part.strata for part in parts]),
+        """It lets the other rows go, so only lower rates can follow. The strata are indices into `counts`."""
+        self._keep(rates)
+        tickets, strata, row_numbers = (
+            np.concatenate([getattr(part, name) for part in self._parts])
+            for name in ("tickets", "strata", "row_numbers")
         )
+        is_drawn = tickets < np.array(list(self._cut_offs.values()))[strata]
+        has_none = np.bincount(strata[is_drawn], minlength=len(self.counts)) == 0
+        is_kept = is_drawn | has_none[strata]
+        starts = np.cumsum([len(part.strata) for part in self._parts])[:-1]
+        parts = zip(self._parts, np.split(is_kept, starts), strict=True)
+        records = pa.concat_tables(part.where(mask).records for part, mask in parts)
+        return Held(records, row_numbers[is_kept], tickets[is_kept], strata[is_kept])

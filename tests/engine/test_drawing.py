@@ -11,6 +11,7 @@ from scipy.stats import kstest
 from engine import jobs, limits
 from engine.errors import MeasurementAsTarget, UserError
 from engine.files.streaming import LargeFile
+from engine.large.rates import class_rates, room_for_rows
 from engine.prepare.conditions import parse_condition
 from engine.progress import Progress
 from engine.recipe import Reading, Recipe
@@ -172,6 +173,13 @@ def test_undersampling_gets_as_many_rows_as_it_asks_for(changes, common):
     assert run.after.tolist() == [common, 80]
 
 
+@pytest.mark.parametrize(("common", "drawn"), [(4e6, 200_000), (40e6, 500_000), (400e6, 1_000_000)])
+def test_more_is_drawn_where_one_false_alarm_would_stand_for_too_many(monkeypatch, common, drawn):
+    monkeypatch.setattr(limits, "SAMPLE_ROWS", 200_000)
+    sizes = np.array([common, 4_000], dtype=int)
+    assert class_rates(sizes, SAMPLED, room_for_rows(10, 70)) * sizes == pytest.approx([drawn, 4_000])
+
+
 def test_rare_rows_beyond_the_room_are_sampled_too(monkeypatch):
     monkeypatch.setattr(limits, "SAMPLE_CELLS", 4 * 4_000)
     dataset, recipe = opened(claims(rare=5_000))
@@ -189,3 +197,77 @@ def test_an_identifier_that_seldom_repeats_in_the_sample_stays_on_one_side():
     drawn = customers[dataset.table.row_numbers - 2]
     assert len(set(drawn)) < len(drawn)
     assert not set(drawn[split.training]) & set(drawn[split.test])
+
+
+def test_a_ratio_beyond_the_room_is_refused_and_not_called_met(monkeypatch):
+    monkeypatch.setattr(limits, "SAMPLE_CELLS", 4 * 4_000)
+    dataset, recipe = opened(claims(), ratio=0.01)
+    assert dataset.classes.counts[1] == 100
+    with pytest.raises(UserError, match="calls for 8,000 training rows"):
+        jobs.plan_run(dataset, recipe)
+
+
+def test_a_count_is_met_with_real_rows_where_the_file_has_them(cli):
+    claims().to_csv("in.csv", index=False)
+    answer = cli("balance", "in.csv", "--sample", "--count", "no=6000", "--no-report", "-o", "out.csv")
+    assert answer["after"]["no"] == 6_000
+    assert set(pd.read_csv("out.lineage.csv").origin) == {"real"}
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "xlsx"])
+def test_an_export_accounts_for_every_row_of_the_file(cli, suffix):
+    frame = claims()
+    frame.loc[::7, "fraud"] = None
+    frame.to_csv("in.csv", index=False)
+    options = [
+        "--sample",
+        "--target",
+        "fraud",
+        "--where",
+        "age >= 30",
+        "--strategy",
+        "random-under",
+        "--no-report",
+    ]
+    answer = cli("balance", "in.csv", *options, "-o", f"out.{suffix}")
+    passing = frame[frame.age >= 30].fraud.value_counts()
+    assert answer["large_file"]["rows"] == ROWS
+    assert answer["large_file"]["classes"] == passing.to_dict()
+    if suffix == "xlsx":
+        rows, test, lineage = list(pd.read_excel("out.xlsx", None, engine="openpyxl").values())[:3]
+    else:
+        read = pd.read_csv if suffix == "csv" else pd.read_parquet
+        rows, test, lineage = (read(f"out{part}.{suffix}") for part in ("", ".test", ".lineage"))
+
+    balanced = lineage.source_row[lineage.part == "balanced"]
+    np.testing.assert_array_equal(rows.amount.astype(float), frame.amount[balanced - 2])
+    counted = lineage.reason[lineage.source_row.isna()].str.extract(r": ([\d,]+) row")[0]
+    assert lineage.source_row.nunique() + counted.str.replace(",", "").astype(int).sum() == ROWS
+    weighted = test.groupby("fraud").sample_weight.sum()
+    assert weighted["no"] / weighted["yes"] == pytest.approx(passing["no"] / passing["yes"], rel=0.06)
+
+
+def test_the_report_and_the_read_me_say_that_it_is_a_sample(cli):
+    claims().to_csv("in.csv", index=False)
+    cli("balance", "in.csv", "--sample", "--model", "logistic", "--strategy", "none", "-o", "out.csv")
+    read_me = Path("out.readme.txt").read_text(encoding="utf-8")
+    for phrase in (
+        "works on a sample",
+        "20,000 rows read",
+        "not drawn",
+        "test rows are a sample too",
+        "0.5%",
+    ):
+        assert phrase in read_me
+    assert "works on a sample" in Path("out.report.html").read_text(encoding="utf-8")
+    assert jobs.open_table(Path("out.csv"), Reading(), Progress()).reopened.undersampled
+
+
+def test_the_made_rows_of_a_large_export_never_pass_for_real(cli):
+    claims().to_csv("in.csv", index=False)
+    cli("balance", "in.csv", "--no-report", "-o", "out.csv")
+    assert counts(opened(name="out.csv")[0])["yes"] == 80
+    assert counts(opened()[0])["yes"] == 100
+    Path("out.csv").rename("renamed.csv")
+    with pytest.raises(UserError, match="holds rows that EvenSheet made"):
+        opened(name="renamed.csv")

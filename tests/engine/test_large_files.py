@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from engine import jobs, limits
@@ -75,6 +77,7 @@ SAVED_AS = {
     "no header": lambda: text(lines()[1:]).encode(),
     "r row names": lambda: text(["amount,remark,class", *lines()[1:]]).encode(),
     "total and note": lambda: text([*lines(), "Total,150000.00,,", "", "Source: our ledger", ""]).encode(),
+    "total above empty rows": lambda: text([*lines(), "Total,150000.00,,", *[",,,"] * 150]).encode(),
     "subtotals": lambda: with_subtotals().encode(),
     "empty lines": lambda: inserted(2_000, "", ",,,", "  ").encode(),
     "joined": lambda: inserted(2_000, "\ufeffkey,amount,remark,class").encode(),
@@ -170,6 +173,7 @@ def test_ragged_rows_are_named():
             lambda: inserted(2_500, "K9,4.5,?,no").replace("note", "Zoë").encode().replace(b"?", b"\xff"),
             "Row 2,501 cannot be read as utf-8",
         ),
+        (lambda: inserted(2_500, "?").encode().replace(b"?", b"\0\xfe\x81" * 50), "Row 2,501 cannot be read"),
         (lambda: gzip.compress(text(lines()).encode())[:-600], r"cut-short archive.* row 2,\d\d\d"),
         (lambda: inserted(2_500, "key,class,remark,amount").encode(), "columns change at row 2,501"),
     ],
@@ -177,6 +181,15 @@ def test_ragged_rows_are_named():
 def test_damage_is_named_by_its_row(data, message):
     with pytest.raises(UserError, match=f"“in.csv” cannot be opened.*{message}"):
         streamed(data())
+
+
+def test_damage_in_a_late_row_group_is_named():
+    amounts = pd.DataFrame({"amount": np.random.default_rng(0).random(20_000)})
+    data = bytearray(amounts.to_parquet(row_group_size=5_000))
+    start = pq.ParquetFile(pa.BufferReader(data)).metadata.row_group(3).column(0).dictionary_page_offset
+    data[start : start + 50] = b"\xff" * 50
+    with pytest.raises(UserError, match=r"damaged in row 1[345],\d\d\d or soon after"):
+        streamed(data, "in.parquet")
 
 
 def test_the_pass_reports_progress_and_can_be_cancelled():
