@@ -14,6 +14,7 @@ PAGES = {
     "Choosing a strategy": "strategies.md",
     "Reading the report": "report.md",
     "Files and limits": "files.md",
+    "Large files": "large-files.md",
     "The command line": "command-line.md",
     "From Python": "python.md",
 }
