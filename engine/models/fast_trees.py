@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
 
 from ..arrays import Floats, Ints, batches
 from .calibration import softmax
@@ -27,6 +28,8 @@ _WORDS_A_BLOCK = 80_000
 
 def fastest_predictor(estimator: Estimator, form: Form) -> Estimator:
     """Something that predicts as `estimator` does, to rounding. It may be the estimator itself."""
+    if isinstance(estimator, LogisticRegression):
+        return InDoublePrecision(estimator.classes_, estimator)
     if isinstance(estimator, RandomForestClassifier):
         return SortedForest(estimator.classes_, estimator.estimators_)
     if isinstance(estimator, HistGradientBoostingClassifier) and form == "binned":
@@ -34,6 +37,17 @@ def fastest_predictor(estimator: Estimator, form: Form) -> Estimator:
         if fits_in_a_word and estimator.n_features_in_ <= _MOST_FEATURES:
             return BoosterTables.of(estimator)
     return estimator
+
+
+@dataclass(eq=False)
+class InDoublePrecision:
+    """In single precision a row's last digits depend on its place in the batch, and equal rows would not tie."""
+
+    classes_: Ints
+    estimator: Estimator
+
+    def predict_proba(self, points: Floats) -> Floats:
+        return self.estimator.predict_proba(points.astype(float))
 
 
 @dataclass(eq=False)
