@@ -17,14 +17,14 @@ from .evaluation.segments import profile_classes
 from .evaluation.split import Split
 from .evaluation.split import split_rows as split_rows
 from .export.destination import Destination, Exported
+from .export.scored_blocks import check_fits, export_large
+from .export.writing import export_held_rows
 from .export.writing import export_list as export_list
 from .export.writing import export_run as export_run
-from .export.writing import export_scores as export_scores
 from .files import opening
 from .files.large import is_large, open_large
 from .files.lineage_search import is_named_as_export
 from .files.reopening import open_real_rows
-from .files.sheet import check_fits_a_sheet
 from .large.drawing import draw_sample as draw_sample
 from .large.drawing import needs_drawing as needs_drawing
 from .models.threshold import DecisionRule
@@ -40,17 +40,21 @@ from .project.changes import changed_files as changed_files
 from .project.contents import Project
 from .project.opening import open_project as open_project
 from .project.opening import refusing_damage as refusing_damage
-from .recipe import Reading, Recipe
+from .recipe import Goal, Reading, Recipe
 from .report.sections import build_report as build_report
 from .runs import Run, RunPlan
 from .runs import plan_run as plan_run
 from .sampling.config import neighbour_cache
 from .sampling.resample import resample
-from .scoring.model import model_of_run, model_on_all_rows
-from .scoring.open_file import WhichRows, rows_of_dataset
+from .scoring.large_rows import LargeRows, WhichRows, rows_held
+from .scoring.model import ScoringModel, model_of_run
+from .scoring.model import model_on_all_rows as model_on_all_rows
+from .scoring.open_file import choose_rows, rows_of_dataset, rows_of_large_file
 from .scoring.ranking import explain_rows as explain_rows
 from .scoring.ranking import ranked_list as ranked_list
 from .scoring.scores import Scoring, score_with
+from .scoring.streaming import score_large
+from .scoring.survey import LargeReview, review_large
 from .synthesis.constraints import Constraints, learn_constraints
 from .synthesis.quality import judge_quality
 from .synthesis.summaries import summarise
@@ -260,34 +264,68 @@ def save_project(project: Project, path: Path, overwrite: bool, progress: Progre
     saving.save_project(replace(project, runs=runs), path, overwrite, progress)
 
 
-def score(dataset: Dataset, recipe: Recipe, new: NewRows, progress: Progress) -> Scoring:
-    """Trains on every labelled row, and predicts the new ones."""
-    return score_with(model_on_all_rows(dataset, recipe, progress), new, progress)
-
-
-def score_rows(run: Run, new: NewRows, progress: Progress, on_all_rows: bool = False) -> Scoring:
-    """By the run's own model and threshold. `on_all_rows` trains again, on the test rows too."""
+def model_for_scoring(run: Run, progress: Progress, on_all_rows: bool = False) -> ScoringModel:
+    """The run's own model and threshold. `on_all_rows` trains again, on the test rows too."""
     if run.evaluation is None:
         run = evaluate(run, progress)
     if not on_all_rows:
-        return score_with(model_of_run(run, progress), new, progress)
-    rule = run.scored.rule if run.scored else None
-    return score_with(model_on_all_rows(run.dataset, run.recipe, progress, rule), new, progress)
+        return model_of_run(run, progress)
+    return model_on_all_rows(run.dataset, run.recipe, progress, run.scored.rule if run.scored else None)
 
 
-def rows_of_open_file(run: Run, which: WhichRows, progress: Progress) -> NewRows:
+def score_by(
+    model: ScoringModel, new: NewRows, progress: Progress, top: int | None = None, goal: Goal | None = None
+) -> Scoring:
+    """Of a large file, only the `top` rows as `goal` ranks them are kept: by default, enough to browse."""
+    if isinstance(new, LargeRows):
+        return score_large(model, new, top or rows_held(new.table), goal or model.recipe.goal, progress)
+    return score_with(model, new, progress)
+
+
+def score(dataset: Dataset, recipe: Recipe, new: NewRows, progress: Progress) -> Scoring:
+    """Trains on every labelled row, and predicts the new ones."""
+    return score_by(model_on_all_rows(dataset, recipe, progress), new, progress)
+
+
+def score_rows(run: Run, new: NewRows, progress: Progress, on_all_rows: bool = False) -> Scoring:
+    return score_by(model_for_scoring(run, progress, on_all_rows), new, progress)
+
+
+def rows_of_open_file(
+    run: Run, which: WhichRows, progress: Progress, sources: Sources | None = None
+) -> NewRows:
+    every_row = rows_of_training_file(run.dataset, run.recipe, progress, sources)
+    return choose_rows(every_row, which, run.dataset.target.name)
+
+
+def rows_of_training_file(
+    dataset: Dataset, recipe: Recipe, progress: Progress, sources: Sources | None = None
+) -> NewRows:
+    """Of a large file, those that were not drawn too. `sources` spares reading a look-up again."""
     progress.step("Finding the rows to score")
-    return rows_of_dataset(run.dataset, which)
+    if dataset.table.sample is None:
+        return rows_of_dataset(dataset)
+    return rows_of_large_file(dataset, recipe, sources or Sources(dataset.table), progress)
 
 
-def score_file(
-    dataset: Dataset, recipe: Recipe, new: NewRows, destination: Destination, progress: Progress
+def score_to_file(
+    model: ScoringModel, new: NewRows, destination: Destination, guard_formulas: bool, progress: Progress
 ) -> tuple[Scoring, Exported]:
-    """Scores the rows of `new`, and writes them out."""
-    if destination.suffix == ".xlsx":
-        check_fits_a_sheet(len(new.table))
-    scoring = score(dataset, recipe, new, progress)
-    return scoring, export_scores(scoring, destination, recipe.guard_formulas, progress)
+    """Writes every row, in the file's order."""
+    if isinstance(new, LargeRows):
+        return export_large(model, new, destination, guard_formulas, progress)
+    scoring = score_with(model, new, progress)
+    return scoring, export_held_rows(scoring, destination, guard_formulas, progress)
+
+
+def export_scores(
+    scoring: Scoring, destination: Destination, guard_formulas: bool, progress: Progress
+) -> Exported:
+    """The same after scoring. A large file whose rows were not all kept is scored again."""
+    if len(scoring.table) == scoring.n_rows:
+        return export_held_rows(scoring, destination, guard_formulas, progress)
+    check_fits(scoring.n_rows, scoring.new, destination.suffix)
+    return score_to_file(scoring.scored_by, scoring.new, destination, guard_formulas, progress)[1]
 
 
 def find_constraints(dataset: Dataset, split: Split, progress: Progress) -> Constraints:
@@ -302,21 +340,29 @@ def find_rules(dataset: Dataset, split: Split, progress: Progress) -> dict[str, 
 
 
 def review_for_scoring(
-    origin: Path | Table,
+    origin: Path | Review,
     dataset: Dataset,
     recipe: Recipe,
     progress: Progress,
-    sheet: str | None = None,
-    header_row: int | None = None,
+    reading: Reading | None = None,
     sources: Sources | None = None,
 ) -> Review:
-    """Reads and prepares a file of new rows as the training file was. `sources` spares reading a look-up again."""
-    schema = fit_schema(dataset, recipe)
-    if isinstance(origin, Path):
-        origin = opening.open_table(
-            origin, replace(schema.reading, sheet=sheet, header_row=header_row), progress
-        )
-    return review_table(origin, schema, dataset, recipe, sources or Sources(dataset.table), progress)
+    """Reads and prepares a file of new rows as the training file was.
+
+    `reading` has the file's own sheet and header row, and whether to take it for large. An earlier review
+    spares reading the file again, and `sources` a look-up.
+    """
+    schema, sources = fit_schema(dataset, recipe), sources or Sources(dataset.table)
+    if isinstance(origin, LargeReview):
+        return review_large(origin.survey or origin.file, schema, dataset, recipe, sources, progress)
+    if isinstance(origin, Review):
+        return review_table(origin.table, schema, dataset, recipe, sources, progress)
+    own = reading or Reading()
+    reading = replace(schema.reading, sheet=own.sheet, header_row=own.header_row, sample=own.sample)
+    if is_large(origin, reading):
+        return review_large(open_large(origin, reading, progress), schema, dataset, recipe, sources, progress)
+    table = opening.open_table(origin, reading, progress)
+    return review_table(table, schema, dataset, recipe, sources, progress)
 
 
 def open_for_scoring(
@@ -324,9 +370,8 @@ def open_for_scoring(
     dataset: Dataset,
     recipe: Recipe,
     progress: Progress,
-    sheet: str | None = None,
-    header_row: int | None = None,
+    reading: Reading | None = None,
     sources: Sources | None = None,
 ) -> NewRows:
     """The same, where nobody can be asked: what is left to decide is refused."""
-    return review_for_scoring(path, dataset, recipe, progress, sheet, header_row, sources).rows_or_refusal()
+    return review_for_scoring(path, dataset, recipe, progress, reading, sources).rows_or_refusal()

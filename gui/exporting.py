@@ -36,8 +36,12 @@ def _stem(table: Table, purpose: str) -> str:
 
 
 def formats_for(run: Run) -> dict[str, str]:
+    return _formats_holding(run.plan.lineage_rows)
+
+
+def _formats_holding(rows: int) -> dict[str, str]:
     formats = dict(FORMATS)
-    if run.plan.lineage_rows > limits.SHEET_ROWS:
+    if rows > limits.SHEET_ROWS:
         del formats[".xlsx"]
     return formats
 
@@ -150,7 +154,8 @@ class Exporter:
         """The top rows with their reasons; or if `whole`, every row as the `score` command writes it."""
         scoring = ranked.scoring
         stem = _stem(scoring.table, "scored" if whole else f"top {len(ranked)}")
-        path = dialogs.ask_to_save(self.parent, "Export the list", stem, FORMATS)
+        formats = _formats_holding(scoring.n_rows if whole else len(ranked))
+        path = dialogs.ask_to_save(self.parent, "Export the list", stem, formats)
         if not path:
             return
         overwrite = self._ask_to_overwrite(

@@ -16,8 +16,9 @@ from engine.prepare.sources import Sources
 from engine.progress import Progress
 from engine.recipe import Matches
 from engine.runs import Run
+from engine.scoring.survey import LargeReview
 from engine.table.schema import NewRows
-from gui.tasks import TaskRunner
+from gui.tasks import MAIN, TaskRunner
 from gui.widgets import Choice, button, column, label, row, scrolling, show_if_text
 
 _SIZE = (620, 460)
@@ -42,7 +43,7 @@ def open_new_rows(
     def review_with(chosen: Matches, progress: Progress, last: Review | None = None) -> Review:
         recipe = replace(run.recipe, matches=chosen)
         # Another day order means reading the file again.
-        origin = last.table if last and chosen.day_first == earlier.day_first else path
+        origin = last if last and chosen.day_first == earlier.day_first else path
         return jobs.review_for_scoring(origin, run.dataset, recipe, progress, sources=sources)
 
     def reviewed(review: Review) -> None:
@@ -84,6 +85,8 @@ class MatchingDialog(QDialog):
         self._matches = matches
         self._review_with = review_with
         self._deliver = done
+        # A large file may have to be read through, which the window's progress bar should show.
+        self._lane: object = MAIN if isinstance(review, LargeReview) else self
         self.columns: dict[str, Choice] = {}
         self.categories: dict[tuple[str, str], Choice] = {}
         self.scales: dict[str, Choice] = {}
@@ -198,7 +201,7 @@ class MatchingDialog(QDialog):
         self._runner.start(
             lambda progress: self._review_with(chosen, progress, last),
             lambda review: self._reviewed(review, chosen),
-            lane=self,
+            lane=self._lane,
             failed=self._fail,
         )
 
@@ -222,5 +225,5 @@ class MatchingDialog(QDialog):
             self._runner.failed.emit(error)
 
     def done(self, result: int) -> None:
-        self._runner.cancel(self)
+        self._runner.cancel(self._lane)
         super().done(result)

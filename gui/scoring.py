@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 from engine import jobs
 from engine.progress import Progress
-from engine.recipe import Matches
-from engine.scoring.open_file import WhichRows
-from engine.scoring.scores import Scoring
+from engine.recipe import Goal, Matches
+from engine.scoring.large_rows import WhichRows, rows_held
 from engine.table.schema import NewRows
 from gui import dialogs
 from gui.draft import changes_the_data
@@ -30,8 +29,7 @@ _NO_REPORT = (
 )
 
 
-def _default_top(scoring: Scoring) -> int:
-    goal = scoring.scored_by.recipe.goal
+def _default_top(goal: Goal) -> int:
     return goal.capacity if goal.metric == "capacity" else _USUAL_TOP
 
 
@@ -69,7 +67,10 @@ class ScoreJobs:
 
         def chosen(which: WhichRows) -> None:
             def score(result: Result) -> None:
-                self._score(result, partial(jobs.rows_of_open_file, result.run, which), repeat=score)
+                sources = workspace.draft.state.sources
+                self._score(
+                    result, partial(jobs.rows_of_open_file, result.run, which, sources=sources), repeat=score
+                )
 
             self._with_report(score)
 
@@ -115,11 +116,13 @@ class ScoreJobs:
         repeat: Callable[[Result], None] | None,
         on_all_rows: bool = False,
     ) -> None:
-        chosen_top = self._chosen_top
+        top = self._chosen_top or _default_top(result.run.recipe.goal)
 
         def work(progress: Progress) -> ShownList:
-            scoring = jobs.score_rows(result.run, new_rows(progress), progress, on_all_rows)
-            return ShownList.of(result, scoring, chosen_top or _default_top(scoring), progress)
+            new = new_rows(progress)
+            model = jobs.model_for_scoring(result.run, progress, on_all_rows)
+            scoring = jobs.score_by(model, new, progress, max(top, rows_held(new.table)))
+            return ShownList.of(result, scoring, top, progress)
 
         def done(shown: ShownList) -> None:
             self._repeat = repeat

@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 from .. import jobs, words
 from ..errors import UserError
 from ..export.destination import Destination
+from ..export.scored_blocks import check_all_fit, check_fits
 from ..files.saving import check_targets
-from ..files.sheet import check_fits_a_sheet
 from ..models.threshold import DecisionRule
 from ..prepare.sources import Sources
-from ..recipe import Recipe
+from ..recipe import Reading, Recipe
 from ..report.blocks import TextTable
 from ..report.doubts import scoring_doubt
 from ..report.ranked import promise_sentences
 from ..runs import Run
-from ..scoring.open_file import choose_rows, rows_of_dataset
+from ..scoring.open_file import choose_rows
 from ..scoring.ranking import RankedList
 from ..scoring.scores import Scoring
 from ..table.dataset import Dataset
@@ -49,13 +49,23 @@ def score(context: Context) -> Answer:
     origin = _open_project(context) if options.project else _Origin(*open_dataset(context, options.train))
     dataset, recipe = origin.dataset, origin.recipe
     new = _rows_to_score(context, origin)
-    if destination.suffix == ".xlsx":
-        check_fits_a_sheet(min(len(new.table), options.top or len(new.table)))
+    if options.top:
+        check_fits(min(new.n_rows, options.top), new, destination.suffix)
+    else:
+        check_all_fit(new, destination.suffix)
 
     if origin.run:
-        scoring = jobs.score_rows(origin.run, new, progress, options.on_all_rows)
+        model = jobs.model_for_scoring(origin.run, progress, options.on_all_rows)
     else:
-        scoring = jobs.score(dataset, recipe, new, progress)
+        model = jobs.model_on_all_rows(dataset, recipe, progress)
+    ranked = None
+    if options.top:
+        scoring = jobs.score_by(model, new, progress, options.top, recipe.goal)
+        ranked = jobs.ranked_list(scoring, options.top, progress, recipe.goal)
+        exported = jobs.export_list(ranked, destination, progress)
+    else:
+        scoring, exported = jobs.score_to_file(model, new, destination, recipe.guard_formulas, progress)
+
     facts = _facts(scoring) | {"files": [str(destination.path)]}
     counts = [[label, f"{count:,}"] for label, count in scoring.counts.items()]
     lines = aligned(TextTable(["predicted", "rows"], counts))
@@ -66,15 +76,11 @@ def score(context: Context) -> Answer:
     if doubt := scoring_doubt(scoring):
         notes.insert(0, doubt)
 
-    if options.top:
-        ranked = jobs.ranked_list(scoring, options.top, progress, recipe.goal)
-        exported = jobs.export_list(ranked, destination, progress)
+    if ranked:
         facts["listed"] = len(ranked)
         facts["promise"] = vars(ranked.promise)
         lines += ["", *aligned(_first_rows(ranked)), "", promise_sentences(ranked)]
         notes += ranked.notes
-    else:
-        exported = jobs.export_scores(scoring, destination, recipe.guard_formulas, progress)
     lines.append(f"Wrote {destination.path}")
     return Answer(facts, lines, with_hints([*notes, *exported.notes], dataset))
 
@@ -120,19 +126,16 @@ def _recipe_for_project(options: Namespace, stored: Recipe) -> Recipe:
 def _rows_to_score(context: Context, origin: _Origin) -> NewRows:
     options, dataset = context.options, origin.dataset
     if options.file:
+        reading = Reading(sheet=options.new_sheet, header_row=options.new_header_row, sample=options.stream)
         new = jobs.open_for_scoring(
-            options.file,
-            dataset,
-            origin.recipe,
-            context.progress,
-            options.new_sheet,
-            options.new_header_row,
-            origin.sources,
+            options.file, dataset, origin.recipe, context.progress, reading, origin.sources
         )
-    elif options.new_sheet or options.new_header_row is not None:
-        raise UserError("--new-sheet and --new-header-row are about NEW. Name the file to score too.")
+    elif options.new_sheet or options.new_header_row is not None or options.stream is not None:
+        raise UserError(
+            "--new-sheet, --new-header-row and --stream are about NEW. Name the file to score too."
+        )
     else:
-        new = rows_of_dataset(dataset, "all")
+        new = jobs.rows_of_training_file(dataset, origin.recipe, context.progress, origin.sources)
     if options.no_outcome:
         new = choose_rows(new, "no outcome", dataset.target.name)
     for condition in options.score_where:

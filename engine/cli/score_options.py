@@ -25,6 +25,11 @@ def add_score_options(parser: argparse.ArgumentParser, header_row: Callable[[str
     rows = parser.add_argument_group("the rows to score (without NEW, those of the training file)")
     rows.add_argument("--new-sheet", metavar="NAME", help="the sheet of NEW")
     rows.add_argument("--new-header-row", type=header_row, metavar="N", help="the header row of NEW")
+    rows.add_argument(
+        "--stream",
+        action=argparse.BooleanOptionalAction,
+        help="read NEW a part at a time, as is done for a large file",
+    )
     rows.add_argument("--no-outcome", action="store_true", help="only the rows whose target is blank")
     rows.add_argument(
         "--score-where",

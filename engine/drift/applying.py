@@ -1,20 +1,29 @@
 """Puts a new file into the training file's terms, as the user has matched the two."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from .. import words
+from ..arrays import Floats
 from ..errors import UserError
 from ..prepare.matching import NO_MATCH, match_levels
 from ..prepare.recoding import with_texts
 from ..recipe import Matches
 from ..table import units
+from ..table.column import Column
 from ..table.dataset import Dataset
 from ..table.schema import Schema
 from ..table.table import Table
 from .scales import plain_number, scale_change
+
+
+class MatchedValues(NamedTuple):
+    table: Table
+    notes: list[str]
+    rescaled: list[str]
 
 
 def with_matched_columns(
@@ -44,9 +53,17 @@ def with_matched_columns(
 
 
 def with_matched_values(
-    table: Table, matches: Matches, dataset: Dataset, schema: Schema, done: Table | None = None
-) -> tuple[Table, list[str]]:
-    """Maps categories and rescales, in the columns that the table has and `done` did not."""
+    table: Table,
+    matches: Matches,
+    dataset: Dataset,
+    schema: Schema,
+    done: Table | None = None,
+    to_rescale: Collection[str] | None = None,
+) -> MatchedValues:
+    """Maps categories and rescales, in the columns that the table has and `done` did not.
+
+    `to_rescale` is for a block of a large file: the columns that were rescaled in its sample.
+    """
 
     def is_due(name: str) -> bool:
         is_in_both = table.find(name) is not None and dataset.table.find(name) is not None
@@ -62,11 +79,23 @@ def with_matched_values(
         if is_due(name):
             table, column_notes = _with_categories(table, name, mapping)
             notes += column_notes
+    rescaled = []
     for name, factor in matches.scales.items():
-        if is_due(name) and factor != 1:
-            table, note = _rescaled(table, name, factor, dataset, schema)
-            notes.append(note)
-    return table, notes
+        if not is_due(name) or factor == 1:
+            continue
+        training = dataset.column(name)
+        quoted = words.quoted(training.name)
+        if training.kind != "number":
+            raise UserError(f"{quoted} does not hold numbers, so it cannot be rescaled.")
+        column = schema.read_like(training, table)
+        converted = replace(column, by_level=units.convert(column.by_level, factor))
+        if _needs_rescaling(training, column, converted) if to_rescale is None else name in to_rescale:
+            table = _with_values(table, name, column, converted.by_level)
+            rescaled.append(name)
+            notes.append(f"{quoted} was multiplied by {plain_number(factor)}.")
+        else:
+            notes.append(f"{quoted} is on the training file's scale already, so it was not rescaled.")
+    return MatchedValues(table, notes, rescaled)
 
 
 def _with_categories(table: Table, name: str, mapping: Mapping[str, str]) -> tuple[Table, list[str]]:
@@ -84,21 +113,17 @@ def _with_categories(table: Table, name: str, mapping: Mapping[str, str]) -> tup
     return table, notes
 
 
-def _rescaled(table: Table, name: str, factor: float, dataset: Dataset, schema: Schema) -> tuple[Table, str]:
-    training = dataset.column(name)
-    quoted = words.quoted(training.name)
-    if training.kind != "number":
-        raise UserError(f"{quoted} does not hold numbers, so it cannot be rescaled.")
-    column = schema.read_like(training, table)
-    rescaled = replace(column, by_level=units.convert(column.by_level, factor))
-    # A factor that was stored for last month's cents must not shrink this month's pounds.
-    if scale_change(training, rescaled) and not scale_change(training, column):
-        return table, f"{quoted} is on the training file's scale already, so it was not rescaled."
-    levels = np.flatnonzero(~np.isnan(rescaled.by_level))
-    cell_of_level = replace(column.cells, codes=np.arange(len(column.by_level)))
-    cell_of_level = cell_of_level.with_rows(levels, column.typed_cells(rescaled.by_level[levels]))
+def _needs_rescaling(training: Column, column: Column, converted: Column) -> bool:
+    """A factor that was stored for last month's cents must not shrink this month's pounds."""
+    return not scale_change(training, converted) or bool(scale_change(training, column))
+
+
+def _with_values(table: Table, name: str, column: Column, by_level: Floats) -> Table:
+    levels = np.flatnonzero(~np.isnan(by_level))
+    cell_of_level = replace(column.cells, codes=np.arange(len(by_level)))
+    cell_of_level = cell_of_level.with_rows(levels, column.typed_cells(by_level[levels]))
     cells = cell_of_level.take(column.cells.codes).merged()
     columns = list(table.columns)
     index = table.index_of(name)
     columns[index] = replace(table.read_cells(columns[index], cells, "number"), stored_type=None)
-    return replace(table, columns=tuple(columns)), f"{quoted} was multiplied by {plain_number(factor)}."
+    return replace(table, columns=tuple(columns))

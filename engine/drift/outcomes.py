@@ -34,12 +34,18 @@ class Outcomes:
     rows: int
     defined: tuple[str, ...]
     """The metrics that these rows can give. With one class only, most say nothing."""
+    ranked_rows: int | None = None
+    """In a large file, the size of the sample that the AUCs and the Brier score are from."""
 
 
 def score_outcomes(
-    outcomes: Ints | None, probabilities: Floats, predicted: Ints, averaging: Averaging
+    outcomes: Ints | None,
+    probabilities: Floats,
+    predicted: Ints,
+    averaging: Averaging,
+    stands_for: Floats | None = None,
 ) -> Outcomes | None:
-    """Each row counts once, even if the model's training rows stood for more."""
+    """`stands_for` is given if these rows are a sample. What the training rows stood for does not apply."""
     if outcomes is None:
         return None
     rows = np.flatnonzero(outcomes >= 0)
@@ -49,9 +55,9 @@ def score_outcomes(
     if len(present) == 1:
         has_cases = not averaging.binary or averaging.positive in present
         defined = ("recall" if has_cases else "specificity", *_DEFINED_FOR_ONE_CLASS)
-    averaging = replace(averaging, stands_for=())
+    averaging = replace(averaging, stands_for=() if stands_for is None else tuple(stands_for.tolist()))
     if set(present) <= set(averaging.unscored):
-        averaging = Averaging(averaging.n_classes, averaging.positive)
+        averaging = replace(averaging, unscored=())
     scores = Scorer(labels, rows, averaging).score(probabilities[rows], predicted[rows])
     return Outcomes(scores, len(rows), defined)
 

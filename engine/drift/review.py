@@ -7,7 +7,7 @@ import numpy as np
 from .. import words
 from ..errors import UserError
 from ..prepare.replay import StepError
-from ..prepare.scoring import prepare_for_scoring
+from ..prepare.scoring import Findings, prepare_for_scoring
 from ..prepare.sources import Sources
 from ..progress import Progress
 from ..recipe import Recipe
@@ -28,6 +28,16 @@ _MISSING_LISTED = 20
 
 
 @dataclass(frozen=True, eq=False)
+class Decisions:
+    """What was decided from a table's rows together, and so must hold for any other rows of its file."""
+
+    as_read: Schema
+    prepared: Schema
+    """These two are settled by the table before the steps, and after them."""
+    rescaled: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
 class Review:
     table: Table
     """As it was read."""
@@ -41,6 +51,8 @@ class Review:
     """Those with new categories that are worth asking about."""
     doubtful_dates: tuple[str, ...] = ()
     """The columns whose day order was guessed."""
+    decisions: Decisions | None = None
+    """With `new`, for a large file."""
 
     @property
     def asks_about_values(self) -> bool:
@@ -95,21 +107,30 @@ def fit_schema(dataset: Dataset, recipe: Recipe) -> Schema:
 
 
 def review_table(
-    as_read: Table, schema: Schema, dataset: Dataset, recipe: Recipe, sources: Sources, progress: Progress
+    as_read: Table,
+    schema: Schema,
+    dataset: Dataset,
+    recipe: Recipe,
+    sources: Sources,
+    progress: Progress,
+    findings: Findings | None = None,
 ) -> Review:
+    """`findings` are given if the table is a sample of a large file."""
     progress.step(f"Comparing {as_read.source.name} with the training file")
     matches = recipe.matches
     renamed, name_notes = with_matched_columns(as_read, matches.columns, dataset)
-    matched, value_notes = with_matched_values(renamed, matches, dataset, schema)
+    matched, value_notes, rescaled = with_matched_values(renamed, matches, dataset, schema)
     try:
-        table, step_notes = prepare_for_scoring(matched, recipe.steps, dataset, sources, progress)
+        table, step_notes = prepare_for_scoring(matched, recipe.steps, dataset, sources, progress, findings)
     except StepError as error:
         keys = [error.step.on] if isinstance(error.step, LookUp) else []
         missing = missing_columns(matched, dataset, [dataset.column(key).name for key in keys])
         if not any(each.is_needed and each.suggestion for each in missing):
             raise
         return Review(as_read, missing, spare_columns(matched, dataset))
-    table, looked_up_notes = with_matched_values(table, matches, dataset, schema, done=matched)
+    table, looked_up_notes, rescaled_later = with_matched_values(
+        table, matches, dataset, schema, done=matched
+    )
 
     missing = missing_columns(table, dataset, [column.name for column in dataset.predictors])
     review = Review(as_read, missing, spare_columns(table, dataset))
@@ -140,8 +161,14 @@ def review_table(
         and column.name in table.doubtful_columns
         and schema.reading.day_first is None
     ]
+    decisions = None
+    if findings:
+        decisions = Decisions(
+            schema.settled_by(renamed), schema.settled_by(table), (*rescaled, *rescaled_later)
+        )
     return replace(
         review,
+        decisions=decisions,
         new=replace(new, notes=tuple(notes), shifts=shifts, outcomes=outcomes),
         scales=tuple(scales),
         categories=tuple(

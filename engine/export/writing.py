@@ -22,7 +22,7 @@ from . import scored, sheets
 from .destination import Destination, Exported
 from .pages import as_plain_text, read_me, sheet_in_words
 
-_FORMULA_NOTE = (
+FORMULA_NOTE = (
     "Some text began like a formula, and was given a leading apostrophe so that Excel does not run it. "
     "That can be turned off (--no-formula-guard)."
 )
@@ -37,8 +37,8 @@ def _table_writer(
         if suffix == ".csv":
             separator = source.reading.separator or ","
             guarded = write_csv(stream, sheet, separator, guard_formulas, progress)
-            if guarded and _FORMULA_NOTE not in notes:
-                notes.append(_FORMULA_NOTE)
+            if guarded and FORMULA_NOTE not in notes:
+                notes.append(FORMULA_NOTE)
         elif suffix == ".arff":
             from ..files.write_arff import write_arff
 
@@ -46,7 +46,7 @@ def _table_writer(
         elif suffix == ".parquet":
             from ..files.parquet import write_parquet
 
-            write_parquet(stream, sheet, progress)
+            write_parquet(stream, [sheet], progress)
         else:
             from ..files.write_xlsx import write_xlsx
 
@@ -154,7 +154,7 @@ def export_run(
     return Exported(written, notes)
 
 
-def export_scores(
+def export_held_rows(
     scoring: Scoring, destination: Destination, guard_formulas: bool, progress: Progress
 ) -> Exported:
     """Every scored row, in the file's order."""

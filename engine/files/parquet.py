@@ -2,10 +2,11 @@
 
 import json
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
+from itertools import chain
 from typing import BinaryIO
 
 import numpy as np
@@ -130,18 +131,25 @@ def _duration_texts(column: pa.Array) -> Texts:
     return join(pc.if_else(ticks < 0, "-", ""), clocks, endings)
 
 
-def write_parquet(stream: BinaryIO, sheet: Sheet, progress: Progress) -> None:
+def write_parquet(stream: BinaryIO, sheets: Iterable[Sheet], progress: Progress) -> None:
+    """The rows of all the sheets as one table. They must have the same columns, of the same stored types."""
+    tables = (_arrow_table(sheet, progress) for sheet in sheets)
+    first = next(tables)
+    with pq.ParquetWriter(stream, first.schema) as writer:
+        for table in chain([first], tables):
+            for batch in table.to_batches(_ROWS_A_BATCH):
+                progress.check()
+                writer.write_batch(batch)
+
+
+def _arrow_table(sheet: Sheet, progress: Progress) -> pa.Table:
     rows = slice(0, sheet.rows)
 
     def build_column(field: OutputColumn) -> pa.Array:
         return _stored(field.cells(rows, "stored"), field.stored_type())
 
     columns = list(in_parallel(build_column, sheet.fields, progress))
-    table = pa.table(columns, schema=_schema(sheet.fields, columns))
-    with pq.ParquetWriter(stream, table.schema) as writer:
-        for batch in table.to_batches(_ROWS_A_BATCH):
-            progress.check()
-            writer.write_batch(batch)
+    return pa.table(columns, schema=_schema(sheet.fields, columns))
 
 
 def _schema(outputs: list[OutputColumn], columns: list[pa.Array]) -> pa.Schema:
@@ -166,6 +174,17 @@ def type_holding(cells: Cells) -> StoredType:
         with suppress(pa.ArrowException):
             _cast(cells.texts.filter(is_used), candidate)
             return StoredType.of(candidate)
+    return StoredType.of(pa.string())
+
+
+def common_type(types: Sequence[StoredType]) -> StoredType:
+    """The one that holds the cells of all these parts of a column, and blanks too."""
+    arrow_types = {stored.field.type for stored in types}
+    if len(arrow_types) == 1:
+        return replace(types[0], field=types[0].field.with_nullable(True))
+    for narrow_to_wide in _TYPES_TO_TRY.values():
+        if arrow_types == set(narrow_to_wide):
+            return StoredType.of(narrow_to_wide[-1])
     return StoredType.of(pa.string())
 
 

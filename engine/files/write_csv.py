@@ -35,7 +35,12 @@ def _formulas(texts: Texts, field: OutputColumn | None) -> Mask:
 
 
 def write_csv(
-    stream: BinaryIO, sheet: Sheet, separator: str, guard_formulas: bool, progress: Progress
+    stream: BinaryIO,
+    sheet: Sheet,
+    separator: str,
+    guard_formulas: bool,
+    progress: Progress,
+    with_header: bool = True,
 ) -> bool:
     """Returns whether any text was given an apostrophe to keep it from running as a formula."""
     guarded = False
@@ -62,9 +67,10 @@ def write_csv(
     def join_cells(_rows: slice, columns: list[Texts]) -> Texts:
         return join(*columns[:-1], join(columns[-1], "\r\n"), separator=separator)
 
-    names = Cells.of_words([field.name for field in sheet.fields], np.arange(len(sheet.fields)))
-    header = separator.join(encode(names, None).to_pylist()) + "\r\n"
-    stream.write(codecs.BOM_UTF8 + header.encode())
+    if with_header:
+        names = Cells.of_words([field.name for field in sheet.fields], np.arange(len(sheet.fields)))
+        header = separator.join(encode(names, None).to_pylist()) + "\r\n"
+        stream.write(codecs.BOM_UTF8 + header.encode())
     for batch in sheet.encoded_rows(encode_levels, join_cells, "text", progress):
         stream.write(batch)
     return guarded

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import words
-from ..arrays import Floats, safe_divide
+from ..arrays import Floats, Ints, safe_divide
 from ..errors import UserError
 from ..recipe import Goal
 from ..table.column import Column
@@ -18,28 +18,47 @@ def usual_amount(values: Floats) -> float:
 
 
 def amounts_in(column: Column, if_blank: float | None = None) -> Floats:
-    """What a miss costs in each row. A negative amount counts as 0, and a blank by default as the mean."""
+    """What a miss costs in each row."""
+    check_amounts(column)
+    return filled_amounts(column.values(), if_blank)
+
+
+def check_amounts(column: Column) -> None:
     if column.kind != "number" or not column.filled:
         raise UserError(
             f"{words.quoted(column.name)} does not hold numbers, so it cannot say what a miss costs. "
             "Choose a column of amounts."
         )
-    values = column.values()
+
+
+def filled_amounts(values: Floats, if_blank: float | None = None) -> Floats:
+    """A negative amount counts as 0, and a blank by default as the mean."""
     if if_blank is None:
         if_blank = usual_amount(values)
     return np.where(np.isfinite(values), np.maximum(values, 0), if_blank)
 
 
+def odd_amounts(values: Floats) -> Ints:
+    """How many are blank, and how many negative."""
+    return np.array([np.count_nonzero(np.isnan(values)), np.count_nonzero(values < 0)])
+
+
 def amount_notes(column: Column) -> list[str]:
     """What `amounts_in` had to decide."""
-    name = words.quoted(column.name)
+    return odd_amount_notes(column.name, odd_amounts(column.values()))
+
+
+def odd_amount_notes(name: str, odd: Ints) -> list[str]:
+    blanks, negatives = odd.tolist()
     notes = []
-    if column.blanks:
+    if blanks:
         notes.append(
-            f"{name} is blank in {words.count(column.blanks)}, where a miss costs the average amount."
+            f"{words.quoted(name)} is blank in {words.count(blanks)}, where a miss costs the average amount."
         )
-    if negatives := int(np.count_nonzero(column.values() < 0)):
-        notes.append(f"{name} is negative in {words.count(negatives)}, where a miss costs nothing.")
+    if negatives:
+        notes.append(
+            f"{words.quoted(name)} is negative in {words.count(negatives)}, where a miss costs nothing."
+        )
     return notes
 
 

@@ -1,22 +1,66 @@
 """Applies the steps to rows that are to be scored, as far as they make sense there."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from .. import words
+from ..arrays import Ints
 from ..errors import UserError
 from ..progress import Progress
 from ..steps import CorrectCell, Filter, LookUp, Recode, RemoveDuplicates, Step
 from ..table.dataset import Dataset
 from ..table.table import Table
+from .conditions import describe, rows_meeting
 from .corrections import UNPINNED
 from .replay import StepError, apply_step
 from .sources import Sources
 
+_ROWS_NAMED = 6
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """The rows that a step removes."""
+
+    count: int
+    first_numbers: tuple[int, ...]
+
+    @staticmethod
+    def of(numbers: Ints) -> "LeftOut":
+        return LeftOut(len(numbers), tuple(numbers[:_ROWS_NAMED].tolist()))
+
+    def __add__(self, later: "LeftOut") -> "LeftOut":
+        return LeftOut(self.count + later.count, (*self.first_numbers, *later.first_numbers)[:_ROWS_NAMED])
+
+    def note(self, label: str) -> str:
+        listed = words.row_list(self.first_numbers)
+        if self.count > _ROWS_NAMED:
+            named = self.first_numbers[:-1]
+            listed = f"rows {words.listing([*named, f'{self.count - len(named):,} more'])}"
+        return f"Not scored, because of {label}: {words.count(self.count)} ({listed})."
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What the steps do to the whole of a large file, by their indices. Its sample could not show that."""
+
+    failures: Mapping[int, str] = field(default_factory=dict)
+    """Why a step cannot be applied."""
+    left_out: Mapping[int, LeftOut] = field(default_factory=dict)
+
 
 def prepare_for_scoring(
-    new: Table, steps: Sequence[Step], trained_on: Dataset, training_sources: Sources, progress: Progress
+    new: Table,
+    steps: Sequence[Step],
+    trained_on: Dataset,
+    training_sources: Sources,
+    progress: Progress,
+    findings: Findings | None = None,
 ) -> tuple[Table, list[str]]:
-    """The new rows as the model expects them, and notes on what was done. No row goes unmentioned."""
+    """The new rows as the model expects them, and notes on what was done. No row goes unmentioned.
+
+    `findings` are given if `new` is a sample of a large file.
+    """
     sources = Sources(new)
     table = new
     notes = []
@@ -26,11 +70,13 @@ def prepare_for_scoring(
         label = f"step {index + 1} ({sentence})"
         if not _bears_on(step, table):
             continue
-        if reason := _why_no_rows_go(step, table, trained_on):
+        if reason := _why_no_rows_go(step, table, trained_on) or (findings and _why_not_in_blocks(step)):
             notes.append(f"The scored rows skip {label}. {reason}")
             continue
         before = table
         try:
+            if findings and index in findings.failures:
+                raise UserError(findings.failures[index])
             if isinstance(step, LookUp):
                 _provide_table(step, sources, training_sources, progress)
             table = apply_step(step, table, sources, progress)
@@ -39,10 +85,54 @@ def prepare_for_scoring(
             if isinstance(step, LookUp):
                 failed_look_ups.append(StepError(str(error), step, index))
             continue
+        if findings and index in findings.left_out:
+            notes.append(findings.left_out[index].note(label))
         notes += _effect_notes(step, label, before, table)
     if failed_look_ups and any(table.find(column.name) is None for column in trained_on.predictors):
         raise failed_look_ups[0]
     return table, notes
+
+
+def prepare_block(
+    block: Table,
+    steps: Sequence[Step],
+    trained_on: Dataset,
+    training_sources: Sources,
+    skipped: Collection[int],
+    progress: Progress,
+) -> tuple[Table | None, dict[int, LeftOut]]:
+    """The same for a block of a large file, of which no row need be left. A step that fails raises StepError."""
+    sources = Sources(block)
+    table = block
+    left_out: dict[int, LeftOut] = {}
+    for index, step in enumerate(steps):
+        is_due = _bears_on(step, table) and not _why_no_rows_go(step, table, trained_on)
+        if not is_due or _why_not_in_blocks(step) or index in skipped:
+            continue
+        before = table
+        try:
+            if isinstance(step, LookUp):
+                _provide_table(step, sources, training_sources, progress)
+            if isinstance(step, Filter) and not rows_meeting(step.keep, table).any():
+                return None, left_out | {index: LeftOut.of(table.row_numbers)}
+            table = apply_step(step, table, sources, progress)
+        except UserError as error:
+            raise StepError(str(error), step, index) from error
+        if len(table) < len(before):
+            left_out[index] = LeftOut.of(table.preparation.removed[-1].row_numbers)
+    return table, left_out
+
+
+def no_row_passes(steps: Sequence[Step], index: int) -> StepError:
+    step = steps[index]
+    assert isinstance(step, Filter), "No other step removes rows of a block."
+    return StepError(f"There is no row where {describe(step.keep)}.", step, index)
+
+
+def _why_not_in_blocks(step: Step) -> str:
+    if isinstance(step, RemoveDuplicates | CorrectCell):
+        return "It must compare all the rows with each other, and the file is too large for that."
+    return ""
 
 
 def _bears_on(step: Step, table: Table) -> bool:
@@ -82,8 +172,7 @@ def _provide_table(step: LookUp, sources: Sources, training_sources: Sources, pr
 def _effect_notes(step: Step, label: str, before: Table, after: Table) -> list[str]:
     applied = after.preparation.applied[-1]
     if len(after) < len(before):
-        left_out = words.row_list(after.preparation.removed[-1].row_numbers.tolist())
-        return [f"Not scored, because of {label}: {words.count(len(before) - len(after))} ({left_out})."]
+        return [LeftOut.of(after.preparation.removed[-1].row_numbers).note(label)]
     if isinstance(step, LookUp):
         return [f"In the scored rows, {label}: {applied.effect}.", *applied.notes]
     if isinstance(step, Recode | CorrectCell) and after.columns != before.columns:

@@ -31,6 +31,9 @@ def outcome_blocks(outcomes: Outcomes, promised: Evaluation | None) -> list[Bloc
     metrics = [metric for metric in _COMPARED if metric in outcomes.defined]
     now = outcomes.scores.overall
     blocks: list[Block] = [Text(f"Checked on {words.count(outcomes.rows)} with a known outcome.")]
+    if outcomes.ranked_rows:
+        sample = f"The AUCs are from a fair sample of {outcomes.ranked_rows:,} of them, weighted by class."
+        blocks.append(Text(sample, "aside"))
     if len(outcomes.defined) < len(METRICS):
         blocks.append(Text("The outcomes are all of one class, so most scores cannot be measured.", "aside"))
     header = ["Score", "This file", "95% interval"]

@@ -7,14 +7,16 @@ import numpy as np
 from .. import words
 from ..arrays import Floats, Ints
 from ..evaluation.promise import Promise, promise_of
-from ..models.money import amount_notes, expected_saving
+from ..models.money import amount_notes, expected_saving, filled_amounts
 from ..models.reasons import Explanation, explain
 from ..progress import Progress
 from ..recipe import Goal
-from .scores import Scoring, amounts_of
+from .scores import Scoring, amount_column, amounts_as_read, training_amount
 
 _ROWS_EXPLAINED_UNASKED = 1_000
 """In a list of every row. Reasons take far longer than scores do."""
+_DECIMALS_RANKED = 12
+"""Of a probability. Beyond them is rounding error, which could put equal rows out of the file's order."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,7 @@ class RankedList:
     notes: tuple[str, ...]
     """Besides the scoring's."""
     full_order: Ints
-    """Every scored row, highest first. It starts with `rows`."""
+    """Every row of the scoring, highest first. It starts with `rows`."""
     savings_by_row: Floats | None
     """Of every scored row, in the table's order."""
 
@@ -64,7 +66,7 @@ def ranked_list(
         amounts, notes = _amounts(scoring, goal.miss_cost_column)
         savings = expected_saving(probabilities, goal, amounts)
     # Stable, so that equal rows keep the file's order.
-    full_order = np.argsort(-(probabilities if savings is None else savings), kind="stable")
+    full_order = np.argsort(-ranking_keys(scoring, goal, amounts), kind="stable")
     rows = full_order[:top]
     if savings is not None and (n_losing := np.count_nonzero(savings[rows] <= 0)):
         notes.append(f"Checking is not expected to pay for the last {words.count(n_losing)} of the list.")
@@ -89,6 +91,11 @@ def ranked_list(
     )
 
 
+def ranking_keys(scoring: Scoring, goal: Goal, amounts: Floats | None) -> Floats:
+    probabilities = scoring.probabilities[:, scoring.trained_on.classes.positive].round(_DECIMALS_RANKED)
+    return probabilities if amounts is None else expected_saving(probabilities, goal, amounts)
+
+
 def explain_rows(scoring: Scoring, rows: Ints, progress: Progress) -> Explanation:
     """Each row by the model that scored it."""
     training, pipelines = scoring.scored_by.training, scoring.pipelines_of(rows)
@@ -96,8 +103,11 @@ def explain_rows(scoring: Scoring, rows: Ints, progress: Progress) -> Explanatio
 
 
 def _amounts(scoring: Scoring, name: str) -> tuple[Floats, list[str]]:
-    column, amounts = amounts_of(scoring.table, name, scoring.scored_by)
-    notes = [
-        f"The rows are ranked by expected saving, with {words.quoted(column.name)} as the cost of a miss."
-    ]
-    return amounts, [*notes, *amount_notes(column)]
+    table, whole = scoring.table, scoring.whole
+    if whole:
+        if_blank, notes = whole.blank_amount, list(whole.amount_notes)
+    else:
+        if_blank, notes = training_amount(name, scoring.scored_by), amount_notes(amount_column(table, name))
+    title = words.quoted(table.columns[table.index_of(name)].name)
+    ranked_by = f"The rows are ranked by expected saving, with {title} as the cost of a miss."
+    return filled_amounts(amounts_as_read(table, name), if_blank), [ranked_by, *notes]

@@ -1,6 +1,7 @@
 """Probabilities for rows, each from a model that did not learn from it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from ..drift.outcomes import Outcomes, score_outcomes
 from ..drift.shifts import score_shifts, worst_first
 from ..errors import UserError
 from ..models.fitted import FittedModel, FittedPipeline
-from ..models.money import amounts_in, usual_amount
+from ..models.money import check_amounts, filled_amounts, usual_amount
 from ..progress import Progress
 from ..table.column import Column
 from ..table.dataset import Dataset
@@ -23,6 +24,17 @@ from .totals import Totals, only_value
 
 
 @dataclass(frozen=True, eq=False)
+class WholeFile:
+    """What was learned of a large file as its rows streamed by."""
+
+    totals: Totals
+    outcomes: Outcomes | None
+    blank_amount: float | None
+    """If the rows were ranked by expected saving: what a miss costs where the amount is blank."""
+    amount_notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
 class Scoring:
     scored_by: ScoringModel
     new: NewRows
@@ -31,6 +43,8 @@ class Scoring:
     learned: Ints
     """For each row, the row of the model's training set that it is or equals, or NOT_LEARNED."""
     notes: tuple[str, ...]
+    whole: WholeFile | None = None
+    """For a large file. The fields above then hold only its highest rows, in the file's order."""
 
     @property
     def trained_on(self) -> Dataset:
@@ -47,6 +61,8 @@ class Scoring:
 
     @cached_property
     def totals(self) -> Totals:
+        if self.whole:
+            return self.whole.totals
         return Totals(
             np.bincount(self.predicted, minlength=self.probabilities.shape[1]),
             self.probabilities.sum(axis=0),
@@ -84,47 +100,71 @@ class Scoring:
 
     @cached_property
     def outcomes(self) -> Outcomes | None:
+        if self.whole:
+            return self.whole.outcomes
         return score_outcomes(
             self.new.outcomes, self.probabilities, self.predicted, self.model.rule.averaging
         )
 
 
-def amounts_of(table: Table, name: str, model: ScoringModel) -> tuple[Column, Floats]:
-    """A blank costs the training file's average, so that no row's saving depends on the other new rows."""
-    dataset = model.dataset
+def amount_column(table: Table, name: str) -> Column:
+    """Raises UserError unless it is there, and holds amounts."""
     index = table.find(name)
     if index is None:
         raise UserError(
             f"{words.quoted(table.source.name)} lacks {words.quoted(name)}, which says what a miss costs. "
             "Add it, or choose another column."
         )
-    column = table.columns[index]
-    if_blank = None
-    if dataset.table.find(name) is not None:
-        if_blank = usual_amount(dataset.column(name).values(model.training.rows.real))
-    return column, amounts_in(column, if_blank)
+    check_amounts(table.columns[index])
+    return table.columns[index]
+
+
+def amounts_as_read(table: Table, name: str) -> Floats:
+    """NaN for a blank. In a part of a large file, all may be."""
+    return table.read_as(table.index_of(name), "number").values()
+
+
+def training_amount(name: str, model: ScoringModel) -> float | None:
+    """A blank costs the training file's average, so that no row's saving depends on the other new rows."""
+    dataset = model.dataset
+    if dataset.table.find(name) is None:
+        return None
+    return usual_amount(dataset.column(name).values(model.training.rows.real))
 
 
 def score_with(model: ScoringModel, new: NewRows, progress: Progress) -> Scoring:
     progress.step(f"Scoring {new.table.source.name}")
-    dataset = model.dataset
+    check_scorable(model, new)
+    scoring = score_part(model, new, progress)
+    return replace(scoring, notes=scoring_notes(model, new.notes, scoring.n_learned))
+
+
+def check_scorable(model: ScoringModel, new: NewRows) -> None:
+    if name := model.recipe.goal.amount_column:
+        amount_column(new.table, name)
+
+
+def score_part(model: ScoringModel, new: NewRows, progress: Progress) -> Scoring:
+    """Without notes. No row's score depends on the rows beside it."""
     learned = model.learned_rows.find(new)
     is_learned = learned != NOT_LEARNED
-    probabilities = np.empty((len(learned), len(dataset.classes.labels)))
+    probabilities = np.empty((len(learned), len(model.dataset.classes.labels)))
     probabilities[is_learned] = model.fit.out_of_fold[learned[is_learned]]
     probabilities[~is_learned] = model.fitted.probabilities(
         new.rows.take(np.flatnonzero(~is_learned)), progress
     )
+    amounts = None
+    if name := model.recipe.goal.amount_column:
+        amounts = filled_amounts(amounts_as_read(new.table, name), training_amount(name, model))
+    return Scoring(model, new, probabilities, model.rule.predict(probabilities, amounts), learned, ())
 
-    notes = [*dataset.changes, *dataset.table.reopened.notes, *new.notes, *model.notes]
-    if n_learned := np.count_nonzero(is_learned):
+
+def scoring_notes(model: ScoringModel, on_new_rows: Sequence[str], n_learned: int) -> tuple[str, ...]:
+    dataset = model.dataset
+    notes = [*dataset.changes, *dataset.table.reopened.notes, *on_new_rows, *model.notes]
+    if n_learned:
         notes.append(
             f"The model learned from {n_learned:,} of these rows, and would flatter them. Each has the score "
             "of a model that was trained in the same way without it."
         )
-    amounts = None
-    if name := model.recipe.goal.amount_column:
-        _, amounts = amounts_of(new.table, name, model)
-    return Scoring(
-        model, new, probabilities, model.rule.predict(probabilities, amounts), learned, tuple(notes)
-    )
+    return tuple(notes)

@@ -4,7 +4,8 @@ Each cell is read on its own. The one exception is a file that plainly comes fro
 the decimal mark or the day order is swapped for all rows, with a note.
 """
 
-from collections.abc import Sequence
+import dataclasses
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -48,12 +49,19 @@ class NewRows:
     is_picked: bool = False
     """Whether a filter chose these from the file's rows, which `shifts` are still about."""
 
+    @property
+    def n_rows(self) -> int:
+        return len(self.table)
+
 
 @dataclass(frozen=True, eq=False)
 class Schema:
     fields: tuple[Field, ...]
     reading: Reading
     """The encoding, decimal mark and day order to open a new file with. None where only that file can tell."""
+    decimals: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    day_orders: Mapping[str, bool] = dataclasses.field(default_factory=dict)
+    """These two are by column, and empty unless `settled_by` has fixed them."""
 
     @staticmethod
     def fit(dataset: Dataset, asked: Reading) -> "Schema":
@@ -70,6 +78,16 @@ class Schema:
             all_columns=asked.all_columns,
         )
         return Schema(fields, reading)
+
+    def settled_by(self, sample: Table) -> "Schema":
+        """For the blocks of a large file, which must all be read as its sample is, whatever each one shows."""
+        present = replace(
+            self, fields=tuple(each for each in self.fields if sample.find(each.name) is not None)
+        )
+        cells_of = present._cells_of(sample)
+        decimals, _ = present._decimal_marks(sample, cells_of)
+        day_orders, _ = present._day_orders(sample, cells_of)
+        return replace(self, decimals=decimals, day_orders=day_orders)
 
     def transform(self, table: Table) -> NewRows:
         """All the table's rows, in the training file's terms."""
@@ -96,10 +114,15 @@ class Schema:
         columns, _ = replace(self, fields=(fit_field(training), *others))._read(table)
         return columns[0]
 
+    def _cells_of(self, table: Table) -> dict[str, Cells]:
+        return {field.name: table.columns[table.index_of(field.name)].cells for field in self.fields}
+
     def _read(self, table: Table) -> tuple[list[Column], list[str]]:
-        cells_of = {field.name: table.columns[table.index_of(field.name)].cells for field in self.fields}
+        cells_of = self._cells_of(table)
         decimals, decimal_notes = self._decimal_marks(table, cells_of)
         day_orders, order_notes = self._day_orders(table, cells_of)
+        decimals |= self.decimals
+        day_orders |= self.day_orders
         columns = []
         for field in self.fields:
             cells = cells_of[field.name]

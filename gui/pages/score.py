@@ -45,7 +45,12 @@ class ShownList:
 
 def _sections(ranked: RankedList) -> list[Section]:
     scoring = ranked.scoring
-    notes = list(filter(None, [*scoring.notes, set_aside_sentence(scoring.trained_on), *ranked.notes]))
+    notes = list(
+        filter(
+            None,
+            [_held_rows_note(scoring), *scoring.notes, set_aside_sentence(scoring.trained_on), *ranked.notes],
+        )
+    )
     run = scoring.scored_by.run
     drift = drift_sections(scoring.shifts, scoring.outcomes, run.scored if run else None)
     return [*drift, Section(f"Notes ({len(notes)})", [Bullets(notes)])]
@@ -68,6 +73,23 @@ def _worst_shift(scoring: Scoring) -> str:
     if not others:
         return worst.sentence
     return f"{worst.sentence} “What has moved” lists {words.count(len(others), 'more shift')}."
+
+
+def _title(scoring: Scoring) -> str:
+    name = words.quoted(words.shorten(scoring.table.source.name, _FILE_NAME_LENGTH))
+    if len(scoring.table) < scoring.n_rows:
+        return f"The highest {len(scoring.table):,} of {words.count(scoring.n_rows)} of {name}"
+    return f"{words.count(scoring.n_rows)} of {name}, highest first"
+
+
+def _held_rows_note(scoring: Scoring) -> str:
+    if len(scoring.table) == scoring.n_rows:
+        return ""
+    flagged = scoring.n_rows - scoring.totals.predicted[scoring.model.rule.averaging.unflagged]
+    return (
+        f"Every row was scored, and {flagged:,} of them flagged. The list holds only the highest "
+        f"{len(scoring.table):,}. Export every row to get the rest."
+    )
 
 
 def _model_sentence(scoring: Scoring, run_name: str) -> str:
@@ -135,8 +157,7 @@ class ListPage(QWidget):
     def show_list(self, shown: ShownList, run_name: str) -> None:
         scoring = shown.ranked.scoring
         self.shown = shown
-        name = words.quoted(words.shorten(scoring.table.source.name, _FILE_NAME_LENGTH))
-        self.title.setText(f"{words.count(len(scoring.table))} of {name}, highest first")
+        self.title.setText(_title(scoring))
         self.model.setText(_model_sentence(scoring, run_name))
         self.switch_button.setText(
             "Train again on all rows" if scoring.scored_by.run else "Use the report's model"

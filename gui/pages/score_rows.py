@@ -9,14 +9,21 @@ from PySide6.QtWidgets import QDialog, QRadioButton, QWidget
 from engine import words
 from engine.errors import UserError
 from engine.prepare.conditions import rows_meeting
-from engine.scoring.open_file import WhichRows
+from engine.scoring.large_rows import WhichRows
 from engine.table.dataset import Dataset
+from engine.table.table import Table
 from gui.draft import Draft
 from gui.steps.base import Slot, StepDialog
 from gui.steps.condition import ConditionEditor
 from gui.widgets import Item, button, column, label, row, show_if_text
 
 _TYPING_PAUSE_MS = 150
+
+
+def _effect(count: int, table: Table) -> str:
+    if table.sample:
+        return f"{count:,} of the sample's {words.count(len(table))} pass. All that pass in the whole file are scored."
+    return f"Scores {count:,} of {words.count(len(table))}."
 
 
 class WhichRowsDialog(QDialog):
@@ -33,9 +40,11 @@ class WhichRowsDialog(QDialog):
         self._pause.timeout.connect(self._count)
 
         n_blank = dataset.target.blanks
+        if sample := dataset.table.sample:
+            n_blank += int(sample.undrawn_by_level(dataset.target)[np.isnan(dataset.target.by_level)].sum())
         self.no_outcome = QRadioButton(f"The rows that have no outcome yet ({n_blank:,})")
         self.no_outcome.setEnabled(n_blank > 0)
-        self.every_row = QRadioButton(f"Every row ({len(dataset.table):,})")
+        self.every_row = QRadioButton(f"Every row ({dataset.table.whole_rows:,})")
         self.filtered = QRadioButton("The rows that pass a filter, such as current customers:")
         slot = Slot(draft, len(draft.recipe.steps), dataset.table)
         self.editor = ConditionEditor(slot, self._pause.start, dataset.target.name)
@@ -77,8 +86,8 @@ class WhichRowsDialog(QDialog):
             return
         table = self._table
         self._runner.start(
-            lambda _: np.count_nonzero(rows_meeting(condition, table)),
-            lambda count: show_if_text(self.effect, f"Scores {count:,} of {words.count(len(table))}."),
+            lambda _: int(np.count_nonzero(rows_meeting(condition, table))),
+            lambda count: show_if_text(self.effect, _effect(count, table)),
             lane=self,
             failed=self._fail,
         )
