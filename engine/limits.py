@@ -10,8 +10,8 @@ LARGE_FILE_CELLS = 100_000_000
 """Of a CSV or Parquet file with more bytes (unpacked) or more cells, a sample is drawn."""
 SAMPLE_ROWS = 200_000
 """Of each common class, unless the rare rows or the recipe call for more."""
-SAMPLE_CELLS = 60_000_000
-SAMPLE_BYTES = 600_000_000
+SAMPLE_CELLS = 40_000_000
+SAMPLE_BYTES = 400_000_000
 """The most that a sample holds."""
 HEAD_BYTES = 2 * 2**20
 """The start of a large file, by which its layout is judged."""

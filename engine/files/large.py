@@ -27,7 +27,8 @@ def is_large(path: Path, asked: Reading) -> bool:
     try:
         size = _streamed_size(path, asked)
     except (UserError, OSError, EOFError, zlib.error, UnicodeError):
-        return False  # The reader of whole files names the cause.
+        # Whichever reader gets it names the cause.
+        return path.is_file() and path.stat().st_size > limits.LARGE_FILE_BYTES
     if size is None:
         return False
     unpacked_bytes, cells = size

@@ -42,6 +42,8 @@ def table_like(like: Table, cells_by_index: dict[int, Cells], row_numbers: Ints)
     """Other cells for some of a table's columns, read as those are."""
 
     def read(column: Column, cells: Cells) -> Column:
+        if not column.filled:
+            return like.read_cells(column, cells)
         return replace(like.read_cells(column, cells, column.kind), code=column.code)
 
     columns = tuple(read(like.columns[index], cells) for index, cells in cells_by_index.items())

@@ -19,9 +19,9 @@ from ..progress import Progress
 from ..recipe import Recipe
 from ..steps import LookUp, Step
 from ..table.cells import Cells
-from ..table.classes import find_classes
+from ..table.classes import check_fit_as_target, find_classes
 from ..table.column import Column, category_keys
-from ..table.dataset import chosen_kinds, guess_column
+from ..table.dataset import guess_column
 from ..table.reuse import fit_recipe
 from ..table.sample import Sample, Stratum
 from ..table.table import Table
@@ -32,6 +32,8 @@ from .steps import apply_to_block, check_all_stream, deciding_steps
 
 _MOST_LABELS = 10 * limits.CLASSES
 """A class can be spelled in several ways, but a column with more labels than this holds no classes."""
+_ROWS_TO_JUDGE = 2 * limits.CLASSES
+"""In fewer rows, true classes could seem to repeat too seldom."""
 _NO_TARGET = "any"
 """The label of every row, when there is no target."""
 
@@ -115,7 +117,7 @@ class _Draw:
 
     def _run(self) -> Sources:
         like = self.file.head
-        self._check_names()
+        self._check_on_head()
         pool = self._read(like)
         drawn, fates = self._sample(pool, self._provisional_rates(pool.counts))
         if self._reads_differently(drawn.main, like) or not self._agrees(drawn, fates):
@@ -138,11 +140,14 @@ class _Draw:
             pool = self._read(like, rates)
         return self._sample(pool, rates)[0]
 
-    def _check_names(self) -> None:
-        """A block has only some columns, so it could not suggest the name that was meant."""
+    def _check_on_head(self) -> None:
+        """A mistyped name, or a target of too many values, is refused before the long read."""
         prepared = apply_to_block(self.file.head, self.steps, self.sources, self.progress)
-        if self.target and len(prepared):
-            prepared.index_of(self.target)
+        if not self.target or not len(prepared):
+            return
+        column = _target_column(prepared, self.target, self.recipe)
+        if column.distinct > 1 and column.filled >= _ROWS_TO_JUDGE:
+            check_fit_as_target(column)
 
     def _provisional_rates(self, counts: dict[Fate, int]) -> Rates:
         """Until the classes are known, each label is taken for one."""
@@ -177,6 +182,8 @@ class _Draw:
             Stratum(fate.label, fate.removed_by, rows, count, rates[fate])
             for (fate, rows), count in zip(pool.counts.items(), drawn, strict=True)
         )
+        needed_bytes = limits.MEMORY_PER_FILE_BYTE * held.records.nbytes
+        limits.check_memory(needed_bytes, "Reading the sample", "Close other programs, or add a filter.")
         table = self.file.table_of(held.records, held.row_numbers, self.progress)
         sample = Sample(
             self.target, self.steps, self.recipe.seed, tuple(sorted(strata, key=_in_order)), self.room
@@ -226,7 +233,7 @@ def _fates(prepared: Table, row_numbers: Ints, target: str | None) -> tuple[list
     elif len(prepared) and target:
         column = prepared.columns[prepared.index_of(target)]
         if len(column.cells.texts) > _MOST_LABELS:
-            find_classes(column, Recipe())  # It says best why these are no classes.
+            check_fit_as_target(column)
         labels = Cells.of(category_keys(column.cells.texts))
         fates = [Fate(label) for label in labels.texts.to_pylist()]
         of_kept = labels.codes[column.cells.codes]
@@ -256,11 +263,21 @@ def _rates_wanted(prepared: Table, recipe: Recipe) -> Rates:
     return _rates(counts, class_of_label, recipe, sample.room)
 
 
+def _target_column(prepared: Table, target: str, recipe: Recipe) -> Column:
+    index = prepared.index_of(target)
+    kinds = {
+        prepared.index_of(name): kind
+        for name, kind in recipe.kinds.items()
+        if prepared.find(name) is not None
+    }
+    return guess_column(prepared, kinds, index).column
+
+
 def _class_of_label(prepared: Table, target: str, recipe: Recipe) -> dict[str, int]:
     """Without the labels that are left out."""
-    kinds = {name: kind for name, kind in recipe.kinds.items() if prepared.find(name) is not None}
+    column = _target_column(prepared, target, recipe)
+    kinds = {target: column.kind}
     recipe, _ = fit_recipe(prepared, replace(recipe, target=target, kinds=kinds, seen_columns=()))
-    column = guess_column(prepared, chosen_kinds(prepared, recipe), prepared.index_of(target)).column
     class_of_level = np.zeros(len(column.cells.texts), dtype=int)
     class_of_level[column.cells.codes] = find_classes(column, recipe, prepared.sample).of_row
     pairs = zip(category_keys(column.cells.texts).to_pylist(), class_of_level.tolist(), strict=True)

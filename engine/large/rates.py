@@ -13,6 +13,8 @@ from ..table.classes import Classes
 
 _RARE_BELOW = 0.5
 """A class is rare if it has at most this share of the largest one's rows."""
+_FULL_CLASSES = 3
+"""More common classes than this share as many rows between them."""
 _SPARE = 1.25
 """Chance and whole groups move a class's training rows a little, so more are drawn than must be there."""
 _WITNESS_SHARE = 0.01
@@ -23,7 +25,7 @@ _CASES_A_STEP = 50
 """With a fifth of the rows tested on, a false alarm then counts for a tenth of the test cases."""
 _FINE_ENOUGH = 25
 """Rows of the file for each drawn one. Scores alone call for no denser a sample…"""
-_FINE_SHARE = 1 / 6
+_FINE_SHARE = 0.25
 """…nor for more than this share of the room."""
 _BISECTIONS = 40
 
@@ -45,7 +47,7 @@ def class_rates(counts: Ints, recipe: Recipe, room: int) -> Floats:
     common_per_rare = _SPARE / training_share / recipe.ratio
     asked_rows = max([recipe.settings.get("size", 0), *recipe.counts.values()])
     wanted = max(
-        limits.SAMPLE_ROWS,
+        limits.SAMPLE_ROWS * min(1.0, _FULL_CLASSES / np.count_nonzero(~is_rare)),
         _rows_for_fine_scores(int(counts.max()), int(counts[is_rare].sum()), room),
         common_per_rare * counts[is_rare].max(initial=0),
         _SPARE * asked_rows / training_share,

@@ -140,10 +140,14 @@ def unfit_as_target(column: Column) -> str:
     return ""
 
 
-def find_classes(column: Column, recipe: Recipe, sample: Sample | None = None) -> Classes:
-    """With a `sample`, the classes are judged by their sizes in the whole file."""
+def check_fit_as_target(column: Column) -> None:
     if problem := unfit_as_target(column):
         raise MeasurementAsTarget(problem, column.name) if is_measurement(column) else UserError(problem)
+
+
+def find_classes(column: Column, recipe: Recipe, sample: Sample | None = None) -> Classes:
+    """With a `sample`, the classes are judged by their sizes in the whole file."""
+    check_fit_as_target(column)
     filled_levels = ~np.isnan(column.by_level)
     values, value_of_level = np.unique(column.by_level[filled_levels], return_inverse=True)
     file_labels = [_class_label(column, value) for value in values]

@@ -5,11 +5,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from scipy.stats import kstest
 
 from engine import jobs, limits
 from engine.errors import MeasurementAsTarget, UserError
+from engine.export.destination import Destination
 from engine.files.streaming import LargeFile
 from engine.large.rates import class_rates, room_for_rows
 from engine.prepare.conditions import parse_condition
@@ -124,6 +127,38 @@ def test_steps_and_classes_count_as_in_the_whole_file(changes):
     assert removals[0] == removals[1]
 
 
+@pytest.mark.parametrize("condition", ["age != pending", "age = pending", "late > 40"])
+def test_filters_on_what_the_head_does_not_have(condition):
+    frame = claims(rare=2_000).assign(late=lambda frame: frame.age).astype({"age": object, "late": object})
+    frame.loc[15_000:15_300, ["age", "late"]] = "pending"
+    frame.loc[:9_000, "late"] = None
+    dataset, _ = opened(frame, steps=(where(condition),))
+    assert counts(dataset) == counts(opened(reading=Reading(), steps=(where(condition),))[0])
+
+
+def test_a_parquet_sample_keeps_its_types_across_row_groups():
+    parts = [part.astype({"region": "category"}) for _, part in claims().groupby("region")]
+    tables = [pa.Table.from_pandas(part, preserve_index=False) for part in parts]
+    pq.write_table(pa.concat_tables(tables), "in.parquet", row_group_size=3_000)
+    dataset, recipe = opened(name="in.parquet")
+    run = jobs.balance(jobs.plan_run(dataset, recipe), Progress())
+    jobs.export_run(run, Destination(Path("out.parquet"), False, report=False), Progress())
+    written = pq.read_table("out.parquet")
+    assert written.schema.types == pq.read_schema("in.parquet").types
+    assert len(set(written["region"].to_pylist())) == 4
+
+
+def test_inspect_and_compare_give_the_whole_counts(cli):
+    claims().to_csv("in.csv", index=False)
+    inspected = cli("inspect", "in.csv", "--sample")
+    assert (inspected["rows"], inspected["classes"]) == (ROWS, {"no": 19_900, "yes": 100})
+    compared = cli("compare", "in.csv", "--sample", "--model", "logistic")
+    assert compared["large_file"] == inspected["large_file"]
+    claims()[["amount", "age"]].to_csv("in.csv", index=False)
+    inspected = cli("inspect", "in.csv", "--sample")
+    assert (inspected["rows"], inspected["target"]) == (ROWS, None)
+
+
 def test_merged_labels_are_drawn_evenly():
     frame = claims()
     frame.loc[frame.index[frame.fraud == "no"][::40], "fraud"] = "cleared"
@@ -146,13 +181,15 @@ def test_steps_that_need_every_row_are_refused_before_the_pass(step, passes):
     assert not passes
 
 
-def test_mistakes_are_named_as_in_a_small_file():
+def test_mistakes_are_named_as_in_a_small_file(passes):
     with pytest.raises(UserError, match="Did you mean “fraud”"):
         opened(claims(), target="frad")
     with pytest.raises(UserError, match=r"Step 2 .* no row where “age” is above 200"):
         opened(steps=(Recode("region", {"West": "East"}), where("age > 200")))
+    passes.clear()
     with pytest.raises(MeasurementAsTarget):
-        opened(target="amount")
+        opened(target="age")
+    assert not passes
 
 
 def test_the_sample_is_kept_until_the_recipe_needs_another():
