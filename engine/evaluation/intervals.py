@@ -1,16 +1,16 @@
 """Scores with 95% intervals. Groups are resampled, not rows, and always the same way, so results pair up."""
 
-import zlib
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..arrays import Floats, Ints, Mask, safe_divide
+from ..arrays import Floats, Ints, Mask
 from ..models import metrics
 from ..models.metrics import Averaging, Ranking
 from ..recipe import Goal
+from .undrawn import undrawn_at_top, undrawn_errors
 
 Z_95 = 1.959964
 _PERCENTILES = (0.025, 0.975)
@@ -21,8 +21,6 @@ _MOST_BUNDLES = 2_000
 _MOST_RANKS = 1_000
 """Finer ranks change the areas under the curves by less than their intervals show."""
 _AUC_GRID = np.linspace(0.0005, 0.9995, 1000)
-_JEFFREYS_PRIOR = 0.5
-"""What was never seen counts as half a row."""
 _WORST_SQUARED_ERROR = 2
 """Of one row: certain of a wrong class, and so certain that it is not in its own."""
 
@@ -208,7 +206,9 @@ class Scorer:
         resampled_sums = None if sums is None else self._resampled_confusions(predicted, self.amounts)
         resampled = self._resampled_confusions(predicted)
         if self.weights is not None:
-            resampled = resampled + self._undrawn_errors(predicted, counts)
+            resampled = resampled + self.repeats * undrawn_errors(
+                predicted, counts, averaging.class_weights, RESAMPLES
+            )
         return BootstrapScore(
             float(metrics.goal_score(counts, goal, averaging, amounts=sums)),
             metrics.goal_score(resampled, goal, averaging, amounts=resampled_sums),
@@ -277,15 +277,6 @@ class Scorer:
         prior = np.random.default_rng(0).gamma(1 / self.averaging.n_classes, size=resampled.shape)
         return resampled + self.repeats * self.averaging.scaled(np.outer(is_present, is_present) * prior)
 
-    def _undrawn_errors(self, predicted: Ints, counts: Floats) -> Floats:
-        """Those that a sample may leave out. Or a bolder model would win whenever none of its own was drawn."""
-        n_classes = self.averaging.n_classes
-        is_possible = np.outer(counts.any(axis=1), counts.any(axis=0)) & ~np.eye(n_classes, dtype=bool)
-        # Models that predict alike get the same draws, and any others their own.
-        random = np.random.default_rng(zlib.crc32(predicted.astype(np.int8).tobytes()))
-        errors = random.gamma(_JEFFREYS_PRIOR / (n_classes - 1), size=(RESAMPLES, n_classes, n_classes))
-        return self.repeats * errors * is_possible * (self.averaging.class_weights[:, None] - 1)
-
     def _ranks(self, probabilities: Floats, label: int) -> tuple[Ranking, Floats, Floats]:
         """One class against the rest, with the positives and the negatives at each rank of each resample."""
         is_positive = self.labels == label
@@ -301,20 +292,10 @@ class Scorer:
         )
         positives, negatives = counts[:, 1::2], counts[:, ::2]
         if self.weights is not None and is_positive.any() and not is_positive.all():
-            negatives = negatives + self._undrawn_at_top(
+            negatives = negatives + self.repeats * undrawn_at_top(
                 positives, negatives, self.weights[~is_positive].max()
             )
         return ranking, positives, negatives
-
-    def _undrawn_at_top(self, positives: Floats, negatives: Floats, stands_for: float) -> Floats:
-        """Negatives that may outrank all those of a sample: each of its rows leaves so many undrawn.
-
-        Resampling cannot put any there, and would make the top of the ranking look certainly clean.
-        """
-        is_top = np.arange(negatives.shape[1]) <= np.argmax(negatives.any(axis=0))
-        at_top = positives.mean(axis=0) * is_top
-        undrawn = np.random.default_rng(0).gamma(_JEFFREYS_PRIOR, self.repeats * (stands_for - 1), RESAMPLES)
-        return np.outer(undrawn, safe_divide(at_top, at_top.sum()))
 
     def _precision_at_top(self, probabilities: Floats, share: float) -> BootstrapScore:
         ranking, positives, negatives = self._ranks(probabilities, self.averaging.positive)

@@ -10,6 +10,7 @@ from engine import jobs, limits
 from engine.cli.facts import score_facts
 from engine.evaluation.intervals import Scorer
 from engine.evaluation.promise import promise_for_share
+from engine.evaluation.search import Search
 from engine.evaluation.verdict import Difference, Predictions
 from engine.export.cost_sheet import write_costs
 from engine.models.metrics import Averaging
@@ -201,3 +202,15 @@ def test_a_bolder_model_does_not_win_just_because_none_of_its_false_alarms_was_d
     assert between(shy, bold, ()).effect == "helped"
     assert between(shy, bold, (500.0, 1.0)).effect == "unclear"
     assert between(bold, bold, (500.0, 1.0)).is_identical
+
+
+def test_cross_validation_and_a_search_are_for_the_real_shares_too():
+    dataset, recipe = drawn(numeric(no=12_000, yes=90), {"no": 600}, model="logistic", test_share=0)
+    plan = jobs.plan_run(dataset, recipe)
+    scores = jobs.judge(jobs.balance(plan, Progress()), Progress()).scored.scores["balanced_tuned"]
+    assert scores.confusion.sum(axis=1) == pytest.approx([12_000, 90])
+    leaderboard = Search(
+        plan.training_set(), plan.recipe, "quick", True, False, Progress(), lambda _: None
+    ).run()
+    assert leaderboard.baselines[0].score.value == pytest.approx(2 * 90 / (12_090 + 90))
+    assert leaderboard.recommended.score.value == pytest.approx(scores.overall["f1"].value, abs=0.08)
