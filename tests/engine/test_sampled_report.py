@@ -18,7 +18,7 @@ from engine.progress import Progress
 from engine.recipe import Goal
 from engine.report.html import render_html
 from engine.report.verdict import verdict_on
-from tests.tables import drawn, evaluated, numeric, opened, read
+from tests.tables import drawn, evaluated, numeric, opened
 
 WHOLE = numeric(no=60_000, yes=1_000, distance=1.3)
 KEPT = {"no": 6_000}
@@ -147,12 +147,13 @@ def test_a_promise_from_a_sample_holds_for_the_real_rows():
     assert np.mean(hits) >= 0.88
 
 
-def test_a_file_like_the_whole_has_not_moved_from_its_sample():
+def test_a_file_like_the_whole_has_not_moved_from_its_sample(folder):
     def with_kind(frame):
         return frame.assign(kind=np.where(frame.x0 > 3.3, "odd", np.where(frame.x1 > 1, "high", "low")))
 
     dataset, recipe = drawn(with_kind(numeric(no=40_000, yes=800, distance=2)), {"no": 1_500}, **SETTINGS)
-    new = read(with_kind(numeric(seed=1, no=5_000, yes=100, distance=2)).to_csv(index=False))
+    new = Path("new.csv")
+    with_kind(numeric(seed=1, no=5_000, yes=100, distance=2)).to_csv(new, index=False)
     scoring = jobs.score(dataset, recipe, jobs.open_for_scoring(new, dataset, recipe, Progress()), Progress())
     assert scoring.shifts == ()
     assert scoring.outcomes.scores.confusion.sum() == 5_100
