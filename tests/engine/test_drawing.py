@@ -167,7 +167,8 @@ def test_merged_labels_are_drawn_evenly():
     assert 10 < dataset.target.cells.by_row().to_pylist().count("cleared") < 45
 
 
-def test_a_filter_on_dates_whose_order_the_head_does_not_show():
+def test_a_filter_on_dates_whose_order_the_head_does_not_show(monkeypatch):
+    monkeypatch.setattr(limits, "BLOCK_BYTES", 20_000)
     days = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(ROWS) // 200, "D")
     frame = claims().assign(day=days.strftime("%d/%m/%Y"))
     dataset, _ = opened(frame, steps=(where("day >= 2024-02-05"),))
