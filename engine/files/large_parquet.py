@@ -62,7 +62,7 @@ class LargeParquet(LargeFile):
         first_row = FIRST_ROW
         with _open(self.path) as file:
             try:
-                for batch in file.iter_batches(rows_a_batch, use_threads=False):
+                for batch in file.iter_batches(rows_a_batch):
                     yield pa.Table.from_batches([batch]), first_row
                     first_row += len(batch)
             except (pa.ArrowException, OSError):
@@ -91,8 +91,9 @@ class LargeParquet(LargeFile):
 
 
 def _cells(name: str, column: pa.ChunkedArray) -> Cells:
-    """Whole numbers and flags, as most targets are, have few values. Each is then spelled only once."""
-    if not (pa.types.is_integer(column.type) or pa.types.is_boolean(column.type)):
+    """Words, whole numbers and flags, as targets are, tend to have few values. Each is then spelled once."""
+    kinds = (pa.types.is_string, pa.types.is_large_string, pa.types.is_integer, pa.types.is_boolean)
+    if not any(is_kind(column.type) for is_kind in kinds):
         return typed_cells(name, column)
     encoded = pc.dictionary_encode(column.combine_chunks(), null_encoding="encode")
     levels = typed_cells(name, pa.chunked_array([encoded.dictionary]))

@@ -96,9 +96,7 @@ def typed_cells(name: str, column: pa.ChunkedArray) -> Cells:
             "Flatten or remove it."
         ) from None
     missing = to_mask(pc.is_null(column, nan_is_null=True))
-    if pa.types.is_float64(column.type):
-        texts = number_texts(column.to_numpy(zero_copy_only=False))
-    elif tag == Tag.BOOLEAN:
+    if tag == Tag.BOOLEAN:
         texts = pc.ascii_upper(texts)
     elif pa.types.is_timestamp(column.type) or tag == Tag.TIME:
         # Arrow writes fractions of a second even where they are zero.
@@ -108,6 +106,8 @@ def typed_cells(name: str, column: pa.ChunkedArray) -> Cells:
 
 
 def _texts(column: pa.Array) -> Texts:
+    if pa.types.is_float64(column.type):
+        return number_texts(column.to_numpy(zero_copy_only=False))
     if column.type == pa.uuid():
         return pa.array([str(value or "") for value in column.to_pylist()], pa.string())
     if pa.types.is_duration(column.type):

@@ -124,6 +124,7 @@ def test_parquet_row_groups_and_types():
             "count": pd.array([None if row % 9 == 0 else row % 5 for row in range(ROWS)], "Int64"),
             "day": pd.date_range("2020-01-01", periods=ROWS),
             "kind": pd.Categorical(["a", "b", "c"] * (ROWS // 3)),
+            "word": [None, "", "x"] * (ROWS // 3),
             "flag": np.arange(ROWS) % 50 == 0,
         }
     )
