@@ -131,7 +131,7 @@ def no_row_passes(steps: Sequence[Step], index: int) -> StepError:
 
 def _why_not_in_blocks(step: Step) -> str:
     if isinstance(step, RemoveDuplicates | CorrectCell):
-        return "It must compare all the rows with each other, and the file is too large for that."
+        return "It needs all the rows at once, and the file is read a part at a time (unless --no-stream)."
     return ""
 
 

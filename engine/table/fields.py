@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Floats
+from ..arrays import Floats, equal_nan
 from ..recipe import Kind
-from . import dates, durations, kinds, numbers
+from . import dates, durations, kinds, numbers, units
 from .cells import Cells, Tag, Texts
 from .column import Column, category_keys
 from .dates import DateSpelling
@@ -54,6 +54,8 @@ class NumberField:
     ambiguous_marks: frozenset[str]
     """The marks that the training column has in cells like 1,234."""
     typical_size: float
+    divides_bare: bool | None = None
+    """Among percentages, whether a bare 5 is 5%. None leaves it to the cells that are read together."""
 
     def locale_votes(self, cells: Cells, decimal: str) -> LocaleVotes:
         profile = kinds.profile_column(cells)
@@ -73,10 +75,25 @@ class NumberField:
         unread = np.flatnonzero(np.isnan(values) & ~cells.empty)
         if len(unread):
             values[unread] = self._read_loosely(cells.texts.take(unread), spelling)
-        # With no percent sign at all, the column may be on another scale, which is for the user to decide.
-        if spelling.percent and (~numbers.bare_levels(cells, values) & (np.abs(values) > 0)).any():
-            values = numbers.with_bare_percentages(cells, values, self.typical_size)
+        if self.divides_bare:
+            values = np.where(numbers.bare_levels(cells, values), units.convert(values, 0.01), values)
+        elif self.divides_bare is None and spelling.percent:
+            has_sign = ~numbers.bare_levels(cells, values) & (np.abs(values) > 0)
+            # With no percent sign at all, the column may be on another scale, which is for the user to decide.
+            if has_sign.any():
+                values = numbers.with_bare_percentages(cells, values, self.typical_size)
         return Column(self.name, cells, "number", values, spelling)
+
+    def settled_by(self, sample: Cells, decimal: str) -> "NumberField":
+        """Reads bare numbers in any other cells as it reads those of the sample."""
+        if not self.spelling.percent:
+            return self
+        as_written = replace(self, divides_bare=False).read(sample, decimal).by_level
+        if not numbers.bare_levels(sample, as_written).any():
+            return self
+        return replace(
+            self, divides_bare=not equal_nan(self.read(sample, decimal).by_level, as_written).all()
+        )
 
     def _read_loosely(self, texts: Texts, spelling: NumberSpelling) -> Floats:
         """Cells that can only mean one number, although the training file would not write it so."""

@@ -87,7 +87,13 @@ class Schema:
         cells_of = present._cells_of(sample)
         decimals, _ = present._decimal_marks(sample, cells_of)
         day_orders, _ = present._day_orders(sample, cells_of)
-        return replace(self, decimals=decimals, day_orders=day_orders)
+        fields = tuple(
+            each.settled_by(cells_of[each.name], decimals[each.name])
+            if isinstance(each, NumberField) and each.name in decimals
+            else each
+            for each in self.fields
+        )
+        return replace(self, fields=fields, decimals=decimals, day_orders=day_orders)
 
     def transform(self, table: Table) -> NewRows:
         """All the table's rows, in the training file's terms."""

@@ -164,6 +164,18 @@ def test_no_block_decides_its_own_day_order_or_scale(both):
     assert_same(*both(write(frame), "--rescale", "amount = 0.01", "--where", "joined >= 2020-03-01"))
 
 
+def test_bare_numbers_among_percentages_are_read_alike_in_every_block(both):
+    TRAINING.assign(amount=TRAINING["amount"].map("{:.0f}%".format)).to_csv("train.csv", index=False)
+    frame = next_month().sort_values("amount")
+    frame["amount"] = frame["amount"].map("{:.0f}".format) + np.where(np.arange(ROWS) < 1_500, "%", "")
+    assert_same(*both(write(frame), "--top", 5))
+
+
+def test_several_classes_and_decimal_commas(both):
+    mixed(a=300, b=100, c=60).to_csv("train.csv", index=False)
+    assert_same(*both(write(mixed(seed=1, a=2_000, b=600, c=400), sep=";", decimal=",")))
+
+
 def test_what_rests_on_a_sample_says_so_and_the_counts_are_exact(both, small_sample, monkeypatch):
     monkeypatch.setattr(tallied_outcomes, "_PROBABILITIES_KEPT", 0)
     monkeypatch.setattr(tallied_outcomes, "_FEWEST_ROWS_A_CLASS", 600)
@@ -180,6 +192,21 @@ def test_what_rests_on_a_sample_says_so_and_the_counts_are_exact(both, small_sam
         assert streamed["metrics"][metric] == whole["metrics"][metric]
     assert streamed["metrics"]["pr_auc"] != whole["metrics"]["pr_auc"]
     assert streamed["metrics"]["pr_auc"] == pytest.approx(whole["metrics"]["pr_auc"], abs=0.06)
+
+
+def test_ragged_lines_and_a_total_far_in_are_treated_as_in_a_small_file(both):
+    lines = next_month().to_csv(index=False).splitlines()
+    lines[2_500] = lines[2_500].rpartition(",")[0]
+    Path("new.csv").write_text("\n".join([*lines, "Total,,,,,,"]))
+    _, streamed = both("new.csv", "--top", 5)
+    assert streamed["rows"] == ROWS
+    assert any("fewer fields" in note and "row 2,501" in note for note in streamed["notes"])
+
+
+def test_a_step_that_needs_every_row_is_skipped_with_a_note(cli):
+    command = ["score", write(next_month()), "--train", "train.csv", "--model", "logistic", "--stream"]
+    answer = cli(*command, "--remove-duplicates", "-o", "out.csv")
+    assert any("skip step 1 (Remove duplicate rows). It needs all" in note for note in answer["notes"])
 
 
 @pytest.fixture
