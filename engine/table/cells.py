@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 from typing import Protocol, overload
 
 import numpy as np
@@ -150,7 +151,7 @@ class Cells:
         """A copy in which `others` stand in those rows."""
         codes = self.codes.astype(np.int32)
         codes[rows] = others.codes.astype(np.int32) + len(self.texts)
-        return Cells(pa.concat_arrays([self.texts, others.texts]), np.r_[self.tags, others.tags], codes)
+        return Cells(pa.concat_arrays([self.texts, others.texts]), np.append(self.tags, others.tags), codes)
 
     def by_row(self) -> Texts:
         return self.texts.take(self.codes)
@@ -169,7 +170,14 @@ def matches(texts: Texts, pattern: str) -> Mask:
 
 def join(*parts: Texts | str, separator: str = "") -> Texts:
     """Joins the parts row by row. A str is the same in every row."""
-    return pc.binary_join_element_wise(*parts, separator)
+    arguments = [_scalar(part) if isinstance(part, str) else part for part in (*parts, separator)]
+    return pc.binary_join_element_wise(*arguments)
+
+
+@lru_cache
+def _scalar(text: str) -> pa.Scalar:
+    """Making one takes longer than joining a short column does."""
+    return pa.scalar(text, pa.string())
 
 
 def replace_where(texts: Texts, where: Mask, replacements: Texts | Sequence[str]) -> Texts:
@@ -205,7 +213,9 @@ def number_texts(numbers: Floats) -> Texts:
     texts = pc.cast(pa.array(numbers), pa.string())
     size = np.abs(numbers)
     large = size >= _ARROW_PLAIN_RANGE[1]
-    small = size < _ARROW_PLAIN_RANGE[0]
+    small = (size > 0) & (size < _ARROW_PLAIN_RANGE[0])
+    if not (large | small).any():
+        return texts
 
     whole = large & (size < _MAX_WHOLE_IN_FULL) & (numbers == np.floor(numbers))
     whole_texts = pc.cast(pa.array(numbers[whole].astype(np.int64)), pa.string())

@@ -102,7 +102,8 @@ class NumberSpelling:
         if self.least_decimals:
             needs_work |= np.round(numbers, self.least_decimals - 1) == numbers
         needs_work &= ~containing(texts, "e")
-        texts = replace_where(texts, needs_work, self._grouped_and_padded(texts.filter(needs_work)))
+        if needs_work.any():
+            texts = replace_where(texts, needs_work, self._grouped_and_padded(texts.filter(needs_work)))
         if self.decimal != ".":
             texts = pc.replace_substring(texts, ".", self.decimal)
         return texts
