@@ -19,7 +19,7 @@ from ..recipe import Goal
 from ..sampling.config import SamplerConfig, neighbour_cache
 from ..synthesis.resampled import ResampledRows
 from ..table.column import Column
-from ..table.rows import Rows
+from ..table.rows import Rows, is_wide
 from .importance import column_importance
 from .intervals import Baseline, Scorer, Scores
 from .signal import Signal, judge_signal
@@ -43,8 +43,6 @@ FEWEST_TEST_CASES = 10
 """With fewer, cross-validation on the training rows says more than the test rows do."""
 _REPEATED_BELOW = 100
 """With fewer rare rows than this, how they happen to fall into folds moves the scores."""
-_MOST_COLUMNS_TO_REPEAT = 100
-"""With more, a second round would add half again to the whole job's time."""
 _NESTED_FOLDS = 3
 """Inside each fold of a cross-validation, where the usual five would take nearly twice as long."""
 
@@ -356,8 +354,8 @@ def _cross_validate(
 ) -> tuple[dict[str, Predictions], Scorer]:
     """Nested: the resampling, the correction and the threshold are all redone inside each fold."""
     seed = sampler.recipe.seed
-    is_narrow = len(training.rows.columns) <= _MOST_COLUMNS_TO_REPEAT
-    repeats = 2 if training.separate_cases < _REPEATED_BELOW and is_narrow else 1
+    # In a wide table, a second round would add half again to the whole job's time.
+    repeats = 2 if training.separate_cases < _REPEATED_BELOW and not is_wide(training.rows.columns) else 1
     folds = [fold for repeat in range(1, repeats + 1) for fold in training.folds(seed, repeat=repeat)]
 
     def predict_fold(fold: Fold) -> dict[str, Predictions]:

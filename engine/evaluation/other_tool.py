@@ -15,7 +15,7 @@ from ..progress import Progress, in_parallel
 from ..recipe import Goal
 from ..sampling.config import SamplerConfig, neighbour_cache
 from ..synthesis.resampled import ResampledRows
-from ..table.rows import Rows
+from ..table.rows import Rows, is_wide
 from .intervals import Baseline, BootstrapScore, Scorer, mean_score
 from .verdict import Difference, Effect, unbeaten_baseline
 
@@ -86,6 +86,8 @@ def score_usual_models(
         folds = training.folds(seed)
         # Each row is learned from in all folds but one.
         settings = _settings(training, growth * (len(folds) - 1))
+        if is_wide(training.rows.columns):
+            settings = replace(settings, trees=_FEWEST_TREES)
 
         def predict_fold(fold: Fold) -> Floats:
             resampled = sampler.resample(neighbour_cache(fold.training), progress)

@@ -14,14 +14,11 @@ from ..recipe import Goal, Recipe
 from ..synthesis.constraints import Constraints, learn_constraints
 from ..synthesis.plan import SamplingPlan
 from ..table.distances import DistanceEncoder, fit_distance_encoder
-from ..table.rows import Rows
+from ..table.rows import Rows, is_wide
 from .neighbours import nearest, nearest_others
 from .teacher import Teacher
 
 _LabelAndK = tuple[int, int]
-
-_MOST_COLUMNS_FOR_RULES_IN_FOLDS = 100
-"""With more, finding the rules again would take most of a fold's time."""
 
 
 @dataclass(eq=False)
@@ -119,7 +116,7 @@ class SamplingTask:
     def makes_rough_rows(self) -> bool:
         """Whether made rows go without grids and rules. Those of a fold are never exported."""
         training = self.cache.training
-        return training.is_fold and len(training.rows.columns) > _MOST_COLUMNS_FOR_RULES_IN_FOLDS
+        return training.is_fold and is_wide(training.rows.columns)
 
     def constraints(self) -> Constraints:
         if self.makes_rough_rows:

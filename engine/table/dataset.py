@@ -18,7 +18,7 @@ from .column import Column
 from .leaks import LeakCheck
 from .notices import Notice, stray_notice, target_notice, use_notice
 from .roles import ColumnRole, guess_role, with_chosen_role, with_keys_of_parties
-from .rows import Rows
+from .rows import Rows, WideColumns
 from .table import Table
 from .target import TargetGuess, guess_target
 
@@ -42,7 +42,8 @@ class Dataset:
 
     @cached_property
     def predictors(self) -> list[Column]:
-        return [column_role.column for column_role in self.column_roles if column_role.role == "predictor"]
+        columns = [column_role.column for column_role in self.column_roles if column_role.role == "predictor"]
+        return WideColumns.if_worthwhile(columns)
 
     @property
     def suspects(self) -> list[ColumnRole]:

@@ -6,10 +6,31 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints, batches
+from ..caching import cached_property
 from .column import Column
 
 _CELLS_A_BLOCK = 100_000
 """Enough to hide the cost of a call to numpy, and few enough to stay in the processor's cache."""
+_MOST_NARROW_COLUMNS = 100
+_MOST_CELLS_HELD = 10_000_000
+
+
+def is_wide(columns: Sequence[Column]) -> bool:
+    """Whether so many that whatever each fold does for each column would take most of a job's time."""
+    return len(columns) > _MOST_NARROW_COLUMNS
+
+
+class WideColumns(list[Column]):
+    """Columns that also hold their values as one matrix, from which a fold's rows are quick to take."""
+
+    @cached_property
+    def values(self) -> Floats:
+        return np.array([column.values() for column in self])
+
+    @staticmethod
+    def if_worthwhile(columns: list[Column]) -> list[Column]:
+        is_worthwhile = is_wide(columns) and len(columns) * len(columns[0].cells) <= _MOST_CELLS_HELD
+        return WideColumns(columns) if is_worthwhile else columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +55,9 @@ class Rows:
         """The values of these columns, or of all, as (columns, rows)."""
         columns = range(len(self.columns)) if columns is None else columns
         values = np.empty((len(columns), len(self)))
-        if len(self.real):
+        if isinstance(self.columns, WideColumns):
+            values[:, : len(self.real)] = self.columns.values[columns].take(self.real, axis=1)
+        elif len(self.real):
             for real_values, column in zip(values[:, : len(self.real)], columns, strict=True):
                 real_values[:] = self.columns[column].values(self.real)
         if self.made is not None:
