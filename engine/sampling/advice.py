@@ -9,6 +9,7 @@ from ..arrays import Ints
 from ..progress import CORES
 from ..table.dataset import Dataset
 from ..table.distances import distance_width
+from ..table.rows import is_wide
 from .registry import STRATEGIES
 from .strategy import Strategy
 
@@ -41,6 +42,10 @@ _SLOW_SECONDS = 20
 _SECONDS_PER_PAIR = 0.3e-9
 _SECONDS_PER_PAIR_AND_AXIS = 0.02e-9
 """On one core, to compare two rows in a neighbour search."""
+_SECONDS_FOR_A_REPORT = 6
+_SECONDS_A_COLUMN = 0.002
+_SECONDS_A_GUIDED_CELL = 1e-6
+"""In a wide table, whose work is done column by column and gains little from more cores."""
 _SEARCHES = {"repeated-enn": 8, "all-knn": 2}
 """The time of these strategies, in searches of the whole table."""
 _EDITING_PAIRS_PER_RARE_ROW = 4
@@ -177,12 +182,27 @@ def slowness(dataset: Dataset, strategy: Strategy, counts: Ints, wanted: Ints) -
     seconds_per_pair = _SECONDS_PER_PAIR + _SECONDS_PER_PAIR_AND_AXIS * distance_width(dataset.predictors)
     seconds = _pairs_compared(strategy, counts, wanted) * seconds_per_pair / CORES
     if seconds < _SLOW_SECONDS:
-        return ""
+        return _slowness_of_width(dataset, strategy, wanted)
     faster = STRATEGIES["noisy-over" if strategy.aim == "grow" else "random-under"]
     return (
         f"{strategy.title} may take about {words.duration(seconds)} on this table. "
         f"{faster.title} would take seconds."
     )
+
+
+def _slowness_of_width(dataset: Dataset, strategy: Strategy, wanted: Ints) -> str:
+    if not is_wide(dataset.predictors):
+        return ""
+    width = len(dataset.predictors)
+    seconds = _SECONDS_FOR_A_REPORT + _SECONDS_A_COLUMN * width
+    remedy = "Fewer columns would be quicker."
+    if strategy.name == "guided":
+        seconds += _SECONDS_A_GUIDED_CELL * width * wanted.sum()
+        remedy = "Any other strategy would be quicker."
+    if seconds < _SLOW_SECONDS:
+        return ""
+    time = words.duration(seconds)
+    return f"With {width:,} predictors, the rows and their report may take about {time}. {remedy}"
 
 
 def _pairs_compared(strategy: Strategy, counts: Ints, wanted: Ints) -> float:

@@ -16,7 +16,9 @@ from engine.models.screening import class_separations
 from engine.progress import Progress
 from engine.report.charts import before_and_after
 from engine.sampling import task
+from engine.sampling.advice import slowness
 from engine.sampling.config import neighbour_cache
+from engine.table.rows import WideColumns
 from tests.benchmarks.shapes import wide_frame
 from tests.tables import evaluated, opened
 
@@ -123,6 +125,23 @@ def test_the_chart_of_forty_classes_shows_both_ends():
     assert chart.series[0].values == [*sorted(before)[::-1][:6], *sorted(before)[::-1][-6:]]
     assert chart.categories[0] == "class 0"
     assert chart.series[1].labels[0].endswith("(2.5%)")
+
+
+def test_a_wide_job_that_will_be_long_says_so_first():
+    def warning(strategy):
+        plan = jobs.plan_run(dataset, recipe.edited(strategy=strategy))
+        return slowness(dataset, plan.strategy, plan.before, plan.wanted)
+
+    dataset, recipe = opened(wide_frame(200, 3_000, rare=0.2))
+    assert not warning("smote")
+    assert warning("guided").startswith("With 3,000 predictors, the rows and their report may take about")
+
+
+def test_rows_taken_from_the_held_matrix_equal_those_of_the_columns():
+    rows = jobs.balance(planned(wide_frame(100, 120, mixed=True, rare=0.2)), Progress()).resampled.rows
+    assert isinstance(rows.columns, WideColumns)
+    expected = [rows.values(column) for column in (7, 1, 3)]
+    assert np.array_equal(rows.matrix([7, 1, 3]), expected, equal_nan=True)
 
 
 def test_noise_scores_at_chance_however_many_columns_there_are_to_choose_from():
