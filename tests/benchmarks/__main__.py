@@ -12,6 +12,7 @@ NAMES = (
     "script",
     "window",
     "width",
+    "shapes",
     "large",
     "steps",
     "scoring",

@@ -1,12 +1,32 @@
-"""Short, wide tables beside tall ones with as many cells, and thirty classes beside three."""
+"""Short, wide tables beside tall ones with as many cells, and thirty classes beside three.
+
+Then the blend's scores on wide tables, which the shortcuts must not lower.
+"""
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import average_precision_score
 
-from .common import CACHE
+from engine import jobs
+from engine.evaluation.evaluate import fit_balanced
+from engine.progress import Progress
+from engine.recipe import Recipe
 
-SHORT = 300
+from .common import CACHE, heading, line, make_file, time_balance
+
 INFORMATIVE = 10
+SEEDS = 5
+FRESH_ROWS = 1_000
+SCORED_SHAPES = {
+    "10 strong columns of 1,000": (240, {"columns": 1_000}),
+    "250 weak columns of 1,000": (240, {"columns": 1_000, "informative": 250, "shift": 0.25, "rare": 0.2}),
+    "20 of 700 mixed": (150, {"columns": 700, "mixed": True, "informative": 20, "shift": 0.7, "rare": 0.15}),
+    "100 weak of 200 mixed": (400, {"columns": 200, "mixed": True, "informative": 100, "shift": 0.25}),
+    "30 classes, 30 of 400 mixed": (
+        450,
+        {"columns": 400, "mixed": True, "classes": 30, "informative": 30, "rare": 0.8},
+    ),
+}
 
 
 def wide_frame(
@@ -44,3 +64,41 @@ def wide_file(rows, columns, mixed=False, classes=2, rare=0.1):
         CACHE.mkdir(exist_ok=True)
         wide_frame(rows, columns, mixed=mixed, classes=classes, rare=rare).to_csv(path, index=False)
     return path
+
+
+def fresh_score(rows, shape, seed):
+    """The PR AUC of the blend after SMOTE, on rows that it never saw."""
+    frame = wide_frame(rows + FRESH_ROWS, **shape, seed=100 + seed)
+    dataset, recipe = jobs.open_dataset(frame.to_csv(index=False), Recipe(target="class"), Progress())
+    plan = jobs.plan_run(dataset, recipe)
+    training, fresh = plan.set_of(np.arange(rows)), dataset.rows(np.arange(rows, len(frame)))
+    model = fit_balanced(training, training.folds(recipe.seed), plan.sampler, Progress()).model
+    probabilities = model.probabilities(fresh, Progress())
+    rare_labels = range(1, probabilities.shape[1])
+    return np.mean(
+        [average_precision_score(fresh.labels == label, probabilities[:, label]) for label in rare_labels]
+    )
+
+
+def main():
+    heading("Table", "Takes", "Beside", "Takes", "Ratio", "Goal")
+
+    def compare(name, path, other_name, other, goal):
+        timing = time_balance(path, "smote")
+        line(name, timing, other_name, other, f"{timing.seconds / other.seconds:.1f}", goal)
+
+    for columns in (1_000, 10_000):
+        rows = 300 * columns // 20
+        tall = time_balance(make_file("mixed", rows), "smote")
+        # With 30 rare rows, too few are left to test on, and the scores come from nested cross-validation.
+        for cases in (60, 30):
+            path = wide_file(300, columns, mixed=True, rare=cases / 300)
+            compare(f"300 × {columns:,}, {cases} rare rows", path, f"{rows:,} × 20", tall, 2)
+    three, thirty = (wide_file(10_000, 20, mixed=True, classes=classes, rare=0.3) for classes in (3, 30))
+    compare("10,000 × 20, 30 classes", thirty, "3 classes", time_balance(three, "smote"), 3)
+
+    print()
+    heading("Table", "Training rows", "PR AUC on fresh rows")
+    for name, (rows, shape) in SCORED_SHAPES.items():
+        scores = [fresh_score(rows, shape, seed) for seed in range(SEEDS)]
+        line(name, rows, f"{np.mean(scores):.3f} ± {np.std(scores, ddof=1) / np.sqrt(SEEDS):.3f}")
