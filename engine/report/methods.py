@@ -12,6 +12,7 @@ from ..models.summary import ModelSummary
 from ..recipe import Bagging, Goal, ratio_in_words, ratio_text
 from ..runs import Run
 from ..sampling.counts import weighs_by_cost
+from ..table.rows import is_wide
 from .blocks import Block, Bullets, Section, Text
 from .money import WEIGHTED_THRESHOLD, prices
 from .scaling import row_weights
@@ -250,9 +251,20 @@ def _model(run: Run, evaluation: Evaluation) -> list[str]:
         sentences.append(f"It learned from a stratified sample of {len(model.labels):,} training rows.")
     if model.tuned_rule.averaging.stands_for:
         sentences.append("Its calibration and decision rule were weighted to the real class shares.")
+    has_many_predictors = is_wide(run.dataset.predictors)
+    if has_many_predictors:
+        sentences.append(
+            "It could be limited to the features that best separated the classes, which were chosen again "
+            "inside every training fold."
+        )
     if run.recipe.strategy != "none":
         sentences.append(
             "It was trained with and without rebalancing, which was redone inside every training fold."
+        )
+    if has_many_predictors and len(run.resampled.made):
+        sentences.append(
+            "Rows made inside a fold took real values of each column, "
+            "and were not held to the rules between columns."
         )
     sentences.append(
         f"Probabilities were calibrated by a form of Platt scaling ({citations.PLATT.in_text}), "
