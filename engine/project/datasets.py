@@ -61,6 +61,7 @@ def pack_dataset(dataset: Dataset, preparation: int, packer: Packer) -> records.
             notes=classes.notes,
             strays=by_field_names(classes.strays, list[records.Stray]),
             tiny=classes.tiny,
+            undrawn=classes.undrawn,
         ),
         changes=dataset.changes,
         runners_up=dataset.runners_up,
@@ -71,6 +72,7 @@ def _unpack_classes(record: records.Classes, n_rows: int, unpacker: Unpacker) ->
     n_classes = len(record.labels)
     require(2 <= n_classes <= limits.CLASSES and len(record.names) == n_classes, "the list of classes")
     require(all(0 <= label < n_classes for label in (record.positive, *record.tiny)), "a class")
+    require(len(record.undrawn) in (0, n_classes) and min(record.undrawn, default=0) >= 0, "the class counts")
     return Classes(
         labels=record.labels,
         names=record.names,
@@ -81,6 +83,7 @@ def _unpack_classes(record: records.Classes, n_rows: int, unpacker: Unpacker) ->
         notes=record.notes,
         strays=tuple(by_field_names(record.strays, list[Stray])),
         tiny=record.tiny,
+        undrawn=record.undrawn,
     )
 
 

@@ -113,6 +113,23 @@ class Reopened(Struct):
     problem: str
 
 
+class Stratum(Struct):
+    label: str
+    removed_by: int | None
+    rows: int
+    drawn: int
+    rate: float
+
+
+class Sample(Struct):
+    target: str | None
+    steps: tuple[Step, ...]
+    seed: int
+    strata: tuple[Stratum, ...]
+    room: int
+    runners_up: tuple[str, ...]
+
+
 class Table(Struct):
     name: str
     path: str | None
@@ -129,6 +146,8 @@ class Table(Struct):
     doubtful_columns: tuple[str, ...]
     declared_target: str | None
     reopened: Reopened
+    is_large: bool = False
+    sample: Sample | None = None
 
 
 class OtherTable(Struct):
@@ -177,6 +196,7 @@ class Classes(Struct):
     notes: Notes
     strays: list[Stray]
     tiny: tuple[int, ...]
+    undrawn: tuple[int, ...] = ()
 
 
 class Dataset(Struct):

@@ -17,12 +17,14 @@ from ..table.durations import DurationSpelling
 from ..table.notices import Alternative, Notice
 from ..table.numbers import NumberSpelling
 from ..table.reopened import ORIGINS, Reopened
+from ..table.sample import Sample
 from ..table.table import Source, Table
 from . import records
 from .container import Packer, Unpacker, require
 from .records import by_field_names
 
 _ROW_NUMBERS = 2**31
+_ROW_NUMBERS_OF_A_LARGE_FILE = 2**48
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,6 +148,8 @@ def pack_table(table: Table, packer: Packer) -> records.Table:
             restored_columns=reopened.restored_columns,
             problem=reopened.problem,
         ),
+        is_large=source.is_large,
+        sample=by_field_names(table.sample, records.Sample) if table.sample else None,
     )
 
 
@@ -161,8 +165,16 @@ def _unpack_reopened(record: records.Reopened, unpacker: Unpacker) -> Reopened:
     )
 
 
+def _unpack_sample(record: records.Sample, n_rows: int) -> Sample:
+    strata = record.strata
+    are_counts = all(0 <= each.drawn <= each.rows and each.rows > 0 for each in strata)
+    require(are_counts and sum(each.drawn for each in strata) == n_rows, "the sample")
+    return by_field_names(record, Sample)
+
+
 def unpack_table(record: records.Table, unpacker: Unpacker) -> Table:
-    row_numbers = unpacker.ints(record.row_numbers, None, _ROW_NUMBERS)
+    highest = _ROW_NUMBERS_OF_A_LARGE_FILE if record.is_large else _ROW_NUMBERS
+    row_numbers = unpacker.ints(record.row_numbers, None, highest)
     limits.check_size(len(row_numbers), len(record.columns))
     require(record.columns and "\0" not in (record.path or ""), "a table")
     source = Source(
@@ -173,6 +185,7 @@ def unpack_table(record: records.Table, unpacker: Unpacker) -> Table:
         reading=record.reading,
         sheets=record.sheets,
         like_sheets=record.like_sheets,
+        is_large=record.is_large,
     )
     return Table(
         source=source,
@@ -186,4 +199,5 @@ def unpack_table(record: records.Table, unpacker: Unpacker) -> Table:
         declared_target=record.declared_target,
         doubtful_columns=record.doubtful_columns,
         reopened=_unpack_reopened(record.reopened, unpacker),
+        sample=_unpack_sample(record.sample, len(row_numbers)) if record.sample else None,
     )
