@@ -16,6 +16,7 @@ from engine.prepare.sources import Sources
 from engine.progress import Progress
 from engine.recipe import Recipe
 from engine.runs import RunPlan
+from engine.steps import LookUp, MakeTarget
 from engine.table.dataset import Dataset
 from engine.table.roles import ColumnRole
 from engine.table.table import Table
@@ -35,6 +36,8 @@ _DATASET_FIELDS = (
     "class_names",
 )
 _SPLIT_FIELDS = ("test_share", "group_by", "test_latest", "seed")
+# Those that can call for more of a large file's rows than its sample holds.
+_SAMPLE_FIELDS = ("strategy", "settings", "ratio", "counts")
 
 Answer = Callable[[str], object]
 """Is told why an edit was refused, or an empty text if it was not."""
@@ -56,7 +59,10 @@ class State:
 
     @staticmethod
     def of(sources: Sources, recipe: Recipe, progress: Progress) -> "State":
-        """Raises UserError only for a step that cannot be applied."""
+        """Raises UserError only for a step that cannot be applied, or a sample that cannot be drawn."""
+        if sources.main.source.is_large and not _may_have_target(sources.main, recipe):
+            recipe = recipe.edited(target=None)
+        sources = jobs.draw_sample(sources, recipe, progress)
         table = jobs.apply_steps(sources, recipe.steps, progress)
         if recipe.target and table.find(recipe.target) is None:
             recipe = recipe.edited(target=None)
@@ -65,6 +71,8 @@ class State:
     @staticmethod
     def for_table(sources: Sources, table: Table, recipe: Recipe, progress: Progress) -> "State":
         """A table with no usable target still opens, so that the user can see what was read and mend it."""
+        if table.is_head:
+            return State(sources, table, recipe, tuple(jobs.guess_roles(table, recipe, progress)))
         try:
             dataset, recipe = jobs.apply_recipe(table, recipe, progress)
         except UserError as error:
@@ -86,7 +94,7 @@ class State:
 
     def following(self, recipe: Recipe, progress: Progress) -> "State":
         """For an edited recipe. Only what the edit touches is worked out again."""
-        if recipe.steps != self.recipe.steps:
+        if recipe.steps != self.recipe.steps or jobs.needs_drawing(self.sources, recipe):
             try:
                 state = State.of(self.sources, recipe, progress)
             except StepError as error:
@@ -97,7 +105,9 @@ class State:
             return state
         if self.dataset is None or _differ(recipe, self.recipe, _DATASET_FIELDS):
             return State.for_table(self.sources, self.table, recipe, progress)
-        return State.for_dataset(self.sources, self.dataset, recipe)
+        if _differ(recipe, self.recipe, _SPLIT_FIELDS):
+            return State.for_dataset(self.sources, self.dataset, recipe)
+        return replace(self, recipe=recipe)
 
     def _explain(self, error: StepError) -> str:
         """Names the step, if it is one that worked before the edit."""
@@ -106,6 +116,13 @@ class State:
                 sentence = self.table.preparation.applied[index].sentence
                 return f"Step {index + 1} ({sentence}) would then fail. {error.reason} Edit or remove that step first."
         return error.reason
+
+
+def _may_have_target(as_read: Table, recipe: Recipe) -> bool:
+    """Whether the steps can leave a column of that name. A large file cannot be prepared first to find out."""
+    made = [step.name for step in recipe.steps if isinstance(step, MakeTarget)]
+    looks_up = any(isinstance(step, LookUp) for step in recipe.steps)
+    return looks_up or recipe.target in made or as_read.find(recipe.target or "") is not None
 
 
 def _differ(one: Recipe, other: Recipe, names: tuple[str, ...]) -> bool:
@@ -123,6 +140,10 @@ class Draft(QObject):
     changed = Signal()
     refused = Signal(str)
     """Why the last edit was refused, or an empty text if it was not."""
+    progressed = Signal(str, float)
+    """The step and the share done, while the state catches up."""
+    first_drawn = Signal()
+    """A large file has been read to its end, which is no edit."""
 
     def __init__(self, parent: QObject, runner: TaskRunner, state: State) -> None:
         super().__init__(parent)
@@ -166,17 +187,41 @@ class Draft(QObject):
         answer = answer or self.refused.emit
         self._follow(recipe, partial(self._settle, answer), answer)
 
+    def read_to_the_end(self) -> None:
+        """Replaces the first rows of a large file with its sample."""
+
+        def done(state: State) -> None:
+            self._recorded = state.recipe
+            self._show(state)
+            self.first_drawn.emit()
+
+        self._catch_up(self.recipe, done, self.refused.emit)
+
+    def stop(self) -> None:
+        """Gives up the edit that is being worked out."""
+        self._show(self.state)
+
     def _restore(self, recipe: Recipe) -> None:
         self._recorded = recipe
         self._follow(recipe, self._show, self.refused.emit)
 
     def _follow(self, recipe: Recipe, done: Callable[[State], None], answer: Answer) -> None:
         old = self.state
-        if not _differ(recipe, old.recipe, ("steps", *_DATASET_FIELDS, *_SPLIT_FIELDS)):
+        fields = ("steps", *_DATASET_FIELDS, *_SPLIT_FIELDS, *(_SAMPLE_FIELDS if old.table.sample else ()))
+        if _differ(recipe, old.recipe, fields):
+            self._catch_up(recipe, done, answer)
+        else:
             done(replace(old, recipe=recipe))
-            return
-        work = partial(old.following, recipe)
-        self.runner.start(work, done, lane=self, failed=partial(self._refuse, answer), stopped=self._go_back)
+
+    def _catch_up(self, recipe: Recipe, done: Callable[[State], None], answer: Answer) -> None:
+        self.runner.start(
+            partial(self.state.following, recipe),
+            done,
+            lane=self,
+            failed=partial(self._refuse, answer),
+            stopped=self._go_back,
+            progressed=self.progressed.emit,
+        )
         self.recipe = recipe
         self.settled = False
         self.changed.emit()

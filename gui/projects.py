@@ -94,7 +94,14 @@ class Projects(QObject):
         self._saved = None if is_modified else _Work.of(workspace)
         self._sources_of = {}
         workspace.draft.changed.connect(self._follow_work)
+        workspace.draft.first_drawn.connect(self._take_as_opened)
         self._follow_work()
+
+    def _take_as_opened(self) -> None:
+        """A large file that was only read holds no work to save."""
+        if self._saved and not self.path and (workspace := self._window.workspace):
+            self._saved = _Work.of(workspace)
+            self._follow_work()
 
     def _follow_work(self) -> None:
         if not (workspace := self._window.workspace):

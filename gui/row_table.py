@@ -122,8 +122,11 @@ class RowTable(QWidget):
     def _show(self, shown: Ints) -> None:
         if table := self._table:
             self.view.show_rows(table, shown)
-            total = words.count(len(table.rows))
+            total = self._total(table)
             self.count.setText(total if len(shown) == len(table.rows) else f"{len(shown):,} of {total}")
+
+    def _total(self, table: Browsable) -> str:
+        return words.count(len(table.rows))
 
     def _rearrange(self, **changes: Any) -> None:
         if table := self._table:

@@ -67,7 +67,8 @@ class OpenedProject:
     def show_in(self, workspace: Workspace) -> None:
         project = self.project
         if comparison := project.comparison:
-            page = workspace.show_comparison(comparison.dataset, comparison.recipe)
+            sources = project.sources_of[comparison.dataset.table]
+            page = workspace.show_comparison(sources, comparison.dataset, comparison.recipe)
             page.working = False
             page.show_leaderboard(comparison.leaderboard, stopped=not comparison.leaderboard.finished)
             if self.pick:

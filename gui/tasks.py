@@ -23,7 +23,7 @@ _SECONDS_BETWEEN_REPORTS = 0.05  # Within one step, so that progress does not fl
 
 # Each call from Qt into Python waits this long for a busy worker, and one repaint makes hundreds.
 _THREAD_SWITCH_SECONDS = 0.0002
-_SECONDS_TO_DRAW_A_PAGE = 0.1  # Beside busy workers, it takes three times as long.
+_SECONDS_TO_PAINT_A_PAGE = 0.1  # Beside busy workers, it takes three times as long.
 _COLLECT_INTERVAL_MS = 500
 # More new modules than this mean that a library has been loaded.
 _MODULES_IN_A_LIBRARY = 20
@@ -71,22 +71,25 @@ class TaskRunner(QObject):
         lane: object = MAIN,
         failed: Callable[[BaseException], None] | None = None,
         stopped: Callable[[], None] | None = None,
-        after_drawing: bool = False,
+        after_painting: bool = False,
+        progressed: Callable[[str, float], None] | None = None,
     ) -> None:
         """`stopped` is called when the task is cancelled or fails.
 
-        With `after_drawing`, the window first gets a moment for a page that has just been put up.
+        With `after_painting`, the window first gets a moment for a page that has just been put up.
+        `progressed` is for a task that is not in the main lane, but shows its progress somewhere.
         """
         self.cancel(lane)
+        report = self.progressed.emit if lane == MAIN else progressed
         last_step = ""
         last_time = 0.0
 
         def listen(step: str, share: float) -> None:
             nonlocal last_step, last_time
-            if step != last_step or time.monotonic() - last_time > _SECONDS_BETWEEN_REPORTS:
+            if report and (step != last_step or time.monotonic() - last_time > _SECONDS_BETWEEN_REPORTS):
                 last_step = step
                 last_time = time.monotonic()
-                self.post(task.progress, lambda: self.progressed.emit(step, share))
+                self.post(task.progress, partial(report, step, share))
 
         def finish(outcome: Callable[[], None]) -> None:
             del self._tasks[lane]
@@ -105,8 +108,8 @@ class TaskRunner(QObject):
                 self.failed.emit(error)
 
         def run() -> None:
-            if after_drawing:
-                time.sleep(_SECONDS_TO_DRAW_A_PAGE)
+            if after_painting:
+                time.sleep(_SECONDS_TO_PAINT_A_PAGE)
             try:
                 result = work(task.progress)
             except BaseException as error:
@@ -115,8 +118,7 @@ class TaskRunner(QObject):
             else:
                 self.post(task.progress, partial(finish, partial(done, result)))
 
-        listener = listen if lane == MAIN else None
-        task = _Task(Progress(listener), stopped)
+        task = _Task(Progress(listen), stopped)
         self._tasks[lane] = task
         self._start_thread(run)
         if lane == MAIN:

@@ -25,10 +25,8 @@ from PySide6.QtWidgets import (
     QMainWindow,
     QMenu,
     QMessageBox,
-    QProgressBar,
     QStackedWidget,
     QToolBar,
-    QWidget,
 )
 
 from engine import SAMPLE, VERSION
@@ -40,9 +38,10 @@ from gui import dialogs, theme
 from gui.faults import FaultDialog
 from gui.manual import Manual
 from gui.pages.start import StartPage
+from gui.progress_strip import ProgressStrip
 from gui.projects import Projects, is_project
 from gui.tasks import TaskRunner
-from gui.widgets import Banner, button, column, label, no_mnemonic, panel, row, undo_and_redo
+from gui.widgets import Banner, column, no_mnemonic, panel, undo_and_redo
 
 if TYPE_CHECKING:
     from engine.table.table import Table
@@ -58,7 +57,6 @@ _ABOUT = (
 )
 _SLOW_MODULES = ("gui.workspace", "gui.wizards.importing", "pandas", "openpyxl", "engine.models.blend")
 _FIRST_SIZE = QSize(1280, 760)  # Until the user has resized the window.
-_PROGRESS_STEPS = 1000
 _TOOLS = ("open", "undo", "redo", "help")
 
 
@@ -77,7 +75,8 @@ class MainWindow(QMainWindow):
         self.pages = QStackedWidget()
         self.start = StartPage(self.browse, self.paste, self.open)
         self.pages.addWidget(self.start)
-        self.strip = self._build_progress_strip()
+        self.strip = ProgressStrip(self.runner.cancel)
+        self.strip.cancel_button.setShortcut(QKeySequence("Esc"))
         layout = column(self.banner, self.pages, self.strip, margin=4, stretch=self.pages)
         self.setCentralWidget(panel(layout))
 
@@ -86,24 +85,13 @@ class MainWindow(QMainWindow):
         self.commands: dict[str, QAction] = {}
         self._add_menus()
 
-        self.runner.progressed.connect(self._show_progress)
+        self.runner.progressed.connect(self.strip.show_progress)
         self.runner.busy_changed.connect(self._follow_runner)
         self.runner.failed.connect(self.show_error)
         self._follow_runner()
         self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize()))
         if geometry := QSettings().value("geometry"):
             self.restoreGeometry(geometry)
-
-    def _build_progress_strip(self) -> QWidget:
-        self.step = label(wrap=False)
-        self.step.setMinimumWidth(300)
-        self.bar = QProgressBar()
-        self.bar.setTextVisible(False)
-        self.bar.setMaximum(_PROGRESS_STEPS)
-        self.bar.setAccessibleName("Progress")
-        self.cancel_button = button("Cancel", self.runner.cancel)
-        self.cancel_button.setShortcut(QKeySequence("Esc"))
-        return panel(row(self.step, self.bar, self.cancel_button, margin=8, stretch=self.bar))
 
     def _add_menus(self) -> None:
         def add(menu: QMenu, name: str, title: str, keys: str, slot: Callable[[], object]) -> None:
@@ -186,12 +174,6 @@ class MainWindow(QMainWindow):
         }
         for name, is_enabled in enabled.items():
             self.commands[name].setEnabled(is_enabled)
-
-    def _show_progress(self, step: str, share_done: float) -> None:
-        self.step.setText(f"{step}…")
-        # With a maximum of 0, the bar shows only that something is going on.
-        self.bar.setMaximum(_PROGRESS_STEPS if share_done else 0)
-        self.bar.setValue(round(_PROGRESS_STEPS * share_done))
 
     def show_error(self, error: BaseException) -> None:
         if isinstance(error, UserError):
@@ -278,9 +260,11 @@ class MainWindow(QMainWindow):
             opened = table or jobs.open_table(origin, recipe.reading, progress)
             # The user's choices were made for a target, and lapse in a table that lacks it.
             lacks_target = not recipe.steps and recipe.target and opened.find(recipe.target) is None
-            return State.of(
-                Sources(opened), Recipe(reading=recipe.reading) if lacks_target else recipe, progress
-            )
+            fitting = Recipe(reading=recipe.reading) if lacks_target else recipe
+            # A large file's first rows are shown while the rest is read. A filter might leave none of them.
+            if opened.is_head and not fitting.steps:
+                return State.for_table(Sources(opened), opened, fitting, progress)
+            return State.of(Sources(opened), fitting, progress)
 
         def failed(error: BaseException) -> None:
             self.show_error(error)
@@ -291,7 +275,9 @@ class MainWindow(QMainWindow):
 
         def done(state: "State") -> None:
             is_first_reading = table is None and recipe.reading == Reading()
-            self.show_state(origin, state, is_modified)
+            workspace = self.show_state(origin, state, is_modified)
+            if state.table.is_head:
+                workspace.draft.read_to_the_end()
             if isinstance(origin, Path) and origin != SAMPLE:
                 dialogs.add_recent(origin.resolve())
             if then:

@@ -171,7 +171,7 @@ class Workspace(QTabWidget):
             lambda progress: Result.of(jobs.judge(old.run, progress), old.export_rows),
             done,
             stopped=stopped,
-            after_drawing=True,
+            after_painting=True,
         )
 
     def _retune(self, rule: DecisionRule) -> None:
@@ -205,8 +205,8 @@ class Workspace(QTabWidget):
         wizard.accepted.connect(lambda: self._search(wizard))
         wizard.open()
 
-    def show_comparison(self, dataset: Dataset, recipe: Recipe) -> ComparisonPage:
-        page = ComparisonPage(dataset, recipe, self._use_entry)
+    def show_comparison(self, sources: Sources, dataset: Dataset, recipe: Recipe) -> ComparisonPage:
+        page = ComparisonPage(dataset, recipe, partial(self._use_entry, sources))
         self.comparison = page
         self.stages[REBALANCE].show_page(page)
         again = [("Search again…", self.compare), ("Choose myself…", self.rebalance)]
@@ -222,7 +222,7 @@ class Workspace(QTabWidget):
             return
         effort = wizard.search.effort.value
         movable = wizard.search.movable.isChecked()
-        page = self.show_comparison(dataset, recipe)
+        page = self.show_comparison(self.draft.state.sources, dataset, recipe)
         self.banner.hide()
 
         def work(progress: Progress) -> Leaderboard:
@@ -250,11 +250,10 @@ class Workspace(QTabWidget):
             work = partial(jobs.run_candidate, page.dataset, page.recipe, entry.candidate, leaderboard)
             self.runner.start(lambda progress: Result.of(work(progress)), done, stopped=stopped)
 
-    def _use_entry(self, page: ComparisonPage, entry: Entry) -> None:
+    def _use_entry(self, sources: Sources, page: ComparisonPage, entry: Entry) -> None:
         def adopt(result: Result) -> None:
             plan = result.run.plan
             dataset = page.dataset
-            sources = self.draft.state.sources
             self.draft.take(
                 State(sources, dataset.table, plan.recipe, dataset.column_roles, dataset, plan.split)
             )
@@ -306,6 +305,7 @@ class Workspace(QTabWidget):
             read = sources
             if recipe.reading != reading:
                 read = Sources(jobs.open_table(self.origin, recipe.reading, progress))
+            read = jobs.draw_sample(read, recipe, progress)
             dataset, recipe = jobs.apply_recipe(
                 jobs.apply_steps(read, recipe.steps, progress), recipe, progress
             )
@@ -314,7 +314,7 @@ class Workspace(QTabWidget):
 
         def done(state: State) -> None:
             self.run(state)
-            if state.sources is not sources:
+            if state.recipe.reading != reading:
                 self.draft.history.clear()  # Its recipes are for the file as it was read before.
             changes = state.dataset.changes if state.dataset else ()
             message = " ".join([f"Applied {words.quoted(path.name)}.", *changes])

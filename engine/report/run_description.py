@@ -20,7 +20,7 @@ def run_title(run: Run) -> str:
 def forecast(plan: RunPlan) -> list[str]:
     """What a run will do, for the review before it."""
     dataset = plan.dataset
-    left_out = len(dataset.table) - len(dataset.classes.rows)
+    left_out = dataset.table.whole_rows - int(dataset.classes.whole_counts.sum())
     target = words.quoted(dataset.target.name)
     predictors = words.count(len(dataset.predictors), "predictor")
 

@@ -36,12 +36,13 @@ from gui.item_models import (
     ignore_selection,
     selected_rows,
 )
+from gui.large_files import rows_held
 from gui.roles import MEANINGS, ROLES
 from gui.widgets import Choice, button, column, label, panel, row, tooltip
 
 _HEADER = ("Column", "Kind", "Role", "Blanks", "Distinct", "Why")
 NAME, KIND, ROLE, BLANKS, DISTINCT, WHY = range(len(_HEADER))
-_WIDTHS_IN_LETTERS = {NAME: 20, KIND: 12, ROLE: 15, BLANKS: 8, DISTINCT: 8}
+_WIDTHS_IN_LETTERS = {NAME: 20, KIND: 12, ROLE: 15, BLANKS: 10, DISTINCT: 10}
 _OPTIONS: dict[int, dict[str, str]] = {KIND: {kind: kind.capitalize() for kind in KINDS}, ROLE: ROLES}
 _ROLES_FOR_MANY = {role: title for role, title in ROLES.items() if role != "target"}
 _MIN_WHY_WIDTH = 120
@@ -280,7 +281,9 @@ class ColumnList(QWidget):
         self._hidden = hidden
         matches = len(self.model.column_roles) - len(hidden)
         columns = words.count(len(self.model.column_roles), "column")
-        self.tally.setText(f"{matches:,} of {columns}" if wanted else columns)
+        tally = f"{matches:,} of {columns}" if wanted else columns
+        held = rows_held(self.draft.state.table)
+        self.tally.setText(f"{tally}, as seen in {held}" if held else tally)
         self._offer_roles()
 
     def _selected_names(self) -> list[str]:

@@ -18,6 +18,7 @@ from engine.table.roles import ColumnRole
 from engine.table.table import Table
 from gui.chart_view import ChartView
 from gui.draft import Draft
+from gui.large_files import FirstRowsBanner, PassProgress
 from gui.notices import NoticeList
 from gui.pages.columns import ColumnList
 from gui.pages.target import TargetPicker
@@ -32,7 +33,12 @@ _MAX_NOTES_SHOWN = 200
 
 def what_was_read(table: Table) -> str:
     reading = table.source.reading
-    parts = [f"{words.count(len(table))}, {words.count(len(table.columns), 'column')}"]
+    rows = words.count(len(table))
+    if table.is_head:
+        rows = f"The first {rows}"
+    elif table.sample:
+        rows = f"A sample of {len(table):,} of {words.count(table.whole_rows)}"
+    parts = [f"{rows}, {words.count(len(table.columns), 'column')}"]
     if reading.sheet:
         parts.append(f"sheet {words.quoted(reading.sheet)}")
     if reading.header_row is not None:
@@ -66,9 +72,13 @@ class DataPage(QWidget):
         self.summary = label(tone="aside")
         footer = row(self.summary, button("Import options…", reimport), stretch=self.summary)
         self.notices = NoticeList(self._choose)
-        main = column(self.notices, self.tabs, footer, stretch=self.tabs)
+        self.first_rows = FirstRowsBanner(draft)
+        main = column(self.first_rows, self.notices, self.tabs, footer, stretch=self.tabs)
+        if draft.state.table.source.is_large:
+            main.addWidget(PassProgress(draft))
         self.setLayout(row(side, main, margin=10, stretch=main))
 
+        self.first_rows.refresh()
         draft.changed.connect(self.refresh)
         # Building and filling the page at once would stall the window.
         QTimer.singleShot(REPAINT_PAUSE_MS, self, self.refresh)
@@ -149,6 +159,10 @@ class DataPage(QWidget):
         self.chart.setVisible(dataset is not None)
         self.names_button.setVisible(dataset is not None)
         self.severity.clear()
+        if self.draft.state.table.is_head:
+            self._advice.addWidget(
+                label("The classes appear here once the whole file has been read.", "aside")
+            )
         if dataset is None:
             return
         chart = class_balance(dataset.classes)

@@ -57,7 +57,7 @@ class TargetPicker(QWidget):
             self.choice.offer({name: name for name in names})
         if not self.draft.settled:
             self._asked_for = self.draft.recipe.target
-        self.make_button.setVisible(self.draft.dataset is None)
+        self.make_button.setVisible(self.draft.dataset is None and self.draft.settled)
         self.choice.select(self.draft.recipe.target)
         self.classes_button.setEnabled(self.draft.dataset is not None)
         show_if_text(self.problem, "" if self.draft.dataset else self.draft.problem)

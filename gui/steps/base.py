@@ -15,6 +15,7 @@ from engine.table.column import Column
 from engine.table.preparation import AppliedStep
 from engine.table.table import Table
 from gui.draft import Draft
+from gui.large_files import PassProgress, about_counts
 from gui.widgets import Choice, button, column, label, row, show_if_text
 
 _TYPING_PAUSE_MS = 150
@@ -115,6 +116,9 @@ class StepDialog(QDialog):
         buttons = row(None, button("Cancel", self.reject), self.confirm)
         heading = column(label(self.TITLE, "heading"), label(self.PURPOSE, "aside"))
         outcome = column(self.effect, self.remarks, self.problem)
+        if self.slot.table.source.is_large:
+            heading.addWidget(label(about_counts(self.slot.table), "note"))
+            outcome.addWidget(PassProgress(self.slot.draft, has_cancel=False))
         self.setLayout(column(heading, body, outcome, buttons, margin=14, stretch=body))
         self.resize(*self.SIZE)
         self.changed()
@@ -190,5 +194,5 @@ class StepDialog(QDialog):
     def done(self, result: int) -> None:
         self.stop_previewing()
         if self._is_submitted:
-            self.runner.cancel(self.slot.draft)
+            self.slot.draft.stop()
         super().done(result)

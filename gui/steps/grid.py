@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
+from engine.export.browsing import Browsable
 from engine.prepare.corrections import correction_of
 from engine.steps import Filter
 from gui.draft import Draft
@@ -30,6 +31,12 @@ class PreparedRows(RowTable):
         self.add_command("Filter by this column…", QKeySequence("Ctrl+Shift+L"), self._filter_current)
         self.add_command("Correct this cell…", QKeySequence("F2"), self._correct_cell)
         draft.changed.connect(self.mark_filters)
+
+    def _total(self, table: Browsable) -> str:
+        total = super()._total(table)
+        if table.prepared.is_head:
+            return f"{total} so far"
+        return f"{total} in the sample" if table.prepared.sample else total
 
     def _filters_of(self, column_index: int) -> list[int]:
         """Their positions among the steps."""

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QLayout, QWidget, QWizard, QWizardPage
 
 from engine.sampling.advice import advise
 from gui.draft import Draft, State
+from gui.large_files import PassProgress, SampleNote
 from gui.pages.columns import ColumnList
 from gui.pages.target import TargetPicker
 from gui.tasks import TaskRunner
@@ -21,6 +22,10 @@ class DraftPage(QWizardPage):
     STEP = ""
     """A word for it among the wizard's steps."""
     PURPOSE = ""
+    SHOWS_SAMPLE = False
+    """Whether the page itself says what was drawn from a large file."""
+    SHOWS_REFUSALS = False
+    """Whether the page itself says why an edit was refused."""
 
     def __init__(self, draft: Draft) -> None:
         super().__init__()
@@ -42,7 +47,12 @@ class DraftPage(QWizardPage):
         if self.layout() is None:
             body = self.build(self.draft)
             top = row(self.heading, self._trail, stretch=self.heading)
-            self.setLayout(column(top, self.purpose, body, margin=14, stretch=body))
+            layout = column(top, self.purpose, body, margin=14, stretch=body)
+            if self.draft.state.table.sample:
+                note = SampleNote(self.draft, not self.SHOWS_SAMPLE, not self.SHOWS_REFUSALS)
+                layout.insertWidget(layout.indexOf(self.purpose) + 1, note)
+                layout.addWidget(PassProgress(self.draft))
+            self.setLayout(layout)
         self.refresh()
         self._show_trail()
         self.completeChanged.emit()
@@ -71,6 +81,7 @@ class DraftPage(QWizardPage):
 class ColumnsPage(DraftPage):
     TITLE = "Target and columns"
     STEP = "Columns"
+    SHOWS_REFUSALS = True
     PURPOSE = (
         "The target holds the classes. Predictors are the columns that a model may learn them from. "
         "Click a kind or a role to change it."
@@ -101,6 +112,7 @@ class DraftWizard(QWizard):
         for which in (QWizard.WizardButton.NextButton, QWizard.WizardButton.FinishButton):
             self.button(which).setProperty("primary", True)
             restyle(self.button(which))
+        self.finished.connect(lambda: runner.cancel(self.draft))
         self.currentIdChanged.connect(self._refresh_current_page)
         self.resize(_SIZE.boundedTo(self.screen().availableSize()))
 

@@ -50,6 +50,7 @@ _TITLES = {
     "encoding": "Encoding",
     "decimal": "Decimal mark",
     "day_first": "Dates",
+    "sample": "Rows",
 }
 _OPTIONS: dict[str, dict[Any, str]] = {
     "header_row": _HEADER_ROWS,
@@ -57,6 +58,7 @@ _OPTIONS: dict[str, dict[Any, str]] = {
     "encoding": _ENCODINGS,
     "decimal": {".": "Point: 1,234.5", ",": "Comma: 1.234,5"},
     "day_first": {True: "Day first: 31/12", False: "Month first: 12/31"},
+    "sample": {False: "All, held in memory", True: "A sample"},
 }
 
 _PREVIEW_LANE = "preview"
@@ -110,6 +112,9 @@ class ImportDialog(QDialog):
             options: dict[Any, str] = options_of_field[field]
             asked = getattr(self.reading, field)
             used = getattr(table.source.reading, field) if table else None
+            if field == "sample" and table:
+                can_stream = table.source.path and table.source.format in ("text", "parquet")
+                used = table.source.is_large if can_stream else None
             was_guessed = asked is None and used is not None
             automatic = f"Automatic: {options.get(used, used)}" if was_guessed else "Automatic"
             choice.offer({None: automatic} | options)

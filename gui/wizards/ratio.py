@@ -142,6 +142,9 @@ class RatioPage(DraftPage):
             return
         classes = draft.dataset.classes
         before = classes.count(draft.state.split.training)
+        # Of a large file, more rows are drawn as they are asked for, and none need be made.
+        typed_class = classes.index(class_label)
+        before[typed_class] = round(before[typed_class] * classes.stands_for[typed_class])
         shown = {name: round(field.value()) for name, field in self.counts.items() if field.isEnabled()}
         own = replace(draft.recipe, strategy=self._own_strategy(), counts=shown)
         strategy = strategy_for_counts(before, classes, own)
@@ -187,7 +190,8 @@ class RatioPage(DraftPage):
 
     def _offer_ratios_above(self, present: float) -> None:
         recipe, n_classes = self.draft.recipe, self._n_classes
-        already = f"The rows are already at {ratio_in_words(present, n_classes)}"
+        rows = "The sample is" if self.draft.state.table.sample else "The rows are"
+        already = f"{rows} already at {ratio_in_words(present, n_classes)}"
         for text, ratio in self._preset_ratios().items():
             preset = self.presets[text]
             preset.setEnabled(ratio > present)
@@ -208,6 +212,8 @@ class RatioPage(DraftPage):
         chart = before_and_after(
             classes, before, wanted, weighted=bool(plan and plan.strategy.aim == "weigh")
         )
+        if any(classes.undrawn):
+            chart = replace(chart, title="The sample's training rows, before and after")
         self.chart.show_chart(chart)
         self.chart.setFixedHeight(max(_MIN_CHART_HEIGHT, natural_height(chart)))
         self.size_field.show_value(wanted.max())

@@ -55,6 +55,7 @@ def _with_membership(items: tuple[str, ...], item: str, included: bool) -> tuple
 class ReviewPage(DraftPage):
     TITLE = "Test rows and review"
     STEP = "Review"
+    SHOWS_SAMPLE = True
     PURPOSE = (
         "Test rows are real rows that are set aside first and never touched. "
         "They show whether rebalancing helped."
@@ -145,11 +146,14 @@ class ReviewPage(DraftPage):
         actual_count = len(split.test) if split else 0
         # While no rows are held out, the button says how many would be.
         test_count = actual_count or round(row_count * self._test_percent / 100)
+        of_sample = " of the sample" if self.draft.state.table.sample else ""
         self.hold_out.setText(
-            f"Keep {self._test_percent:g}% aside (recommended): "
+            f"Keep {self._test_percent:g}%{of_sample} aside (recommended): "
             f"{row_count - test_count:,} rows to balance, {test_count:,} to test on"
         )
-        self.use_all.setText(f"Balance all {row_count:,} rows, and estimate the scores by cross-validation")
+        self.use_all.setText(
+            f"Balance all {row_count:,} rows{of_sample}, and estimate the scores by cross-validation"
+        )
         chosen = self.hold_out if self.draft.recipe.test_share else self.use_all
         chosen.setChecked(True)
 

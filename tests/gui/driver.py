@@ -100,6 +100,7 @@ class Driver:
         options = self.next().options
         if strategy:
             options[strategy].click()
+            wait_until(lambda: self.wizard.draft.settled)
         self.finish(wait)
 
     def ask_which_rows(self):

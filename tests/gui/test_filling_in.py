@@ -156,7 +156,7 @@ def test_it_fills_in_without_holding_up_or_moving_the_reader(app, release, headi
 def test_files_wait_for_it_and_the_wait_can_be_cancelled(app, answers, release, command, name, page):
     answers.to_save = Path(name).resolve()
     app.window.commands[command].trigger()
-    click(app.window.cancel_button)
+    click(app.window.strip.cancel_button)
     app.window.commands[command].trigger()
     pause(0.1)
     assert not Path(name).exists()
