@@ -27,6 +27,7 @@ from .files.lineage_search import is_named_as_export
 from .files.reopening import open_real_rows
 from .large.drawing import draw_sample as draw_sample
 from .large.drawing import needs_drawing as needs_drawing
+from .models.catalogue import BLEND, resolve_model
 from .models.threshold import DecisionRule
 from .models.training import CrossFit
 from .models.training_set import TrainingSet
@@ -106,7 +107,9 @@ def apply_recipe(table: Table, recipe: Recipe, progress: Progress) -> tuple[Data
 
 
 def balance(plan: RunPlan, progress: Progress) -> Run:
-    return Run(plan, resample(neighbour_cache(plan.training_set()), plan.wanted, plan.recipe, progress))
+    cache = neighbour_cache(plan.training_set())
+    resampled = resample(cache, plan.wanted, plan.recipe, progress)
+    return Run(plan, resampled, teacher=cache.teacher_of_all_rows(plan.recipe))
 
 
 def evaluate(run: Run, progress: Progress, original: CrossFit | None = None) -> Run:
@@ -117,6 +120,8 @@ def evaluate(run: Run, progress: Progress, original: CrossFit | None = None) -> 
 def judge(run: Run, progress: Progress, original: CrossFit | None = None) -> Run:
     """The first half of `evaluate`: the scores, and as much else as the verdict needs."""
     plan, test = run.plan, run.plan.split.test
+    if resolve_model(run.recipe.model) == BLEND:
+        original = original or run.teacher
     scores = evaluation.evaluate(
         plan.training_set(),
         run.dataset.rows(test),
@@ -128,7 +133,7 @@ def judge(run: Run, progress: Progress, original: CrossFit | None = None) -> Run
         original,
         has_own_test_rows=run.dataset.table.preparation.is_test is not None,
     )
-    return replace(run, evaluation=scores)
+    return replace(run, evaluation=scores, teacher=None)
 
 
 def add_details(run: Run, progress: Progress) -> Run:

@@ -16,6 +16,7 @@ from .evaluation.split import Split, split_rows
 from .large.rates import check_sample_suffices
 from .models import money
 from .models.catalogue import resolve_model
+from .models.training import CrossFit
 from .models.training_set import TrainingSet
 from .recipe import Recipe
 from .sampling.advice import cautions
@@ -141,6 +142,8 @@ class Run:
     """What the rows do in another tool. It is worked out after the evaluation."""
     profiles: Profiles | None = None
     """Where the rare classes are commonest. A scored run has them."""
+    teacher: CrossFit | None = None
+    """The blend behind guided rows, until the evaluation takes it over as the model of the original rows."""
     versions: dict[str, str] = field(default_factory=installed_versions)
     stored_rule_sentences: tuple[str, ...] | None = None
     """A project keeps the rules only in words."""

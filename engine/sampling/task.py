@@ -8,6 +8,7 @@ import numpy as np
 from .. import words
 from ..arrays import Floats, Ints, Mask, Numbers, Random, rows_by_class
 from ..caching import cached_property
+from ..models.training import CrossFit
 from ..models.training_set import TrainingSet
 from ..progress import Progress
 from ..recipe import Goal, Recipe
@@ -78,6 +79,11 @@ class NeighbourCache:
         if key not in self._teachers:
             self._teachers[key] = Teacher.learn(self.training, recipe, progress)
         return self._teachers[key]
+
+    def teacher_of_all_rows(self, recipe: Recipe) -> CrossFit | None:
+        """The blend that a strategy has fitted on these rows, unless it took a sample of them."""
+        teacher = self._teachers.get((recipe.goal, recipe.seed))
+        return teacher.fit if teacher and teacher.training is self.training else None
 
     def neighbours_in_class(self, label: int, k: int, progress: Progress) -> Ints:
         """For each row of the class, the `k` nearest other rows of its class."""

@@ -10,6 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 import engine
 from engine import jobs
 from engine.errors import UserError
+from engine.progress import Progress
 from engine.recipe import Goal
 from engine.sampling import guided, teacher
 from engine.sampling.advice import advise
@@ -216,3 +217,12 @@ def test_the_first_strategy_is_the_one_that_the_advice_speaks_for(counts, first,
     assert advice.strategies[0] == first
     assert said in " ".join(advice.reasons)
     assert ("guided" in " ".join(advice.reasons)) == (first == "guided")
+
+
+def test_the_teacher_serves_as_the_model_of_the_original_rows():
+    frame = numeric(no=400, yes=80)
+    run = balanced(frame, strategy="guided", settings=RARE_ONLY)
+    scored = jobs.judge(run, Progress()).scored
+    assert scored.original is run.teacher
+    fitted_afresh = evaluated(frame, strategy="none").scored.predictions["original_tuned"]
+    assert scored.predictions["original_tuned"].probabilities == pytest.approx(fitted_afresh.probabilities)
