@@ -64,6 +64,13 @@ def make_large_file(rows, suffix=".csv", rare_rows=RARE_ROWS):
     return path
 
 
+def read_once(path):
+    """So that the first to be timed does not pay for the disk alone."""
+    with path.open("rb") as stream:
+        while stream.read(2**24):
+            pass
+
+
 def time_under_cap(*arguments):
     """The process is ended as soon as it holds more than the cap, as a container's would be."""
     process = psutil.Popen([sys.executable, *map(str, arguments)], cwd=ROOT, stdout=subprocess.DEVNULL)
@@ -87,6 +94,7 @@ def main():
     for suffix in (".csv", ".csv.gz", ".parquet"):
         source = make_large_file(40_000_000, suffix)
         out_suffix = suffix.removesuffix(".gz")
+        read_once(source)
         first_rows = seconds(lambda source=source: jobs.open_table(source, Reading(), Progress()))
         script = time_process(Path(__file__).with_name("chunked.py"), source, CACHE / f"out{out_suffix}")
         ours = time_balance(source, "random-under", "--no-report", suffix=out_suffix)
@@ -95,6 +103,7 @@ def main():
     print()
     heading("100 million × 10, with the report, under a 2 GB cap", "Size", "EvenSheet")
     source = make_large_file(100_000_000)
+    read_once(source)
     options = ["--target", "class", "--strategy", "random-under", "-o", CACHE / "out.csv", "--overwrite"]
     line(
         ".csv",
