@@ -18,11 +18,14 @@ from gui.steps.condition import ConditionEditor
 from gui.widgets import Item, button, column, label, row, show_if_text
 
 _TYPING_PAUSE_MS = 150
+_ABOUT_THE_SAMPLE = (
+    "The values and counts below are the sample's. Every row of the file that passes is scored."
+)
 
 
 def _effect(count: int, table: Table) -> str:
     if table.sample:
-        return f"{count:,} of the sample's {words.count(len(table))} pass. All that pass in the whole file are scored."
+        return f"Passed by {count:,} of the sample's {words.count(len(table))}."
     return f"Scores {count:,} of {words.count(len(table))}."
 
 
@@ -60,6 +63,8 @@ class WhichRowsDialog(QDialog):
             "A row that the model learned from is scored by a model that did not see it.", "aside"
         )
         options = column(self.no_outcome, self.every_row, self.filtered)
+        if dataset.table.sample:
+            options.addWidget(label(_ABOUT_THE_SAMPLE, "aside"))
         buttons = row(None, button("Cancel", self.reject), self.confirm)
         parts: list[Item] = [heading, purpose, options, self.editor, self.effect, buttons]
         self.setLayout(column(*parts, margin=14, stretch=self.editor))

@@ -268,3 +268,16 @@ def test_a_large_training_file_is_itself_scored_whole(cli, monkeypatch):
     cli(*command, "--no-outcome", "--top", 20, "-o", "top.csv")
     expected = scored[scored["class"].isna()].nlargest(20, "probability yes")
     assert pd.read_csv("top.csv")["customer_id"].tolist() == expected["customer_id"].tolist()
+
+
+def test_a_project_of_a_large_file_scores_that_file_with_the_reports_model(cli, monkeypatch):
+    monkeypatch.setattr(limits, "SAMPLE_ROWS", 500)
+    name = write(mixed(no=ROWS - 100, yes=100))
+    balance = ["balance", name, "--sample", "--strategy", "random-under", "--model", "logistic"]
+    cli(*balance, "-o", "balanced.csv", "--save-project", "p.evensheet")
+    command = ["score", "--project", "p.evensheet", "--overwrite"]
+    assert cli(*command, "-o", "own.csv")["as_reported"]
+    assert cli(*command, name, "--no-stream", "-o", "named.csv")["rows"] == ROWS
+    assert Path("own.csv").read_bytes() == Path("named.csv").read_bytes()
+    Path(name).unlink()
+    assert "is missing" in cli(*command, "-o", "own.csv", status=2)

@@ -66,3 +66,18 @@ def test_cancelling_keeps_the_list_on_screen(app, answers):
     click(page.switch_button)
     wait_until(lambda: runner.idle)
     assert page.shown is shown
+
+
+def test_the_open_file_is_scored_whole_and_not_its_sample(app, answers):
+    frame = mixed(no=3_900, yes=100)
+    frame.loc[1_000:2_999, "class"] = ""
+    frame.to_csv("large.csv", index=False)
+    open_with(app, "large.csv")
+    dialog = app.ask_which_rows()
+    assert dialog.no_outcome.text().endswith("(2,000)")
+    assert dialog.every_row.text().endswith("(4,000)")
+    click(dialog.confirm)
+    app.settle()
+    scored = export_every_row(app, answers)
+    assert scored["customer_id"].tolist() == frame["customer_id"][1_000:3_000].tolist()
+    assert_lists_the_highest(app.work.scoring.page, scored)
