@@ -58,6 +58,8 @@ def write_csv(
         needs_quotes = containing(texts, f'"\r\n{separator}')
         if quote_empty:
             needs_quotes |= cells.empty
+        if not needs_quotes.any():
+            return texts
         escaped = pc.replace_substring(texts.filter(needs_quotes), '"', '""')
         return replace_where(texts, needs_quotes, join('"', escaped, '"'))
 
