@@ -15,8 +15,9 @@ import pyarrow.csv as arrow_csv
 
 from .. import limits, words
 from ..errors import UserError
-from ..progress import Progress, in_parallel
+from ..progress import Progress
 from ..recipe import Reading
+from ..table.by_column import for_each_column
 from ..table.cells import Cells, Texts
 from . import quoting
 from .raw_sheet import RawSheet
@@ -215,8 +216,8 @@ def parse_lines(
             cells = replace(cells, codes=cells.codes[file_order])
         return cells
 
-    columns = list(
-        in_parallel(build_column, range(full_width) if wanted is None else wanted, progress.quiet())
+    columns = for_each_column(
+        build_column, range(full_width) if wanted is None else wanted, height, progress.quiet()
     )
     return RawSheet(columns, ragged_rows=list(ragged))
 

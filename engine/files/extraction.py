@@ -9,9 +9,10 @@ import numpy as np
 from .. import words
 from ..arrays import Ints
 from ..errors import UserError
-from ..progress import Progress, in_parallel
+from ..progress import Progress
 from ..recipe import NO_HEADER, Reading
 from ..table import naming
+from ..table.by_column import for_each_column
 from ..table.cells import Cells
 from ..table.notices import Notice
 from ..table.table import Source, Table, understand
@@ -39,7 +40,7 @@ def extract_table(sheet: RawSheet, source: Source, progress: Progress) -> tuple[
         sheet.columns[index] = sheet.columns[index].take(rows)
         return sheet.columns[index]
 
-    cells = list(in_parallel(cut_to_body, range(len(header_names)), progress))
+    cells = for_each_column(cut_to_body, range(len(header_names)), sheet.height, progress)
     kept = [index for index, name in enumerate(header_names) if name or not cells[index].empty.all()]
     last_column = len(header_names) - 1
     if source.format == "text" and not sheet.ragged_rows and kept and kept[-1] == last_column - 1:

@@ -10,9 +10,10 @@ from .. import words
 from ..arrays import Ints, extend_fingerprints, is_among
 from ..caching import cached_property
 from ..errors import UserError
-from ..progress import Progress, in_parallel
+from ..progress import Progress
 from ..recipe import Kind, Recipe
 from . import naming
+from .by_column import for_each_column
 from .classes import LEFT_OUT, Classes, find_classes
 from .column import Column
 from .leaks import LeakCheck
@@ -194,7 +195,7 @@ def _relative_of_target(guess: ColumnRole, table: Table) -> ColumnRole:
 
 def guess_roles(table: Table, recipe: Recipe, progress: Progress) -> list[ColumnRole]:
     guess = partial(guess_column, table, chosen_kinds(table, recipe))
-    return list(in_parallel(guess, range(len(table.columns)), progress))
+    return for_each_column(guess, range(len(table.columns)), len(table), progress)
 
 
 def _in_training(table: Table, guesses: list[ColumnRole]) -> list[ColumnRole]:

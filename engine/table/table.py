@@ -13,9 +13,10 @@ from .. import words
 from ..arrays import Ints
 from ..caching import cached_property
 from ..errors import UserError
-from ..progress import Progress, in_parallel
+from ..progress import Progress
 from ..recipe import Kind, Reading
 from . import dates, kinds, naming, value_notes
+from .by_column import for_each_column
 from .cells import Cells, Tag
 from .column import Column
 from .dates import DateSpelling
@@ -207,7 +208,7 @@ def understand(
     def profile_at(index: int) -> ColumnProfile:
         return kinds.profile_column(cells[index], names[index])
 
-    profiles = list(in_parallel(profile_at, range(len(names)), progress.quiet()))
+    profiles = for_each_column(profile_at, range(len(names)), len(rows), progress.quiet())
     decimal, decimal_in_doubt = _settle_decimal(source.reading, profiles)
     day_first, order_in_doubt = _settle_day_first(source.reading, profiles)
     locale = Locale(decimal, day_first, order_was_chosen=source.reading.day_first is not None)
@@ -215,7 +216,7 @@ def understand(
     def read(index: int) -> Column:
         return kinds.read_column(names[index], cells[index], profiles[index], locale)
 
-    columns = tuple(in_parallel(read, range(len(names)), progress))
+    columns = tuple(for_each_column(read, range(len(names)), len(rows), progress))
     profiled = list(zip(columns, profiles, strict=True))
     vague_numbers = [
         column.name for column, profile in profiled if column.kind == "number" and profile.marks["?"]
