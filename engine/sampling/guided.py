@@ -21,6 +21,7 @@ from ..arrays import (
     safe_divide,
     subsample_by_class,
 )
+from ..caching import cached_property
 from ..progress import Progress, in_parallel
 from ..synthesis.recombination import Recombiner, recombined_rows
 from ..table.distances import fit_distance_encoder
@@ -115,7 +116,9 @@ class _Guide:
         # Rows are indices among these bases, until they are handed to the plan.
         self._bases = subsample_by_class(teacher.training.labels, _BASE_ROWS)
         self._rows = teacher.training.rows.take(self._bases)
-        self._recombiner = Recombiner(self._rows, task.constraints())
+        self._columns = _columns_to_recombine(task, teacher)
+        recombined = replace(self._rows, columns=[self._rows.columns[index] for index in self._columns])
+        self._recombiner = Recombiner(recombined, task.constraints())
         self._seen = fingerprint(self._recombiner.values, len(self._rows))
         task.progress.step("Finding similar rows")
         points = fit_distance_encoder(self._rows).points(self._rows)
@@ -152,9 +155,10 @@ class _Guide:
 
     def _draw_round(self, draws: Floats, by_all_folds: bool) -> tuple[int, _Candidates]:
         """About `draws` candidates around the base rows of each class, and how many were drawn in all."""
-        n_columns = len(self._rows.columns)
+        n_columns = len(self._columns)
         wanted = min(_SPARE * draws.sum(), _CELLS_A_ROUND / n_columns)
-        n_batches = _BATCHES_AT_ONCE * int(np.ceil(wanted * n_columns / _CELLS_A_BATCH / _BATCHES_AT_ONCE))
+        full_batch = max(_FEWEST_A_BATCH, _CELLS_A_BATCH / n_columns)
+        n_batches = _BATCHES_AT_ONCE * int(np.ceil(wanted / full_batch / _BATCHES_AT_ONCE))
         batch_size = max(_FEWEST_A_BATCH, int(wanted / n_batches))
         chances = self._chances @ (draws / draws.sum())
 
@@ -163,7 +167,7 @@ class _Guide:
             values, parents = self._recombiner.draw(bases, self._neighbours[bases], random)
             is_sound = self._recombiner.keep_the_rules(values)
             values, parents = values[:, is_sound], parents[is_sound]
-            labels = self._judge(values, parents[:, 0], by_all_folds)
+            labels = self._judge(self._whole_rows(values, parents[:, 0]), parents[:, 0], by_all_folds)
             return _Candidates(values, parents, labels, fingerprint(values, len(labels)))
 
         batches = list(in_parallel(draw_batch, self._task.random.spawn(n_batches), self._task.progress))
@@ -173,6 +177,18 @@ class _Guide:
             np.concatenate([batch.labels for batch in batches]),
             np.concatenate([batch.fingerprints for batch in batches]),
         )
+
+    @cached_property
+    def _real_values(self) -> Floats:
+        return self._rows.matrix()
+
+    def _whole_rows(self, values: Floats, bases: Ints) -> Floats:
+        """The recombined columns, with the base rows' cells in any others."""
+        if len(values) == len(self._rows.columns):
+            return values
+        whole = self._real_values.take(bases, axis=1)
+        whole[self._columns] = values
+        return whole
 
     def _judge(self, values: Floats, bases: Ints, by_all_folds: bool) -> Ints:
         """Each candidate's class. A single pipeline is the one that did not learn from the base row."""
@@ -189,10 +205,19 @@ class _Guide:
     def _add_to_plan(self, candidates: _Candidates, rows: Ints) -> None:
         self._seen = np.r_[self._seen, candidates.fingerprints[rows]]
         parents = self._teacher.training_indices[self._bases[candidates.parents[rows]]]
-        made = recombined_rows(
-            candidates.values[:, rows], parents, candidates.labels[rows], self._task.training_size
-        )
+        values = self._whole_rows(candidates.values[:, rows], candidates.parents[rows, 0])
+        made = recombined_rows(values, parents, candidates.labels[rows], self._task.training_size)
         self._task.plan.made.append(made)
+
+
+def _columns_to_recombine(task: SamplingTask, teacher: Teacher) -> list[int]:
+    """All of them, unless only models will see the rows. Those read few of a wide table's columns."""
+    training = task.cache.training
+    if not task.makes_rough_rows:
+        return list(range(len(training.rows.columns)))
+    encoders = [training.deriving_encoder, training.plain_encoder]
+    encoders += [pipeline.encoder for pipeline in teacher.fit.model.pipelines]
+    return sorted({column for encoder in encoders for column in encoder.ranked_columns})
 
 
 def _similar_rows(points: Floats, progress: Progress) -> Ints:

@@ -75,5 +75,5 @@ class Rows:
             return Rows(self.columns, self.labels[rows], self.real[rows])
         indices = np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else rows
         is_real = indices < len(self.real)
-        made = self.made[:, indices[~is_real] - len(self.real)]
+        made = self.made.take(indices[~is_real] - len(self.real), axis=1)
         return Rows(self.columns, self.labels[indices], self.real[indices[is_real]], made)

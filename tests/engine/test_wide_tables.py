@@ -144,6 +144,16 @@ def test_rows_taken_from_the_held_matrix_equal_those_of_the_columns():
     assert np.array_equal(rows.matrix([7, 1, 3]), expected, equal_nan=True)
 
 
+def test_a_folds_guided_rows_are_recombined_in_the_columns_that_models_read():
+    plan = planned(wide_frame(300, 800, informative=5, shift=1.5, rare=0.2), strategy="guided")
+    fold = plan.training_set().folds(0)[0].training
+    made = plan.sampler.resample(neighbour_cache(fold), Progress()).made
+    changes = np.mean(made.values != fold.rows.matrix()[:, made.parentage.first], axis=1)
+    for fitted in (fold.deriving_encoder, fold.usual_encoder):
+        assert changes[fitted.ranked_columns].min() > 0.4
+    assert np.mean(changes == 0) > 0.3
+
+
 def test_noise_scores_at_chance_however_many_columns_there_are_to_choose_from():
     """Columns that were chosen on all the rows would give a cross-validated ROC AUC near 1."""
     scored = evaluated(wide_frame(300, 2000, informative=0, rare=0.15), model="logistic").scored
