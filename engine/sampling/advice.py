@@ -44,7 +44,7 @@ _SECONDS_PER_PAIR_AND_AXIS = 0.02e-9
 """On one core, to compare two rows in a neighbour search."""
 _SECONDS_FOR_A_REPORT = 6
 _SECONDS_A_COLUMN = 0.002
-_SECONDS_A_GUIDED_CELL = 1e-6
+_SECONDS_A_GUIDED_CELL = 0.5e-6
 """In a wide table, whose work is done column by column and gains little from more cores."""
 _SEARCHES = {"repeated-enn": 8, "all-knn": 2}
 """The time of these strategies, in searches of the whole table."""

@@ -132,9 +132,9 @@ def test_a_wide_job_that_will_be_long_says_so_first():
         plan = jobs.plan_run(dataset, recipe.edited(strategy=strategy))
         return slowness(dataset, plan.strategy, plan.before, plan.wanted)
 
-    dataset, recipe = opened(wide_frame(200, 3_000, rare=0.2))
+    dataset, recipe = opened(wide_frame(200, 5_000, rare=0.2))
     assert not warning("smote")
-    assert warning("guided").startswith("With 3,000 predictors, the rows and their report may take about")
+    assert warning("guided").startswith("With 5,000 predictors, the rows and their report may take about")
 
 
 def test_rows_taken_from_the_held_matrix_equal_those_of_the_columns():
