@@ -32,7 +32,14 @@ _thread = threading.local()
 class Progress:
     """Handed to every long function. Each call is also a point at which the job can stop."""
 
-    def __init__(self, listener: Listener | None = None, stop: threading.Event | None = None) -> None:
+    def __init__(
+        self,
+        listener: Listener | None = None,
+        stop: threading.Event | None = None,
+        give_way: Callable[[], None] | None = None,
+    ) -> None:
+        """`give_way` is called at each check, and may hold the job up for a moment."""
+        self._give_way = give_way
         self._listener = listener
         self._stop = stop or threading.Event()
         self._step = ""
@@ -53,6 +60,8 @@ class Progress:
         return self._stop.is_set()
 
     def check(self) -> None:
+        if self._give_way:
+            self._give_way()
         if self.cancelled:
             raise Cancelled
 
@@ -67,7 +76,7 @@ class Progress:
 
     def quiet(self) -> "Progress":
         """For work inside a step: it stops with the job, but reports nothing."""
-        return Progress(stop=self._stop)
+        return Progress(stop=self._stop, give_way=self._give_way)
 
 
 def in_parallel(

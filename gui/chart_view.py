@@ -13,6 +13,7 @@ from engine.progress import Progress
 from engine.report.blocks import Bars, Chart, Plot
 from gui import dialogs, pictures, theme
 from gui.plotting import Canvas
+from gui.tasks import priority
 from gui.widgets import REPAINT_PAUSE_MS, column
 
 _FORMATS = {".png": "PNG picture at 300 dpi", ".svg": "SVG drawing"}
@@ -97,6 +98,7 @@ class ChartView(QWidget):
     def _take_turn(self) -> None:
         """A canvas takes tens of milliseconds and so does a chart, so a page of them would stall the window."""
         if time.monotonic() >= ChartView._next_turn:
+            priority.claim()
             if self.canvas is None:
                 self._add_canvas()
             elif self.chart:

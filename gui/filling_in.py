@@ -93,4 +93,4 @@ class FillInJob(QObject):
 
         self._working_on = rows
         self._ended = ended
-        self._runner.start(work, done, lane=self, failed=failed, stopped=end, after_painting=True)
+        self._runner.start(work, done, lane=self, failed=failed, stopped=end)

@@ -21,6 +21,7 @@ from engine.report.blocks import Block, Bullets, Chart, Listing, Section, Text, 
 from gui.chart_view import ChartView
 from gui.item_models import ALIGNMENT, DISPLAY, HORIZONTAL, LEFT, RIGHT, ROOT, TOOLTIP, Index
 from gui.plotting import natural_height
+from gui.tasks import priority
 from gui.widgets import bullets, button, clear, column, label, panel, row, tooltip
 
 # Sizes in pixels.
@@ -243,6 +244,7 @@ class ReportView(QScrollArea):
 
     def _step(self) -> None:
         """What the reader has scrolled to stays where it is on screen."""
+        priority.claim()
         bar, anchor = self.verticalScrollBar(), self._section_being_read()
         on_screen = anchor.geometry().top() - bar.value() if anchor else 0
         try:

@@ -23,7 +23,7 @@ _SECONDS_BETWEEN_REPORTS = 0.05  # Within one step, so that progress does not fl
 
 # Each call from Qt into Python waits this long for a busy worker, and one repaint makes hundreds.
 _THREAD_SWITCH_SECONDS = 0.0002
-_SECONDS_TO_PAINT_A_PAGE = 0.1  # Beside busy workers, it takes three times as long.
+_SECONDS_OF_PRIORITY = 0.06  # Enough to build a chart or a page, and to paint it.
 _COLLECT_INTERVAL_MS = 500
 # More new modules than this mean that a library has been loaded.
 _MODULES_IN_A_LIBRARY = 20
@@ -31,6 +31,23 @@ _MODULES_IN_A_LIBRARY = 20
 _YOUNG_OBJECTS_LIMIT = 700
 _YOUNG_COLLECTIONS_LIMIT = 10
 _QUICK_COLLECTION_SECONDS = 0.04
+
+
+class _Priority:
+    """Python's lock is shared evenly, so beside two busy workers the window would take three times as long."""
+
+    _until = 0.0
+
+    def claim(self) -> None:
+        """From the main thread, before it builds something slow: every job waits at its next check."""
+        self._until = time.monotonic() + _SECONDS_OF_PRIORITY
+
+    def give_way(self) -> None:
+        while (seconds_left := self._until - time.monotonic()) > 0:
+            time.sleep(seconds_left)
+
+
+priority = _Priority()
 
 
 @dataclass(eq=False)
@@ -71,12 +88,10 @@ class TaskRunner(QObject):
         lane: object = MAIN,
         failed: Callable[[BaseException], None] | None = None,
         stopped: Callable[[], None] | None = None,
-        after_painting: bool = False,
         progressed: Callable[[str, float], None] | None = None,
     ) -> None:
         """`stopped` is called when the task is cancelled or fails.
 
-        With `after_painting`, the window first gets a moment for a page that has just been put up.
         `progressed` is for a task that is not in the main lane, but shows its progress somewhere.
         """
         self.cancel(lane)
@@ -108,8 +123,6 @@ class TaskRunner(QObject):
                 self.failed.emit(error)
 
         def run() -> None:
-            if after_painting:
-                time.sleep(_SECONDS_TO_PAINT_A_PAGE)
             try:
                 result = work(task.progress)
             except BaseException as error:
@@ -118,7 +131,7 @@ class TaskRunner(QObject):
             else:
                 self.post(task.progress, partial(finish, partial(done, result)))
 
-        task = _Task(Progress(listen), stopped)
+        task = _Task(Progress(listen, give_way=priority.give_way), stopped)
         self._tasks[lane] = task
         self._start_thread(run)
         if lane == MAIN:

@@ -171,7 +171,6 @@ class Workspace(QTabWidget):
             lambda progress: Result.of(jobs.judge(old.run, progress), old.export_rows),
             done,
             stopped=stopped,
-            after_painting=True,
         )
 
     def _retune(self, rule: DecisionRule) -> None:

@@ -20,7 +20,7 @@ from engine.runs import Run
 from gui.pages.rows import BalancedRows, HeldOutRows, NewRows
 from gui.pages.threshold import threshold_page
 from gui.report_view import ReportView, TextTableView
-from gui.tasks import TaskRunner
+from gui.tasks import TaskRunner, priority
 from gui.widgets import REPAINT_PAUSE_MS, Banner, Choice, button, clear, column, label, panel, row
 
 REPORT, ROWS, TEST, NEW, THRESHOLD, RUNS = range(6)
@@ -147,6 +147,7 @@ class ResultsPage(QWidget):
 
     def select(self, index: int, tab: int | None = None, same_rows: bool = False) -> None:
         """Shows one of the results. With no `tab`, the present one stays open if it can."""
+        priority.claim()
         self.current_index = index
         titles = [f"Run {number}: {run_title(result.run)}" for number, result in enumerate(self.results, 1)]
         self.choice.offer(dict(enumerate(titles)))
@@ -198,6 +199,7 @@ class ResultsPage(QWidget):
 
     def _fill_tab(self, tab: int) -> None:
         if tab not in self.pages and self.results:
+            priority.claim()
             self.pages[tab] = self._build_page(tab, self.current)
             self._tab_layouts[tab].addWidget(self.pages[tab])
 

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit, QWidget
 
 from engine import words
 from engine.errors import UserError
 from engine.table.class_names import default_name, display_names, label_key
 from gui.draft import Draft
-from gui.widgets import Choice, button, column, form, label, panel, row, scrolling, show_if_text, tick_box
+from gui.widgets import REPAINT_PAUSE_MS, Choice, button, column, form, label, panel, row, scrolling, show_if_text, tick_box
 
 _LEAVE_OUT = None
 _CLASS_NAME_LENGTH = 36
+_CLASSES_A_TURN = 12
 _HEADINGS = ("In the file", "Rows", "Name in reports", "What to do with it")
 
 # In pixels: the dialog grows with each class, up to a limit.
@@ -38,25 +39,18 @@ class ClassesDialog(QDialog):
         grid = QGridLayout()
         for grid_column, title in enumerate(_HEADINGS):
             grid.addWidget(label(title, "strong", wrap=False), 0, grid_column)
-        for grid_row, (name, count) in enumerate(class_counts.items(), start=1):
-            self.names[name] = self._build_name_field(name)
-            self.fates[name] = self._build_fate_choice(name, class_counts)
-            grid.addWidget(label(words.shorten(name, _CLASS_NAME_LENGTH), wrap=False), grid_row, 0)
-            grid.addWidget(label(f"{count:,}", "aside", wrap=False), grid_row, 1)
-            grid.addWidget(self.names[name], grid_row, 2)
-            grid.addWidget(self.fates[name], grid_row, 3)
         grid.setColumnStretch(2, 1)
         grid.setHorizontalSpacing(16)
         self.problem = label(tone="problem")
         self.problem.hide()
 
         self.positive = Choice("Class of interest", lambda _: None)
-        self._follow_fates(recipe.positive)
         self.against_rest = tick_box("Set it against all the others, as two classes", lambda _: None)
         self.against_rest.setChecked(recipe.against_rest)
         self.against_rest.setEnabled(len(class_counts) > 2)
 
         table = scrolling(panel(column(grid, None)))
+        self._apply_button = button("Apply", self.accept, primary=True)
         layout = column(
             table,
             label("A name changes only the wording. Exported cells keep the file's own labels.", "aside"),
@@ -64,12 +58,30 @@ class ClassesDialog(QDialog):
             label("The one that you want to catch. The report counts its cases.", "aside"),
             self.against_rest,
             self.problem,
-            row(None, button("Cancel", self.reject), button("Apply", self.accept, primary=True)),
+            row(None, button("Cancel", self.reject), self._apply_button),
             margin=16,
             stretch=table,
         )
         self.setLayout(layout)
         self.resize(720, min(_MAX_HEIGHT, _BASE_HEIGHT + _HEIGHT_A_CLASS * len(class_counts)))
+        self._add_classes(grid, class_counts)
+
+    def _add_classes(self, grid: QGridLayout, class_counts: dict[str, int]) -> None:
+        """A few in each turn of the event loop, since a hundred at once would stall the window."""
+        for name in list(class_counts)[len(self.fates) :][:_CLASSES_A_TURN]:
+            self.names[name] = self._build_name_field(name)
+            self.fates[name] = self._build_fate_choice(name, class_counts)
+            grid_row = len(self.fates)
+            grid.addWidget(label(words.shorten(name, _CLASS_NAME_LENGTH), wrap=False), grid_row, 0)
+            grid.addWidget(label(f"{class_counts[name]:,}", "aside", wrap=False), grid_row, 1)
+            grid.addWidget(self.names[name], grid_row, 2)
+            grid.addWidget(self.fates[name], grid_row, 3)
+        has_all = len(self.fates) == len(class_counts)
+        self._apply_button.setEnabled(has_all)
+        if has_all:
+            self._follow_fates(self.draft.recipe.positive)
+        else:
+            QTimer.singleShot(REPAINT_PAUSE_MS, self, lambda: self._add_classes(grid, class_counts))
 
     def _build_name_field(self, class_label: str) -> QLineEdit:
         recipe = self.draft.recipe

@@ -1,11 +1,13 @@
 """What a strategy really did to a tiny table. resources/make_strategy_pictures.py works the points out."""
 
 import math
+from collections.abc import Sequence
 from functools import cache
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 import msgspec
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
@@ -51,13 +53,14 @@ def pictures() -> dict[str, list[Point]]:
     return msgspec.json.decode(stored, type=dict[str, list[Point]])
 
 
-def _draw(painter: QPainter, point: Point, centre: QPointF) -> None:
+def _draw(painter: QPainter, point: Point, centres: Sequence[QPointF]) -> None:
+    """A mark like that of `point` at each centre."""
     colours = theme.colours()
     radius = _RADIUS * math.sqrt(point.weight)
     if point.fate == "removed":
         painter.setPen(QColor(colours["faint"]))
         for diagonal in (QPointF(radius, radius), QPointF(radius, -radius)):
-            painter.drawLine(centre - diagonal, centre + diagonal)
+            painter.drawLines([QLineF(centre - diagonal, centre + diagonal) for centre in centres])
         return
     if point.fate == "made" and point.label == "common":
         painter.setPen(QPen(QColor(colours["common"]), _RING_WIDTH))
@@ -65,13 +68,16 @@ def _draw(painter: QPainter, point: Point, centre: QPointF) -> None:
     else:
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(colours["made" if point.fate == "made" else point.label]))
-    painter.drawEllipse(centre, radius, radius)
+    for centre in centres:
+        painter.drawEllipse(centre, radius, radius)
 
 
 class StrategyPicture(QWidget):
     def __init__(self, strategy: str) -> None:
         super().__init__()
-        self.points = sorted(pictures()[strategy], key=lambda point: _DRAWING_ORDER.index(point.fate))
+        self.points = sorted(
+            pictures()[strategy], key=lambda point: (_DRAWING_ORDER.index(point.fate), point.label)
+        )
         self.setFixedSize(_SIZE)
         self.setToolTip("What this strategy does to a small example with two columns")
 
@@ -82,9 +88,16 @@ class StrategyPicture(QWidget):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(theme.colours()["window"]))
             painter.drawRoundedRect(self.rect(), _CORNER_RADIUS, _CORNER_RADIUS)
-            for point in self.points:
-                offset = QPointF(area.width() * point.x / _EXTENT, area.height() * point.y / _EXTENT)
-                _draw(painter, point, area.topLeft() + offset)
+            left, top, x_scale, y_scale = (
+                area.left(),
+                area.top(),
+                area.width() / _EXTENT,
+                area.height() / _EXTENT,
+            )
+            for _, group in groupby(self.points, lambda point: (point.fate, point.label, point.weight)):
+                alike = list(group)
+                centres = [QPointF(left + x_scale * point.x, top + y_scale * point.y) for point in alike]
+                _draw(painter, alike[0], centres)
 
 
 class _KeyMark(QWidget):
@@ -96,7 +109,7 @@ class _KeyMark(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            _draw(painter, self._point, QRectF(self.rect()).center())
+            _draw(painter, self._point, [QRectF(self.rect()).center()])
 
 
 def picture_key() -> QHBoxLayout:

@@ -80,8 +80,9 @@ class Tours(Driver):
         data.tabs.setCurrentIndex(0)
         with self.timed("the classes dialog"):
             click(data.target.classes_button)
-            self.settle()
-            QApplication.activeModalWidget().reject()
+            dialog = QApplication.activeModalWidget()
+            wait_until(button_named(dialog, "Apply").isEnabled)
+            dialog.reject()
 
     def pick(self, choice, index):
         choice.setCurrentIndex(index)
@@ -210,8 +211,8 @@ class Tours(Driver):
             self.show_tab(REPORT)
 
     def runs(self):
-        self.work.draft.edit(model="logistic")
-        self.rebalance(strategy="random-under")
+        self.work.draft.edit(model="logistic", strategy="random-under")
+        self.rebalance(strategy=None)
         with self.timed("the list of runs, and back to the first"):
             self.show_tab(RUNS)
             self.pick(self.work.results.choice, 0)
