@@ -6,6 +6,7 @@ import sys
 import time
 
 from tests.benchmarks.common import ROOT, heading, line, make_file
+from tests.benchmarks.large import make_large_file
 from tests.benchmarks.shapes import wide_file
 from tests.tables import SHARED
 
@@ -37,6 +38,7 @@ def main():
         "1,000,000 rows": (million, f"columns steps {results} score runs compare cancel"),
         "300 × 10,000": (wide_file(300, 10_000, mixed=True), f"columns steps {results} score"),
         "30 classes": (make_file("classes", 20_000, rare=0.3), f"columns {results} workbook score"),
+        "40,000,000 rows": (make_large_file(40_000_000), f"columns filter_again {results}"),
     }
     for title, (path, names) in tours.items():
         if path.exists():

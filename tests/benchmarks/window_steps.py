@@ -151,6 +151,14 @@ class Tours(Driver):
         view.setCurrentIndex(view.rows.index(5, 0))
         self.step("Correct this cell", lambda dialog: dialog.value.setText(middle))
 
+    def filter_again(self):
+        """On a large file, which is read again for the filter and for its undoing."""
+
+        def above_zero(dialog):
+            dialog.editor.value.setText("0")
+
+        self.step("Filter rows", above_zero)
+
     def run(self):
         with self.timed("the wizard, with each choice kept against a crash"):
             self.start_wizard()
