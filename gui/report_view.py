@@ -33,6 +33,7 @@ _ROW_PADDING = 9
 _FRAME_HEIGHT = 4
 
 _NESTED_LAYOUTS = 4  # A block, the page, its paper and the scroll area: each asks the next to lay out again.
+_MAX_LISTING_LENGTH = 5_000  # The recipe of a very wide table names every column.
 _MAX_LENGTH_WITHOUT_TOOLTIP = 24  # A longer text may be cut short by its column.
 
 
@@ -150,7 +151,10 @@ def _widget(block: Block) -> QWidget:
         items = panel(bullets(block.items))
         return _with_copy_button(items, "Copy list", "\n".join(block.items)) if block.copyable else items
     if isinstance(block, Listing):
-        return label(block.text, "code")
+        if len(block.text) <= _MAX_LISTING_LENGTH:
+            return label(block.text, "code")
+        start = label(f"{block.text[:_MAX_LISTING_LENGTH]}…", "code")
+        return _with_copy_button(start, "Copy all of it", block.text)
     if isinstance(block, TextTable):
         view = TextTableView(block.title or "Table")
         view.show_table(block)

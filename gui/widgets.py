@@ -118,6 +118,11 @@ class Choice(QComboBox):
     def value(self) -> Any:
         return self._values[self.currentIndex()] if self.currentIndex() >= 0 else None
 
+    def update_options(self, options: Mapping[Any, str]) -> None:
+        """Like `offer`, but the same values are not listed again. Thousands of them take a while."""
+        if list(options) != self._values:
+            self.offer(options)
+
     def offer(self, options: Mapping[Any, str]) -> None:
         self._values = list(options)
         self.clear()

@@ -24,7 +24,7 @@ from gui.pages.data import DataPage
 from gui.pages.results import Result, ResultsPage
 from gui.pages.stages import REBALANCE, RESULTS, SCORE, TITLES, rebalance_stage, results_stage
 from gui.scoring import ScoreJobs
-from gui.tasks import TaskRunner
+from gui.tasks import TaskRunner, priority
 from gui.widgets import Banner
 from gui.wizards.compare import CompareWizard
 from gui.wizards.rebalance import RebalanceWizard
@@ -118,6 +118,7 @@ class Workspace(QTabWidget):
         self.draft.take(state)
         if plan := self.draft.plan:
             self.banner.hide()
+            priority.claim()  # For what the wizard leaves to be painted.
             self.runner.start(
                 lambda progress: Result.of(jobs.balance(plan, progress)), self._show_and_evaluate
             )

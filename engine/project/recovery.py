@@ -45,10 +45,14 @@ def recovery_of(
     path: str, recipe: Recipe, column_roles: Sequence["ColumnRole"], saved_steps: Sequence[Step] = ()
 ) -> Recovery:
     """Leaves out corrected cells, and steps that name values which could single out a row."""
+    named = set(map(_column_of_named_cells, recipe.steps))
     categories = {
         each.name
         for each in column_roles
-        if each.role != "identifier" and each.column.kind != "text" and each.column.distinct <= limits.CLASSES
+        if each.name in named
+        and each.role != "identifier"
+        and each.column.kind != "text"
+        and each.column.distinct <= limits.CLASSES
     }
     steps: list[Step | int] = []
     for step in recipe.steps:

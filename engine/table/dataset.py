@@ -64,7 +64,7 @@ class Dataset:
         return [
             column_role
             for column_role in self.column_roles
-            if (column_role.moves in moving or naming.key_of(column_role.name) in dropped)
+            if (column_role.moves in moving or (dropped and naming.key_of(column_role.name) in dropped))
             and naming.key_of(column_role.name) not in kept
         ]
 

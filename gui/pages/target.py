@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from engine import words
@@ -10,7 +10,7 @@ from engine.table.classes import is_measurement
 from gui.draft import Draft
 from gui.steps.opening import add_step
 from gui.steps.target import TargetDialog
-from gui.widgets import REPAINT_PAUSE_MS, Choice, button, column, label, row, show_if_text
+from gui.widgets import Choice, button, column, label, row, show_if_text
 from gui.wizards.classes import ClassesDialog
 
 
@@ -32,14 +32,15 @@ class TargetPicker(QWidget):
         )
         self.setLayout(column(picker, self.problem, row(self.make_button, None)))
         self.setToolTip("The target is the column that holds the classes, such as fraud or not")
-        self._offered_names: list[str] = []
         self._asked_for: str | None = None
         """The target of the edit that is being worked out, wherever it was chosen."""
         draft.changed.connect(self.refresh)
         draft.refused.connect(self._refuse)
-        self.make_button.hide()
-        # Not yet, since a long list is styled again whenever it gets a new parent.
-        QTimer.singleShot(REPAINT_PAUSE_MS, self, self.refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """No earlier, since a long list is styled again whenever it gets a new parent."""
+        if not self.choice.count():
+            self.refresh()
 
     def _refuse(self, reason: str) -> None:
         asked_for, self._asked_for = self._asked_for, None
@@ -51,10 +52,7 @@ class TargetPicker(QWidget):
             show_if_text(self.problem, reason)
 
     def refresh(self) -> None:
-        names = [column.name for column in self.draft.state.table.columns]
-        if names != self._offered_names:  # Thousands are slow to list.
-            self._offered_names = names
-            self.choice.offer({name: name for name in names})
+        self.choice.update_options({each.name: each.name for each in self.draft.state.table.columns})
         if not self.draft.settled:
             self._asked_for = self.draft.recipe.target
         self.make_button.setVisible(self.draft.dataset is None and self.draft.settled)

@@ -33,6 +33,7 @@ class DraftPage(QWizardPage):
         self.heading = label(self.TITLE, "lead")
         self.purpose = label(self.PURPOSE, "aside")
         self._trail = row()
+        self.shown_state: State | None = None
         self.setAccessibleName(self.TITLE)
         draft.changed.connect(self._follow_draft)
 
@@ -53,6 +54,7 @@ class DraftPage(QWizardPage):
                 layout.insertWidget(layout.indexOf(self.purpose) + 1, note)
                 layout.addWidget(PassProgress(self.draft))
             self.setLayout(layout)
+        self.shown_state = self.draft.state
         self.refresh()
         self._show_trail()
         self.completeChanged.emit()
@@ -123,5 +125,7 @@ class DraftWizard(QWizard):
     def _refresh_current_page(self) -> None:
         """Going back also shows the draft as it is now."""
         page = self.currentPage()
-        if isinstance(page, DraftPage):
+        if isinstance(page, DraftPage) and (
+            page.shown_state is not self.draft.state or not self.draft.settled
+        ):
             page.initializePage()

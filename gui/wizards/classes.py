@@ -9,7 +9,19 @@ from engine import words
 from engine.errors import UserError
 from engine.table.class_names import default_name, display_names, label_key
 from gui.draft import Draft
-from gui.widgets import REPAINT_PAUSE_MS, Choice, button, column, form, label, panel, row, scrolling, show_if_text, tick_box
+from gui.widgets import (
+    REPAINT_PAUSE_MS,
+    Choice,
+    button,
+    column,
+    form,
+    label,
+    panel,
+    row,
+    scrolling,
+    show_if_text,
+    tick_box,
+)
 
 _LEAVE_OUT = None
 _CLASS_NAME_LENGTH = 36

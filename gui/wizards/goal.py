@@ -98,7 +98,7 @@ class GoalEditor(QWidget):
             self.choice.offer(self._options)
 
     def _offer_amounts(self, names: Sequence[str]) -> None:
-        self.amount.offer({None: "A fixed sum", **{name: f"Its {name}" for name in names}})
+        self.amount.update_options({None: "A fixed sum", **{name: f"Its {name}" for name in names}})
 
     def _edit(self, **changes: Any) -> None:
         goal = replace(self.goal, **changes).for_file(self._file_rows)

@@ -13,6 +13,7 @@ from engine.runs import RunPlan
 from engine.synthesis.constraints import Constraints
 from engine.synthesis.summaries import RuleSummary, summarise
 from gui.draft import Draft
+from gui.tasks import priority
 from gui.widgets import button, column, label, row
 from gui.wizards.rule_dialog import RuleDialog
 
@@ -67,6 +68,7 @@ class RulesPanel(QFrame):
             self._constraints = None
             self._title.setText("Looking for rules between columns…")
             self._enable_buttons()
+            priority.claim()  # For the page that is being put up.
             self._draft.runner.start(partial(_find_rules, plan), self._take_rules, lane=self)
         elif plan.recipe.rules_added != self._added:
             self._fill_list()

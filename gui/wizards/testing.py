@@ -9,6 +9,7 @@ from engine import words
 from engine.models.catalogue import AUTO, MODELS
 from engine.table.column import Column
 from engine.table.dataset import Dataset
+from engine.table.roles import ColumnRole
 from gui.draft import Draft
 from gui.widgets import Banner, Choice, Number, column, form, panel, row, tick_box
 
@@ -32,12 +33,20 @@ class SplitChoice(Choice):
     def __init__(self, draft: Draft) -> None:
         super().__init__("How test rows are picked", self._choose)
         self._draft = draft
+        self._offered_for: tuple[ColumnRole, ...] = ()
 
     def _choose(self, split: _Split) -> None:
         group_by, test_latest = split
         self._draft.edit(group_by=group_by, test_latest=test_latest)
 
     def refresh(self) -> None:
+        current = (self._draft.recipe.group_by, self._draft.recipe.test_latest)
+        if self._offered_for is not self._draft.state.column_roles or current not in self._values:
+            self._offered_for = self._draft.state.column_roles
+            self._offer_splits(current)
+        self.select(current)
+
+    def _offer_splits(self, current: _Split) -> None:
         candidates = [
             column_role.column
             for column_role in self._draft.state.column_roles
@@ -45,7 +54,6 @@ class SplitChoice(Choice):
         ]
         date_names = [candidate.name for candidate in candidates if candidate.kind == "date"]
         group_names = [candidate.name for candidate in candidates if _can_group_by(candidate)]
-        current = (self._draft.recipe.group_by, self._draft.recipe.test_latest)
 
         splits: dict[_Split, str] = {(None, None): "At random, keeping the class shares"}
         splits |= {(None, name): f"The latest rows by {name}" for name in date_names}
@@ -55,7 +63,6 @@ class SplitChoice(Choice):
             splits |= {(name, None): f"Your own, and no training on their {name}" for name in group_names}
         splits.setdefault(current, "As in the recipe")
         self.offer(splits)
-        self.select(current)
 
 
 class ModelEditor(QWidget):

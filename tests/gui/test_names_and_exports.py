@@ -9,7 +9,7 @@ from gui.pages.results import REPORT
 from gui.pages.stages import RESULTS
 from gui.widgets import Banner
 from gui.wizards.classes import ClassesDialog
-from tests.gui.driver import button_named, click, pause, visible_text
+from tests.gui.driver import button_named, click, pause, visible_text, wait_until
 from tests.tables import balanced, mixed
 
 
@@ -49,3 +49,17 @@ def test_an_export_opens_as_its_real_rows_and_says_so(app):
     assert "class shares are not the real ones" in visible_text(notices)
     pause(0.1)
     assert all(banner.geometry().bottom() < notices.height() for banner in notices.findChildren(Banner))
+
+
+def test_the_classes_dialog_lists_many_classes_before_it_can_be_applied(app):
+    frame = mixed(no=700, yes=100).iloc[:, :-1]
+    frame.assign(kind=[f"kind {row % 40}" for row in range(len(frame))]).to_csv("many.csv", index=False)
+    app.open(Path("many.csv"))
+    app.work.draft.edit(target="kind", positive="kind 39")
+    app.settle()
+    click(app.work.data.target.classes_button)
+    dialog = app.window.findChild(ClassesDialog)
+    apply = button_named(dialog, "Apply")
+    assert not apply.isEnabled()
+    wait_until(apply.isEnabled)
+    assert (len(dialog.fates), dialog.positive.value) == (40, "kind 39")

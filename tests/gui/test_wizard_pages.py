@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWizard
 
 from engine.sampling.registry import STRATEGIES
+from engine.steps import TargetFromShare
 from gui.pages.columns import NAME
 from gui.wizards.strategy_picture import StrategyPicture, pictures
 from resources.make_strategy_pictures import picture_of
@@ -149,3 +150,15 @@ def test_five_classes_are_offered_no_pair_of_numbers(app):
     click(page.presets["50%"])
     assert app.wizard.draft.plan.wanted.tolist() == [320, 160, 160, 160, 160]
     app.wizard.reject()
+
+
+def test_a_search_of_the_columns_holds_when_a_step_adds_one(app):
+    app.open(IN)
+    app.work.data.tabs.setCurrentIndex(1)
+    columns = app.work.data.columns
+    columns.search.setText("number")
+    number = next(each.name for each in app.work.draft.dataset.predictors if each.kind == "number")
+    app.work.draft.edit(steps=(TargetFromShare("Large", number, 15, "top"),), target="Large")
+    app.settle()
+    for index, column_role in enumerate(app.work.draft.state.column_roles):
+        assert columns.view.isRowHidden(index) == (column_role.column.kind != "number")
