@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWizard
 
 from engine import jobs, limits
 from engine.files.streaming import LargeFile
+from engine.recipe import Recipe
 from engine.steps import Condition, Filter, TargetFromRule
 from gui.large_files import PassProgress
 from gui.pages.results import REPORT
@@ -209,3 +210,27 @@ def test_the_import_options_read_the_whole_file(app, frame):
     click(dialog.use_button)
     app.settle()
     assert len(app.work.draft.state.table) == len(frame)
+
+
+def test_a_recipe_and_a_comparison_work_on_the_sample_that_they_need(app, answers, frame):
+    steps = (Filter(Condition("age", ">", ("40",))),)
+    answers.to_open = Path("older.recipe.json").resolve()
+    answers.to_open.write_bytes(Recipe(target="fraud", steps=steps, model="logistic").to_json())
+    older = frame[frame.age > 40].fraud.value_counts().to_dict()
+    app.open(LARGE)
+    app.window.commands["apply_recipe"].trigger()
+    app.settle()
+    draft = app.work.draft
+    assert counts(draft) == older
+    assert app.work.result.run.dataset is draft.dataset
+
+    app.work.compare()
+    app.next()
+    pick(app.next().effort, "Quick")
+    app.finish()
+    draft.edit(steps=())
+    app.settle()
+    click(app.work.comparison.use_best)
+    app.settle()
+    assert counts(draft) == older
+    assert not jobs.needs_drawing(draft.state.sources, draft.recipe)
