@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeySequence, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
+    QHBoxLayout,
     QHeaderView,
     QLayout,
     QScrollArea,
@@ -170,11 +171,19 @@ def _add_shown(layout: QLayout, widget: QWidget) -> None:
     widget.show()  # Or it takes no room until the next turn of the event loop.
 
 
+def _centred(charts: QLayout) -> QHBoxLayout:
+    """Without room at its sides, Qt would take a chart's greatest width for that of the texts around it."""
+    line = row(charts, stretch=charts)
+    line.insertStretch(0, 0)
+    line.addStretch(0)
+    return line
+
+
 def _add_blocks(body: QVBoxLayout, blocks: Sequence[Block], ready: dict[str, QWidget]) -> Iterator[None]:
     """Yields after each block. Neighbouring charts stand side by side."""
     for are_charts, group in groupby(blocks, lambda block: isinstance(block, Chart)):
         layout = row() if are_charts else column()
-        body.addLayout(layout)
+        body.addLayout(_centred(layout) if are_charts else layout)
         for block in group:
             widget = ready.pop(repr(block), None) or _widget(block)
             widget.setProperty("block", repr(block))
