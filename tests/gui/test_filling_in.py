@@ -52,6 +52,7 @@ def headings(view):
 
 
 def test_the_verdict_is_read_while_the_rest_is_added_below(app, release_details):
+    app.window.resize(1280, 600)
     view = app.show_tab(REPORT)
     assert "rows that the model flags" in visible_text(view)
     assert "is being worked out" in visible_text(view)
