@@ -72,9 +72,8 @@ def test_the_verdict_is_read_while_the_rest_is_added_below(app, release_details)
     wait_until(lambda: not view.building)
     pause(0.1)
     assert chart.isVisible()
-    for text in view.findChildren(QLabel):
-        if text.isVisible() and text.property("tone") == "lead":
-            assert text.height() == text.heightForWidth(text.width())
+    for section in view._bodies.values():
+        assert section.geometry().height() == section.heightForWidth(section.geometry().width())
     assert app.work.results.pages[REPORT] is view
     assert view.verticalScrollBar().value() > 0
     assert places == {on_screen}
