@@ -38,6 +38,8 @@ _ROWS_FOR_SCREENING = 10_000
 _CELLS_SCREENED_AT_ONCE = 100_000
 _ROWS_FOR_SCALES = 50_000
 """More rows would hardly move a quantile."""
+_ROWS_A_BLOCK = 2_500
+"""Turning columns into rows is several times faster in blocks that stay in the processor's cache."""
 _KNOTS = (-1.0, 0.0, 1.0)
 """In normal scores. A linear spline may bend at each."""
 _FEWEST_EDGES_FOR_KNOTS = 6
@@ -156,7 +158,7 @@ def _scaled(values: Floats, scale: Scale, forms: Sequence[Form]) -> dict[Form, l
         encoded["standardised"] = [scale.standardised(values), *blank_marks]
     if any(form != "standardised" for form in forms):
         bins = scale.bins(values)
-        scores = scale.bin_scores[bins]
+        scores = scale.bin_scores.astype(np.float32)[bins]
         encoded["binned"] = [bins]
         encoded["normal scores"] = [scores, *blank_marks]
         if "splines" in forms:
@@ -173,4 +175,7 @@ def _as_matrix(columns: list[Floats | Ints], n_rows: int) -> Floats:
     """With no feature at all there is one column of zeros, since classifiers refuse an empty matrix."""
     if not columns:
         return np.zeros((n_rows, 1), dtype=np.float32)
-    return np.ascontiguousarray(np.array(columns, dtype=np.float32).T)
+    matrix = np.empty((n_rows, len(columns)), dtype=np.float32)
+    for block in batches(n_rows, _ROWS_A_BLOCK):
+        matrix[block] = np.array([column[block] for column in columns], dtype=np.float32).T
+    return matrix
