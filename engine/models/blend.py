@@ -12,8 +12,9 @@ from .design_matrix import DesignMatrix, FitSettings
 from .estimators import Estimator, GradientBoosting
 from .extra_trees import ExtraTrees
 
-_SMOOTH_MODEL_ROWS = 12_000
-"""The smooth members have few parameters, so beyond this they learn from a weighted sample."""
+_SPLINE_ROWS = 12_000
+_NETWORK_ROWS = 8_000
+"""The smooth members have few parameters, so beyond these they learn from a weighted sample."""
 _BOOSTED_TREES = 300
 """At most. With several classes a round has a tree for each, so the rounds are shared out…"""
 _TOTAL_RATE = 10
@@ -31,7 +32,7 @@ _FOREST_RESOLUTION = 0.004
 
 def _fit_splines(matrix: DesignMatrix, settings: FitSettings) -> Estimator:
     """Logistic regression in which each number may have a bent effect."""
-    matrix = matrix.thinned(_SMOOTH_MODEL_ROWS)
+    matrix = matrix.thinned(_SPLINE_ROWS)
     return LogisticRegression(C=0.2).fit(matrix.points, matrix.labels, matrix.weights)
 
 
@@ -65,7 +66,7 @@ def _fit_extra_trees(matrix: DesignMatrix, settings: FitSettings) -> Estimator:
 
 
 def _fit_network(matrix: DesignMatrix, settings: FitSettings) -> Estimator:
-    matrix = matrix.thinned(_SMOOTH_MODEL_ROWS)
+    matrix = matrix.thinned(_NETWORK_ROWS)
     network = MLPClassifier((16,), alpha=3, solver="lbfgs", max_iter=50, random_state=settings.seed)
     return network.fit(matrix.points, matrix.labels, sample_weight=matrix.weights)
 

@@ -13,7 +13,7 @@ from ..arrays import Floats, Ints, rows_by_class
 from .design_matrix import DesignMatrix, FitSettings
 from .fast_trees import SortedForest
 
-_ROWS_A_TREE = 10_000
+_ROWS_A_TREE = 12_000
 """With more, large tables were ranked no better."""
 
 
@@ -31,10 +31,11 @@ class ExtraTrees:
         sizes = _sample_sizes(np.bincount(labels))
         is_sampled = sizes.sum() < len(labels)
         random = np.random.default_rng(settings.seed)
+        tree_random = np.random.RandomState(settings.seed)  # Seeding one for each tree would be slow.
         trees = []
         for _ in range(n_trees):
             settings.progress.check()
-            tree = ExtraTreeClassifier(criterion="entropy", random_state=int(random.integers(2**31)))
+            tree = ExtraTreeClassifier(criterion="entropy", random_state=tree_random)
             if is_sampled:
                 drawn = zip(class_rows, sizes, strict=True)
                 sample = np.concatenate([random.choice(rows, size, replace=False) for rows, size in drawn])

@@ -63,6 +63,7 @@ def fit_pipeline(
     held_out: Rows | None = None,
 ) -> FittedPipeline:
     """Learns from the resampled rows, with the encoder and the model size of the original ones."""
+    from sklearn import config_context
     from sklearn.dummy import DummyClassifier
 
     from .blend import blend_members
@@ -101,7 +102,9 @@ def fit_pipeline(
         if matrix.has_nothing_to_learn:
             estimator = DummyClassifier().fit(matrix.points, matrix.labels, weights)
         else:
-            estimator = classifier.fit(matrix, settings)
+            # The encoder leaves no blanks, and the checks take as long as a small tree does to grow.
+            with config_context(assume_finite=True, skip_parameter_validation=True):
+                estimator = classifier.fit(matrix, settings)
         members.append(FittedMember(estimator, classifier.form, classifier.resolution))
     shift = None if MODELS[model].balances_itself else prior_shift(training, resampled)
     return FittedPipeline(encoder, members, n_classes, shift)

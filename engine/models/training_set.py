@@ -17,7 +17,7 @@ _FOLDS = 5
 _FOLDS_WHEN_LARGE = 3
 _LARGE = 20_000
 """Above this many rows, two thirds of them teach a model about as much as four fifths do."""
-_FEWEST_COMMON_A_RARE = 3
+_FEWEST_COMMON_A_RARE = 5
 """Thinning leaves the largest class this many times any other's size, so that there is still a gap to rebalance."""
 _RARE_ROWS_WANTED = 600
 """An even sample grows until it has this many rare rows…"""
