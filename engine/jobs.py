@@ -11,9 +11,7 @@ from .drift.review import Review, fit_schema, review_table
 from .errors import UserError
 from .evaluation import evaluate as evaluation
 from .evaluation.leaderboard import USUAL, Candidate, Leaderboard
-from .evaluation.other_tool import score_usual_models
 from .evaluation.search import Effort, Search
-from .evaluation.segments import profile_classes
 from .evaluation.split import Split
 from .evaluation.split import split_rows as split_rows
 from .export.destination import Destination, Exported
@@ -25,11 +23,15 @@ from .files import opening
 from .files.large import is_large, open_large
 from .files.lineage_search import is_named_as_export
 from .files.reopening import open_real_rows
+from .judging import add_details as add_details
+from .judging import evaluate as evaluate
+from .judging import evaluate_in_full as evaluate_in_full
+from .judging import fill_in as fill_in
+from .judging import judge as judge
+from .judging import try_usual_models as try_usual_models
 from .large.drawing import draw_sample as draw_sample
 from .large.drawing import needs_drawing as needs_drawing
-from .models.catalogue import BLEND, resolve_model
 from .models.threshold import DecisionRule
-from .models.training import CrossFit
 from .models.training_set import TrainingSet
 from .prepare.corrections import pin_corrections
 from .prepare.replay import apply_step as apply_step
@@ -57,9 +59,7 @@ from .scoring.scores import Scoring, score_with
 from .scoring.streaming import score_large
 from .scoring.survey import LargeReview, review_large
 from .synthesis.constraints import Constraints, learn_constraints
-from .synthesis.quality import judge_quality
 from .synthesis.summaries import summarise
-from .table.column import Column
 from .table.dataset import Dataset, prepare
 from .table.dataset import guess_roles as guess_roles
 from .table.reuse import fit_recipe
@@ -110,81 +110,6 @@ def balance(plan: RunPlan, progress: Progress) -> Run:
     cache = neighbour_cache(plan.training_set())
     resampled = resample(cache, plan.wanted, plan.recipe, progress)
     return Run(plan, resampled, teacher=cache.teacher_of_all_rows(plan.recipe))
-
-
-def evaluate(run: Run, progress: Progress, original: CrossFit | None = None) -> Run:
-    """`original` is the recipe's model without rebalancing, if a comparison has fitted it already."""
-    return add_details(judge(run, progress, original), progress)
-
-
-def judge(run: Run, progress: Progress, original: CrossFit | None = None) -> Run:
-    """The first half of `evaluate`: the scores, and as much else as the verdict needs."""
-    plan, test = run.plan, run.plan.split.test
-    if resolve_model(run.recipe.model) == BLEND:
-        original = original or run.teacher
-    scores = evaluation.evaluate(
-        plan.training_set(),
-        run.dataset.rows(test),
-        plan.split.groups[test],
-        plan.sampler,
-        run.resampled,
-        _suspects(run),
-        progress,
-        original,
-        has_own_test_rows=run.dataset.table.preparation.is_test is not None,
-    )
-    return replace(run, evaluation=scores, teacher=None)
-
-
-def add_details(run: Run, progress: Progress) -> Run:
-    """The second half of `evaluate`, for a run that awaits it."""
-    if not run.awaits_details:
-        return run
-    plan, resampled = run.plan, run.resampled
-    progress.step("Checking the new rows")
-    quality = judge_quality(resampled.training, resampled.kept_mask, resampled.made, progress)
-    if not run.scored:
-        return replace(run, quality=quality)
-    training, test_rows = plan.training_set(), run.dataset.rows(plan.split.test)
-    scores = evaluation.explain(run.scored, training, test_rows, plan.sampler, _suspects(run), progress)
-    progress.step("Finding where the cases are commonest")
-    profiles = profile_classes(training, _scored_test_set(run), run.recipe.seed, progress)
-    return replace(run, evaluation=scores, quality=quality, profiles=profiles)
-
-
-def _suspects(run: Run) -> list[Column]:
-    return [column_role.column for column_role in run.dataset.suspects]
-
-
-def _scored_test_set(run: Run) -> TrainingSet | None:
-    """None if the test rows were too few to score on."""
-    if not run.scored or not run.scored.on_test_rows:
-        return None
-    return run.plan.set_of(run.plan.split.test)
-
-
-def try_usual_models(run: Run, progress: Progress) -> Run:
-    """Adds what the rows do in another tool, to a run that has been evaluated and awaits that."""
-    if not run.scored or not run.awaits_usual_models:
-        return run
-    plan = run.plan
-    test = _scored_test_set(run)
-    scores = score_usual_models(plan.training_set(), test, plan.sampler, run.resampled, progress)
-    return replace(run, usual_models=scores)
-
-
-def fill_in(run: Run, progress: Progress, earlier: Run | None = None) -> Run:
-    """Adds the next part that the run awaits. `earlier` is the same run at another threshold, which may have it."""
-    if earlier and run.awaits_details and not earlier.awaits_details:
-        scores = run.evaluation
-        if run.scored and (known := earlier.scored):
-            scores = replace(run.scored, importance=known.importance, without_suspects=known.without_suspects)
-        return replace(run, evaluation=scores, quality=earlier.quality, profiles=earlier.profiles)
-    if run.awaits_details:
-        return add_details(run, progress)
-    if earlier and earlier.usual_models:
-        return replace(run, usual_models=earlier.usual_models)
-    return try_usual_models(run, progress)
 
 
 def with_rule(run: Run, rule: DecisionRule) -> Run:

@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -77,6 +77,23 @@ class Progress:
     def quiet(self) -> "Progress":
         """For work inside a step: it stops with the job, but reports nothing."""
         return Progress(stop=self._stop, give_way=self._give_way)
+
+
+@contextmanager
+def in_background(work: Callable[[Progress], Result]) -> Iterator[Future[Result]]:
+    """Runs `work` beside the block, and stops it when the block is left, as it is when the job is cancelled."""
+    own_progress = Progress()
+
+    def run_in_background() -> Result:
+        # On two cores, a pool of its own would only queue for Python's lock.
+        _thread.is_worker = CORES <= 2
+        return work(own_progress)
+
+    with ThreadPoolExecutor(1, thread_name_prefix="evensheet") as executor:
+        try:
+            yield executor.submit(run_in_background)
+        finally:
+            own_progress.cancel()
 
 
 def in_parallel(

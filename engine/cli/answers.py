@@ -134,7 +134,7 @@ def balance(context: Context) -> Answer:
     report = None
     pictures = None
     if destination.report:
-        run = jobs.try_usual_models(jobs.evaluate(run, progress), progress)
+        run = jobs.evaluate_in_full(run, progress)
         report = jobs.build_report(run)
         pictures = draw_charts(context, report, notes)
     exported = jobs.export_run(run, destination, progress, report, pictures, to_pdf)

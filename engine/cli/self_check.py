@@ -59,8 +59,7 @@ def _check_models(dataset: Dataset, recipe: Recipe, progress: Progress) -> Itera
 
 def _check_exports(sources: Sources, dataset: Dataset, recipe: Recipe, context: Context) -> Iterator[str]:
     progress = context.progress
-    run = jobs.evaluate(jobs.balance(jobs.plan_run(dataset, recipe), progress), progress)
-    run = jobs.try_usual_models(run, progress)
+    run = jobs.evaluate_in_full(jobs.balance(jobs.plan_run(dataset, recipe), progress), progress)
     report = jobs.build_report(run)
     printer = context.printer()
     pictures = printer.pictures(report)

@@ -180,8 +180,7 @@ def evaluate(
     )
 
     test_cases = count_cases(test.labels, test_groups, averaging.n_classes)
-    # The user's own test rows are scored on however few they are, as long as they hold two classes.
-    on_test_rows = bool(test_cases >= (1 if has_own_test_rows else FEWEST_TEST_CASES))
+    on_test_rows = are_enough(test_cases, has_own_test_rows)
     if on_test_rows:
         progress.step("Scoring the test rows")
         predictions = _predict(training, original.model, balanced.model, test, progress)
@@ -250,6 +249,11 @@ def _with_importance(evaluation: Evaluation, progress: Progress) -> Evaluation:
         return evaluation
     progress.step("Finding the columns that matter")
     return replace(evaluation, importance=column_importance(evaluation.balanced, progress))
+
+
+def are_enough(test_cases: int, has_own_test_rows: bool) -> bool:
+    """The user's own test rows are scored on however few they are, as long as they hold two classes."""
+    return test_cases >= (1 if has_own_test_rows else FEWEST_TEST_CASES)
 
 
 def count_cases(labels: Ints, groups: Ints, n_classes: int) -> int:

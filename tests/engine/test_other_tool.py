@@ -14,7 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 from engine import jobs
 from engine.errors import Cancelled
 from engine.evaluation import other_tool
-from engine.progress import Progress
+from engine.progress import Progress, in_background
 from engine.recipe import Goal
 from engine.report.blocks import Text
 from engine.report.other_tool import other_tool_answer
@@ -22,7 +22,7 @@ from engine.report.sections import build_report
 from engine.report.verdict import only_hurts, verdict_on
 from engine.sampling.config import SamplerConfig
 from engine.sampling.registry import STRATEGIES
-from tests.tables import evaluated, mixed, numeric
+from tests.tables import balanced, evaluated, mixed, numeric
 
 
 def tried(frame, **settings):
@@ -136,3 +136,22 @@ def test_the_command_line_gives_costs_as_users_see_them(cli, folder):
     assert answer["usual_difference"]["guessing"] == pytest.approx(0.8)
     assert "Mean of the five" in (folder / "out.report.html").read_text(encoding="utf-8")
     assert "usual_models" not in cli("balance", "in.csv", "-o", "bare.csv", "--no-report")
+
+
+@pytest.mark.parametrize("test_share", [20, 0])
+def test_fitting_them_beside_the_evaluation_gives_the_same_scores(test_share):
+    run = balanced(numeric(no=300, yes=60), model="logistic", test_share=test_share)
+    in_turn = jobs.try_usual_models(jobs.evaluate(run, Progress()), Progress())
+    together = jobs.evaluate_in_full(run, Progress())
+    assert together.usual_models.mean.gain == in_turn.usual_models.mean.gain
+    assert together.scored.tuned.gain == in_turn.scored.tuned.gain
+
+
+def test_work_in_the_background_stops_with_its_job():
+    def until_cancelled(progress):
+        while True:
+            progress.check()
+
+    with pytest.raises(MemoryError), in_background(until_cancelled) as future:
+        raise MemoryError
+    assert isinstance(future.exception(), Cancelled)

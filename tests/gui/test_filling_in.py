@@ -8,7 +8,7 @@ import pytest
 from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtWidgets import QLabel
 
-from engine import jobs
+from engine import jobs, judging
 from engine.progress import Progress
 from gui.chart_view import ChartView
 from gui.pages.results import NEW, REPORT, THRESHOLD
@@ -124,7 +124,7 @@ def test_a_report_that_cannot_be_finished_can_be_evaluated_again(app, monkeypatc
 
     app.open(Path("in.csv"))
     with monkeypatch.context() as patch:
-        patch.setattr(jobs, "add_details", run_out_of_memory)
+        patch.setattr(judging, "add_details", run_out_of_memory)
         app.rebalance()
     assert "memory" in visible_text(app.window.banner)
     click(button_named(app.work.results, "Evaluate"))
