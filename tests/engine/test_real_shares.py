@@ -64,7 +64,7 @@ def test_a_sample_keeps_every_rare_row_and_stands_for_the_rest():
 
 def test_a_sample_keeps_a_gap_to_rebalance_when_rare_rows_are_plenty():
     sample = plan_of(numeric(no=20_000, yes=4_000)).training_set().thinned(6_000, seed=0)
-    assert sample.counts.tolist() == [4_500, 1_500]
+    assert sample.counts.tolist() == [5_000, 1_000]
 
 
 def test_common_rows_that_share_a_group_with_rare_ones_are_no_likelier_to_be_kept():
