@@ -97,9 +97,9 @@ class TrainingSet:
     def take(self, rows: Ints, is_fold: bool = False) -> "TrainingSet":
         return replace(self, rows=self.rows.take(rows), groups=self.groups[rows], is_fold=is_fold)
 
-    def thinned(self, n_rows: int, seed: int) -> "TrainingSet":
+    def thinned(self, n_rows: int, seed: int, most_growth: int = 1) -> "TrainingSet":
         """About `n_rows`: every rare row that fits, and a sample of each plentiful class that stands for it."""
-        n_rows = self._affordable(n_rows)
+        n_rows = round(len(self) * self._share_to_sample(n_rows, most_growth, _RARE_ROWS_WANTED))
         if n_rows > _WORTH_SAMPLING * len(self):
             return self
         random = np.random.default_rng([seed, _SAMPLE_STREAM])
@@ -108,9 +108,12 @@ class TrainingSet:
         thinned_by = np.maximum(self.counts, 1) / np.maximum(sample.counts, 1)
         return replace(sample, thinned_by=thinned_by * (1 if self.thinned_by is None else self.thinned_by))
 
-    def _affordable(self, n_rows: int) -> int:
+    def _share_to_sample(self, n_rows: int, most_growth: int, rare_rows: int) -> float:
+        """For `n_rows`: fewer in a wide table, and more if so few would hold under `rare_rows` of them."""
         n_columns = max(len(self.rows.columns), 1)
-        return min(n_rows, max(_FEWEST_SAMPLED, _USUAL_COLUMNS * n_rows // n_columns))
+        usual_share = min(n_rows, max(_FEWEST_SAMPLED, _USUAL_COLUMNS * n_rows // n_columns)) / len(self)
+        share_for_rare_rows = rare_rows / max(np.sort(self.counts)[-2], 1)
+        return float(np.clip(share_for_rare_rows, usual_share, most_growth * usual_share))
 
     def sampled(
         self, n_rows: int, seed: int, most_growth: int = _MOST_GROWTH, rare_rows: int = _RARE_ROWS_WANTED
@@ -119,9 +122,7 @@ class TrainingSet:
 
         Unlike `thinned`, it suits samplers that go by the density of each class, and models that take no weights.
         """
-        usual_share = self._affordable(n_rows) / len(self)
-        share_for_rare_rows = rare_rows / max(np.sort(self.counts)[-2], 1)
-        share = float(np.clip(share_for_rare_rows, usual_share, most_growth * usual_share))
+        share = self._share_to_sample(n_rows, most_growth, rare_rows)
         if share > _WORTH_SAMPLING:
             return self
         # Drawing what is left out, since a draw always leaves a group of every class behind.

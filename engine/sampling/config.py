@@ -28,7 +28,7 @@ class SamplerConfig:
 
     def sample(self, whole: TrainingSet, n_rows: int) -> TrainingSet:
         """About `n_rows` to learn from. They hold every rare row that fits, if the strategy allows that."""
-        if strategy_named(self.recipe.strategy).treats_classes_apart:
+        if strategy_named(self.recipe.strategy).suits_thinning:
             return whole.thinned(n_rows, self.recipe.seed)
         return whole.sampled(n_rows, self.recipe.seed)
 

@@ -24,7 +24,7 @@ _ALL = (
         drawback="The cost: the export is not balanced.",
         formal_name="no rebalancing",
         citation=citations.ELKAN,
-        treats_classes_apart=True,
+        suits_thinning=True,
     ),
     Strategy(
         name="class-weights",
@@ -37,7 +37,7 @@ _ALL = (
         citation=citations.ELKAN,
         aim="weigh",
         steps=(weighting.class_weights,),
-        treats_classes_apart=True,
+        suits_thinning=True,
     ),
     Strategy(
         name="guided",
@@ -56,6 +56,7 @@ _ALL = (
         steps=(guided.guided,),
         makes_rows=True,
         settings=(settings.BOTH_SIDES,),
+        suits_thinning=True,
     ),
     Strategy(
         name="smote",
@@ -71,7 +72,7 @@ _ALL = (
         makes_rows=True,
         settings=(settings.NEIGHBOURS,),
         search="within rare",
-        treats_classes_apart=True,
+        suits_thinning=True,
     ),
     Strategy(
         name="random-over",
@@ -84,7 +85,7 @@ _ALL = (
         citation=citations.BATISTA_2004,
         aim="grow",
         steps=(over_sampling.random_over,),
-        treats_classes_apart=True,
+        suits_thinning=True,
     ),
     Strategy(
         name="noisy-over",
@@ -99,7 +100,7 @@ _ALL = (
         steps=(over_sampling.noisy_over,),
         makes_rows=True,
         settings=(settings.NOISE,),
-        treats_classes_apart=True,
+        suits_thinning=True,
     ),
     Strategy(
         name="borderline-smote",
@@ -171,7 +172,7 @@ _ALL = (
         citation=citations.BATISTA_2004,
         aim="shrink",
         steps=(under_sampling.random_under,),
-        treats_classes_apart=True,
+        suits_thinning=True,
     ),
     Strategy(
         name="nearmiss-1",
@@ -355,7 +356,7 @@ _ALL = (
         makes_rows=True,
         settings=(settings.SIZE, settings.NEIGHBOURS),
         search="within rare",
-        treats_classes_apart=True,
+        suits_thinning=True,
     ),
     Strategy(
         name="smote-tomek",

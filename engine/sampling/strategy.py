@@ -40,8 +40,8 @@ class Strategy:
     """What whoever gets its rows must know about them, in whole sentences."""
     settings: tuple[Setting, ...] = ()
     search: Search = "none"
-    treats_classes_apart: bool = False
-    """Whether what it does to one class is the same however densely the others lie around it."""
+    suits_thinning: bool = False
+    """Whether it acts alike on rows whose plentiful classes were thinned. One that asks the neighbours does not."""
 
     def settings_from(self, chosen: dict[str, float]) -> dict[str, float]:
         """Its own settings, with defaults. Those of other strategies are passed over."""

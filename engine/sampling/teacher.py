@@ -17,6 +17,8 @@ from ..table.rows import Rows
 
 _MOST_ROWS = 40_000
 """A larger training set is sampled, which leaves most of the time for making rows."""
+_MOST_GROWTH = 4
+"""Where cases are scarce, it takes more common rows to place the border."""
 _FOLDS_IN_A_FOLD = 3
 """Scoring guided rows takes a teacher for every fold, so those must be quicker."""
 _TINY = 1e-12
@@ -33,7 +35,7 @@ class Teacher:
 
     @staticmethod
     def learn(whole: TrainingSet, recipe: Recipe, progress: Progress) -> "Teacher":
-        training = whole.sampled(_MOST_ROWS, recipe.seed)
+        training = whole.thinned(_MOST_ROWS, recipe.seed, _MOST_GROWTH)
         folds = (
             training.folds(recipe.seed, _FOLDS_IN_A_FOLD) if whole.is_fold else training.folds(recipe.seed)
         )
