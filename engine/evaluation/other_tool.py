@@ -29,8 +29,14 @@ _MOST_GROWTH = 3
 """To hold that many rare rows, a sample may be this many times its usual size."""
 _CROSS_VALIDATION_SHARE = 0.5
 """Of the usual sample, since every model is then fitted once a fold."""
-_MOST_TEST_ROWS = 5_000
+_USUAL_TEST_ROWS = 5_000
+_MOST_TEST_ROWS = 100_000
 """The neighbours model compares each of them with every training row."""
+_FALSE_ALARMS_TO_MATCH_THE_CASES = 50
+"""Enough test rows stay that it takes this many false alarms among them to outweigh all the cases.
+
+With fewer, a model often raises none by luck, and its precision is far too high.
+"""
 _ROWS_IN_ALL_TREES = 600_000
 """The forest is by far the slowest model, so it gives up trees as the rows grow…"""
 _FEWEST_TREES = 25
@@ -98,7 +104,7 @@ def score_usual_models(
         method = f"by {len(folds)}-fold cross-validation on {words.count(len(training), 'real row')}"
     else:
         settings = _settings(training, growth)
-        scored = test.thinned(_MOST_TEST_ROWS, seed)
+        scored = _thinned_test_rows(test, seed)
         resampled = exported if training is whole else sampler.resample(neighbour_cache(training), progress)
         original, balanced = _predict_both(training, resampled, scored.rows, settings, seed, progress)
         method = f"on {words.count(len(scored), 'untouched test row')}"
@@ -134,6 +140,13 @@ def _sample(whole: TrainingSet, growth: float, cross_validated: bool, seed: int)
     if cross_validated:
         n_rows *= _CROSS_VALIDATION_SHARE
     return whole.sampled(max(_FEWEST_SAMPLED, int(n_rows)), seed, _MOST_GROWTH, _RARE_ROWS_WANTED)
+
+
+def _thinned_test_rows(test: TrainingSet, seed: int) -> TrainingSet:
+    real_counts = test.counts * test.averaging.class_weights
+    rare_share = 1 - real_counts.max() / real_counts.sum()
+    n_rows = np.clip(_FALSE_ALARMS_TO_MATCH_THE_CASES / rare_share, _USUAL_TEST_ROWS, _MOST_TEST_ROWS)
+    return test.thinned(round(n_rows), seed)
 
 
 def _settings(training: TrainingSet, growth: float) -> UsualSettings:

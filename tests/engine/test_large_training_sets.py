@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from engine.evaluation import evaluate
+from engine import jobs
+from engine.evaluation import evaluate, other_tool
 from engine.models import extra_trees
 from engine.models.design_matrix import DesignMatrix, FitSettings
 from engine.progress import Progress
 from engine.recipe import Bagging
-from tests.tables import evaluated, numeric
+from engine.sampling import teacher
+from tests.tables import balanced, evaluated, numeric, opened
 
 
 def overlapping(rows, seed=0):
@@ -67,3 +69,21 @@ def test_a_sample_keeps_every_rare_row_unless_the_strategy_goes_by_density(
         for metric in ("f1", "brier"):
             expected = on_all_rows.scores[result].overall[metric].value
             assert on_a_sample.scores[result].overall[metric].value == pytest.approx(expected, rel=0.1)
+
+
+def test_the_teacher_of_guided_rows_learns_from_every_rare_row(monkeypatch):
+    monkeypatch.setattr(teacher, "_MOST_ROWS", 1_500)
+    plan = jobs.plan_run(*opened(numeric(no=14_500, yes=500), strategy="guided"))
+    training = teacher.Teacher.learn(plan.training_set(), plan.recipe, Progress()).training
+    assert training.counts.tolist() == [5_600, 400]
+
+
+@pytest.mark.parametrize(("cases", "rows_scored"), [(3_000, "5,000"), (300, "10,000"), (60, "30,000")])
+def test_the_rarer_the_cases_the_more_test_rows_the_usual_models_get(monkeypatch, cases, rows_scored):
+    monkeypatch.setattr(other_tool, "_MOST_ROWS", 1_000)
+    run = balanced(numeric(no=60_000 - cases, yes=cases), strategy="random-under", test_share=50)
+    test = run.plan.set_of(run.plan.split.test)
+    scores = other_tool.score_usual_models(
+        run.plan.training_set(), test, run.plan.sampler, run.resampled, Progress()
+    )
+    assert scores.method == f"on {rows_scored} untouched test rows"
