@@ -1,6 +1,7 @@
 """The encoder, the blend, and that both sides of a verdict differ only in their rows."""
 
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -36,6 +37,11 @@ def training_set(frame, **settings):
     return jobs.plan_run(*opened(frame, strategy="none", test_share=0, **settings)).training_set()
 
 
+def settings_of(estimator):
+    """Without the address of its random generator."""
+    return re.sub(r" at 0x\w+", "", repr(estimator))
+
+
 def f1_scores(run):
     return [run.scored.scores[name].overall["f1"].value for name in ("original_tuned", "balanced_tuned")]
 
@@ -63,7 +69,7 @@ def test_both_sides_share_their_encoders_and_model_size(model):
     ):
         assert original.encoder is rebalanced.encoder
         for one, other in zip(original.members, rebalanced.members, strict=True):
-            assert repr(one.estimator) == repr(other.estimator)
+            assert settings_of(one.estimator) == settings_of(other.estimator)
 
 
 @pytest.mark.parametrize("strategy", ["none", "smote", "random-over"])
