@@ -33,6 +33,7 @@ _COMPRESSED_BYTES = 100_000_000
 _MEMORY_PER_BYTE = 3
 """Integers are stored narrow, and widened when they are read."""
 _NPY_VERSION = (1, 0)
+_NPY_HEADER_BYTES = 128
 
 ArrayName = str
 Shape = tuple[int | None, ...]
@@ -105,22 +106,24 @@ class Packer:
     def write(self, stream: BinaryIO, document: msgspec.Struct, progress: Progress) -> None:
         manifest = msgspec.json.format(msgspec.json.encode(Manifest(FORMAT, VERSION, _NOTICE)))
         plain = _with_named_infinities(msgspec.to_builtins(document, enc_hook=_plain_number))
-        with zipfile.ZipFile(stream, "w") as archive:
-            archive.writestr(_MANIFEST, manifest)
-            archive.writestr(_DOCUMENT, msgspec.json.encode(plain), zipfile.ZIP_DEFLATED)
+        with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            archive.writestr(_MANIFEST, manifest, zipfile.ZIP_STORED)
+            archive.writestr(_DOCUMENT, msgspec.json.encode(plain))
             unpacked_bytes = sum(member.file_size for member in archive.infolist())
             for done, (name, array) in enumerate(self._arrays.values()):
                 progress.advance(done / len(self._arrays))
-                member = io.BytesIO()
-                npy.write_array(member, _narrowed(array), _NPY_VERSION, allow_pickle=False)
-                unpacked_bytes += member.tell()
+                narrowed = _narrowed(array)
+                unpacked_bytes += _NPY_HEADER_BYTES + narrowed.nbytes
                 if unpacked_bytes > limits.FILE_BYTES:
                     raise UserError(
                         f"The project would be larger than {limits.FILE_BYTES / 1e9:.0f} GB, the most that "
                         "EvenSheet opens. Save a recipe instead."
                     )
-                method = zipfile.ZIP_DEFLATED if unpacked_bytes <= _COMPRESSED_BYTES else zipfile.ZIP_STORED
-                archive.writestr(name, member.getbuffer(), method, compresslevel=1)
+                if unpacked_bytes > _COMPRESSED_BYTES:
+                    archive.compression = zipfile.ZIP_STORED
+                # Straight into the archive: copying a large array whole would hold up the window.
+                with archive.open(name, "w") as member:
+                    npy.write_array(member, narrowed, _NPY_VERSION, allow_pickle=False)
 
 
 class Unpacker:
