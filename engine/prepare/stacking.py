@@ -9,9 +9,10 @@ import numpy as np
 from .. import limits, words
 from ..arrays import fingerprint
 from ..errors import UserError
-from ..progress import Progress, in_parallel
+from ..progress import Progress
 from ..steps import AllSheets, Append
 from ..table import naming
+from ..table.by_column import for_each_column
 from ..table.preparation import AppliedStep, Preparation, RemovedRows, row_keys
 from ..table.table import Table
 from .sources import Sources, having_read, notes_on_reading
@@ -63,8 +64,9 @@ def stack(table: Table, others: Sequence[Table], progress: Progress) -> tuple[Ta
         row_keys(np.array(index), other.row_numbers)
         for index, other in zip(source_indices, others, strict=True)
     ]
-    columns = list(
-        in_parallel(lambda name: stack_column(name, tables, keys), list(name_by_key.values()), progress)
+    names, n_rows = list(name_by_key.values()), sum(map(len, tables))
+    columns = for_each_column(
+        lambda index: stack_column(names[index], tables, keys), range(len(names)), n_rows, progress
     )
     reopened = replace(
         table.reopened,
