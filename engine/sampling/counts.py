@@ -164,5 +164,13 @@ def thinned_counts(wanted: Ints, counts: Ints, sample: Ints) -> Ints:
     )
 
 
+def with_fewer_added(wanted: Ints, counts: Ints, most_added: int) -> Ints:
+    """Every class that grows does so by the same smaller share, so that about `most_added` rows are added."""
+    added = np.maximum(wanted - counts, 0)
+    if added.sum() <= most_added:
+        return wanted
+    return wanted - added + added * most_added // added.sum()
+
+
 def _round_half_up(number: float) -> int:
     return int(number + 0.5 + _HALF_TOLERANCE)

@@ -83,8 +83,8 @@ def fresh_score(rows, shape, seed):
 def main():
     heading("Table", "Takes", "Beside", "Takes", "Ratio", "Goal")
 
-    def compare(name, path, other_name, other, goal):
-        timing = time_balance(path, "smote")
+    def compare(name, path, other_name, other, goal, strategy="smote"):
+        timing = time_balance(path, strategy)
         line(name, timing, other_name, other, f"{timing.seconds / other.seconds:.1f}", goal)
 
     for columns in (1_000, 10_000):
@@ -96,6 +96,7 @@ def main():
             compare(f"300 × {columns:,}, {cases} rare rows", path, f"{rows:,} × 20", tall, 2)
     three, thirty = (wide_file(10_000, 20, mixed=True, classes=classes, rare=0.3) for classes in (3, 30))
     compare("10,000 × 20, 30 classes", thirty, "3 classes", time_balance(three, "smote"), 3)
+    compare("The same, guided", thirty, "3 classes", time_balance(three, "guided"), 3, "guided")
 
     print()
     heading("Table", "Training rows", "PR AUC on fresh rows")

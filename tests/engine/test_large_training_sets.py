@@ -10,7 +10,7 @@ from engine.models import extra_trees
 from engine.models.design_matrix import DesignMatrix, FitSettings
 from engine.progress import Progress
 from engine.recipe import Bagging
-from engine.sampling import teacher
+from engine.sampling import config, teacher
 from tests.tables import balanced, evaluated, numeric, opened
 
 
@@ -87,3 +87,23 @@ def test_the_rarer_the_cases_the_more_test_rows_the_usual_models_get(monkeypatch
         run.plan.training_set(), test, run.plan.sampler, run.resampled, Progress()
     )
     assert scores.method == f"on {rows_scored} untouched test rows"
+
+
+def test_a_fold_with_fewer_added_rows_gives_the_same_scores(monkeypatch):
+    frame = numeric(a=2_400, b=200, c=200, d=200)
+    in_full = evaluated(frame).scored
+    monkeypatch.setattr(config, "_ADDED_ROWS_TIMES_CLASSES", 3_600)
+    run = evaluated(frame)
+
+    fold = run.plan.training_set().folds(0)[0].training
+    assert run.plan.sampler.resample(config.neighbour_cache(fold), Progress()).counts(4).tolist() == [
+        1_536,
+        428,
+        428,
+        428,
+    ]
+    assert run.after.tolist() == [1_920] * 4
+    as_trained = [
+        scored.predictions["balanced"].probabilities.mean(axis=0) for scored in (run.scored, in_full)
+    ]
+    assert as_trained[0] == pytest.approx(as_trained[1], abs=0.06)
