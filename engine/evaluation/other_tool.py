@@ -92,8 +92,6 @@ def score_usual_models(
         folds = training.folds(seed)
         # Each row is learned from in all folds but one.
         settings = _settings(training, growth * (len(folds) - 1))
-        if is_wide(training.rows.columns):
-            settings = replace(settings, trees=_FEWEST_TREES)
 
         def predict_fold(fold: Fold) -> Floats:
             resampled = sampler.resample(neighbour_cache(fold.training), progress)
@@ -153,6 +151,8 @@ def _settings(training: TrainingSet, growth: float) -> UsualSettings:
     """The same for both sides. `growth` is the rows that forests learn from, for each training row."""
     defaults = UsualSettings()
     trees = int(np.clip(_ROWS_IN_ALL_TREES / (growth * len(training)), _FEWEST_TREES, defaults.trees))
+    if is_wide(training.rows.columns):
+        trees = _FEWEST_TREES
     return replace(defaults, trees=trees).for_classes(training.averaging.n_classes)
 
 

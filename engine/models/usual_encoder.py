@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import NO_ROWS
-from ..table.rows import Rows
+from ..table.rows import Rows, is_wide
 from .encoder import Encoder
 from .features import Indicator, Number
 from .scaling import Scale
@@ -19,14 +19,17 @@ MOST_CATEGORIES = 60
 """Of one column. Rarer ones get no feature, so that a column of names cannot make thousands."""
 _MOST_FEATURES = 300
 """A wider table keeps the columns that separate the classes best, which bounds the time of every fit."""
+_MOST_FEATURES_WHEN_WIDE = 100
+"""Trees take several times longer over hundreds of measurements than over as many indicators."""
 
 
 def fit_usual_encoder(rows: Rows, ranked_columns: Sequence[int]) -> Encoder:
     features: list[Number | Indicator] = []
     columns = []
+    most_features = _MOST_FEATURES_WHEN_WIDE if is_wide(rows.columns) else _MOST_FEATURES
     for column in ranked_columns:
         of_column = _column_features(rows, column)
-        if len(features) + len(of_column) > _MOST_FEATURES:
+        if len(features) + len(of_column) > most_features:
             break
         features += of_column
         columns.append(column)

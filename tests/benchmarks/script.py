@@ -37,4 +37,3 @@ def main():
         time_balance(make_file("mixed", 5_000_000), "random-under", "--no-report"),
         "4 GB",
     )
-    line("5,000 × 2,000, SMOTE, with the report", time_balance(make_file("wide", 5_000), "smote"), "")

@@ -94,6 +94,8 @@ def main():
         for cases in (60, 30):
             path = wide_file(300, columns, mixed=True, rare=cases / 300)
             compare(f"300 × {columns:,}, {cases} rare rows", path, f"{rows:,} × 20", tall, 2)
+    tall = time_balance(make_file("mixed", 500_000), "smote")
+    compare("5,000 × 2,000", make_file("wide", 5_000), "500,000 × 20", tall, 2)
     three, thirty = (wide_file(10_000, 20, mixed=True, classes=classes, rare=0.3) for classes in (3, 30))
     compare("10,000 × 20, 30 classes", thirty, "3 classes", time_balance(three, "smote"), 3)
     compare("The same, guided", thirty, "3 classes", time_balance(three, "guided"), 3, "guided")

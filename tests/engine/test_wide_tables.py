@@ -20,7 +20,7 @@ from engine.sampling.advice import slowness
 from engine.sampling.config import neighbour_cache
 from engine.table.rows import WideColumns
 from tests.benchmarks.shapes import wide_frame
-from tests.tables import evaluated, opened
+from tests.tables import evaluated, numeric, opened
 
 
 def planned(frame, **settings):
@@ -161,3 +161,10 @@ def test_noise_scores_at_chance_however_many_columns_there_are_to_choose_from():
     assert scored.signal == "none"
     for result in ("original", "balanced"):
         assert scored.scores[result].overall["roc_auc"].value == pytest.approx(0.5, abs=0.12)
+
+
+def test_the_usual_models_get_the_hundred_strongest_columns():
+    frame = numeric(no=900, yes=100, width=150)
+    encoder = jobs.plan_run(*opened(frame)).training_set().usual_encoder
+    assert len(encoder.features) == 100
+    assert set(encoder.ranked_columns[:2]) == {0, 1}
