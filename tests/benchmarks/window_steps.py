@@ -1,5 +1,10 @@
 """The steps that `window` times: python -m tests.benchmarks.window_steps FILE TITLE TOUR..."""
 
+# ruff: noqa: E402
+from main import prepare_process
+
+prepare_process()  # Before numpy is imported, or its threads fight the engine's.
+
 import sys
 import tempfile
 import threading
@@ -15,7 +20,6 @@ from gui import dialogs, theme
 from gui.pages.results import NEW, REPORT, ROWS, RUNS, TEST, THRESHOLD
 from gui.tasks import keep_window_responsive
 from gui.window import MainWindow
-from main import prepare_process
 from tests.gui.driver import Driver, button_named, click, pause, wait_until
 
 _SCORED_ROWS = 1_000_000
@@ -284,7 +288,6 @@ class Tours(Driver):
 
 
 def main(path, title, *tours):
-    prepare_process()
     qt = QApplication([])
     QStandardPaths.setTestModeEnabled(True)
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
