@@ -14,6 +14,7 @@ from gui.draft import Draft
 from gui.exporting import formats_for
 from gui.pages.results import Result, ResultsPage
 from gui.roles import LINEAGE, ROLES
+from gui.screen import resize_within_screen
 from gui.widgets import Choice, button, column, label, row, tick_box, tooltip
 
 _FILL_HELP = (
@@ -105,7 +106,7 @@ class ColumnsDialog(QDialog):
         )
         explanation = label(f"Ticked columns stay in the rows. The others move to the lineage. {LINEAGE}")
         self.setLayout(column(explanation, self.list, buttons, margin=16, stretch=self.list))
-        self.resize(*_DIALOG_SIZE)
+        resize_within_screen(self, *_DIALOG_SIZE)
 
     def _build_item(self, column_role: ColumnRole, exported: bool) -> QListWidgetItem:
         role = ROLES[column_role.choice].lower()

@@ -9,6 +9,7 @@ from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
 
 from engine import VERSION
+from gui.screen import resize_within_screen
 from gui.widgets import button, column, label, row
 
 _PATH_PARTS_SHOWN = 3  # Enough to tell the module, without the folders above it.
@@ -64,4 +65,4 @@ class FaultDialog(QDialog):
                 margin=16,
             )
         )
-        self.resize(620, 380)
+        resize_within_screen(self, 620, 380)

@@ -5,6 +5,7 @@ from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 from engine import RESOURCES
+from gui.screen import resize_within_screen
 from gui.widgets import row
 
 DOCS = RESOURCES.parent / "docs"
@@ -53,7 +54,7 @@ class Manual(QDialog):
         contents.setCurrentRow(0)
 
         self.setLayout(row(contents, self.browser, margin=8))
-        self.resize(1000, 660)
+        resize_within_screen(self, 1000, 660)
 
     def _show_page(self, title: str) -> None:
         self.browser.setSource(QUrl.fromLocalFile(DOCS / PAGES[title]))

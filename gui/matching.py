@@ -18,6 +18,7 @@ from engine.recipe import Matches
 from engine.runs import Run
 from engine.scoring.survey import LargeReview
 from engine.table.schema import NewRows
+from gui.screen import resize_within_screen
 from gui.tasks import MAIN, TaskRunner
 from gui.widgets import Choice, button, column, label, row, scrolling, show_if_text
 
@@ -103,7 +104,7 @@ class MatchingDialog(QDialog):
         self.setLayout(
             column(title, purpose, self._body, self.problem, buttons, margin=14, stretch=self._body)
         )
-        self.resize(*_SIZE)
+        resize_within_screen(self, *_SIZE)
         self._ask(about_columns=bool(review.missing))
 
     def _ask(self, about_columns: bool) -> None:

@@ -40,6 +40,7 @@ from gui.manual import Manual
 from gui.pages.start import StartPage
 from gui.progress_strip import ProgressStrip
 from gui.projects import Projects, is_project
+from gui.screen import place_main_window
 from gui.tasks import TaskRunner
 from gui.widgets import Banner, column, no_mnemonic, panel, undo_and_redo
 
@@ -89,9 +90,7 @@ class MainWindow(QMainWindow):
         self.runner.busy_changed.connect(self._follow_runner)
         self.runner.failed.connect(self.show_error)
         self._follow_runner()
-        self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize()))
-        if geometry := QSettings().value("geometry"):
-            self.restoreGeometry(geometry)
+        place_main_window(self, _FIRST_SIZE, QSettings().value("geometry"))
 
     def _add_menus(self) -> None:
         def add(menu: QMenu, name: str, title: str, keys: str, slot: Callable[[], object]) -> None:

@@ -13,6 +13,7 @@ from engine.scoring.large_rows import WhichRows
 from engine.table.dataset import Dataset
 from engine.table.table import Table
 from gui.draft import Draft
+from gui.screen import resize_within_screen
 from gui.steps.base import Slot, StepDialog
 from gui.steps.condition import ConditionEditor
 from gui.widgets import Item, button, column, label, row, show_if_text
@@ -68,7 +69,7 @@ class WhichRowsDialog(QDialog):
         buttons = row(None, button("Cancel", self.reject), self.confirm)
         parts: list[Item] = [heading, purpose, options, self.editor, self.effect, buttons]
         self.setLayout(column(*parts, margin=14, stretch=self.editor))
-        self.resize(*StepDialog.SIZE)
+        resize_within_screen(self, *StepDialog.SIZE)
 
     def _follow_choice(self) -> None:
         self.editor.setEnabled(self.filtered.isChecked())

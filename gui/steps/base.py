@@ -16,6 +16,7 @@ from engine.table.preparation import AppliedStep
 from engine.table.table import Table
 from gui.draft import Draft
 from gui.large_files import PassProgress, about_counts
+from gui.screen import resize_within_screen
 from gui.widgets import Choice, button, column, label, row, show_if_text
 
 _TYPING_PAUSE_MS = 150
@@ -120,7 +121,7 @@ class StepDialog(QDialog):
             heading.addWidget(label(about_counts(self.slot.table), "note"))
             outcome.addWidget(PassProgress(self.slot.draft, has_cancel=False))
         self.setLayout(column(heading, body, outcome, buttons, margin=14, stretch=body))
-        self.resize(*self.SIZE)
+        resize_within_screen(self, *self.SIZE)
         self.changed()
 
     def steps(self) -> Sequence[Step]:

@@ -1,6 +1,6 @@
 """What both wizards share: a private draft, and pages that follow it."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QWidget, QWizard, QWizardPage
 
 from engine.sampling.advice import advise
@@ -8,10 +8,11 @@ from gui.draft import Draft, State
 from gui.large_files import PassProgress, SampleNote
 from gui.pages.columns import ColumnList
 from gui.pages.target import TargetPicker
+from gui.screen import resize_within_screen
 from gui.tasks import TaskRunner
 from gui.widgets import clear, column, label, restyle, row, undo_and_redo
 
-_SIZE = QSize(1100, 660)  # It fits a screen of 1280 by 720, with its title bar.
+_SIZE = (1100, 660)
 _ADVICE_SENTENCES = 2  # The strategy page gives the rest.
 
 
@@ -116,7 +117,7 @@ class DraftWizard(QWizard):
             restyle(self.button(which))
         self.finished.connect(lambda: runner.cancel(self.draft))
         self.currentIdChanged.connect(self._refresh_current_page)
-        self.resize(_SIZE.boundedTo(self.screen().availableSize()))
+        resize_within_screen(self, *_SIZE)
 
     def route(self) -> list[DraftPage]:
         """The pages that the present choices lead through."""

@@ -9,6 +9,7 @@ from engine import words
 from engine.errors import UserError
 from engine.table.class_names import default_name, display_names, label_key
 from gui.draft import Draft
+from gui.screen import resize_within_screen
 from gui.widgets import (
     REPAINT_PAUSE_MS,
     Choice,
@@ -75,7 +76,7 @@ class ClassesDialog(QDialog):
             stretch=table,
         )
         self.setLayout(layout)
-        self.resize(720, min(_MAX_HEIGHT, _BASE_HEIGHT + _HEIGHT_A_CLASS * len(class_counts)))
+        resize_within_screen(self, 720, min(_MAX_HEIGHT, _BASE_HEIGHT + _HEIGHT_A_CLASS * len(class_counts)))
         self._add_classes(grid, class_counts)
 
     def _add_classes(self, grid: QGridLayout, class_counts: dict[str, int]) -> None:

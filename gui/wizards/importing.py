@@ -17,6 +17,7 @@ from engine.recipe import NO_HEADER, Reading
 from engine.table.table import Table, readings_of
 from gui.pages.data import what_was_read
 from gui.row_view import RowView
+from gui.screen import resize_within_screen
 from gui.tasks import TaskRunner
 from gui.widgets import Choice, button, column, form, label, panel, row, show_if_text
 
@@ -96,7 +97,7 @@ class ImportDialog(QDialog):
         middle = row(side, self.preview, stretch=self.preview)
         buttons = row(self.summary, button("Cancel", self.reject), self.use_button, stretch=self.summary)
         self.setLayout(column(self.message, middle, buttons, margin=16, stretch=middle))
-        self.resize(1060, 580)
+        resize_within_screen(self, 1060, 580)
 
         self.finished.connect(lambda: runner.cancel(_PREVIEW_LANE))
         self._offer(table)
