@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 
 import msgspec
 
-from . import limits, words
+from . import disk, limits, words
 from .errors import UserError
 from .steps import Append, CorrectCell, LookUp, OwnTestFile, Step, check_steps
 
@@ -243,14 +243,14 @@ class Recipe:
 def load_recipe(path: Path) -> Recipe:
     name = words.quoted(path.name)
     try:
-        stored = msgspec.json.decode(path.read_text(encoding="utf-8-sig"))
+        stored = msgspec.json.decode(disk.read_input(path).decode("utf-8-sig"))
         if not isinstance(stored, dict) or not isinstance(stored.get("format"), int):
             raise UserError(f"{name} is not an EvenSheet recipe. Choose a file that ends in .recipe.json.")
         if stored["format"] > FORMAT:
             raise UserError(f"{name} was saved by a newer EvenSheet. Update EvenSheet to open it.")
         recipe = msgspec.convert(stored, Recipe)
     except OSError as error:
-        raise UserError(f"The recipe {name} cannot be opened ({error.strerror}). Check its path.") from None
+        raise UserError(f"The recipe {name} cannot be opened. {disk.why_unreadable(error)}") from None
     except (msgspec.MsgspecError, UnicodeError) as error:
         raise UserError(f"The recipe {name} is damaged ({error}). Save it again from EvenSheet.") from None
     if unknown := _unknown_keys(stored, msgspec.to_builtins(recipe)):

@@ -5,12 +5,16 @@ from contextlib import suppress
 from pathlib import Path
 
 import msgspec
-from PySide6.QtCore import QFileDevice, QLockFile, QSaveFile, QStandardPaths
+from PySide6.QtCore import QLockFile, QStandardPaths
 
+from engine import disk
+from engine.errors import UserError
+from engine.files.saving import save_all
+from engine.progress import Progress
 from engine.project.recovery import Recovery
 
 _PRIVATE_FOLDER = 0o700
-_PRIVATE_FILE = QFileDevice.Permission.ReadOwner | QFileDevice.Permission.WriteOwner
+_PRIVATE_FILE = 0o600
 
 
 def recovery_folder() -> Path:
@@ -33,25 +37,23 @@ class RecoveryFile:
 
     def read(self) -> Recovery | None:
         with suppress(OSError, msgspec.MsgspecError):
-            return msgspec.json.decode(self._path.read_bytes(), type=Recovery)
+            return msgspec.json.decode(disk.read_input(self._path), type=Recovery)
         return None
 
     def write(self, recovery: Recovery) -> None:
         """A full or read-only disk must not get in the way of the work itself."""
-        with suppress(OSError):
+        content = msgspec.json.encode(recovery)
+        with suppress(OSError, UserError):
             self._path.parent.mkdir(_PRIVATE_FOLDER, parents=True, exist_ok=True)
-        file = QSaveFile(str(self._path))
-        if self.claim() and file.open(QSaveFile.OpenModeFlag.WriteOnly):
-            file.setPermissions(_PRIVATE_FILE)
-            file.write(msgspec.json.encode(recovery))
-            file.commit()
+            if self.claim():
+                self._path.touch(_PRIVATE_FILE)  # A replaced file keeps its permissions.
+                save_all({self._path: lambda stream: stream.write(content)}, [], True, Progress())
 
     def release(self) -> None:
         self._lock.unlock()
 
     def remove(self) -> None:
-        with suppress(OSError):
-            self._path.unlink()
+        disk.discard(self._path)
         self.release()
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .. import words
+from .. import disk, words
 from ..errors import UserError
 from ..files.lineage_search import lineage_beside
 from ..files.saving import check_targets
@@ -56,7 +56,7 @@ class Destination:
         files = self.possible_files()
         recipe_path = files["recipe"]
         # Repeating a job from the recipe beside its export leaves that recipe as it is.
-        repeats_recipe = self._is_input(recipe_path) and recipe_path.read_bytes() == plan.recipe.to_json()
+        repeats_recipe = self._is_input(recipe_path) and disk.read_input(recipe_path) == plan.recipe.to_json()
         wanted = {
             "test": len(plan.split.test) > 0,
             "report": self.report,
@@ -66,9 +66,7 @@ class Destination:
         return {part: path for part, path in files.items() if wanted.get(part, True)}
 
     def _is_input(self, path: Path) -> bool:
-        return path.is_file() and any(
-            other and other.exists() and path.samefile(other) for other in self.inputs
-        )
+        return any(other and disk.is_same_file(path, other) for other in self.inputs)
 
     def check(self, plan: RunPlan) -> None:
         """Refuses an export that cannot be written, before any work is spent on it."""

@@ -10,6 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from .. import disk
+
 _PRIVATE = 0o600
 _DRAFT_NAME = re.compile(r"\.evensheet-(?P<writer>[0-9a-f]{12})-(?P<process>\d{1,9})-[0-9a-f]{12}\.tmp")
 
@@ -39,8 +41,7 @@ def clear_abandoned(folder: Path) -> None:
 
         name = _DRAFT_NAME.fullmatch(path.name)
         if name and name["writer"] == _writer() and not psutil.pid_exists(int(name["process"])):
-            with suppress(OSError):
-                path.unlink()
+            disk.discard(path)
 
 
 def grant_access(draft: Path, like: Path | None) -> None:
@@ -63,4 +64,4 @@ def _new_file_status(neighbour: Path) -> os.stat_result:
     try:
         return empty.stat()
     finally:
-        empty.unlink()
+        disk.discard(empty)

@@ -4,7 +4,7 @@ import gzip
 import zlib
 from pathlib import Path
 
-from .. import limits
+from .. import disk, limits
 from ..errors import UserError
 from ..progress import Progress
 from ..recipe import Reading
@@ -47,7 +47,7 @@ def open_large(path: Path, asked: Reading, progress: Progress) -> LargeFile:
 
 
 def _format_of(path: Path) -> formats.Format:
-    with path.open("rb") as stream:
+    with disk.open_input(path) as stream:
         return formats.format_of(stream.read(formats.HEAD_BYTES))
 
 
@@ -62,7 +62,7 @@ def _streamed_size(path: Path, asked: Reading) -> tuple[float, float] | None:
     may_be_large = asked.sample or most_bytes > min(limits.LARGE_FILE_BYTES, limits.LARGE_FILE_CELLS)
     if file_format not in ("text", "gzip") or not may_be_large:
         return None
-    with path.open("rb") as file:
+    with disk.open_input(path) as file:
         stream = gzip.GzipFile(fileobj=file) if file_format == "gzip" else file
         head = stream.read(limits.HEAD_BYTES) + stream.readline(limits.HEAD_BYTES)
         heads_in_file = size / max(file.tell(), 1)

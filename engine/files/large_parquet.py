@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from .. import limits
+from .. import disk, limits
 from ..arrays import Ints
 from ..errors import UserError
 from ..progress import Progress
@@ -27,11 +28,14 @@ _BUFFER_BYTES = 2**16
 """For each column. Without a buffer, Arrow holds a whole row group, which can be the whole file."""
 
 
-def _open(path: Path) -> pq.ParquetFile:
-    try:
-        return pq.ParquetFile(path, buffer_size=_BUFFER_BYTES, pre_buffer=False)
-    except (pa.ArrowException, OSError):
-        raise UserError(DAMAGED) from None
+@contextmanager
+def _open(path: Path) -> Iterator[pq.ParquetFile]:
+    with pa.OSFile(disk.input_descriptor(path)) as stream:
+        try:
+            file = pq.ParquetFile(stream, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+        except (pa.ArrowException, OSError):
+            raise UserError(DAMAGED) from None
+        yield file
 
 
 def parquet_size(path: Path) -> tuple[int, int]:
@@ -72,7 +76,7 @@ class LargeParquet(LargeFile):
 
     def _read(self, columns: Sequence[int], progress: Progress) -> Iterator[Callable[[], Block]]:
         digest, size = hashlib.sha256(), self.path.stat().st_size
-        with self.path.open("rb") as stream:
+        with disk.open_input(self.path) as stream:
             for records, first_row in self._batches(limits.BLOCK_BYTES):
                 share_done = (first_row - FIRST_ROW + len(records)) / self._rows
                 # The hash keeps step with the rows, so that the disk delivers each byte once.

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from .. import disk
 from ..arrays import NO_ROWS, Ints, Mask
 from ..caching import cached_property
 from ..table.cells import Cells, Texts, join, matches
@@ -121,7 +122,7 @@ def first_fingerprints(path: Path) -> Ints:
 
 
 def _csv_head(path: Path) -> pa.Table:
-    with path.open("rb") as stream:
+    with disk.open_input(path) as stream:
         head = stream.read(_HEAD_BYTES).removeprefix(codecs.BOM_UTF8)
     separator = head[len(HEADER[0]) :][:1].decode("ascii", errors="ignore") or ","
     parsing = pyarrow.csv.ParseOptions(
@@ -136,8 +137,8 @@ def _csv_head(path: Path) -> pa.Table:
 def _parquet_head(path: Path) -> pa.Table:
     import pyarrow.parquet as pq
 
-    with pq.ParquetFile(path) as file:
-        return pa.table(next(file.iter_batches(_HEAD_LINES, columns=_HEAD_COLUMNS)))
+    with pa.OSFile(disk.input_descriptor(path)) as stream:
+        return pa.table(next(pq.ParquetFile(stream).iter_batches(_HEAD_LINES, columns=_HEAD_COLUMNS)))
 
 
 def _parse_fingerprints(texts: Texts) -> Ints:

@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
+from .. import disk
 from ..errors import UserError
 from ..progress import Progress
 from ..recipe import Reading
 from ..table.table import Table
 from .lineage import TEST, Lineage, first_fingerprints
 from .lineage_matching import columns_fingerprinted, holds_added_rows
-from .opening import open_table
+from .opening import naming_failure, open_table
 
 BALANCED_SHEET, TEST_SHEET, LINEAGE_SHEET = "Balanced", "Test", "Lineage"
 _OUR_MARK = b">EvenSheet</dc:creator>"
@@ -49,8 +50,8 @@ def lineage_beside(path: Path) -> Path:
 
 def written_by_us(path: Path) -> bool:
     """Spreadsheets keep a workbook's author when they save it."""
-    with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(path) as archive:
-        return _OUR_MARK in archive.read("docProps/core.xml")
+    with naming_failure(path.name), disk.open_input(path) as stream, suppress(zipfile.BadZipFile, KeyError):
+        return _OUR_MARK in zipfile.ZipFile(stream).read("docProps/core.xml")
     return False
 
 
@@ -91,7 +92,7 @@ def is_named_as_export(path: Path) -> bool:
 
 def _has_read_me(path: Path) -> bool:
     with suppress(OSError):
-        read_me = path.with_name(f"{path.stem}.readme.txt").read_text(encoding="utf-8", errors="replace")
+        read_me = disk.read_input(path.with_name(f"{path.stem}.readme.txt")).decode(errors="replace")
         return "prepared by EvenSheet" in read_me and f"Train on {path.name}." in read_me
     return False
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from .. import limits, words
+from .. import disk, limits, words
 from ..errors import UserError
 from ..progress import Progress
 from ..recipe import Reading
@@ -64,10 +64,7 @@ def naming_failure(name: str) -> Iterator[None]:
     except UserError as error:
         raise type(error)(f"{words.quoted(name)} cannot be opened. {error}") from None
     except OSError as error:
-        raise UserError(
-            f"{words.quoted(name)} cannot be opened. {error.strerror or error}. "
-            "Check that it is still there, and that no other program locks it."
-        ) from None
+        raise UserError(f"{words.quoted(name)} cannot be opened. {disk.why_unreadable(error)}") from None
     except BaseException as error:
         # Each library in Rust has its own class of this name, and none can be imported.
         if type(error).__name__ != "PanicException":
@@ -153,19 +150,12 @@ def _reading_for_pasted(text: str, asked: Reading) -> Reading:
 
 
 def _file_bytes(path: Path) -> bytes:
-    try:
-        if path.stat().st_size > limits.FILE_BYTES:
-            raise UserError(
-                f"It is larger than {limits.FILE_BYTES / 1e9:.0f} GB, the most that is read whole. "
-                f"{limits.SAMPLED_INSTEAD}"
-            )
-        return path.read_bytes()
-    except FileNotFoundError:
-        raise UserError("There is no such file. Check its name and folder.") from None
-    except OSError as error:
+    if path.stat().st_size > limits.FILE_BYTES:
         raise UserError(
-            f"{error.strerror}. Check that it is a file, and that no other program locks it."
-        ) from None
+            f"It is larger than {limits.FILE_BYTES / 1e9:.0f} GB, the most that is read whole. "
+            f"{limits.SAMPLED_INSTEAD}"
+        )
+    return disk.read_input(path)
 
 
 def _parquet_table(data: bytes, source: Source, progress: Progress) -> Table:

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from .. import disk
 from ..arrays import Ints
 from ..errors import NeedsImportOptions, UserError
 from .decoding import StreamDecoder
@@ -28,7 +29,7 @@ _NEWLINE, _RETURN, _QUOTE = b'\n\r"'
 
 class _HashedFile(io.FileIO):
     def __init__(self, path: Path) -> None:
-        super().__init__(path)
+        super().__init__(disk.input_descriptor(path))
         self.digest = hashlib.sha256()
 
     def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]

@@ -3,11 +3,10 @@
 import errno
 import os
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from .. import words
+from .. import disk, words
 from ..errors import UserError
 from ..progress import Progress
 from .drafts import backup_beside, clear_abandoned, draft_beside, grant_access, open_private
@@ -15,11 +14,12 @@ from .drafts import backup_beside, clear_abandoned, draft_beside, grant_access, 
 Writer = Callable[[BinaryIO], object]
 
 _NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_NO_CHANGE = "No file was changed."
 
 
 def check_targets(targets: Iterable[Path], inputs: Iterable[Path | None], overwrite: bool) -> None:
     """Raises whatever can be known before any work is done."""
-    protected = [path for path in inputs if path and path.exists()]
+    protected = [path for path in inputs if path]
     existing = []
     for target in targets:
         try:
@@ -41,7 +41,7 @@ def _check_target(target: Path, protected: list[Path]) -> None:
         raise UserError(f"The folder {target.parent} does not exist. Create it, or choose another.")
     if target.is_dir():
         raise UserError(f"{name} is a folder. Choose another name.")
-    if target.exists() and any(target.samefile(path) for path in protected):
+    if any(disk.is_same_file(target, path) for path in protected):
         raise UserError(f"{name} is an input, and inputs are never replaced. Choose another name.")
 
 
@@ -67,8 +67,7 @@ def save_all(
         progress.saved.extend(writers)
     finally:
         for draft in drafts.values():
-            with suppress(OSError):
-                draft.unlink()
+            disk.discard(draft)
 
 
 def _write_draft(draft: Path, write: Writer) -> None:
@@ -89,23 +88,43 @@ def _swap_in(drafts: dict[Path, Path]) -> None:
             grant_access(draft, like=target if target.exists() else first_replaced)
         for target in drafts:
             if os.path.lexists(target):
-                backups[target] = target.replace(backup_beside(target))
+                backup = backup_beside(target)
+                disk.move(target, backup)
+                backups[target] = backup
         for target, draft in drafts.items():
-            placed.append(draft.replace(target))
+            disk.move(draft, target)
+            placed.append(target)
     except BaseException as error:
-        for new in placed:
-            new.unlink()
-        for original, backup in backups.items():
-            backup.replace(original)
+        not_undone = _roll_back(placed, backups)
         if isinstance(error, OSError):
-            raise _write_error(target, error) from None
+            raise _write_error(target, error, " ".join(not_undone) or _NO_CHANGE) from None
+        if not_undone:
+            raise UserError(" ".join(["The saving was stopped.", *not_undone])) from error
         raise
     for backup in backups.values():
-        with suppress(OSError):
-            backup.unlink()
+        disk.discard(backup)
 
 
-def _write_error(target: Path, error: OSError) -> UserError:
+def _roll_back(placed: list[Path], backups: dict[Path, Path]) -> list[str]:
+    """Undoes all that it can, and returns a sentence for each file that is not as it was."""
+    not_undone = {}
+    for target in placed:
+        try:
+            disk.remove(target)
+        except OSError:
+            not_undone[target] = f"The new {words.quoted(target.name)} could not be removed: delete it."
+    for target, backup in backups.items():
+        try:
+            disk.move(backup, target)
+            not_undone.pop(target, None)
+        except OSError:
+            not_undone[target] = (
+                f"The earlier {words.quoted(target.name)} could not be put back. It is kept as {backup}: rename it."
+            )
+    return list(not_undone.values())
+
+
+def _write_error(target: Path, error: OSError, outcome: str = _NO_CHANGE) -> UserError:
     name = words.quoted(target.name)
     if error.errno in _NO_SPACE:
         problem = f"{name} could not be written: the disk is full."
@@ -116,4 +135,4 @@ def _write_error(target: Path, error: OSError) -> UserError:
     else:
         problem = f"{name} could not be written: {error.strerror or error}."
         remedy = "Choose another name or folder."
-    return UserError(f"{problem} {remedy} No file was changed.")
+    return UserError(f"{problem} {remedy} {outcome}")

@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from .. import limits
+from .. import disk, limits
 from ..prepare.sources import Sources
 from ..progress import Progress
 from ..table.table import Source
@@ -24,7 +24,7 @@ def _has_changed(path: Path, source: Source, progress: Progress) -> bool:
         if size > limits.FILE_BYTES and not source.is_large:
             return False
         digest = hashlib.sha256()
-        with path.open("rb") as stream:
+        with disk.open_input(path) as stream:
             while block := stream.read(limits.BLOCK_BYTES):
                 progress.check()
                 digest.update(block)

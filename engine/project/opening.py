@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .. import words
+from .. import disk, words
 from ..errors import UserError
 from ..prepare.replay import apply_steps
 from ..prepare.sources import Sources
@@ -42,12 +42,8 @@ def refusing_damage(path: Path) -> Iterator[None]:
         yield
     except UserError as error:
         raise UserError(f"{opening} {error}") from None
-    except FileNotFoundError:
-        raise UserError(f"{opening} There is no such file. Check its name and folder.") from None
-    except (PermissionError, IsADirectoryError) as error:
-        raise UserError(
-            f"{opening} {error.strerror}. Check that it is a file, and that no other program locks it."
-        ) from None
+    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+        raise UserError(f"{opening} {disk.why_unreadable(error)}") from None
     except MemoryError:
         raise
     except Exception as error:
@@ -59,7 +55,7 @@ def refusing_damage(path: Path) -> Iterator[None]:
 
 def open_project(path: Path, progress: Progress) -> Project:
     progress.step(f"Reading {path.name}")
-    with refusing_damage(path), zipfile.ZipFile(path) as archive:
+    with refusing_damage(path), disk.open_input(path) as stream, zipfile.ZipFile(stream) as archive:
         unpacker = Unpacker(archive, path.stat().st_size, progress)
         return _unpack(unpacker.document(records.Project), unpacker, progress)
 
