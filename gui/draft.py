@@ -101,7 +101,7 @@ class State:
                 raise UserError(self._explain(error)) from error
             if state.dataset and state.dataset.changes:
                 # Columns and classes that the user's own step added or removed are no news.
-                return State.for_dataset(self.sources, replace(state.dataset, changes=()), state.recipe)
+                return State.for_dataset(state.sources, replace(state.dataset, changes=()), state.recipe)
             return state
         if self.dataset is None or _differ(recipe, self.recipe, _DATASET_FIELDS):
             return State.for_table(self.sources, self.table, recipe, progress)
@@ -214,6 +214,9 @@ class Draft(QObject):
             done(replace(old, recipe=recipe))
 
     def _catch_up(self, recipe: Recipe, done: Callable[[State], None], answer: Answer) -> None:
+        self.runner.cancel(self)  # First, since it goes back to the last state.
+        self.recipe = recipe
+        self.settled = False
         self.runner.start(
             partial(self.state.following, recipe),
             done,
@@ -222,8 +225,6 @@ class Draft(QObject):
             stopped=self._go_back,
             progressed=self.progressed.emit,
         )
-        self.recipe = recipe
-        self.settled = False
         self.changed.emit()
 
     def _go_back(self) -> None:

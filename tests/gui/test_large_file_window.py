@@ -234,3 +234,11 @@ def test_a_recipe_and_a_comparison_work_on_the_sample_that_they_need(app, answer
     app.settle()
     assert counts(draft) == older
     assert not jobs.needs_drawing(draft.state.sources, draft.recipe)
+
+
+def test_a_step_that_adds_a_column_keeps_the_sample_that_it_drew(app, frame):
+    app.open(LARGE)
+    draft = app.work.draft
+    draft.edit(steps=(TargetFromRule("old", Condition("age", ">", ("70",))),), target="old")
+    app.settle()
+    assert draft.state.sources.main.sample.has_target("old")
