@@ -19,6 +19,7 @@ from gui.widgets import tooltip
 _PLOT_HEIGHT = 300
 _TITLE_HEIGHT = 46
 _LEGEND_HEIGHT = 24
+_LEGEND_FONT_SIZE = 11
 _BAR_HEIGHT = 18
 _CATEGORY_GAP = 8
 _TEXT_PADDING = 12
@@ -89,12 +90,10 @@ class Canvas(pg.PlotWidget):
         self.chart: Chart | None = None
         super().__init__(enableMenu=False)
         self._for_picture = picture_font is not None
-        self._title_size = "9pt"
-        legend_size = "8pt"
         if picture_font is not None:
             self.setFont(picture_font)
-            self._title_size = f"{picture_font.pixelSize() + 1}px"
-            legend_size = f"{picture_font.pixelSize()}px"
+        legend_size = picture_font.pixelSize() if picture_font is not None else _LEGEND_FONT_SIZE
+        self._title_size = f"{legend_size + 1}px"
         self._lines: list[pg.PlotDataItem] = []
         self._bar_labels: list[pg.TextItem] = []
         self.setMouseEnabled(False, False)
@@ -104,7 +103,7 @@ class Canvas(pg.PlotWidget):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         plot = self.getPlotItem()
         plot.layout.setContentsMargins(4, 2, 14, 4)
-        self._legend = _Legend(size=legend_size)
+        self._legend = _Legend(size=f"{legend_size}px")
         plot.layout.addItem(self._legend, 4, 0, 1, 3)  # In a row below the bottom axis, across all columns.
         for side in ("left", "bottom"):
             # Only before the axis has a title: after that, this very call scales 0.2 to 200.

@@ -3,7 +3,7 @@
 from string import Template
 
 from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtGui import QColor, QFontDatabase, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
@@ -55,7 +55,7 @@ _GLYPHS = {
     "save": "M5 4h11l3 3v13H5zM8 4v5h7V4M8 20v-7h8v7",
     "undo": "M9 5 4 10l5 5M4 10h10a5 5 0 0 1 0 10h-3",
     "redo": "M15 5l5 5-5 5M20 10H10a5 5 0 0 0 0 10h3",
-    "help": "M12 3a9 9 0 1 0 .01 0M9.5 9.500a2.5 2.5 0 1 1 2.5 2.500v2M12 17v.1",
+    "help": "M12 3a9 9 0 1 0 .01 0M9.5 9.5a2.5 2.5 0 1 1 2.5 2.5v2M12 17v.1",
 }
 _GLYPH_PEN = 'fill="none" stroke="#2f8ccb" stroke-width="1.8" stroke-linecap="round" stroke-linejoin="round"'
 _GLYPH_PIXELS = 72
@@ -95,7 +95,8 @@ def apply(app: QApplication, dark: bool) -> None:
     palette.setColor(role.HighlightedText, QColor("white"))
     app.setPalette(palette)
     style_sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
-    app.setStyleSheet(style_sheet.substitute(chosen))
+    monospace = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
+    app.setStyleSheet(style_sheet.substitute(chosen, monospace=monospace))
 
 
 def _render_svg(svg: bytes, size: int) -> QPixmap:
