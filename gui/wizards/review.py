@@ -19,7 +19,6 @@ from gui.widgets import (
     folded,
     form,
     label,
-    no_mnemonic,
     panel,
     row,
     scrolling,
@@ -63,7 +62,7 @@ class ReviewPage(DraftPage):
 
     def build(self, draft: Draft) -> QLayout:
         # Kept while the recipe's own share is 0, for a user who goes back to holding rows out.
-        self._test_percent = draft.recipe.test_share or Recipe.test_share
+        self._test_percent = Recipe.test_share
         self.hold_out = QRadioButton()
         self.hold_out.clicked.connect(lambda: draft.edit(test_share=self._test_percent))
         self.use_all = QRadioButton()
@@ -97,7 +96,7 @@ class ReviewPage(DraftPage):
 
     def _build_more_options(self, draft: Draft) -> QWidget:
         self.share = Number(
-            "Share of test rows", 1, _MAX_TEST_PERCENT, decimals=0, changed=self._set_test_percent
+            "Share of test rows", 1, _MAX_TEST_PERCENT, 0, lambda percent: draft.edit(test_share=percent)
         )
         self.share.setSuffix("%")
         self.split = SplitChoice(draft)
@@ -117,14 +116,11 @@ class ReviewPage(DraftPage):
     def isComplete(self) -> bool:
         return self.draft.settled and self.draft.plan is not None
 
-    def _set_test_percent(self, percent: float) -> None:
-        self._test_percent = percent
-        self.draft.edit(test_share=percent)
-
     def refresh(self) -> None:
         draft = self.draft
         if draft.dataset is None:
             return
+        self._test_percent = draft.recipe.test_share or self._test_percent
         self._show_test_choice(len(draft.dataset.classes.rows))
         self._show_options(draft.recipe)
         self.suspects.refresh(draft.dataset)
@@ -188,7 +184,7 @@ class ReviewPage(DraftPage):
         self._movable_columns.addWidget(label(explanation))
         moved = plan.dataset.moved(plan.recipe.keep, plan.strategy.makes_rows)
         for column_role in movable[:_MAX_MOVABLE_COLUMNS_SHOWN]:
-            title = no_mnemonic(f"Keep {words.quoted(column_role.name)}")
+            title = f"Keep {words.quoted(column_role.name)}"
             box = tick_box(title, partial(self._keep_column, column_role.name))
             box.setChecked(column_role not in moved)
             self._movable_columns.addWidget(box)

@@ -44,6 +44,8 @@ class RulesPanel(QFrame):
         self._constraints: Constraints | None = None
         self._summaries: list[RuleSummary] = []
         self._added: tuple[str, ...] = ()
+        self._keys_off: tuple[str, ...] = ()
+        """With `_added`, what the list shows. An undo leaves the recipe with others."""
 
         self._title = label(tone="strong")
         self.list = QListWidget()
@@ -70,7 +72,7 @@ class RulesPanel(QFrame):
             self._enable_buttons()
             priority.claim()  # For the page that is being put up.
             self._draft.runner.start(partial(_find_rules, plan), self._take_rules, lane=self)
-        elif plan.recipe.rules_added != self._added:
+        elif (plan.recipe.rules_added, plan.recipe.rules_off) != (self._added, self._keys_off):
             self._fill_list()
 
     def _take_rules(self, rules: tuple[Constraints, list[RuleSummary]]) -> None:
@@ -88,6 +90,7 @@ class RulesPanel(QFrame):
             return
         recipe = self._draft.recipe
         self._added = recipe.rules_added
+        self._keys_off = recipe.rules_off
         self.list.clear()
         for text in self._added:
             try:
@@ -113,7 +116,8 @@ class RulesPanel(QFrame):
         keys_off = [key for key in self._draft.recipe.rules_off if key not in own_keys]
         if item.checkState() != Qt.CheckState.Checked:
             keys_off.append(summary.key)
-        self._draft.edit(rules_off=tuple(keys_off))
+        self._keys_off = tuple(keys_off)
+        self._draft.edit(rules_off=self._keys_off)
 
     def _ask_for_rule(self) -> None:
         if self._constraints:

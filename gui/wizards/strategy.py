@@ -50,6 +50,7 @@ class StrategyPage(DraftPage):
         self._advised: tuple[str, ...] = ()
         self._settings = column()
         self._settings_for = ""
+        self.numbers: dict[Setting, Number] = {}
         self.slow = label(tone="warning")
         self.advanced = folded("Advanced", panel(self._settings))
         self.caveat = label(tone="strong")
@@ -133,15 +134,18 @@ class StrategyPage(DraftPage):
         if strategy.name != self._settings_for:
             self._settings_for = strategy.name
             self._build_settings(strategy)
+        for setting, number in self.numbers.items():
+            number.show_value(draft.recipe.settings.get(setting.name, setting.default))
 
     def _build_settings(self, strategy: Strategy) -> None:
         clear(self._settings)
+        self.numbers = {}
         fields = {}
         for setting in _advanced_settings(strategy):
             decimals = 0 if setting.is_integer else 2
             changed = partial(self._change_setting, setting.name)
             number = Number(setting.title, setting.low, setting.high, decimals, changed)
-            number.show_value(self.draft.recipe.settings.get(setting.name, setting.default))
+            self.numbers[setting] = number
             about = label(setting.help, "aside")
             fields[setting.title] = row(number, about, stretch=about)
         self._settings.addLayout(form(fields))

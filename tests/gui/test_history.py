@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from gui.pages.stages import RESULTS
+from tests.engine.test_rule_lists import shops
 from tests.gui.driver import click, visible_text
 
 
@@ -72,3 +73,33 @@ def test_the_stages_stand_in_order_and_an_outdated_run_says_so(app, folder):
     assert "other steps, roles or classes" in visible_text(work)
     press(app, app.window, Qt.Key.Key_Z)
     assert "other steps, roles or classes" not in visible_text(work)
+
+
+def test_a_wizards_fields_follow_its_undo(app, folder):
+    shops().to_csv("shops.csv", index=False)
+    app.open(folder / "shops.csv")
+    wizard = app.start_wizard()
+    page = app.next()
+    page.options["smote"].click()
+    setting, number = next(iter(page.numbers.items()))
+    number.setValue(setting.default + 1)
+    press(app, wizard, Qt.Key.Key_Z)
+    assert number.value() == setting.default
+
+    app.next()
+    page = app.next()
+    page.rules.item(0).setCheckState(Qt.CheckState.Unchecked)
+    press(app, wizard, Qt.Key.Key_Z)
+    assert page.rules.item(0).checkState() == Qt.CheckState.Checked
+    page.share.setValue(35)
+    press(app, wizard, Qt.Key.Key_Z)
+    assert page.hold_out.text().startswith("Keep 20% aside")
+    wizard.reject()
+
+
+def test_nothing_can_be_started_until_an_edit_is_worked_out(app, folder):
+    app.open(folder / "in.csv")
+    app.work.draft.edit(roles={"age": "ignored"})
+    assert not app.window.commands["save_recipe"].isEnabled()
+    app.settle()
+    assert app.window.commands["save_recipe"].isEnabled()
