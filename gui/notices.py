@@ -8,7 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea
 
 from engine.table.notices import Alternative, Notice
-from gui.widgets import Banner, clear, column, no_mnemonic, panel
+from gui.widgets import Banner, clear, column, panel
 
 _MAX_HEIGHT = 170
 """In pixels: about three notices. More are reached by scrolling."""
@@ -31,9 +31,7 @@ class NoticeList(QScrollArea):
         for notice in notices[:_MAX_SHOWN]:
             banner = Banner(closable=False)
             self._banners.addWidget(banner)
-            actions = [
-                (no_mnemonic(each.title), partial(self._answer, banner, each)) for each in notice.alternatives
-            ]
+            actions = [(each.title, partial(self._answer, banner, each)) for each in notice.alternatives]
             banner.tell(notice.text, "warning", actions)
         self.setVisible(bool(notices))
         self._fit()

@@ -128,7 +128,7 @@ class RowModel(QAbstractTableModel):
             return None
         parent_rows = self.export_rows.parents(self.shown[position])
         parents = self.table.prepared.rows_in_words(parent_rows)
-        return f"A copy of {parents}" if origin == COPY else f"A new row, made from {parents}"
+        return tooltip(f"A copy of {parents}" if origin == COPY else f"A new row, made from {parents}")
 
     def data(self, index: Index, role: int = DISPLAY) -> object:
         if role == DISPLAY:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence, QUndoGroup, QUndoStack
+from PySide6.QtGui import QAction, QKeySequence, QUndoGroup, QUndoStack, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -76,7 +76,7 @@ def no_mnemonic(text: str) -> str:
 
 
 def button(text: str, clicked: Callable[[], object], primary: bool = False) -> QPushButton:
-    widget = QPushButton(text)
+    widget = QPushButton(no_mnemonic(text))
     widget.setAutoDefault(False)
     widget.setProperty("primary", primary)
     widget.clicked.connect(lambda: clicked())
@@ -84,7 +84,7 @@ def button(text: str, clicked: Callable[[], object], primary: bool = False) -> Q
 
 
 def tick_box(text: str, chosen: Callable[[bool], object]) -> QCheckBox:
-    box = QCheckBox(text)
+    box = QCheckBox(no_mnemonic(text))
     box.clicked.connect(lambda: chosen(box.isChecked()))
     return box
 
@@ -131,6 +131,9 @@ class Choice(QComboBox):
     def select(self, value: Any) -> None:
         self.setCurrentIndex(self._values.index(value) if value in self._values else -1)
 
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling a page must not change the choice that passes under the pointer.
+
 
 class Number(QDoubleSpinBox):
     """A number field that reports only the user's changes."""
@@ -153,6 +156,9 @@ class Number(QDoubleSpinBox):
         self.blockSignals(True)
         self.setValue(value)
         self.blockSignals(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # As for a Choice.
 
 
 def _filled(box: Box, items: Iterable[Item], margin: int, stretch: Item) -> Box:

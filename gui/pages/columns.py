@@ -316,6 +316,7 @@ class ColumnList(QWidget):
         self.name.setText(words.shorten(column_role.name))
         self.about.setText(_description(column_role))
         self.chart.hide()
+        self.draft.runner.cancel(self)  # Or the last column's chart could appear under this one's name.
         dataset = self.draft.dataset
         if dataset is None or column_role.column.kind == "text" or column_role.role == "identifier":
             return

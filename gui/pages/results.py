@@ -83,7 +83,7 @@ class ResultsPage(QWidget):
         self._user_chose_tab = False
 
         self.choice = Choice("Run", self.select)
-        self.choice.setMinimumContentsLength(30)
+        self.choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.summary = label(tone="aside")
         self.export_button = button("Export…", export, primary=True)
         self.status = Banner(closable=False)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLabel, QLayout, QWidget
 
 from engine import SAMPLE, words
 from gui import dialogs, theme
-from gui.widgets import Banner, button, column, label, no_mnemonic, panel, row, tooltip
+from gui.widgets import Banner, button, column, label, panel, row, tooltip
 
 _RECENT_FILES_SHOWN = 3
 _FILE_NAME_LENGTH = 28
@@ -45,8 +45,7 @@ def _recent_files(open_file: Callable[[Path], None]) -> QLayout:
     if paths:
         widgets.append(label("Recent:", "aside", wrap=False))
     for path in paths:
-        title = no_mnemonic(words.shorten(path.name, _FILE_NAME_LENGTH))
-        file_button = button(title, partial(open_file, path))
+        file_button = button(words.shorten(path.name, _FILE_NAME_LENGTH), partial(open_file, path))
         file_button.setToolTip(tooltip(str(path)))
         widgets.append(file_button)
     return row(None, *widgets, None)

@@ -104,6 +104,7 @@ class _Page(QWidget):
         )
 
     def show_rule(self, rule: DecisionRule) -> None:
+        self._runner.cancel(self)  # A late answer to "Find the best" must not undo the user's move.
         self.rule = rule
         predicted = rule.predict(self.probabilities, self.amounts)
         counts = self.averaging.confusion(self.labels, predicted)

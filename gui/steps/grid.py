@@ -28,7 +28,7 @@ class PreparedRows(RowTable):
         self.header.filter_clicked.connect(self._filter)
         self.header.customContextMenuRequested.connect(self._show_column_menu)
         self.view.doubleClicked.connect(lambda _: self._correct_cell())
-        self.add_command("Filter by this column…", QKeySequence("Ctrl+Shift+L"), self._filter_current)
+        self.add_command("Filter by this column…", QKeySequence("Ctrl+Shift+F"), self._filter_current)
         self.add_command("Correct this cell…", QKeySequence("F2"), self._correct_cell)
         draft.changed.connect(self.mark_filters)
 
