@@ -12,7 +12,7 @@ from ..errors import UserError
 from ..progress import Progress, in_parallel
 from ..steps import LookUp
 from ..table import dates, naming
-from ..table.cells import Tag, Texts, matches, number_texts, replace_where, to_mask
+from ..table.cells import Tag, Texts, containing, matches, number_texts, replace_where, to_mask
 from ..table.column import Column, category_keys
 from ..table.dates import DateSpelling
 from ..table.numbers import NumberSpelling
@@ -108,7 +108,11 @@ def _level_keys(column: Column) -> Texts:
         keys = replace_where(keys, has_value, DateSpelling(dates.ISO_MOMENT).write(values[has_value]))
     elif isinstance(column.spelling, NumberSpelling):
         # Bare digits stay as written: their zeros may matter, and a float holds only so many.
-        is_spelled = has_value & matches(keys, r"^[-+]?[\d.,' ]+$") & ~to_mask(pc.ascii_is_decimal(keys))
+        is_bare = to_mask(pc.ascii_is_decimal(keys))
+        if column.spelling.decimal == ",":
+            # Here 1.000 is a thousand, though its key is 1.
+            is_bare = is_bare & ~containing(cells.texts, ".")
+        is_spelled = has_value & matches(keys, r"^[-+]?[\d.,' ]+$") & ~is_bare
         keys = replace_where(keys, is_spelled, number_texts(values[is_spelled]))
     return pc.if_else(cells.empty | (cells.tags == Tag.ERROR), pa.scalar(None, pa.string()), keys)
 

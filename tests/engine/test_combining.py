@@ -259,3 +259,9 @@ def test_a_small_test_file_is_scored_on_without_its_duplicates_in_training(cli):
     lineage = pd.read_csv("out.lineage.csv")
     assert lineage.source_row[lineage.reason == "also among the test rows"].tolist() == [2, 3, 4]
     assert "predefined test set of 28 rows" in Path("out.report.html").read_text(encoding="utf-8")
+
+
+def test_a_key_with_a_thousands_point_is_not_taken_for_a_smaller_one():
+    written("main.csv", "key;x\n1;1,5\n1.000;2,5\n2.000;3,5\n")
+    other = written("other.csv", "key,name\n1,one\n2,two\n1000,thousand\n")
+    assert texts(prepared("main.csv", LookUp("key", other)), "name") == ["one", "thousand", ""]
