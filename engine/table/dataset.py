@@ -11,7 +11,7 @@ from ..arrays import Ints, extend_fingerprints, is_among
 from ..caching import cached_property
 from ..errors import UserError
 from ..progress import Progress
-from ..recipe import Kind, Recipe
+from ..recipe import ChosenRole, Kind, Recipe
 from . import naming
 from .by_column import for_each_column
 from .classes import LEFT_OUT, Classes, find_classes
@@ -238,35 +238,44 @@ def prepare(table: Table, recipe: Recipe, progress: Progress) -> Dataset:
     found = _find_target(table, recipe, guesses)
     target = found.index
     classes = find_classes(guesses[target].column, recipe, table.sample)
-    leak_check = LeakCheck(_training_classes(table, classes))
-    chosen_roles = {table.index_of(name): role for name, role in recipe.roles.items()}
     for name in (*recipe.keep, *recipe.drop):
         table.index_of(name)  # Refuses a name that the table lacks.
 
-    relatives = table.preparation.relatives_of(guesses[target].name)
-    column_roles = []
-    for index, guess in enumerate(guesses):
-        progress.advance(index / len(guesses))
-        if index == target:
-            column_roles.append(ColumnRole(guess.column, "target"))
-            continue
-        if guess.name in relatives:
-            column_role = _relative_of_target(guess, table)
-        else:
-            column_role = leak_check.review(with_keys_of_parties(guess, classes.of_row))
-        if index in chosen_roles:
-            is_numbered_party = column_role.links_rows and guess.column.kind == "number"
-            if (
-                chosen_roles[index] == "predictor"
-                and is_numbered_party
-                and index not in chosen_kinds(table, recipe)
-            ):
-                column_role = replace(column_role, column=_as_code(table, index))
-            column_role = with_chosen_role(column_role, chosen_roles[index])
-        column_roles.append(column_role)
+    column_roles = _reviewed(table, guesses, target, _training_classes(table, classes), progress)
+    chosen_roles = {table.index_of(name): role for name, role in recipe.roles.items()}
+    for index, role in chosen_roles.items():
+        if index != target:
+            column_roles[index] = _as_chosen(table, recipe, column_roles[index], role)
     if not any(column_role.role == "predictor" for column_role in column_roles):
         # With nothing else to learn from, the leaks stay, and the verdict doubts the scores.
         for index, guess in enumerate(guesses):
             if column_roles[index].is_leak and guess.role == "predictor" and index not in chosen_roles:
                 column_roles[index] = with_chosen_role(column_roles[index], "predictor")
     return Dataset(table, tuple(column_roles), classes, runners_up=found.runners_up)
+
+
+def _reviewed(
+    table: Table, guesses: list[ColumnRole], target: int, classes: Classes, progress: Progress
+) -> list[ColumnRole]:
+    """The roles once the target is known, without the user's choices."""
+    leak_check = LeakCheck(classes)
+    relatives = table.preparation.relatives_of(guesses[target].name)
+    column_roles = []
+    for index, guess in enumerate(guesses):
+        progress.advance(index / len(guesses))
+        if index == target:
+            column_roles.append(ColumnRole(guess.column, "target"))
+        elif guess.name in relatives:
+            column_roles.append(_relative_of_target(guess, table))
+        else:
+            column_roles.append(leak_check.review(with_keys_of_parties(guess, classes.of_row)))
+    return column_roles
+
+
+def _as_chosen(table: Table, recipe: Recipe, guess: ColumnRole, role: ChosenRole) -> ColumnRole:
+    """A customer's number that is made a predictor is a category, unless the user chose its kind."""
+    index = table.index_of(guess.name)
+    is_numbered_party = guess.links_rows and guess.column.kind == "number"
+    if role == "predictor" and is_numbered_party and index not in chosen_kinds(table, recipe):
+        guess = replace(guess, column=_as_code(table, index))
+    return with_chosen_role(guess, role)

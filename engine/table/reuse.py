@@ -5,6 +5,7 @@ from dataclasses import replace
 from .. import words
 from ..recipe import Recipe
 from . import naming
+from .class_names import label_key
 from .classes import find_classes
 from .column import category_key
 from .dataset import chosen_kinds, guess_column
@@ -55,13 +56,18 @@ def _fit_classes(table: Table, recipe: Recipe) -> tuple[Recipe, list[str]]:
         changes.append(f"Classes that the recipe knew and this file lacks: {_listed(missing)}.")
     if new:
         changes.append(f"Classes that are new since the recipe was saved: {_listed(new)}.")
+    missing_keys = set(map(label_key, missing))
+
+    def remains(label: str) -> bool:
+        return label_key(label) not in missing_keys
+
     recipe = replace(
         recipe.untuned() if changes else recipe,
-        merge={label: into for label, into in recipe.merge.items() if label not in missing},
-        leave_out=tuple(label for label in recipe.leave_out if label not in missing),
-        class_names={label: name for label, name in recipe.class_names.items() if label not in missing},
-        keep_classes=tuple(label for label in recipe.keep_classes if label not in missing),
-        counts={label: rows for label, rows in recipe.counts.items() if label not in missing},
+        merge={label: into for label, into in recipe.merge.items() if remains(label)},
+        leave_out=tuple(filter(remains, recipe.leave_out)),
+        class_names={label: name for label, name in recipe.class_names.items() if remains(label)},
+        keep_classes=tuple(filter(remains, recipe.keep_classes)),
+        counts={label: rows for label, rows in recipe.counts.items() if remains(label)},
     )
     return recipe, changes
 

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from .. import limits
 from ..arrays import Floats, Ints, subsample
 from ..recipe import ChosenRole, Role
 from . import naming
@@ -100,11 +101,13 @@ def with_keys_of_parties(guess: ColumnRole, of_row: Ints) -> ColumnRole:
     if not guess.is_repeated_key or column.distinct <= _MANY_VALUES:
         return guess
     usable = (of_row >= 0) & ~np.isnan(column.values())
-    codes = column.cells.codes[usable]
-    rows, rare_rows = np.bincount(codes), np.bincount(codes, of_row[usable] > 0)
-    # Of the pairs that a rare row forms with the other rows of its value, those that are rare at both ends.
-    pairs, rare_pairs = rare_rows @ (rows - 1), rare_rows @ (rare_rows - 1)
-    if not pairs or rare_pairs < _SHARED_CLASS * pairs:
+    codes, labels = column.cells.codes[usable].astype(np.int64), of_row[usable]
+    is_rare = labels > 0
+    pairs = (np.bincount(codes)[codes[is_rare]] - 1).sum()
+    # Of the pairs that a rare row forms with the other rows of its value, those that are of one class.
+    _, sizes = np.unique(codes[is_rare] * limits.CLASSES + labels[is_rare], return_counts=True)
+    agreeing_pairs = sizes @ (sizes - 1)
+    if not pairs or agreeing_pairs < _SHARED_CLASS * pairs:
         return guess
     return _identifier(column, "Rows with the same value nearly always have the same class.")
 

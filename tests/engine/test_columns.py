@@ -7,6 +7,7 @@ import pytest
 
 from engine.errors import UserError
 from engine.sampling.advice import advise
+from engine.steps import Condition, OwnTestRows
 from tests.tables import mixed, numeric, opened
 
 RANDOM = np.random.default_rng(1)
@@ -75,6 +76,23 @@ def test_kinds_and_roles_are_guessed(name, values, kind, role):
     assert (column_role.column.kind, column_role.role) == (kind, role)
 
 
+def test_many_even_classes_make_no_identifier_of_a_machine():
+    frame = mixed(**{f"fault {letter}": 60 for letter in ascii_uppercase})
+    machines = np.random.default_rng(0).integers(1, 40, len(frame))
+    assert opened(frame.assign(machine_id=machines))[0].column_roles[-1].role == "predictor"
+
+
+def test_the_labels_of_own_test_rows_decide_no_role():
+    is_test = np.arange(ROWS) % 2 == 0
+    batches = np.random.default_rng(0).integers(1, 25, ROWS) + 100 * RARE
+    frame = FRAME.assign(is_test=is_test, batch_id=batches)
+    shuffled = frame.assign(**{"class": frame["class"].mask(is_test, np.roll(frame["class"], 1))})
+    steps = (OwnTestRows(Condition("is_test", "=", ("True",))),)
+    assert [opened(each, steps=steps)[0].column_roles[-1].role for each in (frame, shuffled)] == [
+        "identifier"
+    ] * 2
+
+
 def test_a_postcode_links_no_rows_but_a_customer_does():
     values = RANDOM.integers(10_000, 10_300, ROWS)
     assert not role_of("customer postcode", values).links_rows
@@ -132,6 +150,7 @@ def test_spellings_of_a_class_are_one_class(common, spellings):
         ({}, {"a": 100, "b": 30, "c": 20}, "c"),
         ({"merge": {"C": "b"}}, {"a": 100, "b": 50}, "b"),
         ({"leave_out": ("c",)}, {"a": 100, "b": 30}, "b"),
+        ({"leave_out": ("D",), "seen_classes": tuple("abcd")}, {"a": 100, "b": 30, "c": 20}, "c"),
         ({"positive": "b", "against_rest": True}, {"not b": 120, "b": 30}, "b"),
     ],
 )
