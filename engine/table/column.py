@@ -150,7 +150,10 @@ class Column:
         return Cells.each(spelling.write(values), Tag.TEXT)
 
     def typed_cells(self, values: Floats) -> Cells:
+        """New values as a workbook holds them. Dates among numbers like 20240131 are such numbers too."""
         if isinstance(self.spelling, DateSpelling):
+            if self.spelling.pattern == dates.COMPACT and (self.cells.tags == Tag.NUMBER).any():
+                return Cells.each(self.spelling.write(values), Tag.NUMBER)
             spelling, tag = dates.canonical(self.spelling)
             if tag == Tag.DATE and (values % 1).any():
                 spelling = DateSpelling(dates.ISO_MOMENT)

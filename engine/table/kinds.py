@@ -67,8 +67,8 @@ class Locale:
 
     decimal: str = "."
     day_first: bool = False
-    order_was_chosen: bool = False
-    """By the user, who then also decides for a column that has both orders."""
+    order_is_settled: bool = False
+    """By the user, or by an earlier reading. It then also holds for a column that has both orders."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,8 +198,7 @@ def _read_as_fitting_kind(name: str, cells: Cells, profile: ColumnProfile, local
         if _strays_are_few(cells, column.by_level):
             return column
     compact_dates = _holds_compact_dates(name, profile)
-    # Compact dates that are stored as numbers must be written back as numbers, so they become codes.
-    if profile.date_share >= _MIN_SHARE_TO_PARSE or (compact_dates and profile.written):
+    if profile.date_share >= _MIN_SHARE_TO_PARSE or compact_dates:
         column = _read_as_dates(name, cells, profile, locale)
         if _strays_are_few(cells, column.by_level):
             return column
@@ -217,7 +216,7 @@ def _read_as_fitting_kind(name: str, cells: Cells, profile: ColumnProfile, local
 
 def _read_as_dates(name: str, cells: Cells, profile: ColumnProfile, locale: Locale) -> Column:
     day_first = profile.day_first(locale.day_first)
-    if profile.mixes_orders and locale.order_was_chosen:
+    if profile.mixes_orders and locale.order_is_settled:
         day_first = locale.day_first
     spelling = dates.find_spelling(profile.sample, day_first) or dates.DateSpelling(dates.COMPACT, day_first)
     days, spelling = dates.fit_dates(name, cells, spelling)

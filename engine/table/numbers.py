@@ -340,9 +340,10 @@ def _cast(texts: Texts) -> Floats:
 
 def _digits_pattern(decimal: str, thousands_mark: str) -> str:
     """A number without its sign, currency or unit."""
-    point = re.escape(decimal)
-    in_thousands = rf"\d{{1,3}}(?:{thousands_mark}\d{{3}})+"
-    in_lakhs = r"\d{1,2}(?:,\d\d)+,\d{3}"
+    point, other_mark = re.escape(decimal), re.escape(_OTHER_MARK[decimal])
+    # No grouped number starts with 0, so 0.125 is never 125.
+    in_thousands = rf"[1-9]\d{{0,2}}(?:{thousands_mark}\d{{3}})+"
+    in_lakhs = rf"[1-9]\d?(?:{other_mark}\d\d)+{other_mark}\d{{3}}"
     whole = rf"(?:{in_thousands}|{in_lakhs}|\d+)"
     return rf"(?:{whole}(?:{point}\d*)?|{point}\d+)(?:[eE][-+]?\d+)?"
 

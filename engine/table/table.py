@@ -1,5 +1,6 @@
 """A table as it was found in a file, with what was assumed in reading it."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -28,6 +29,8 @@ from .reopened import Reopened
 from .sample import Sample
 
 _COLUMNS_LISTED = 12
+_DOTTED_DATE = re.compile(r"^\D*\d\d?\.")
+"""The first number is followed by a point. One in the time of day tells nothing."""
 _STRAYS_LISTED = 3
 # How far `readings_of` searches for its examples.
 _EXAMPLE_COLUMNS = 200
@@ -184,8 +187,9 @@ class Table:
         """The column's own decimal mark or day order, and otherwise the file's."""
         reading, spelling = self.source.reading, column.spelling
         decimal = spelling.decimal if isinstance(spelling, NumberSpelling) else reading.decimal
-        day_first = spelling.day_first if isinstance(spelling, DateSpelling) else reading.day_first
-        return Locale(decimal or ".", bool(day_first))
+        if isinstance(spelling, DateSpelling):
+            return Locale(decimal or ".", spelling.day_first, order_is_settled=True)
+        return Locale(decimal or ".", bool(reading.day_first))
 
     def doubting(self, names: Sequence[str]) -> "Table":
         """The table in which just these columns rest on a guess at the decimal mark or the day order."""
@@ -211,7 +215,7 @@ def understand(
     profiles = for_each_column(profile_at, range(len(names)), len(rows), progress.quiet())
     decimal, decimal_in_doubt = _settle_decimal(source.reading, profiles)
     day_first, order_in_doubt = _settle_day_first(source.reading, profiles)
-    locale = Locale(decimal, day_first, order_was_chosen=source.reading.day_first is not None)
+    locale = Locale(decimal, day_first, order_is_settled=source.reading.day_first is not None)
 
     def read(index: int) -> Column:
         return kinds.read_column(names[index], cells[index], profiles[index], locale)
@@ -233,7 +237,7 @@ def understand(
         doubts.append(_order_doubt(vague_dates, day_first))
         doubtful += vague_dates
     mixed_dates = [column for column, profile in profiled if profile.mixes_orders and profile.orders["?"]]
-    if not locale.order_was_chosen:
+    if not locale.order_is_settled:
         doubts += filter(None, map(_mixed_order_doubt, mixed_dates))
         doubtful += [column.name for column in mixed_dates]
     used = replace(source.reading, decimal="," if decimal == "," else ".", day_first=day_first)
@@ -271,7 +275,7 @@ def _settle_day_first(asked: Reading, profiles: list[ColumnProfile]) -> tuple[bo
         return asked.day_first, False
     votes = _all_votes(profiles)
     # Those who write 01.02.2024, with points, put the day first.
-    dotted = any("." in profile.sample[0] for profile in profiles if profile.orders)
+    dotted = any(_DOTTED_DATE.search(profile.sample[0]) for profile in profiles if profile.orders)
     has_evidence = votes.orders["day"] or votes.orders["month"] or dotted
     return votes.day_first(_is_continental(asked) or dotted), not has_evidence
 

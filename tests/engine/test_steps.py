@@ -78,6 +78,7 @@ def test_recodings_are_parsed(text, recode):
     [
         ("amount >= 1.200,50 €", "a"),
         ("amount <= 1.5", "d"),
+        ("amount > 0.125", "abdef"),
         ("amount != 15", "abcdf"),
         ("placed <= 2024-02-01", "ab"),
         ("placed = 01.02.2024", "b"),
@@ -128,6 +129,13 @@ def test_a_recoded_column_is_read_afresh():
     table = prepared("n,x\n1,a\nfive,a\nfive,a\nlots,a\n2,a\n", Recode("n", {"Five": "5", "lots": ""}))
     np.testing.assert_array_equal(table.columns[0].values(), [1, 5, 5, np.nan, 2])
     assert table.preparation.applied[0].effect == "3 rows changed"
+
+
+def test_a_step_keeps_the_day_order_that_the_user_chose():
+    days = [*(f"{day}/01/2024" for day in range(13, 29)), "12/25/2024", "01/02/2024", "soon"]
+    table = read("due,x\n" + "".join(f"{day},1\n" for day in days), day_first=False)
+    recoded = jobs.apply_steps(Sources(table), [Recode("due", {"soon": ""})], Progress())
+    np.testing.assert_array_equal(recoded.columns[0].values(), table.columns[0].values())
 
 
 def test_recoded_values_are_spelled_like_the_others():

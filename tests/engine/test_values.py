@@ -11,6 +11,7 @@ from engine.files.opening import open_table
 from engine.progress import Progress
 from engine.recipe import Reading
 from engine.table.cells import Tag
+from tests.tables import mixed, opened
 
 RANDOM = np.random.default_rng(0)
 MOMENTS = pd.Timestamp("2024-01-01") + pd.to_timedelta(RANDOM.integers(0, 365 * 86_400, 120), "s")
@@ -213,6 +214,35 @@ def test_limits_and_mixed_units_are_noted_but_bands_are_categories():
 def test_a_blank_word_is_no_stray_however_late_it_comes():
     texts = [*range(9000), *(f"x{n}" for n in range(1100)), "N/A"]
     assert "1,100 cells" in table_of(texts).notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("mark", "odd", "value"),
+    [(".", "12,34,567", 1234567), (",", "12,34,567", np.nan), (".", "0,125", np.nan), (",", "0.125", np.nan)],
+)
+def test_only_real_groups_of_digits_are_thousands(mark, odd, value):
+    np.testing.assert_equal(column_of([*(f"{n}{mark}5" for n in range(40)), odd]).values()[-1], value)
+
+
+@pytest.mark.parametrize("time", ["10:00:00.250", "10:00 a.m."])
+def test_a_point_in_the_time_does_not_put_the_day_first(time):
+    table = table_of([f"03/{day:02}/2024 {time}" for day in range(1, 12)])
+    assert "The month was taken to be first" in table.doubts[0]
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".parquet"])
+def test_dates_stored_as_numbers_are_dates_and_come_out_as_numbers(cli, folder, suffix):
+    frame = mixed()
+    frame = frame.assign(order_date=frame.pop("joined").dt.strftime("%Y%m%d").astype(int))
+    {".xlsx": frame.to_excel, ".parquet": frame.to_parquet}[suffix](f"in{suffix}", index=False)
+    column_role = opened(folder / f"in{suffix}")[0].column_roles[-1]
+    assert (column_role.column.kind, column_role.role) == ("date", "predictor")
+    cli("balance", f"in{suffix}", "--no-report", "-o", f"out{suffix}")
+    out = (
+        pd.read_excel("out.xlsx", engine="openpyxl") if suffix == ".xlsx" else pd.read_parquet("out.parquet")
+    )
+    assert out.order_date.dtype == np.int64
+    assert pd.to_datetime(out.order_date.astype(str), format="%Y%m%d").dt.year.between(2020, 2022).all()
 
 
 def test_an_address_is_no_number_with_a_unit():
