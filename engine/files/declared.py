@@ -27,6 +27,7 @@ class DeclaredTable:
     notes: list[str] = field(default_factory=list)
     first_row_number: int = 1
     """The programs that write such files count the rows of data alone."""
+    day_first: bool | None = None
 
 
 def understand_declared(declared: DeclaredTable, source: Source, progress: Progress) -> Table:
@@ -36,7 +37,9 @@ def understand_declared(declared: DeclaredTable, source: Source, progress: Progr
     names = unique_names([column.name for column in declared.columns])
     cells = [column.cells for column in declared.columns]
     row_numbers = np.arange(len(cells[0])) + declared.first_row_number
-    reading = replace(source.reading, sheet=None, header_row=None, decimal=source.reading.decimal or ".")
+    asked = source.reading
+    day_first = declared.day_first if asked.day_first is None else asked.day_first
+    reading = replace(asked, sheet=None, header_row=None, decimal=asked.decimal or ".", day_first=day_first)
     table = understand(replace(source, reading=reading), names, cells, row_numbers, progress)
     columns = tuple(
         table.read_as(index, column.kind) if column.kind else table.columns[index]

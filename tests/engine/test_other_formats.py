@@ -126,6 +126,33 @@ def test_a_sparse_row_leaves_out_zeros_and_first_values(opened):
     assert (cells["size"], cells["late"]) == (["5", "", "0"], ["yes", "no", "no"])
 
 
+@pytest.mark.parametrize(
+    ("line", "note"),
+    [
+        ("1\t?\ta\t5 no", "a"),
+        ("1,?,5%,5,no % a remark, isn't it", "5%"),
+        ("1,,'<null> {3}',5,no", "<null> {3}"),
+        ("1, , '?', 5, no", "?"),
+        (r"1,?,'a\nb\\n\u001E',5,no", "a\nb\\n\x1e"),
+        ("{0 1, 3 5}, {2}", ""),
+    ],
+)
+def test_arff_values_as_weka_reads_them(opened, line, note):
+    assert [cells[0] for cells in texts(opened(ARFF + line)).values()] == ["1", "", note, "5", "no"]
+
+
+@pytest.mark.parametrize("line", ["{5 a}", "{0 1, 3}", "{a b}", "{0 1", "1,?,two words,5,no"])
+def test_a_damaged_arff_row_is_named(opened, line):
+    with pytest.raises(UserError, match="Line 9 "):
+        opened(ARFF + line)
+
+
+@pytest.mark.parametrize(("date_format", "days"), [("dd/MM/yyyy", 31), ("MM/dd/yyyy", 1)])
+def test_arff_declares_its_day_order(opened, date_format, days):
+    table = opened(ARFF.replace("yyyy-MM-dd", date_format) + "1,01/02/1970,a,5,no\n")
+    assert (table.columns[1].values().tolist(), table.doubts) == ([days], ())
+
+
 def test_keel_names_its_output(opened):
     header = "@relation k\n@attribute y{a, b}\n@attribute x real[0.0, 1.0]\n@inputs x\n@outputs y\n@data\n"
     table = opened(header + "a, 0.5\nb, <null>\n")
