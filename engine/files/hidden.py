@@ -8,7 +8,7 @@ from .. import limits
 from . import workbook_parts
 from .workbook_parts import Part
 
-_XLSX_HIDDEN = re.compile(rb'<(?:\w+:)?(?P<tag>row|col) [^>]*?\bhidden="(?:1|true)"[^>]*>')
+_XLSX_HIDDEN = re.compile(rb'<(?P<tag>row|col) [^>]*?\bhidden="(?:1|true)"[^>]*>')
 _XLSX_NUMBER = re.compile(rb' (r|min|max)="(\d+)"')
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 

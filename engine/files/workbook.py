@@ -85,13 +85,13 @@ def read_workbook(
         book, names, visible = _open_book(data)
         wanted = (match_sheet(asked_sheet, names),) if asked_sheet else (visible or names)
         candidates = [_load_sheet(book, data, name, progress) for name in wanted]
-    if not candidates:
-        raise UserError("It has no worksheet. Choose a workbook with a table in it.")
-    chosen = _data_sheet(candidates)
-    sheet = _whole_sheet(chosen, data, progress)
-    other_sheets = {
-        other.name: _top_rows(other) for other in candidates if other is not chosen and other.height
-    }
+        if not candidates:
+            raise UserError("It has no worksheet. Choose a workbook with a table in it.")
+        chosen = _data_sheet(candidates)
+        sheet = _whole_sheet(chosen, data, progress)
+        other_sheets = {
+            other.name: _top_rows(other) for other in candidates if other is not chosen and other.height
+        }
     notes = list(sheet.notes)
     if other_sheets:
         notes.append(
@@ -169,6 +169,11 @@ def _load_sheet(
 def _explaining_failure(data: bytes) -> Iterator[None]:
     try:
         yield
+    except OverflowError:
+        raise UserError(
+            "A cell that is formatted as a duration holds a number too large for one, and Excel shows it "
+            "as ####. Give it the format General, save, and open the file again."
+        ) from None
     except (calamine.PasswordError, calamine.CalamineError, *workbook_parts.DAMAGE) as error:
         raise _explain_failure(data, error) from None
 
@@ -186,6 +191,8 @@ def _explain_failure(data: bytes, error: Exception) -> UserError:
 
 
 def match_sheet(asked_sheet: str, names: tuple[str, ...]) -> str:
+    if asked_sheet in names:
+        return asked_sheet  # A workbook can have both "May" and "May ".
     for name in names:
         if naming.key_of(name) == naming.key_of(asked_sheet):
             return name

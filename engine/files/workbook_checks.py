@@ -12,7 +12,7 @@ from .workbook_parts import ODS_ROW_END, Part, column_number
 
 _LARGE_AREA = 20_000_000
 """A sheet that spans more cells needs a byte of XML for each, or it is nearly all empty."""
-_DIMENSION = re.compile(r'<dimension ref="\w+:(?P<column>[A-Z]+)(?P<row>\d+)"')
+_DIMENSION = re.compile(r'<(?:\w+:)?dimension ref="\w+:(?P<column>[A-Z]+)(?P<row>\d+)"')
 _DIMENSION_WITHIN_BYTES = 4096
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 _FORMULA = re.compile(
@@ -29,8 +29,6 @@ def is_encrypted(data: bytes) -> bool:
 
 
 def _is_encrypted_ods(data: bytes) -> bool:
-    if not zipfile.is_zipfile(io.BytesIO(data)):
-        return False
     try:
         return b"encryption-data" in zipfile.ZipFile(io.BytesIO(data)).read("META-INF/manifest.xml")
     except workbook_parts.DAMAGE:

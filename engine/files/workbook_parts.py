@@ -2,6 +2,7 @@
 
 import io
 import posixpath
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ XLSX_WORKBOOK = "xl/workbook.xml"
 _XLSX_LINKS = "xl/_rels/workbook.xml.rels"
 _ODS_CONTENT = "content.xml"
 ODS_ROW_END = b"</table:table-row>"
+_XLSX_PREFIX = re.compile(rb"<(\w+:)worksheet\b")
 _BLOCK_BYTES = 2**20
 
 
@@ -35,12 +37,18 @@ class Part(NamedTuple):
         return self.archive.open(self.name)
 
     def row_blocks(self, row_end: bytes = b"</row>") -> Iterator[bytes]:
-        """The XML in blocks that never cut a row in two."""
+        """The XML in blocks that never cut a row in two. Where .NET's writers put <x:row>, they have <row>."""
         unfinished = b""
         with self.open() as stream:
-            while block := stream.read(_BLOCK_BYTES):
-                rows, last_row_end, unfinished = (unfinished + block).rpartition(row_end)
+            block = stream.read(_BLOCK_BYTES)
+            root = _XLSX_PREFIX.search(block)
+            while block:
+                xml = unfinished + block
+                if root:
+                    xml = xml.replace(b"<" + root[1], b"<").replace(b"</" + root[1], b"</")
+                rows, last_row_end, unfinished = xml.rpartition(row_end)
                 yield rows + last_row_end
+                block = stream.read(_BLOCK_BYTES)
 
 
 def is_zipped(data: bytes) -> bool:
@@ -90,7 +98,7 @@ def xls_sheet(data: bytes, sheet_name: str) -> "xlrd.sheet.Sheet | None":
 
 
 def column_number(letters: str) -> int:
-    """1 for A, 27 for AA, and 0 for no letters."""
+    """1 for A, and 27 for AA. openpyxl has this too, but is slow to import."""
     number = 0
     for letter in letters:
         number = 26 * number + ord(letter) - ord("A") + 1

@@ -1,6 +1,7 @@
 """Finding the table and reading its values, in files as people save them."""
 
 import io
+import re
 import zipfile
 from datetime import date
 
@@ -235,6 +236,36 @@ def test_formulas_with_no_saved_value_are_reported(folder):
         for index, row in enumerate([["a", "b"], [1, "=A2*2"], [2, "=A3*2"]]):
             sheet.write_row(index, 0, row)
     assert "never have been calculated" in read(folder / "zeros.xlsx").notes[0]
+
+
+def test_sheets_whose_names_differ_by_a_space_are_told_apart(folder):
+    book, path = workbook(folder, **{"May": [["a"], [1]], "May ": [["b"], [2]]})
+    assert texts(read_book(book, path, sheet="May ")) == {"b": ["2"]}
+
+
+def test_a_number_too_large_for_its_duration_format_is_named(folder):
+    book, path = workbook(folder, S=[["a"], [1e12]])
+    book["S"]["A2"].number_format = "[h]:mm:ss"
+    with pytest.raises(UserError, match="formatted as a duration"):
+        read_book(book, path)
+
+
+def test_a_sheet_with_prefixed_tags_tells_its_hidden_rows_formulas_and_formats(folder):
+    book, path = workbook(folder, S=[["a", "b"], [1, 0.5], [2, 0.25], [3, "=A2"], [4, 0.1]])
+    book["S"].row_dimensions[3].hidden = True
+    book["S"]["B2"].number_format = "0%"
+    plain = read_book(book, path)
+    with zipfile.ZipFile(path) as source, zipfile.ZipFile("prefixed.xlsx", "w") as prefixed:
+        for part in source.namelist():
+            xml = source.read(part)
+            if "worksheets/" in part:
+                xml = re.sub(rb"(</?)(?=\w)", rb"\1x:", xml).replace(b"xmlns=", b"xmlns:x=")
+            prefixed.writestr(part, xml)
+    table = read(folder / "prefixed.xlsx")
+    assert len(table.notes) == 2
+    assert table.notes == plain.notes
+    formats, codes = table.columns[1].sheet_format.at(table.row_numbers)
+    assert [formats[code] for code in codes] == ["0%", "General", "General", "General"]
 
 
 def test_content_decides_the_format(folder):
