@@ -69,10 +69,6 @@ _XML_WORKBOOK = re.compile(rb"<(\w+:)?Workbook\s[^>]*urn:schemas-microsoft-com:o
 _HTML_TAG = re.compile(
     rb"<(!doctype html|html|head|meta|body|style|table|div|h[1-6]|p|br|tr)[\s>]", re.IGNORECASE
 )
-_STATED_ENCODING = re.compile(
-    rb"""\s*(?=<).*?<(\?xml|meta)[^>]*(encoding|charset)=["']?(?!utf-?16|unicode)(?P<name>[\w-]+)""",
-    re.IGNORECASE | re.DOTALL,
-)
 _WORD_STREAM = "WordDocument".encode("utf-16-le")
 _WORKBOOK_STREAM = "Workbook".encode("utf-16-le")
 
@@ -124,9 +120,3 @@ def markup_of(utf8: bytes) -> Literal["html", "xml"] | None:
     if head.startswith((b"<?xml", b"<!")) or re.search(rb"</[\w:.-]+>\s*$", utf8[-HEAD_BYTES:]):
         raise UserError(f"It is XML, but neither a workbook nor a web page. {_SAVE_AS}")
     return None
-
-
-def stated_encoding(data: bytes) -> str | None:
-    """The one that a web page or XML names for itself. It cannot be UTF-16 if it can be read here."""
-    stated = _STATED_ENCODING.match(data[:HEAD_BYTES])
-    return stated["name"].decode() if stated else None

@@ -10,7 +10,7 @@ from ..progress import Progress
 from ..recipe import Reading
 from . import formats
 from .arff import is_arff
-from .decoding import StreamDecoder
+from .decoding import Decoder
 from .delimited import find_dialect
 from .large_text import LargeText
 from .opening import naming_failure
@@ -68,7 +68,7 @@ def _streamed_size(path: Path, asked: Reading) -> tuple[float, float] | None:
         heads_in_file = size / max(file.tell(), 1)
     if formats.format_of(head) != "text":
         return None
-    text = StreamDecoder(asked.encoding).as_utf8(head)
+    text = Decoder(asked.encoding).as_utf8(head)
     lines = max(text.count(b"\n"), text.count(b"\r"))
     if not lines or text.isspace() or is_arff(text) or formats.markup_of(text):
         return None

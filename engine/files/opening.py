@@ -97,7 +97,7 @@ def _open(origin: Path | str, name: str, asked: Reading, progress: Progress) -> 
 
     needed_bytes = limits.MEMORY_PER_FILE_BYTE * len(data)
     limits.check_memory(needed_bytes, "Opening it", "Close other programs, or split the file.")
-    decoded = as_utf8(data, asked.encoding or formats.stated_encoding(data))
+    decoded = as_utf8(data, asked.encoding)
     del data
     content, source = _read_text(decoded, source, progress)
     encoding_notes = decoded.notes
@@ -174,9 +174,9 @@ def _sheet_table(data: bytes, sheet: RawSheet, sheet_name: str, source: Source, 
     source = replace(source, format="workbook", reading=reading)
     table, column_indices = extract_table(sheet, source, progress)
 
-    formats = SheetFormats(data, sheet_name)
+    sheet_formats = SheetFormats(data, sheet_name)
     columns = tuple(
-        replace(column, sheet_format=ColumnFormats(formats, sheet.first_column + index))
+        replace(column, sheet_format=ColumnFormats(sheet_formats, sheet.first_column + index))
         for column, index in zip(table.columns, column_indices, strict=True)
     )
     return replace(table, columns=columns)

@@ -15,11 +15,11 @@ import pyarrow as pa
 from .. import disk
 from ..arrays import Ints
 from ..errors import NeedsImportOptions, UserError
-from .decoding import StreamDecoder
+from .decoding import Decoder
 from .delimited import Dialect
 from .quoting import never_closed
 
-GZIP_MARK = b"\x1f\x8b"
+_GZIP_MARK = b"\x1f\x8b"
 _LONGEST_RECORD_BYTES = 4 * 2**20
 """What Arrow parses at once. In practice a longer record is a quotation mark that is never closed."""
 _GZIP_STEP_BYTES = 2**20
@@ -68,11 +68,11 @@ class TextReader:
     """One reading of a file from its start. The hash is taken on the way."""
 
     def __init__(self, path: Path, encoding: str | None) -> None:
-        self.decoder = StreamDecoder(encoding)
+        self.decoder = Decoder(encoding)
         self._size = path.stat().st_size
         self._file = _HashedFile(path)
         self._buffered = io.BufferedReader(self._file, 2**16)
-        self._is_gzip = self._buffered.peek(len(GZIP_MARK)).startswith(GZIP_MARK)
+        self._is_gzip = self._buffered.peek(len(_GZIP_MARK)).startswith(_GZIP_MARK)
         self._stream = gzip.GzipFile(fileobj=self._buffered) if self._is_gzip else self._buffered
 
     def close(self) -> None:

@@ -1,5 +1,7 @@
 """Encodings, quotation marks, and R's short header."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from engine.errors import NeedsImportOptions, UserError
@@ -37,9 +39,38 @@ def test_a_code_page_is_found_and_a_sample_shown(folder, encoding, towns):
     assert towns.split()[0] in table.notes[0]
 
 
-def test_one_japanese_word_is_enough_on_a_japanese_computer(folder, monkeypatch):
-    monkeypatch.setattr(decoding, "_CODE_PAGE", "cp932")
-    assert texts(read(saved(folder, ["Leeds"] * 199 + ["堺"], "cp932")))["town"][-1] == "堺"
+@pytest.mark.parametrize(
+    ("windows_setting", "encoding", "town"),
+    [
+        ("cp932", "cp932", "堺"),
+        ("cp936", "gbk", "京"),
+        ("cp1250", "cp1250", "Łódź"),
+        ("cp65001", "cp1252", "Köln"),
+    ],
+)
+def test_one_word_is_enough_in_the_computers_own_code_page(
+    folder, monkeypatch, windows_setting, encoding, town
+):
+    monkeypatch.setattr(decoding, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(decoding, "locale", SimpleNamespace(getencoding=lambda: windows_setting))
+    assert texts(read(saved(folder, ["Leeds"] * 199 + [town], encoding)))["town"][-1] == town
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "cp932", "utf-8", "utf-16"])
+def test_a_file_of_many_pieces_is_decoded_whole(folder, monkeypatch, encoding):
+    monkeypatch.setattr(decoding, "_PIECE_BYTES", 301)
+    towns = ["Leeds"] * 100 + ["Málaga" if encoding == "cp1252" else "東京都の支店"] * 100
+    assert texts(read(saved(folder, towns, encoding)))["town"] == towns
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding", "cell"),
+    [("iso-8859-1", "cp1252", "“€5”"), ("windows-874", "cp874", "ไทย"), ("gb2312", "gbk", "北京镕")],
+)
+def test_a_web_pages_encoding_is_taken_as_a_browser_takes_it(folder, label, encoding, cell):
+    page = f'<html><meta charset="{label}"><table><tr><td>a<td>b<tr><td>{cell}<td>1</table>'
+    (folder / "page.xls").write_bytes(page.encode(encoding))
+    assert texts(read(folder / "page.xls"))["a"] == [cell]
 
 
 def test_a_failure_to_decode_shows_what_was_assumed(folder):
