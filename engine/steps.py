@@ -117,6 +117,15 @@ def kind_of(step: Step) -> str:
     return str(step.__struct_config__.tag).replace("-", " ")
 
 
+def rule_name(rule: Condition) -> str:
+    """A name for the column that a rule makes, such as "Days late > 90"."""
+    return f"{rule.column} {rule.comparison} {' or '.join(value or 'blank' for value in rule.values)}".strip()
+
+
+def share_name(column: str, percent: float, end: str) -> str:
+    return f"{end.capitalize()} {percent:g}% of {column}"
+
+
 def check_steps(steps: Sequence[Step]) -> None:
     """Refuses what could be applied to no table."""
     if len(steps) > limits.STEPS:

@@ -8,9 +8,18 @@ from msgspec import structs
 from ..prepare.conditions import parse_condition
 from ..prepare.corrections import parse_correction
 from ..prepare.recoding import parse_recode
-from ..prepare.targets import FLAGS_NAME, parse_share, rule_name
+from ..prepare.targets import FLAGS_NAME, parse_share
 from ..recipe import Recipe
-from ..steps import Filter, MakeTarget, OwnTestRows, Recode, RemoveDuplicates, TargetFromFlags, TargetFromRule
+from ..steps import (
+    Filter,
+    MakeTarget,
+    OwnTestRows,
+    Recode,
+    RemoveDuplicates,
+    TargetFromFlags,
+    TargetFromRule,
+    rule_name,
+)
 from ..table import naming
 from .combine_options import add_combine_options, combining_steps
 

@@ -11,7 +11,7 @@ from .. import words
 from ..arrays import Floats, Ints, Mask
 from ..errors import UserError
 from ..progress import Progress
-from ..steps import Condition, MakeTarget, TargetFromFlags, TargetFromRule, TargetFromShare
+from ..steps import Condition, MakeTarget, TargetFromFlags, TargetFromRule, TargetFromShare, share_name
 from ..table.cells import Cells, Tag
 from ..table.column import Column, read_categories
 from ..table.preparation import AppliedStep
@@ -27,15 +27,6 @@ _FLAG_SET = ("1", "yes", "y", "true", "t", "x", "✓", "✔")
 _FLAG_CLEAR = ("0", "no", "n", "false", "f")
 _NO_CLASS = -1
 _SHARE = re.compile(r"(?is)\s*(top|bottom)\s+(\d+(?:[.,]\d+)?)\s*%?\s+of\s+(.+)")
-
-
-def rule_name(rule: Condition) -> str:
-    """A name for the column that a rule makes, such as "Days late > 90"."""
-    return f"{rule.column} {rule.comparison} {' or '.join(value or 'blank' for value in rule.values)}".strip()
-
-
-def share_name(column: str, percent: float, end: str) -> str:
-    return f"{words.capital(end)} {percent:g}% of {column}"
 
 
 def parse_share(text: str) -> TargetFromShare:

@@ -44,7 +44,7 @@ class Classes:
     """The file's classes that count as another."""
     notes: tuple[str, ...]
     strays: tuple[Stray, ...] = ()
-    """Labels that were left out without being asked."""
+    """Labels that were left out, or counted as their synonym, without being asked."""
     tiny: tuple[int, ...] = ()
     """Classes that are kept as they are. They set no other's size, and enter no averaged score."""
     undrawn: tuple[int, ...] = ()
@@ -159,18 +159,13 @@ def find_classes(column: Column, recipe: Recipe, sample: Sample | None = None) -
 
     left_out = {match_label(label, file_labels) for label in recipe.leave_out}
     strays = _unwanted_strays(file_counts, left_out, recipe)
-    counts_as = _merge_labels(file_labels, left_out | {stray.label for stray in strays}, recipe.merge)
-    sizes_by_label = _sizes(counts_as, file_counts)
-    labels = tuple(sizes_by_label)
-    smallest = labels[len(labels) - len(_tiny(sizes_by_label)) - 1] if labels else ""
-    positive = match_label(recipe.positive, labels) if recipe.positive else smallest
-    if recipe.against_rest and len(labels) > 2:
+    counts_as = _merge_labels(file_labels, left_out, strays, recipe.merge)
+    positive = _positive(_sizes(counts_as, file_counts), recipe.positive)
+    if recipe.against_rest and len(set(counts_as.values())) > 2:
         rest = rest_label(positive)
         counts_as = {label: into if into == positive else rest for label, into in counts_as.items()}
-        sizes_by_label = _sizes(counts_as, file_counts)
-        labels = tuple(sizes_by_label)
-    if len(labels) < 2:
-        raise UserError("Fewer than two classes are left after merging and leaving out. Keep at least two.")
+    sizes_by_label = _sizes(counts_as, file_counts)
+    labels = tuple(sizes_by_label)
 
     class_of_value = np.array(
         [labels.index(counts_as[label]) if label in counts_as else LEFT_OUT for label in file_labels]
@@ -179,13 +174,14 @@ def find_classes(column: Column, recipe: Recipe, sample: Sample | None = None) -
     class_of_level[filled_levels] = class_of_value[value_of_level]
     grouping = {label: into for label, into in counts_as.items() if label != into}
     tiny = _tiny(sizes_by_label)
-    notes = _notes(column, values, file_counts, left_out, grouping, int(rows_by_level[~filled_levels].sum()))
+    blanks = int(rows_by_level[~filled_levels].sum())
+    notes = _notes(column, values, file_counts, left_out, grouping, blanks)
     undrawn = [int(undrawn_by_level[class_of_level == label].sum()) for label in range(len(labels))]
     if tiny:
         notes += (_tiny_note([labels[index] for index in tiny]),)
     return Classes(
         labels=labels,
-        names=display_names(column.name, labels, recipe.class_names),
+        names=display_names(column.name, labels, recipe.class_names, recipe.steps),
         of_row=class_of_level[column.cells.codes],
         positive=labels.index(positive),
         counts_in_file=file_counts,
@@ -206,30 +202,40 @@ def _class_label(column: Column, value: float) -> str:
     return label
 
 
-def _merge_labels(file_labels: list[str], left_out: set[str], merge: dict[str, str]) -> dict[str, str]:
+def _merge_labels(
+    file_labels: list[str], left_out: set[str], strays: Sequence[Stray], merge: dict[str, str]
+) -> dict[str, str]:
     """The class that each of the file's classes counts as: itself, another of them, or a new name."""
-    counts_as = {label: label for label in file_labels if label not in left_out}
+    dropped = left_out | {stray.label for stray in strays if not stray.is_synonym}
+    counts_as = {label: label for label in file_labels if label not in dropped}
     for asked_label, into in merge.items():
         label = match_label(asked_label, file_labels)
         if label in counts_as:
             existing = (other for other in file_labels if category_key(other) == category_key(into))
             counts_as[label] = next(existing, into.strip())
+    for stray in strays:
+        if stray.meant and stray.is_synonym:
+            counts_as[stray.label] = counts_as[stray.meant]
     return counts_as
+
+
+def _positive(sizes_by_label: dict[str, int], asked: str | None) -> str:
+    """The class of interest: the one asked for, or else the smallest that is not tiny."""
+    labels = list(sizes_by_label)
+    if len(labels) < 2:
+        raise UserError("Fewer than two classes are left after merging and leaving out. Keep at least two.")
+    return match_label(asked, labels) if asked else labels[-1 - len(_tiny(sizes_by_label))]
 
 
 def _unwanted_strays(file_counts: dict[str, int], left_out: set[str], recipe: Recipe) -> tuple[Stray, ...]:
     """A label that the recipe names in any way is wanted."""
     for label in recipe.keep_classes:
         match_label(label, list(file_counts))  # Refuses a label that the file lacks.
-    named = [
-        *recipe.keep_classes,
-        *recipe.merge,
-        *recipe.merge.values(),
-        *recipe.counts,
-        *recipe.class_boosts,
-    ]
-    wanted = {label_key(label) for label in [*named, recipe.positive or ""]}
-    strays = find_strays({label: rows for label, rows in file_counts.items() if label not in left_out})
+    as_classes = [recipe.positive or "", *recipe.merge.values(), *recipe.counts, *recipe.class_boosts]
+    preferred = set(map(label_key, as_classes))
+    wanted = preferred.union(map(label_key, [*recipe.keep_classes, *recipe.merge]))
+    counts = {label: rows for label, rows in file_counts.items() if label not in left_out}
+    strays = find_strays(counts, preferred)
     return tuple(stray for stray in strays if label_key(stray.label) not in wanted)
 
 

@@ -51,11 +51,15 @@ def stray_notice(stray: Stray) -> Notice:
     def keep(recipe: Recipe) -> Recipe:
         return recipe.edited(keep_classes=(*recipe.keep_classes, stray.label))
 
-    left_out = f"Left out: {words.count(stray.rows)} labelled {words.quoted(stray.label)}"
+    labelled = f"{words.count(stray.rows)} labelled {words.quoted(stray.label)}"
+    left_out = f"Left out: {labelled}"
     as_a_class = Alternative("Keep as a class", "To keep it as a class, use --keep-class.", keep)
     meant = stray.meant
     if meant is None:
         return Notice(f"{left_out}, which seems to mean that the class is not known.", (as_a_class,))
+    if stray.is_synonym:
+        counted = f"Counted as {words.quoted(meant)}: {labelled}, which seems to mean the same."
+        return Notice(counted, (as_a_class,))
 
     def merge(recipe: Recipe) -> Recipe:
         return recipe.edited(merge=recipe.merge | {stray.label: recipe.merge.get(meant, meant)})

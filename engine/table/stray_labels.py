@@ -1,5 +1,7 @@
-"""Labels in the target column that are no class: slips of spelling, and ways to say "not known"."""
+"""Labels in the target column that are no class: slips, synonyms, and ways to say "not known"."""
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -21,6 +23,7 @@ _MIN_ROWS_A_SLIP = 5
 _LONG_LABEL = 8
 """From this length, a single row that is two keys off is a slip too."""
 _SYNONYMS = (frozenset({"yes", "y", "true", "t", "1"}), frozenset({"no", "n", "false", "f", "0"}))
+_CODE = re.compile(r"\w|[-+]?\d+")
 _NUMERALS = frozenset("0123456789ivx")
 
 
@@ -29,36 +32,61 @@ class Stray:
     label: str
     rows: int
     meant: str | None
-    """The class that it is a slip for. None if it says that the class is not known."""
+    """The class that it stands for. None if it says that the class is not known."""
+
+    @property
+    def is_synonym(self) -> bool:
+        """As Y is for Yes. Its rows count as that class. Those of any other stray are left out."""
+        return self.meant is not None and _are_synonyms(category_key(self.label), category_key(self.meant))
 
 
-def find_strays(counts: dict[str, int]) -> list[Stray]:
-    """`counts` has the largest class first. Two classes always remain."""
+def find_strays(counts: dict[str, int], preferred: Collection[str] = ()) -> list[Stray]:
+    """`counts` has the largest class first. Two classes always remain.
+
+    Synonyms count as the largest of them, or as one whose key is `preferred`.
+    """
     if len(counts) <= 2:
         return []
     total = sum(counts.values())
-    largest, *others = counts
-    unknown = [label for label in others if _means_unknown(label, counts[label], total)]
-    remaining = {label: rows for label, rows in counts.items() if label not in unknown}
-    strays = [Stray(label, counts[label], None) for label in unknown]
+    _, *smaller = counts.items()
+    strays = [Stray(label, rows, None) for label, rows in smaller if _means_unknown(label, rows, total)]
+    strays += _synonyms(_without(counts, strays), preferred)
+    strays += _slips(_without(counts, strays))
+    return strays if len(counts) - len(strays) >= 2 else []
 
-    keys = {label: category_key(label) for label in remaining}
-    established = [largest]
-    slips = {}
-    for label in list(remaining)[1:]:
-        near = (
-            other for other in established if _is_slip(keys[label], keys[other], counts[label], counts[other])
-        )
+
+def _without(counts: dict[str, int], strays: list[Stray]) -> dict[str, int]:
+    labels = {stray.label for stray in strays}
+    return {label: rows for label, rows in counts.items() if label not in labels}
+
+
+def _synonyms(counts: dict[str, int], preferred: Collection[str]) -> list[Stray]:
+    """In any number of rows, as when two systems' files were stacked. Among other codes, N or 1 is no answer."""
+    keys = {label: category_key(label) for label in counts}
+    answers = frozenset().union(*_SYNONYMS)
+    if any(_CODE.fullmatch(key) and key not in answers for key in keys.values()):
+        return []
+    strays = []
+    for synonyms in _SYNONYMS:
+        labels = [label for label in counts if keys[label] in synonyms]
+        labels.sort(key=lambda label: keys[label] not in preferred)
+        strays += [Stray(label, counts[label], labels[0]) for label in labels[1:]]
+    return strays
+
+
+def _slips(counts: dict[str, int]) -> list[Stray]:
+    keys = {label: category_key(label) for label in counts}
+    established: list[str] = []
+    slips = []
+    for label, rows in counts.items():
+        near = (other for other in established if _is_slip(keys[label], keys[other], rows, counts[other]))
         if meant := next(near, None):
-            slips[label] = meant
+            slips.append(Stray(label, rows, meant))
         else:
             established.append(label)
     # Where real classes are one key apart, as codes are, a small one may be so too.
     are_codes = any(_is_within(keys[one], keys[other], 1) for one, other in combinations(established, 2))
-    for label, meant in slips.items():
-        if not are_codes or _are_synonyms(keys[label], keys[meant]):
-            strays.append(Stray(label, counts[label], meant))
-    return strays if len(counts) - len(strays) >= 2 else []
+    return [] if are_codes else slips
 
 
 def _means_unknown(label: str, rows: int, total: int) -> bool:
@@ -70,8 +98,6 @@ def _is_slip(key: str, meant: str, rows: int, rows_meant: int) -> bool:
     are_few = rows < FEWEST_ROWS or rows <= _FEW_SLIPS * rows_meant
     if not are_few or rows * _MIN_ROWS_A_SLIP > rows_meant:
         return False
-    if _are_synonyms(key, meant):
-        return True
     if _are_numbered_apart(key, meant):
         return False
     keys_allowed = 2 if rows == 1 and len(meant) >= _LONG_LABEL else 1

@@ -6,9 +6,17 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
 from engine.errors import UserError
-from engine.prepare.targets import FLAGS_NAME, rule_name, share_name
+from engine.prepare.targets import FLAGS_NAME
 from engine.recipe import Recipe
-from engine.steps import MakeTarget, Step, TargetFromFlags, TargetFromRule, TargetFromShare
+from engine.steps import (
+    MakeTarget,
+    Step,
+    TargetFromFlags,
+    TargetFromRule,
+    TargetFromShare,
+    rule_name,
+    share_name,
+)
 from gui.steps.base import Slot, StepDialog, TickList, column_choice
 from gui.steps.condition import ConditionEditor
 from gui.widgets import Choice, Number, column, form, label, panel, row

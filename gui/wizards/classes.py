@@ -43,7 +43,9 @@ class ClassesDialog(QDialog):
         self.draft = draft
         recipe = draft.recipe
         class_counts = draft.dataset.classes.counts_in_file if draft.dataset else {}
-        self._strays = [stray.label for stray in draft.dataset.classes.strays] if draft.dataset else []
+        strays = draft.dataset.classes.strays if draft.dataset else ()
+        self._strays = {stray.label: stray.meant if stray.is_synonym else _LEAVE_OUT for stray in strays}
+        """The fate that each stray label has without being asked."""
         self.fates: dict[str, Choice] = {}
         """For each class in the file, the class that it is to count as."""
         self.names: dict[str, QLineEdit] = {}
@@ -100,7 +102,7 @@ class ClassesDialog(QDialog):
         recipe = self.draft.recipe
         given = {label_key(named): name for named, name in recipe.class_names.items()}
         field = QLineEdit(given.get(label_key(class_label), ""))
-        field.setPlaceholderText(default_name(recipe.target or "", class_label))
+        field.setPlaceholderText(default_name(recipe.target or "", class_label, recipe.steps))
         field.setAccessibleName(f"Name of {class_label} in reports")
         return field
 
@@ -118,9 +120,8 @@ class ClassesDialog(QDialog):
         for other in (*all_names, *recipe.merge.values()):
             options.setdefault(other, f"Count as {other}")
         choice = Choice(f"What to do with {name}", lambda _: self._follow_fates(), options)
-        choice.select(
-            _LEAVE_OUT if name in (*recipe.leave_out, *self._strays) else recipe.merge.get(name, name)
-        )
+        asked = _LEAVE_OUT if name in recipe.leave_out else recipe.merge.get(name, name)
+        choice.select(self._strays.get(name, asked))
         return choice
 
     def _final_class(self, name: str) -> str | None:
@@ -150,8 +151,9 @@ class ClassesDialog(QDialog):
     def accept(self) -> None:
         finals = self._final_classes()
         remaining = [final for final in dict.fromkeys(finals.values()) if final is not _LEAVE_OUT]
+        recipe = self.draft.recipe
         try:
-            display_names(self.draft.recipe.target or "", remaining, self._given_names())
+            display_names(recipe.target or "", remaining, self._given_names(), recipe.steps)
         except UserError as error:
             show_if_text(self.problem, str(error))
             return
@@ -161,7 +163,9 @@ class ClassesDialog(QDialog):
             against_rest=self.against_rest.isChecked(),
             merge={name: final for name, final in finals.items() if final not in (name, _LEAVE_OUT)},
             leave_out=tuple(
-                name for name, final in finals.items() if final is _LEAVE_OUT and name not in self._strays
+                name
+                for name, final in finals.items()
+                if final is _LEAVE_OUT and self._strays.get(name, name) is not _LEAVE_OUT
             ),
             keep_classes=(
                 *self.draft.recipe.keep_classes,

@@ -7,8 +7,9 @@ import pytest
 
 from engine.errors import UserError
 from engine.recipe import Recipe, load_recipe
+from engine.steps import Condition, TargetFromRule, TargetFromShare
 from engine.table.class_names import display_names
-from tests.tables import numeric, opened
+from tests.tables import mixed, numeric, opened
 
 
 @pytest.mark.parametrize(
@@ -31,6 +32,21 @@ def test_a_bare_label_is_shown_with_its_column_unless_it_is_named(labels, given,
 def test_two_classes_cannot_share_a_name(given):
     with pytest.raises(UserError, match="would both be called"):
         display_names("Churn", ["stayed", "left"], given)
+
+
+@pytest.mark.parametrize(
+    ("step", "names"),
+    [
+        (TargetFromRule("age > 70", Condition("age", ">", ("70",))), ("age ≤ 70", "age > 70")),
+        (TargetFromRule("plan = pro", Condition("plan", "=", ("pro",))), ("plan ≠ pro", "plan = pro")),
+        (TargetFromRule("age is blank", Condition("age", "is blank")), ("age is not blank", "age is blank")),
+        (TargetFromShare("Top 10% of age", "age", 10), ("Bottom 90% of age", "Top 10% of age")),
+        (TargetFromRule("Old", Condition("age", ">", ("70",))), ("Old = no", "Old = yes")),
+    ],
+)
+def test_the_classes_of_a_rule_are_called_by_what_holds_in_them(step, names):
+    classes = opened(mixed(), target=None, steps=(step,))[0].classes
+    assert (classes.labels, classes.names) == (("no", "yes"), names)
 
 
 def test_names_go_with_their_target_and_their_class():

@@ -13,6 +13,7 @@ from tests.tables import balanced, evaluated, numeric, opened
     [
         ({"No": 900, "Yes": 100, "Yse": 1}, {"Yse": "Yes"}),
         ({"No": 900, "Yes": 100, "Noo": 3, "Ye": 1, "Y": 1}, {"Noo": "No", "Ye": "Yes", "Y": "Yes"}),
+        ({"No": 900, "N": 700, "Y": 90, "Yes": 80, "Maybe": 9}, {"N": "No", "Yes": "Y"}),
         ({"0": 900, "1": 100, "yes": 2}, {"yes": "1"}),
         ({"Genuine": 9000, "Fraud": 800, "Fruad": 12}, {"Fruad": "Fraud"}),
         ({"Retained": 900, "Cancelled": 90, "Canceld": 1}, {"Canceld": "Cancelled"}),
@@ -28,6 +29,8 @@ from tests.tables import balanced, evaluated, numeric, opened
         ({"5": 900, "6": 400, "3": 4}, {}),
         ({"None": 900, "Minor": 90, "Major": 30}, {}),
         ({"Minor": 500, "none": 300, "Major": 30}, {}),
+        ({"N": 900, "V": 90, "S": 60, "F": 30}, {}),
+        ({"0": 900, "1": 90, "2": 60, "yes": 30}, {}),
         ({"+": 900, "-": 4}, {}),
     ],
     ids=str,
@@ -55,6 +58,23 @@ def test_one_step_merges_or_restores_a_slip(cli, folder):
     SLIP.to_csv("slip.csv", index=False)
     assert "--keep-class" in " ".join(cli("inspect", "slip.csv")["notes"])
     assert cli("inspect", "slip.csv", "--keep-class", "Yse")["classes"]["Yse"] == 1
+
+
+@pytest.mark.parametrize(
+    ("settings", "counts"),
+    [
+        ({}, {"No": 300, "Yes": 48}),
+        ({"merge": {"Yes": "Fraud"}}, {"No": 300, "Fraud": 48}),
+        ({"positive": "y"}, {"No": 300, "Y": 48}),
+        ({"keep_classes": ("Y",)}, {"No": 300, "Yes": 40, "Y": 8}),
+        ({"leave_out": ("Y",)}, {"No": 300, "Yes": 40}),
+    ],
+)
+def test_a_synonym_counts_as_its_class_unless_the_user_says_otherwise(settings, counts):
+    dataset, _ = opened(numeric(No=300, Yes=40, Y=8), **settings)
+    assert dataset.classes.named(dataset.classes.counts) == counts
+    is_announced = any(notice.text.startswith("Counted as") for notice in dataset.notices)
+    assert is_announced == (48 in counts.values())
 
 
 TINY = numeric(distance=0.5, usual=400, rare=60, freak=4)

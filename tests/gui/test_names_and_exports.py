@@ -63,3 +63,16 @@ def test_the_classes_dialog_lists_many_classes_before_it_can_be_applied(app):
     assert not apply.isEnabled()
     wait_until(apply.isEnabled)
     assert (len(dialog.fates), dialog.positive.value) == (40, "kind 39")
+
+
+def test_the_classes_dialog_shows_a_synonym_as_merged_and_can_part_it(app):
+    mixed(No=300, Yes=40, Y=8).to_csv("answers.csv", index=False)
+    app.open(Path("answers.csv"))
+    assert "Counted as “Yes”: 8 rows" in visible_text(app.work.data.notices)
+    click(app.work.data.target.classes_button)
+    dialog = app.window.findChild(ClassesDialog)
+    assert dialog.fates["Y"].value == "Yes"
+    dialog.fates["Y"].select("Y")
+    click(button_named(dialog, "Apply"))
+    app.settle()
+    assert app.work.draft.dataset.classes.labels == ("No", "Yes", "Y")
