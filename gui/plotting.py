@@ -113,6 +113,7 @@ class Canvas(pg.PlotWidget):
         self._legend_room = 0
         plot.geometryChanged.connect(self._fit_legend)
         plot.getViewBox().sigResized.connect(self._fit_bar_labels)
+        plot.getViewBox().sigResized.connect(self._fit_ticks)
         self.setBackground(self._colours()["base"])
 
     def _set_label_fonts(self, font: QFont) -> None:
@@ -255,14 +256,28 @@ class Canvas(pg.PlotWidget):
             if title:
                 axis.setLabel(html.escape(title), color=colours["muted"])
         plot.getAxis("left").setWidth(_Y_AXIS_WIDTH if has_axes else None)
-        if chart.x_ticks:
-            plot.getAxis("bottom").setTicks([list(chart.x_ticks)])
         # Ticks with their own labels need more room at the ends.
         plot.getViewBox().autoRange(padding=0.08 if chart.x_ticks else 0.03)
+        self._fit_ticks()
         if has_axes:
             # From zero, or a small difference would look like a large one.
             heights = [0, *(y for line in chart.lines for y in line.y)]
             plot.setYRange(min(heights), max(heights) or 1, padding=0.05)
+
+    def _fit_ticks(self) -> None:
+        """pyqtgraph draws every label that it is given, so those that would overlap are left out."""
+        if not isinstance(self.chart, Plot) or not self.chart.x_ticks:
+            return
+        view_box = self.getPlotItem().getViewBox()
+        low, high = view_box.viewRange()[0]
+        ticks, free_from = [], -np.inf
+        for x, text in sorted(self.chart.x_ticks):
+            centre = view_box.width() * (x - low) / (high - low)
+            half_width = self._text_width([text]) / 2
+            if centre - half_width >= free_from:
+                ticks.append((x, text))
+                free_from = centre + half_width
+        self.getPlotItem().getAxis("bottom").setTicks([ticks])
 
     def move_last_line(self, chart: Plot) -> None:
         """Shows a chart that differs from the present one only in its last line, without redrawing all."""

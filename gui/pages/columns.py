@@ -47,7 +47,7 @@ _OPTIONS: dict[int, dict[str, str]] = {KIND: {kind: kind.capitalize() for kind i
 _ROLES_FOR_MANY = {role: title for role, title in ROLES.items() if role != "target"}
 _MIN_WHY_WIDTH = 120
 _DETAIL_WIDTH = 260
-_CHART_HEIGHT = 210
+_CHART_HEIGHT = 300
 _ROW_PADDING = 6
 _MAX_CHART_ROWS = 20_000  # A sample, so that the chart keeps up with the selection.
 

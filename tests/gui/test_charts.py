@@ -77,3 +77,15 @@ def test_a_long_legend_wraps_and_is_not_cut(qtbot):
     canvas.resize(pictures.REPORT_WIDTH, 300)
     canvas.show()
     qtbot.waitUntil(lambda: canvas.sceneRect().contains(canvas._legend.item.sceneBoundingRect()))
+
+
+def test_labels_that_would_overlap_are_left_out(qtbot):
+    ticks = [(day, f"2026-01-1{day}") for day in range(4)]
+    canvas = Canvas()
+    qtbot.addWidget(canvas)
+    canvas.show_chart(Plot("Dates", "", "y", [Line("Real", [0, 3], [0, 1], "rare")], x_ticks=ticks))
+    canvas.show()
+    axis = canvas.getPlotItem().getAxis("bottom")
+    for width, shown in ((240, ticks[::2]), (900, ticks)):
+        canvas.resize(width, 300)
+        qtbot.waitUntil(lambda shown=shown: axis._tickLevels == [shown])

@@ -45,10 +45,12 @@ def test_an_ampersand_in_a_title_is_no_shortcut(app):
 
 def test_a_long_run_title_is_shown_whole(app, folder):
     app.open(folder / "in.csv")
-    app.work.draft.edit(model="logistic", strategy="borderline-smote", counts={"yes": 300})
+    app.work.draft.edit(model="logistic", target="plan", strategy="random-under", ratio=0.99)
+    app.settle()
     app.work.run(app.work.draft.state)
     app.settle()
     choice = app.work.results.choice
+    assert "a smallest class 99% of the largest" in choice.currentText()
     assert choice.width() > choice.fontMetrics().horizontalAdvance(choice.currentText()) + 20
 
 
