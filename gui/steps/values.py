@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt, Signal
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QWidget
 
 from engine.arrays import NO_ROWS, Ints, Mask
@@ -30,6 +30,7 @@ from gui.widgets import button, column, row
 
 VALUE, ROWS, BECOMES = range(3)
 _CHECK = Qt.ItemDataRole.CheckStateRole.value
+_ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _BLANKS = "(blanks)"
 _MAX_TEXT_LENGTH = 200
 _ROW_PADDING = 9
@@ -164,6 +165,10 @@ class _ValueList(QWidget):
         header.setSectionResizeMode(ROWS, QHeaderView.ResizeMode.Fixed)
         view.setColumnWidth(ROWS, _COUNT_WIDTH)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter in the search must not confirm the dialog, whose list may still be that of an earlier search."""
+        event.setAccepted(event.key() in _ENTER_KEYS and self.search.hasFocus())
+
     def _count(
         self, listed: Column, marked: tuple[str, ...], done: Callable[[ValueCounts, Mask], None]
     ) -> None:
@@ -234,9 +239,8 @@ class ValueRecoder(_ValueList):
         super().__init__(runner, self.model, changed)
         self.view.clicked.connect(self._edit)
         self.merged = QLineEdit()
-        self.merged.setPlaceholderText("One value for all the selected rows")
+        self.merged.setPlaceholderText("Their new value, or else the commonest")
         self.merged.setAccessibleName("What the selected values become")
-        self.merged.returnPressed.connect(self._merge)
         merging = row(self.merged, button("Merge the selected", self._merge), stretch=self.merged)
         self.setLayout(column(self.search, self.view, merging))
 
@@ -244,11 +248,19 @@ class ValueRecoder(_ValueList):
         self.model.replacements = dict(replacements)
         self._count(listed, (), lambda *_: None)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _ENTER_KEYS and self.merged.hasFocus():
+            self._merge()
+        else:
+            super().keyPressEvent(event)
+
     def _edit(self, index: Index) -> None:
         if index.column() == BECOMES:
             self.view.edit(index)
 
     def _merge(self) -> None:
-        """With nothing typed, they take the first one's value."""
-        if positions := selected_rows(self.view):
-            self.model.replace(positions, self.merged.text() or self.model.text(positions[0]))
+        """With nothing typed, they take the commonest one's value."""
+        values, positions = self.model.values, selected_rows(self.view)
+        if values and positions:
+            commonest = positions[np.argmax(values.counts[self.model.shown[positions]])]
+            self.model.replace(positions, self.merged.text() or self.model.text(commonest))

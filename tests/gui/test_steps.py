@@ -218,6 +218,22 @@ def test_sheets_that_are_stacked_later_go_through_the_earlier_steps(app, loans):
     assert len(app.work.draft.state.table) == (loans.Branch != "A").sum()
 
 
+def test_enter_merges_into_the_commonest_value_and_leaves_the_dialog_open(app, loans):
+    dialog = prepare(app, "Recode")
+    values = dialog.values
+    values.model.values.counts[1] = 1_000
+    values.view.selectAll()
+    dialog.activateWindow()
+    for field in (values.search, values.merged):
+        field.setFocus()
+        app.settle()
+        QTest.keyClick(field, Qt.Key.Key_Return)
+    app.settle()
+    assert dialog.isVisible()
+    assert set(values.model.replacements.values()) == {"B"}
+    dialog.reject()
+
+
 def test_values_are_merged_and_a_cell_is_corrected_in_a_sorted_view(app, loans):
     values = prepare(app, "Recode").values
     values.model.setData(values.model.index(1, BECOMES), "A")
