@@ -13,6 +13,7 @@ from engine.models.threshold import DecisionRule
 from engine.prepare.sources import Sources
 from engine.progress import Progress
 from engine.recipe import Recipe, load_recipe
+from engine.runs import RunPlan
 from engine.table.dataset import Dataset
 from gui import dialogs
 from gui.draft import Draft, State, changes_the_data
@@ -23,6 +24,7 @@ from gui.pages.comparison import ComparisonPage
 from gui.pages.data import DataPage
 from gui.pages.results import Result, ResultsPage
 from gui.pages.stages import REBALANCE, RESULTS, SCORE, TITLES, rebalance_stage, results_stage
+from gui.pages.threshold import ThresholdActions
 from gui.scoring import ScoreJobs
 from gui.tasks import TaskRunner, priority
 from gui.widgets import Banner
@@ -114,15 +116,25 @@ class Workspace(QTabWidget):
         wizard.open()
 
     def run(self, state: State) -> None:
-        """Shows the rows as soon as they are made, and evaluates them afterwards."""
         self.draft.take(state)
         if plan := self.draft.plan:
-            self.banner.hide()
-            priority.claim()  # For what the wizard leaves to be painted.
-            self.runner.start(
-                lambda progress: Result.of(jobs.balance(plan, progress)), self._show_and_evaluate
-            )
-            self.free_the_cores()
+            self._balance(plan)
+
+    def _run_again(self, recipe: Recipe) -> None:
+        """On the data of the run on screen, for another goal."""
+        if not self.result:
+            return
+        old = self.result.run
+        self._balance(jobs.plan_run(old.dataset, recipe, old.plan.split))
+        if not changes_the_data(recipe, self.draft.recipe):
+            self.draft.edit(goal=recipe.goal)
+
+    def _balance(self, plan: RunPlan) -> None:
+        """Shows the rows as soon as they are made, and evaluates them afterwards."""
+        self.banner.hide()
+        priority.claim()  # For what the wizard leaves to be painted.
+        self.runner.start(lambda progress: Result.of(jobs.balance(plan, progress)), self._show_and_evaluate)
+        self.free_the_cores()
 
     def free_the_cores(self) -> None:
         if self._filling_in:
@@ -135,7 +147,9 @@ class Workspace(QTabWidget):
 
     def show_result(self, result: Result) -> None:
         if self.results is None:
-            self.results = ResultsPage(self.runner, self.export, self.evaluate, self._retune)
+            self.results = ResultsPage(
+                self.runner, self.export, self.evaluate, ThresholdActions(self._retune, self._run_again)
+            )
             self.export_choices = ExportChoices(self.draft, self.results)
             self.results.beside_export.addWidget(self.export_choices)
             self._filling_in = FillInJob(self.results, self.runner)

@@ -12,13 +12,12 @@ from engine.arrays import subsample
 from engine.export.browsing import Browsable
 from engine.export.rows import MADE, ExportRows
 from engine.export.sheets import data_columns
-from engine.models.threshold import DecisionRule
 from engine.report.blocks import Report
 from engine.report.run_description import reconciliation, run_title
 from engine.report.tables import runs_side_by_side
 from engine.runs import Run
 from gui.pages.rows import BalancedRows, HeldOutRows, NewRows
-from gui.pages.threshold import threshold_page
+from gui.pages.threshold import ThresholdActions, threshold_page
 from gui.report_view import ReportView, TextTableView
 from gui.tasks import TaskRunner, priority
 from gui.widgets import REPAINT_PAUSE_MS, Banner, Choice, button, clear, column, label, panel, row
@@ -69,12 +68,12 @@ class ResultsPage(QWidget):
         runner: TaskRunner,
         export: Callable[[], None],
         evaluate: Callable[[], None],
-        retune: Callable[[DecisionRule], None],
+        threshold_actions: ThresholdActions,
     ) -> None:
         super().__init__()
         self.runner = runner
         self._evaluate = evaluate
-        self._retune = retune
+        self._threshold_actions = threshold_actions
         self.results: list[Result] = []
         self.current_index = -1
         """The index of the result on screen."""
@@ -214,7 +213,7 @@ class ResultsPage(QWidget):
         if tab == NEW and run.quality:
             return NewRows(run, run.quality)
         if tab == THRESHOLD and run.scored:
-            return threshold_page(run, run.scored, self.runner, self._retune)
+            return threshold_page(run, run.scored, self.runner, self._threshold_actions)
         if tab == RUNS:
             return self._build_runs_page()
         return BalancedRows(self.runner, _browsable(run, result.export_rows), result.export_rows)

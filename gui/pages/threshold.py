@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -12,7 +13,7 @@ from engine import words
 from engine.arrays import Numbers
 from engine.evaluation.evaluate import Evaluation
 from engine.models.threshold import DecisionRule, tune
-from engine.recipe import Goal
+from engine.recipe import Goal, Recipe
 from engine.report import charts
 from engine.report.blocks import Plot
 from engine.report.money import WEIGHTED_THRESHOLD, money_chart, prices
@@ -36,18 +37,30 @@ _CONTROLS_WIDTH = 490
 _MAX_NAME_IN_FORM = 16
 _MAX_NAME_IN_MATRIX = 11
 _MAX_NAME_IN_LEGEND = 20
+_NO_PREVIEW = "This run counted a miss another way. The figures for this goal come with the next run."
+
+
+class ThresholdActions(NamedTuple):
+    retune: Callable[[DecisionRule], None]
+    run_again: Callable[[Recipe], None]
 
 
 class _Page(QWidget):
-    """What the pages for two classes and for several have in common."""
+    """What the pages for two classes and for several have in common.
+
+    Another goal needs another run: the whole report judges by the goal, and some strategies' rows follow it.
+    """
 
     def __init__(
-        self, run: Run, evaluation: Evaluation, runner: TaskRunner, retune: Callable[[DecisionRule], None]
+        self, run: Run, evaluation: Evaluation, runner: TaskRunner, actions: ThresholdActions
     ) -> None:
         super().__init__()
         self.run = run
         self.rule = evaluation.rule
         self._runner = runner
+        self._actions = actions
+        self._is_best = False
+        """Whether the rule on screen was found for the goal, and not set by hand."""
         self.probabilities = evaluation.model.out_of_fold
         self.labels = evaluation.model.labels
         self.amounts = evaluation.model.amounts
@@ -55,15 +68,13 @@ class _Page(QWidget):
         self.curve = evaluation.model.curve
         self._source = out_of_fold_source(evaluation.model)
         self.figures = TextTableView("Metrics")
-        self.goal = GoalEditor(self._find_best, ranking=False)
-        self.goal.show_dataset(run.dataset, amounts=False)
+        self.goal = GoalEditor(lambda _: self._follow_goal(), ranking=False)
+        self.goal.show_dataset(run.dataset)
         self.goal.show_goal(replace(run.recipe.goal, miss_cost_column=run.recipe.goal.amount_column))
-        self.best_button = button("Find the best", lambda: self._find_best(self.goal.goal))
-        self.use_button = button(
-            "Use this, and score it on the test rows" if evaluation.on_test_rows else "Use this",
-            lambda: retune(self.rule),
-            primary=True,
-        )
+        self._own_goal = self.goal.goal
+        self.best_button = button("Find the best", self._find_best)
+        self._use_title = "Use this, and score it on the test rows" if evaluation.on_test_rows else "Use this"
+        self.use_button = button(self._use_title, self._use, primary=True)
         runner.busy_changed.connect(self._follow_runner)
         self._follow_runner()
 
@@ -74,37 +85,66 @@ class _Page(QWidget):
         source = self._source
         if self.rule.weighting:
             source = f"{source} {WEIGHTED_THRESHOLD}"
+        figures = panel(column(controls, label(source, "aside")))
+        self._preview = (self.best_button, figures, right)
+        self._no_preview = label(_NO_PREVIEW, "note")
+        self._no_preview.hide()
         left = column(
             label(explanation),
             self.goal,
             row(self.best_button, self.use_button, stretch=self.use_button),
-            controls,
-            label(source, "aside"),
+            figures,
+            self._no_preview,
             None,
             margin=4,
         )
         side = scrolling(panel(left))
         side.setFixedWidth(_CONTROLS_WIDTH)
-        self.setLayout(row(side, right, stretch=right))
+        beside = panel(column(right))
+        self.setLayout(row(side, beside, stretch=beside))
 
-    def _find_best(self, goal: Goal) -> None:
-        rule = self.rule
-        self._runner.start(
-            lambda _: tune(
-                self.probabilities,
-                self.labels,
-                goal,
-                self.averaging,
-                exact=True,
-                amounts=self.amounts,
-                weighting=rule.weighting,
-            ),
-            self.show_rule,
-            lane=self,
+    def _follow_goal(self) -> None:
+        goal = self.goal.goal
+        self.use_button.setText(self._use_title if goal == self._own_goal else "Run again for this goal")
+        has_amounts = goal.miss_cost_column == self._own_goal.miss_cost_column
+        for widget in self._preview:
+            widget.setVisible(has_amounts)
+        self._no_preview.setVisible(not has_amounts)
+        self._is_best = True
+        if has_amounts:
+            self._find_best()
+        else:
+            self._runner.cancel(self)
+
+    def _use(self) -> None:
+        if self.goal.goal == self._own_goal:
+            self._actions.retune(self.rule)
+            return
+        recipe = self.run.recipe.edited(goal=self.goal.goal).untuned()
+        self._actions.run_again(
+            recipe if self._is_best else self.rule.stored_in(recipe, self.run.dataset.classes)
         )
 
-    def show_rule(self, rule: DecisionRule) -> None:
+    def _find_best(self) -> None:
+        self._is_best = True
+        best_rule = partial(
+            tune,
+            self.probabilities,
+            self.labels,
+            self.goal.goal,
+            self.averaging,
+            exact=True,
+            amounts=self.amounts,
+            weighting=self.rule.weighting,
+        )
+        self._runner.start(lambda _: best_rule(), self.show_rule, lane=self)
+
+    def _set_by_hand(self, rule: DecisionRule) -> None:
         self._runner.cancel(self)  # A late answer to "Find the best" must not undo the user's move.
+        self._is_best = False
+        self.show_rule(rule)
+
+    def show_rule(self, rule: DecisionRule) -> None:
         self.rule = rule
         predicted = rule.predict(self.probabilities, self.amounts)
         counts = self.averaging.confusion(self.labels, predicted)
@@ -118,9 +158,9 @@ class _Page(QWidget):
 
 class ThresholdPage(_Page):
     def __init__(
-        self, run: Run, evaluation: Evaluation, runner: TaskRunner, retune: Callable[[DecisionRule], None]
+        self, run: Run, evaluation: Evaluation, runner: TaskRunner, actions: ThresholdActions
     ) -> None:
-        super().__init__(run, evaluation, runner, retune)
+        super().__init__(run, evaluation, runner, actions)
         self._curve = self.curve()
         # Rare classes have their useful thresholds near 0, so the slider gives that end more room.
         self._stops = np.linspace(0, 1, _SLIDER_STEPS + 1) ** 2
@@ -170,7 +210,8 @@ class ThresholdPage(_Page):
             return
         self._priced_goal = goal
         self.money.show_chart(self._money_chart())
-        self._prices.setText(f"With {prices(goal)}. To change these, choose the goal of lowest cost.")
+        hint = "" if goal.metric == "cost" else " To change these, choose the goal of lowest cost."
+        self._prices.setText(f"With {prices(goal)}.{hint}")
         self.table.show_table(thresholds_table(self._curve, goal))
 
     def _charts(self) -> list[Plot]:
@@ -178,7 +219,7 @@ class ThresholdPage(_Page):
         return charts.curve_charts({"Model": (self._curve, "after")}, threshold_index)
 
     def _set(self, threshold: float) -> None:
-        self.show_rule(replace(self.rule, threshold=threshold))
+        self._set_by_hand(replace(self.rule, threshold=threshold))
 
     def show_rule(self, rule: DecisionRule) -> None:
         super().show_rule(rule)
@@ -193,9 +234,9 @@ class ThresholdPage(_Page):
 
 class BoostPage(_Page):
     def __init__(
-        self, run: Run, evaluation: Evaluation, runner: TaskRunner, retune: Callable[[DecisionRule], None]
+        self, run: Run, evaluation: Evaluation, runner: TaskRunner, actions: ThresholdActions
     ) -> None:
-        super().__init__(run, evaluation, runner, retune)
+        super().__init__(run, evaluation, runner, actions)
         classes = run.dataset.classes
         self.numbers = [
             Number(f"Boost for {name}", _MIN_BOOST, _MAX_BOOST, 2, partial(self._set, class_index))
@@ -231,7 +272,7 @@ class BoostPage(_Page):
     def _set(self, class_index: int, boost: float) -> None:
         boosts = np.ones(len(self.numbers)) if self.rule.boosts is None else self.rule.boosts.astype(float)
         boosts[class_index] = boost
-        self.show_rule(replace(self.rule, boosts=boosts))
+        self._set_by_hand(replace(self.rule, boosts=boosts))
 
     def show_rule(self, rule: DecisionRule) -> None:
         super().show_rule(rule)
@@ -241,8 +282,8 @@ class BoostPage(_Page):
 
 
 def threshold_page(
-    run: Run, evaluation: Evaluation, runner: TaskRunner, retune: Callable[[DecisionRule], None]
+    run: Run, evaluation: Evaluation, runner: TaskRunner, actions: ThresholdActions
 ) -> QWidget:
     if evaluation.rule.averaging.binary:
-        return ThresholdPage(run, evaluation, runner, retune)
-    return BoostPage(run, evaluation, runner, retune)
+        return ThresholdPage(run, evaluation, runner, actions)
+    return BoostPage(run, evaluation, runner, actions)

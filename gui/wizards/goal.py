@@ -36,10 +36,11 @@ def _cost_field(name: str, changed: Callable[[float], None], lowest: float = _MI
 
 class GoalEditor(QWidget):
     def __init__(self, changed: Callable[[Goal], None], ranking: bool = True) -> None:
-        """Without `ranking`, the goal that no threshold can change is not offered."""
+        """Without `ranking`, the goals that no threshold or boost can change are not offered."""
         super().__init__()
         self.goal = Goal()
         self._changed = changed
+        self._ranking = ranking
         self._options = {metric: title for metric, title in _GOALS.items() if ranking or metric != "pr_auc"}
         self.choice = Choice("What matters", lambda metric: self._edit(metric=metric), self._options)
 
@@ -82,8 +83,7 @@ class GoalEditor(QWidget):
 
         self.setLayout(column(self.choice, self._required_panel, self._costs_panel, self._capacity_panel))
 
-    def show_dataset(self, dataset: Dataset, amounts: bool = True) -> None:
-        """Without `amounts`, the column that a miss costs stays as it is."""
+    def show_dataset(self, dataset: Dataset) -> None:
         self._file_rows = dataset.table.whole_rows
         self._offer_amounts(
             [
@@ -92,8 +92,7 @@ class GoalEditor(QWidget):
                 if each.column.kind == "number" and each.role != "target"
             ]
         )
-        self.amount.setEnabled(amounts)
-        if len(dataset.classes.labels) > 2 and not amounts:
+        if len(dataset.classes.labels) > 2 and not self._ranking:
             del self._options["capacity"]
             self.choice.offer(self._options)
 
@@ -104,7 +103,7 @@ class GoalEditor(QWidget):
         goal = replace(self.goal, **changes).for_file(self._file_rows)
         if not goal.alarm_cost and not goal.check_cost:
             goal = replace(goal, alarm_cost=_MIN_COST)  # With free checks, every row would be flagged.
-        if goal.metric != "cost" and self.amount.isEnabled():
+        if goal.metric != "cost":
             goal = replace(goal, miss_cost_column=None)  # Hidden, it would still order the ranked list.
         self.show_goal(goal)
         self._changed(self.goal)

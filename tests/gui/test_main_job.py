@@ -133,6 +133,12 @@ def test_the_threshold_goes_into_the_recipe_and_is_scored(app, answers):
     app.settle()
     assert 90 <= float(page.figures.grid.texts()[0][1].rstrip("%")) < 100
     threshold = page.rule.threshold
+    assert page.use_button.text() == "Run again for this goal"
+    pick(page.goal.choice, "Catching cases and avoiding")
+    page.goal.required.setValue(50)
+    page.number.setValue(threshold)
+    threshold = page.rule.threshold
+    assert page.use_button.text().startswith("Use this")
     click(page.use_button)
     app.settle()
     export(app, answers, "out.csv")

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gui.pages.threshold import ThresholdPage
-from tests.gui.driver import pick
+from gui.pages.results import THRESHOLD
+from tests.gui.driver import click, pick
 from tests.tables import numeric
 
 
@@ -26,8 +26,41 @@ def test_the_threshold_page_counts_each_rows_amount(app):
     app.finish()
 
     run = app.work.result.run
-    page = ThresholdPage(run, run.scored, app.window.runner, lambda _: None)
+    page = app.show_tab(THRESHOLD)
     training = frame.iloc[run.plan.split.training]
     _, none, every, _ = page.money.chart.lines
     assert none.y[0] == pytest.approx(training.amount[training["class"] == "yes"].sum())
     assert every.y[0] == pytest.approx(2 * 320 + 240)
+
+
+def cost_page(app):
+    app.open(Path("in.csv"))
+    app.work.draft.edit(model="logistic")
+    app.rebalance()
+    page = app.show_tab(THRESHOLD)
+    pick(page.goal.choice, "The lowest cost")
+    return page
+
+
+def test_costs_typed_on_the_threshold_page_reach_the_report(app):
+    page = cost_page(app)
+    page.goal.miss_cost.setValue(20)
+    app.settle()
+    page.number.setValue(0.07)
+    click(page.use_button)
+    app.settle()
+    first, second = (result.run.recipe for result in app.work.results.results)
+    assert (first.goal.metric, second.goal.metric, second.goal.miss_cost) == ("f1", "cost", 20)
+    assert app.work.result.run.scored.rule.threshold == 0.07
+    assert app.work.draft.recipe.goal == second.goal
+
+
+def test_a_column_of_amounts_can_be_chosen_after_a_run(app):
+    page = cost_page(app)
+    pick(page.goal.amount, "Its age")
+    assert not page.figures.isVisible()
+    click(page.use_button)
+    app.settle()
+    recipe = app.work.result.run.recipe
+    assert (recipe.goal.amount_column, recipe.threshold) == ("age", None)
+    assert app.show_tab(THRESHOLD).figures.isVisible()
