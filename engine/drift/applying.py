@@ -17,7 +17,7 @@ from ..table.column import Column
 from ..table.dataset import Dataset
 from ..table.schema import Schema
 from ..table.table import Table
-from .scales import plain_number, scale_change
+from .scales import needs_rescaling, plain_number
 
 
 class MatchedValues(NamedTuple):
@@ -89,7 +89,7 @@ def with_matched_values(
             raise UserError(f"{quoted} does not hold numbers, so it cannot be rescaled.")
         column = schema.read_like(training, table)
         converted = replace(column, by_level=units.convert(column.by_level, factor))
-        if _needs_rescaling(training, column, converted) if to_rescale is None else name in to_rescale:
+        if needs_rescaling(training, column, converted) if to_rescale is None else name in to_rescale:
             table = _with_values(table, name, column, converted.by_level)
             rescaled.append(name)
             notes.append(f"{quoted} was multiplied by {plain_number(factor)}.")
@@ -111,11 +111,6 @@ def _with_categories(table: Table, name: str, mapping: Mapping[str, str]) -> tup
     ]
     table, _, _ = with_texts(table, index, rows, list(mapping.values()), mapping_of_row[rows])
     return table, notes
-
-
-def _needs_rescaling(training: Column, column: Column, converted: Column) -> bool:
-    """A factor that was stored for last month's cents must not shrink this month's pounds."""
-    return not scale_change(training, converted) or bool(scale_change(training, column))
 
 
 def _with_values(table: Table, name: str, column: Column, by_level: Floats) -> Table:

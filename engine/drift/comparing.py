@@ -3,13 +3,15 @@
 from difflib import SequenceMatcher
 
 import numpy as np
-from scipy.special import betainc
+from scipy.special import betainc, kolmogorov
 
 from ..arrays import Floats, Numbers, subsample, subsample_in_real_shares
 from ..table import naming
 from ..table.column import Column
 from ..table.dataset import Dataset
 
+FALSE_ALARMS = 0.005
+"""The chance allowed to each sort of check, over all columns together, in a file like the training file."""
 _MOST_ROWS = 20_000
 """Enough to place any share within a percentage point."""
 
@@ -31,11 +33,18 @@ def sampled_values(column: Column) -> Floats:
 
 def ks_distance(first: Floats, second: Floats) -> float:
     """Kolmogorov and Smirnov's: 0 for equal distributions, and 1 for ranges that do not overlap."""
+    first, second = np.sort(first), np.sort(second)
     points = np.r_[first, second]
-    first_shares, second_shares = (
-        np.searchsorted(np.sort(sample), points, side="right") / len(sample) for sample in (first, second)
-    )
+    first_shares = np.searchsorted(first, points, side="right") / len(first)
+    second_shares = np.searchsorted(second, points, side="right") / len(second)
     return float(np.abs(first_shares - second_shares).max())
+
+
+def are_apart(first: Floats, second: Floats, least_distance: float, level: float) -> bool:
+    """Whether their KS distance is at least so large, and has a chance under `level` in like samples."""
+    distance = ks_distance(first, second)
+    effective_rows = len(first) * len(second) / (len(first) + len(second))
+    return bool(distance >= least_distance and kolmogorov(np.sqrt(effective_rows) * distance) < level)
 
 
 def count_p_values(

@@ -19,10 +19,10 @@ from ..table.table import Table
 from .applying import with_matched_columns, with_matched_values
 from .categories import CategoryChange, category_change
 from .columns import MissingColumn, missing_columns, spare_columns
-from .comparing import typical_predictors
+from .comparing import FALSE_ALARMS, typical_predictors
 from .outcomes import read_outcomes
 from .scales import ScaleChange, scale_change
-from .shifts import FALSE_ALARMS, category_sentence, column_shifts
+from .shifts import category_sentence, column_shifts
 
 _MISSING_LISTED = 20
 

@@ -7,7 +7,7 @@ import numpy as np
 from .. import words
 from ..arrays import Floats
 from ..table.column import Column
-from .comparing import ks_distance, sampled_values
+from .comparing import FALSE_ALARMS, are_apart, ks_distance, sampled_values
 
 _POWERS = (-9, -6, -3, -2, 2, 3, 6, 9)
 """Of ten: percent and cents, thousands, millions and billions."""
@@ -77,6 +77,19 @@ def scale_change(training: Column, new: Column) -> ScaleChange | None:
     if has_same_shape or (is_far_outside and is_mended):
         return ScaleChange(training.name, factor, training_size, new_size)
     return None
+
+
+def needs_rescaling(training: Column, as_it_is: Column, converted: Column) -> bool:
+    """A factor that was stored for last month's cents must not shrink this month's pounds."""
+    return not _is_off_scale(training, converted) or _is_off_scale(training, as_it_is)
+
+
+def _is_off_scale(training: Column, new: Column) -> bool:
+    """By a power of ten, or by any other factor that leaves the values plainly unlike those of training."""
+    before, after = _sizes(sampled_values(training)), _sizes(sampled_values(new))
+    if len(before) < _FEWEST_TRAINING_VALUES or not len(after):
+        return False
+    return scale_change(training, new) is not None or are_apart(before, after, _APART, FALSE_ALARMS)
 
 
 def _sizes(values: Floats) -> Floats:

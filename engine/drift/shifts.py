@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import kolmogorov
 
 from .. import words
 from ..arrays import Floats
@@ -11,11 +10,9 @@ from ..table.classes import Classes
 from ..table.column import Column
 from ..table.schema import Shift
 from .categories import CategoryChange, category_counts
-from .comparing import count_p_values, ks_distance, sampled_values
+from .comparing import FALSE_ALARMS, are_apart, count_p_values, ks_distance, sampled_values
 from .scales import plain_number
 
-FALSE_ALARMS = 0.005
-"""The chance allowed to each sort of check, over all columns together, in a file like the training file."""
 _SMALLEST_SHIFT = 0.1
 """As a share of the rows. In a large file, far smaller ones are beyond chance."""
 _SMALLEST_SCORE_RATIO = 1.25
@@ -133,17 +130,13 @@ def _share_shift(before: Column, after: Column, level: float) -> Shift | None:
 
 def _number_shift(before: Column, after: Column, level: float) -> Shift | None:
     was, now = sampled_values(before), sampled_values(after)
-    if not len(was) or not len(now):
-        return None
-    distance = ks_distance(was, now)
-    effective_rows = len(was) * len(now) / (len(was) + len(now))
-    if distance < _SMALLEST_SHIFT or kolmogorov(np.sqrt(effective_rows) * distance) >= level:
+    if not len(was) or not len(now) or not are_apart(was, now, _SMALLEST_SHIFT, level):
         return None
     sentence = (
         f"{words.quoted(before.name)} has moved: it averages {plain_number(now.mean())} and is mostly "
         f"{_middle(now)}, against {plain_number(was.mean())} and {_middle(was)} in training."
     )
-    return Shift(before.name, sentence, distance)
+    return Shift(before.name, sentence, ks_distance(was, now))
 
 
 def _middle(values: Floats) -> str:

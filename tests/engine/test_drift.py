@@ -93,10 +93,16 @@ def test_a_change_of_scale_is_scored_as_it_is_on_request_and_listed(read):
     assert [shift.column for shift in read(new, matches=Matches(scales={"amount": 1})).shifts] == ["amount"]
 
 
-def test_a_stored_factor_leaves_a_file_on_the_old_scale_alone(read):
-    new = claims(200, seed=1)
-    rows = read(new, matches=Matches(scales={"amount": 0.01})).rows
-    assert np.array_equal(rows.matrix(), read(new).rows.matrix())
+@pytest.mark.parametrize(
+    ("name", "factor", "n_rows"), [("amount", 0.01, 200), ("amount", 0.01, 20), ("age", 2.2, 200)]
+)
+def test_a_stored_factor_converts_a_file_that_needs_it_and_no_other(read, name, factor, n_rows):
+    train, new = claims(600), claims(n_rows, seed=1)
+    train.loc[0, "amount"] = 0.5  # One small claim, so that a hundredth of the others is still in range.
+    matches, expected = Matches(scales={name: factor}), read(new, train).rows.matrix()
+    assert np.array_equal(read(new, train, matches=matches).rows.matrix(), expected)
+    in_other_units = new.assign(**{name: new[name] / factor})
+    assert read(in_other_units, train, matches=matches).rows.matrix() == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("rows", [1, 5, 40])
