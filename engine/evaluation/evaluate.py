@@ -166,6 +166,8 @@ def evaluate(
     notes = []
     training = sampler.sample(whole, MOST_TRAINING_ROWS)
     if training is not whole:
+        # Both sides must learn from the same rows.
+        original = None
         notes.append(
             f"To save time, the models were trained on a sample of {len(training):,} of the "
             f"{len(whole):,} training rows, rebalanced in the same way as the export."
@@ -188,7 +190,7 @@ def evaluate(
         method = f"on {words.count(len(test), 'untouched test row')}"
     else:
         progress.step("Cross-validating")
-        predictions, scorer = _cross_validate(training, sampler, progress)
+        predictions, scorer = _cross_validate(training, sampler, _repeats_for(training), progress)
         sort = "repeated cross-validation" if scorer.repeats > 1 else "cross-validation"
         method = f"by {sort} on {words.count(len(training), 'real row')}"
         notes.append(_cross_validation_note(len(test), test_cases, len(folds), scorer.repeats))
@@ -274,7 +276,7 @@ def _score_without(
     training = replace(training, rows=replace(training.rows, columns=others))
     as_it_is = replace(sampler, recipe=sampler.recipe.edited(strategy="none"))
     if test is None:
-        predictions, _ = _cross_validate(training, as_it_is, progress)
+        predictions, _ = _cross_validate(training, as_it_is, scorer.repeats, progress)
     else:
         fit, _ = _fit_both(training, training.folds(sampler.recipe.seed), as_it_is, progress)
         predictions = _predict(training, fit.model, fit.model, replace(test, columns=others), progress)
@@ -353,13 +355,16 @@ def _predict(
     return predictions
 
 
+def _repeats_for(training: TrainingSet) -> int:
+    """In a wide table, a second round would add half again to the whole job's time."""
+    return 2 if training.separate_cases < _REPEATED_BELOW and not is_wide(training.rows.columns) else 1
+
+
 def _cross_validate(
-    training: TrainingSet, sampler: SamplerConfig, progress: Progress
+    training: TrainingSet, sampler: SamplerConfig, repeats: int, progress: Progress
 ) -> tuple[dict[str, Predictions], Scorer]:
     """Nested: the resampling, the correction and the threshold are all redone inside each fold."""
     seed = sampler.recipe.seed
-    # In a wide table, a second round would add half again to the whole job's time.
-    repeats = 2 if training.separate_cases < _REPEATED_BELOW and not is_wide(training.rows.columns) else 1
     folds = [fold for repeat in range(1, repeats + 1) for fold in training.folds(seed, repeat=repeat)]
 
     def predict_fold(fold: Fold) -> dict[str, Predictions]:

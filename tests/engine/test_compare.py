@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from engine import jobs
-from engine.evaluation import search, trials
+from engine.evaluation import evaluate, search, trials
 from engine.evaluation.leaderboard import Candidate
 from engine.models.catalogue import MODELS
 from engine.progress import Progress
@@ -164,3 +164,15 @@ def test_for_another_tool_the_pick_rebalances_and_its_recipe_repeats_its_scores(
     again = cli("balance", "in.csv", "--recipe", "r.json", "-o", "out.csv")
     for key in ("usual_models", "metrics", "difference"):
         assert first[key] == again[key]
+
+
+def test_a_report_that_needs_a_sample_trains_both_sides_on_it(monkeypatch):
+    """Where rare rows are scarce, a search can take more rows than the report on its pick does."""
+    monkeypatch.setattr(evaluate, "MOST_TRAINING_ROWS", 400)
+    dataset, recipe = opened(numeric(no=1400, yes=100), model="logistic")
+    board = jobs.compare(dataset, recipe, "quick", True, Progress())
+    assert len(board.first_fit.labels) == 1200
+    scored = jobs.run_candidate(
+        dataset, recipe, Candidate("smote", 1.0, "logistic"), board, Progress()
+    ).scored
+    assert len(scored.original.labels) == len(scored.balanced.labels) == pytest.approx(400, abs=2)

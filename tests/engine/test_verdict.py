@@ -69,6 +69,13 @@ def test_scores_are_given_without_the_suspicious_columns_too(test_share):
     assert "Without “hint”" in verdict_on(run).warnings[0]
 
 
+def test_the_folds_stay_the_same_when_a_suspicious_column_is_what_makes_a_table_wide():
+    frame = numeric(width=100, distance=0, no=160, yes=40)
+    frame["hint"] = np.random.default_rng(0).standard_normal(200) + 2.4 * (frame["class"] == "yes")
+    scored = evaluated(frame, model="naive-bayes", strategy="none", test_share=0).scored
+    assert scored.without_suspects.confusion.sum(axis=1).tolist() == [160, 40]
+
+
 def test_flagging_every_row_is_a_result_and_can_win():
     run = evaluated(WEAK, model="logistic", goal=DEAR_MISSES)
     verdict = verdict_on(run)
