@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..evaluation.evaluate import Evaluation
-from ..evaluation.intervals import Scores
 from ..evaluation.leaderboard import Entry
 from ..evaluation.other_tool import UsualScores
+from ..evaluation.scorer import Scores
 from ..models.metrics import METRICS, whole_counts
 from ..recipe import Goal, ratio_text
 from ..report.figures import as_shown, sign_of

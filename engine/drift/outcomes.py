@@ -8,7 +8,7 @@ import numpy as np
 from .. import words
 from ..arrays import Floats, Ints
 from ..errors import UserError
-from ..evaluation.intervals import Scorer, Scores
+from ..evaluation.scorer import Scorer, Scores
 from ..models.metrics import METRICS, Averaging
 from ..prepare import targets
 from ..prepare.conditions import measured_column

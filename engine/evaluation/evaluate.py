@@ -7,21 +7,20 @@ import numpy as np
 
 from .. import words
 from ..arrays import Floats, Ints
-from ..models.catalogue import resolve_model
-from ..models.fitted import FittedModel
 from ..models.folds import groups_by_class
 from ..models.summary import ModelSummary
 from ..models.threshold import DecisionRule
-from ..models.training import CrossFit, Resample, cross_fit, cross_fit_each, no_resampling
-from ..models.training_set import Fold, TrainingSet
+from ..models.training import CrossFit
+from ..models.training_set import TrainingSet
 from ..progress import Progress, in_parallel
 from ..recipe import Goal
-from ..sampling.config import SamplerConfig, neighbour_cache
+from ..sampling.config import SamplerConfig
 from ..synthesis.resampled import ResampledRows
 from ..table.column import Column
-from ..table.rows import Rows, is_wide
+from ..table.rows import Rows
 from .importance import column_importance
-from .intervals import Baseline, Scorer, Scores
+from .predicting import cross_validate, fit_both, predict_results, repeats_for
+from .scorer import Baseline, Scorer, Scores
 from .signal import Signal, judge_signal
 from .verdict import Difference, Predictions, unbeaten_baseline
 
@@ -41,10 +40,6 @@ FEWEST_CASES = 5
 """With fewer, some fold would hold none."""
 FEWEST_TEST_CASES = 10
 """With fewer, cross-validation on the training rows says more than the test rows do."""
-_REPEATED_BELOW = 100
-"""With fewer rare rows than this, how they happen to fall into folds moves the scores."""
-_NESTED_FOLDS = 3
-"""Inside each fold of a cross-validation, where the usual five would take nearly twice as long."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,7 +145,7 @@ def evaluate(
     test: Rows,
     test_groups: Ints,
     sampler: SamplerConfig,
-    exported: ResampledRows,
+    exported: ResampledRows | None,
     suspects: Sequence[Column],
     progress: Progress,
     original: CrossFit | None = None,
@@ -163,34 +158,24 @@ def evaluate(
     if reason := why_unscorable(whole):
         return NoScores(reason)
     recipe, averaging = sampler.recipe, whole.averaging
-    notes = []
     training = sampler.sample(whole, MOST_TRAINING_ROWS)
+    notes = _sample_notes(whole, training)
     if training is not whole:
         # Both sides must learn from the same rows.
-        original = None
-        notes.append(
-            f"To save time, the models were trained on a sample of {len(training):,} of the "
-            f"{len(whole):,} training rows, rebalanced in the same way as the export."
-        )
-    if training.thinned_by is not None:
-        notes.append(
-            "That sample favours the rare rows, and the models are corrected to the real class shares."
-        )
+        original = exported = None
     folds = [fit.fold for fit in original.fold_fits] if original else training.folds(recipe.seed)
-    original, balanced = _fit_both(
-        training, folds, sampler, progress, original, exported if training is whole else None
-    )
+    original, balanced = fit_both(training, folds, sampler, progress, original, exported)
 
     test_cases = count_cases(test.labels, test_groups, averaging.n_classes)
     on_test_rows = are_enough(test_cases, has_own_test_rows)
     if on_test_rows:
         progress.step("Scoring the test rows")
-        predictions = _predict(training, original.model, balanced.model, test, progress)
-        scorer = Scorer(test.labels, test_groups, whole.averaging, amounts=training.amounts_of(test))
+        predictions = predict_results(training, original.model, balanced.model, test, progress)
+        scorer = Scorer(test.labels, test_groups, averaging, amounts=training.amounts_of(test))
         method = f"on {words.count(len(test), 'untouched test row')}"
     else:
         progress.step("Cross-validating")
-        predictions, scorer = _cross_validate(training, sampler, _repeats_for(training), progress)
+        predictions, scorer = cross_validate(training, sampler, repeats_for(training), progress)
         sort = "repeated cross-validation" if scorer.repeats > 1 else "cross-validation"
         method = f"by {sort} on {words.count(len(training), 'real row')}"
         notes.append(_cross_validation_note(len(test), test_cases, len(folds), scorer.repeats))
@@ -276,120 +261,34 @@ def _score_without(
     training = replace(training, rows=replace(training.rows, columns=others))
     as_it_is = replace(sampler, recipe=sampler.recipe.edited(strategy="none"))
     if test is None:
-        predictions, _ = _cross_validate(training, as_it_is, scorer.repeats, progress)
+        predictions, _ = cross_validate(training, as_it_is, scorer.repeats, progress)
     else:
-        fit, _ = _fit_both(training, training.folds(sampler.recipe.seed), as_it_is, progress)
-        predictions = _predict(training, fit.model, fit.model, replace(test, columns=others), progress)
+        fit, _ = fit_both(training, training.folds(sampler.recipe.seed), as_it_is, progress)
+        predictions = predict_results(training, fit.model, fit.model, replace(test, columns=others), progress)
     tuned = predictions["original_tuned"]
     confusion = scorer.averaging.confusion(scorer.labels, tuned.predicted)
     score = scorer.goal(sampler.recipe.goal, tuned.probabilities, tuned.predicted)
     return WithoutSuspects(confusion / scorer.repeats, score.value)
 
 
-def _fit_both(
-    training: TrainingSet,
-    folds: Sequence[Fold],
-    sampler: SamplerConfig,
-    progress: Progress,
-    original: CrossFit | None = None,
-    exported: ResampledRows | None = None,
-) -> tuple[CrossFit, CrossFit]:
-    """Both sides have the same folds, and with them the same encoders and model size. Only the rows differ."""
-    recipe = sampler.recipe
-    model = resolve_model(recipe.model)
-    if recipe.strategy == "none":
-        progress.step("Training the model")
-        original = original or cross_fit(model, training, folds, recipe, progress)
-        return original, original
-    progress.step("Training with and without rebalancing")
-    if original:
-        return original, fit_balanced(training, folds, sampler, progress, exported)
-    # The slower first, so that the cores finish together.
-    resamplers = [_resampler(training, sampler, progress, exported), no_resampling]
-    balanced, original = cross_fit_each(model, training, folds, recipe, progress, resamplers)
-    return original, balanced
-
-
-def fit_balanced(
-    training: TrainingSet,
-    folds: Sequence[Fold],
-    sampler: SamplerConfig,
-    progress: Progress,
-    exported: ResampledRows | None = None,
-) -> CrossFit:
-    """The recipe's model, with each fold rebalanced by itself. `exported` is `training` as resampled."""
-    resample = _resampler(training, sampler, progress, exported)
-    return cross_fit(resolve_model(sampler.recipe.model), training, folds, sampler.recipe, progress, resample)
-
-
-def _resampler(
-    training: TrainingSet, sampler: SamplerConfig, progress: Progress, exported: ResampledRows | None
-) -> Resample:
-    def resample(part: TrainingSet) -> ResampledRows | None:
-        if exported and part is training:
-            return exported
-        return sampler.resample(neighbour_cache(part), progress)
-
-    return resample
-
-
-def _predict(
-    training: TrainingSet, original: FittedModel, balanced: FittedModel, rows: Rows, progress: Progress
-) -> dict[str, Predictions]:
-    real_counts = training.counts * training.averaging.class_weights
-    shares = real_counts / real_counts.sum()
-    no_model = np.tile(shares, (len(rows), 1))
-    predictions = {"always_common": Predictions(no_model, np.full(len(rows), shares.argmax()))}
-    if training.averaging.binary:
-        predictions["always_rare"] = Predictions(no_model, np.full(len(rows), training.averaging.positive))
-    raw_by_model = {
-        model: model.raw_probabilities(rows, progress) for model in dict.fromkeys([original, balanced])
-    }
-    for name, model in (("original", original), ("balanced", balanced)):
-        raw = raw_by_model[model]
-        corrected = model.calibration.apply(raw)
-        predictions[name] = Predictions(raw, raw.argmax(axis=1))
-        predictions[f"{name}_tuned"] = Predictions(
-            corrected, model.rule.predict(corrected, training.amounts_of(rows))
+def _sample_notes(whole: TrainingSet, training: TrainingSet) -> list[str]:
+    notes = []
+    if training is not whole:
+        notes.append(
+            f"To save time, the models were trained on a sample of {len(training):,} of the "
+            f"{len(whole):,} training rows, rebalanced in the same way as the export."
         )
-    return predictions
-
-
-def _repeats_for(training: TrainingSet) -> int:
-    """In a wide table, a second round would add half again to the whole job's time."""
-    return 2 if training.separate_cases < _REPEATED_BELOW and not is_wide(training.rows.columns) else 1
-
-
-def _cross_validate(
-    training: TrainingSet, sampler: SamplerConfig, repeats: int, progress: Progress
-) -> tuple[dict[str, Predictions], Scorer]:
-    """Nested: the resampling, the correction and the threshold are all redone inside each fold."""
-    seed = sampler.recipe.seed
-    folds = [fold for repeat in range(1, repeats + 1) for fold in training.folds(seed, repeat=repeat)]
-
-    def predict_fold(fold: Fold) -> dict[str, Predictions]:
-        nested_folds = fold.training.folds(seed, _NESTED_FOLDS)
-        original, balanced = _fit_both(fold.training, nested_folds, sampler, progress.quiet())
-        return _predict(fold.training, original.model, balanced.model, fold.held_out, progress.quiet())
-
-    by_fold = list(in_parallel(predict_fold, folds, progress))
-    predictions = {
-        name: Predictions(
-            np.vstack([of_fold[name].probabilities for of_fold in by_fold]),
-            np.concatenate([of_fold[name].predicted for of_fold in by_fold]),
+    if training.thinned_by is not None:
+        notes.append(
+            "That sample favours the rare rows, and the models are corrected to the real class shares."
         )
-        for name in by_fold[0]
-    }
-    scored = training.take(np.concatenate([fold.held_out_indices for fold in folds]))
-    return predictions, Scorer(scored.labels, scored.groups, scored.averaging, repeats, scored.amounts)
+    return notes
 
 
 def _cross_validation_note(test_rows: int, test_cases: int, n_folds: int, repeats: int) -> str:
-    method = (
-        f"{n_folds}-fold cross-validation, repeated twice"
-        if repeats > 1
-        else f"{n_folds}-fold cross-validation"
-    )
+    method = f"{n_folds}-fold cross-validation"
+    if repeats > 1:
+        method += ", repeated twice"
     if test_rows:
         cases = words.count(test_cases, "separate rare row")
         source = f"The test rows hold only {cases}, so the scores come from {method}."

@@ -6,7 +6,8 @@ from ..models.catalogue import BLEND, MODELS, Model
 from ..models.training import CrossFit
 from ..recipe import Recipe
 from ..sampling.registry import STRATEGIES
-from .intervals import Baseline, Estimate
+from .intervals import Estimate
+from .scorer import Baseline
 from .signal import Signal
 
 SIMPLEST_FIRST = (

@@ -16,7 +16,9 @@ from ..recipe import Goal
 from ..sampling.config import SamplerConfig, neighbour_cache
 from ..synthesis.resampled import ResampledRows
 from ..table.rows import Rows, is_wide
-from .intervals import Baseline, BootstrapScore, Scorer, mean_score
+from .intervals import BootstrapScore, mean_score
+from .predicting import held_out_rows
+from .scorer import Baseline, Scorer
 from .verdict import Difference, Effect, unbeaten_baseline
 
 _MOST_ROWS = 26_000
@@ -98,7 +100,7 @@ def score_usual_models(
             return _predict_both(fold.training, resampled, fold.held_out, settings, seed, progress)
 
         original, balanced = np.concatenate(list(in_parallel(predict_fold, folds, progress)), axis=2)
-        scored = training.take(np.concatenate([fold.held_out_indices for fold in folds]))
+        scored = held_out_rows(training, folds)
         method = f"by {len(folds)}-fold cross-validation on {words.count(len(training), 'real row')}"
     else:
         settings = _settings(training, growth)
@@ -107,7 +109,7 @@ def score_usual_models(
         original, balanced = _predict_both(training, resampled, scored.rows, settings, seed, progress)
         method = f"on {words.count(len(scored), 'untouched test row')}"
 
-    scorer = Scorer(scored.labels, scored.groups, scored.averaging, amounts=scored.amounts)
+    scorer = Scorer.of(scored)
     before = scores_at_default_threshold(original, scorer, goal)
     after = scores_at_default_threshold(balanced, scorer, goal)
     baselines = scorer.baselines(goal)

@@ -12,7 +12,8 @@ from ..models.training_set import TrainingSet
 from ..progress import Progress
 from .conditions import Condition, Sample, is_notably_commoner
 from .directions import Direction, find_directions
-from .intervals import Estimate, Scorer
+from .intervals import Estimate
+from .scorer import Scorer
 
 Bits = NDArray[np.uint64]
 """A mask of rows, packed so that thousands of conditions can be counted at once."""
@@ -79,7 +80,7 @@ def profile_classes(
     labels = _classes_to_profile(searched) if len(checked) else []
     if not labels:
         return Profiles([], len(searched), len(checked), test is not None)
-    scorer = Scorer(checked.labels, checked.groups, checked.averaging)
+    scorer = Scorer.of(checked)
     by_class = []
     for label in labels:
         progress.check()

@@ -13,7 +13,7 @@ from ..models.folds import groups_by_class
 from ..models.threshold import Curve, DecisionRule
 from ..models.training_set import TrainingSet
 from ..recipe import Goal
-from .intervals import Baseline, Scorer
+from .scorer import Baseline, Scorer
 from .verdict import unbeaten_baseline
 
 Signal = Literal["none", "some", "too-good"]
@@ -50,6 +50,6 @@ def unbeaten_out_of_fold(
     out_of_fold: Floats, rule: DecisionRule, training: TrainingSet, goal: Goal
 ) -> Baseline | None:
     """For a model that has no test rows. Its threshold was tuned on these rows, which can only flatter it."""
-    scorer = Scorer(training.labels, training.groups, training.averaging, amounts=training.amounts)
+    scorer = Scorer.of(training)
     score = scorer.goal(goal, out_of_fold, rule.predict(out_of_fold, training.amounts))
     return unbeaten_baseline(score, scorer.baselines(goal), goal)

@@ -18,9 +18,11 @@ from ..recipe import Recipe
 from ..sampling.config import SamplerConfig, neighbour_cache
 from ..sampling.counts import wanted_counts
 from ..synthesis.resampled import ResampledRows
-from .intervals import Z_95, Baseline, BootstrapScore, Scorer, mean_score
+from .intervals import Z_95, BootstrapScore, mean_score
 from .leaderboard import USUAL, Candidate, Entry, Leaderboard
 from .other_tool import scores_at_default_threshold
+from .predicting import held_out_rows
+from .scorer import Baseline, Scorer
 from .signal import Signal, judge_signal
 from .verdict import unbeaten_baseline
 
@@ -66,13 +68,13 @@ class Trials:
     def folds_done(self, candidate: Candidate) -> int:
         return len(self._log_probabilities.get(self._fitted_as(candidate), []))
 
-    def alive(self, candidates: Iterable[Candidate]) -> list[Candidate]:
+    def _alive(self, candidates: Iterable[Candidate]) -> list[Candidate]:
         return [candidate for candidate in dict.fromkeys(candidates) if candidate not in self._failures]
 
     def run(self, candidates: Iterable[Candidate], n_folds: int, after_each: Callable[[], None]) -> None:
         """Brings each candidate up to this many folds."""
         jobs = []
-        for candidate in self.alive(candidates):
+        for candidate in self._alive(candidates):
             done = len(self._log_probabilities.setdefault(candidate, []))
             jobs += [(candidate, fold) for fold in range(done, min(n_folds, len(self.folds)))]
         first_candidate = next(iter(self._log_probabilities), None)
@@ -112,15 +114,12 @@ class Trials:
         """One fit serves a candidate at a tuned threshold and at one half."""
         return replace(candidate, tuned=self._threshold_movable)
 
-    def _held_out(self, n_folds: int) -> Ints:
-        return np.concatenate([fold.held_out_indices for fold in self.folds[:n_folds]])
+    def _held_out(self, n_folds: int) -> TrainingSet:
+        return held_out_rows(self.training, self.folds[:n_folds])
 
     def _scorer(self, n_folds: int) -> Scorer:
         if n_folds not in self._scorers:
-            scored = self.training.take(self._held_out(n_folds))
-            self._scorers[n_folds] = Scorer(
-                scored.labels, scored.groups, scored.averaging, amounts=scored.amounts
-            )
+            self._scorers[n_folds] = Scorer.of(self._held_out(n_folds))
         return self._scorers[n_folds]
 
     def _by_member(self, candidate: Candidate, n_folds: int) -> Floats:
@@ -132,7 +131,7 @@ class Trials:
         key = self._fitted_as(candidate), n_folds
         if key not in self._probabilities:
             by_member = self._by_member(candidate, n_folds)
-            weights = fit_member_weights(by_member, self.training.labels[self._held_out(n_folds)])
+            weights = fit_member_weights(by_member, self._scorer(n_folds).labels)
             self._probabilities[key] = pool(by_member, weights)
         return self._probabilities[key]
 
@@ -166,8 +165,8 @@ class Trials:
         n_folds = len(self.folds)
         first = next(iter(self._log_probabilities))
         if self._signal is None and self.folds_done(first) == n_folds:
-            in_fold_order = self.training.take(self._held_out(n_folds))
-            self._signal = judge_signal(self._out_of_fold(first, n_folds), in_fold_order, self._has_suspects)
+            out_of_fold = self._out_of_fold(first, n_folds)
+            self._signal = judge_signal(out_of_fold, self._held_out(n_folds), self._has_suspects)
         return self._signal or "some"
 
     def _is_hollow(self, candidate: Candidate, n_folds: int) -> bool:
@@ -194,32 +193,25 @@ class Trials:
 
     def _predict_tuned(self, raw: Floats, n_folds: int) -> Ints:
         """Each fold's threshold comes from the other folds, or tuning would flatter the score."""
-        rows, averaging = self._held_out(n_folds), self.training.averaging
-        labels = self.training.labels[rows]
-        probabilities = Calibration.fit(raw, labels, averaging.stands_for).apply(raw)
+        rows, averaging, goal = self._held_out(n_folds), self.training.averaging, self._recipe.goal
+        probabilities = Calibration.fit(raw, rows.labels, averaging.stands_for).apply(raw)
         parts: Ints = np.repeat(np.arange(n_folds), [len(fold.held_out) for fold in self.folds[:n_folds]])
         if n_folds == 1:
-            parts = self.training.groups[rows] % 2
+            # With no other fold, each half of this one tunes the threshold for the other.
+            parts = rows.groups % 2
         predicted = np.empty(len(rows), dtype=np.int64)
         for part in np.unique(parts):
-            others = parts != part
+            own, others = np.flatnonzero(parts == part), np.flatnonzero(parts != part)
             rule = DecisionRule(averaging)
-            if others.any():
-                rule = tune(
-                    probabilities[others],
-                    labels[others],
-                    self._recipe.goal,
-                    averaging,
-                    amounts=self.training.take(rows[others]).amounts,
-                )
-            predicted[~others] = rule.predict(
-                probabilities[~others], self.training.take(rows[~others]).amounts
-            )
+            if len(others):
+                tuning = rows.take(others)
+                rule = tune(probabilities[others], tuning.labels, goal, averaging, amounts=tuning.amounts)
+            predicted[own] = rule.predict(probabilities[own], rows.take(own).amounts)
         return predicted
 
     def best_first(self, candidates: Iterable[Candidate], n_folds: int) -> list[Candidate]:
         """On a fold or two a tuned score is mostly luck, so ranking quality, which is steadier, counts as much."""
-        alive = self.alive(candidates)
+        alive = self._alive(candidates)
         if not alive:
             return []
         merits = _standardised([self.score(candidate, n_folds).value for candidate in alive])
@@ -252,7 +244,7 @@ class Trials:
 
     def leaderboard(self) -> Leaderboard:
         folds_of: dict[Candidate, int] = {}
-        for candidate in self.alive(self._log_probabilities):
+        for candidate in self._alive(self._log_probabilities):
             if n_folds := self.folds_done(candidate):
                 folds_of[candidate] = n_folds
                 if self._lists_both_thresholds(candidate):
@@ -265,10 +257,9 @@ class Trials:
             for candidate in ranked
             if candidate not in hollow and (self._threshold_movable or not candidate.tuned)
         ]
-        rivals = [candidate for candidate in usable if folds_of[candidate] == folds_of[usable[0]]]
+        tied = [candidate for candidate in usable if folds_of[candidate] == folds_of[usable[0]]]
         # Whatever scores above a candidate that ties with the leader ties too.
-        tied = list(rivals)
-        while tied and self._clearly_beats(rivals[0], tied[-1], folds_of[rivals[0]]):
+        while tied and self._clearly_beats(usable[0], tied[-1], folds_of[usable[0]]):
             tied.pop()
         entries = [
             Entry(

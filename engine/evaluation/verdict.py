@@ -5,7 +5,8 @@ from typing import Literal
 
 from ..arrays import Floats, Ints
 from ..recipe import Goal
-from .intervals import Baseline, BootstrapScore, Estimate, Scorer
+from .intervals import BootstrapScore, Estimate
+from .scorer import Baseline, Scorer
 
 Effect = Literal["helped", "hurt", "unclear"]
 

@@ -4,9 +4,10 @@ from dataclasses import replace
 from math import inf
 
 from ..evaluation.evaluate import RESULTS, Evaluation, NoScores, WithoutSuspects
-from ..evaluation.intervals import RESAMPLES, Baseline, BootstrapScore, Estimate, Scorer, Scores
+from ..evaluation.intervals import RESAMPLES, BootstrapScore, Estimate
 from ..evaluation.leaderboard import USUAL, Entry, Leaderboard
 from ..evaluation.other_tool import UsualScores
+from ..evaluation.scorer import Baseline, Scorer, Scores
 from ..evaluation.verdict import Difference, Predictions
 from ..models.catalogue import MODELS
 from ..models.metrics import Averaging

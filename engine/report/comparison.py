@@ -2,8 +2,8 @@
 
 from .. import words
 from ..arrays import Ints
-from ..evaluation.intervals import Baseline
 from ..evaluation.leaderboard import Leaderboard
+from ..evaluation.scorer import Baseline
 from ..recipe import Goal
 from ..runs import Run
 from ..sampling.counts import present_ratio

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from .. import words
 from ..evaluation.evaluate import TUNED_RESULTS, Evaluation
-from ..evaluation.intervals import Baseline
+from ..evaluation.scorer import Baseline
 from ..models import metrics
 from ..models.catalogue import BLEND, MODELS
 from ..recipe import Goal

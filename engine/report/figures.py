@@ -7,7 +7,8 @@ from typing import SupportsFloat
 import numpy as np
 
 from .. import words
-from ..evaluation.intervals import Baseline, Estimate
+from ..evaluation.intervals import Estimate
+from ..evaluation.scorer import Baseline
 from ..evaluation.verdict import Effect
 from ..models import metrics
 from ..recipe import Goal

@@ -2,7 +2,7 @@
 
 from .. import words
 from ..evaluation.evaluate import Evaluation
-from ..evaluation.intervals import Baseline
+from ..evaluation.scorer import Baseline
 from ..recipe import Goal
 from ..runs import Run
 

@@ -1,9 +1,9 @@
 """The outcome of a comparison, in words."""
 
 from .. import words
-from ..evaluation.intervals import Baseline
 from ..evaluation.leaderboard import USUAL, Candidate, Entry, Leaderboard
 from ..evaluation.other_tool import UsualScores
+from ..evaluation.scorer import Baseline
 from ..evaluation.verdict import Difference
 from ..models import metrics
 from ..models.catalogue import BLEND

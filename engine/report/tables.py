@@ -7,8 +7,9 @@ import numpy as np
 from .. import words
 from ..arrays import Floats, Numbers
 from ..evaluation.evaluate import RESULTS, Evaluation
-from ..evaluation.intervals import Baseline, Estimate
+from ..evaluation.intervals import Estimate
 from ..evaluation.leaderboard import Leaderboard
+from ..evaluation.scorer import Baseline
 from ..models import metrics
 from ..models.catalogue import MODELS
 from ..models.metrics import Averaging

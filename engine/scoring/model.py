@@ -9,9 +9,10 @@ from .. import words
 from ..arrays import Ints
 from ..caching import cached_property
 from ..errors import UserError
-from ..evaluation.evaluate import MOST_TRAINING_ROWS, Evaluation, fit_balanced, why_unscorable
+from ..evaluation.evaluate import MOST_TRAINING_ROWS, Evaluation, why_unscorable
 from ..evaluation.importance import column_importance
-from ..evaluation.intervals import Baseline
+from ..evaluation.predicting import fit_balanced
+from ..evaluation.scorer import Baseline
 from ..evaluation.signal import Signal, judge_signal, unbeaten_out_of_fold
 from ..evaluation.split import without_test_rows
 from ..models.catalogue import MODELS

@@ -7,7 +7,8 @@ import pyarrow as pa
 
 from ..arrays import Floats, Ints, rows_by_class
 from ..drift.outcomes import Outcomes, score_outcomes
-from ..evaluation.intervals import RESAMPLES, Estimate, Scores
+from ..evaluation.intervals import RESAMPLES, Estimate
+from ..evaluation.scorer import Scores
 from ..models import metrics
 from ..models.metrics import Averaging
 from .keeping import Highest

@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.metrics import average_precision_score
 
 from engine import jobs
-from engine.evaluation.evaluate import fit_balanced
+from engine.evaluation.predicting import fit_balanced
 from engine.progress import Progress
 from engine.recipe import Recipe
 

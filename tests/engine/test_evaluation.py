@@ -9,7 +9,8 @@ from imblearn.metrics import geometric_mean_score, specificity_score
 from sklearn import metrics as oracle
 
 from engine import jobs
-from engine.evaluation.intervals import Scorer, wilson
+from engine.evaluation.intervals import wilson
+from engine.evaluation.scorer import Scorer
 from engine.models import metrics
 from engine.models.catalogue import MODELS
 from engine.models.fitted import member_log_probabilities

@@ -6,8 +6,8 @@ from scipy.stats import norm
 from sklearn import metrics as oracle
 
 from engine import jobs
-from engine.evaluation.evaluate import fit_balanced
-from engine.evaluation.intervals import Scorer
+from engine.evaluation.predicting import fit_balanced
+from engine.evaluation.scorer import Scorer
 from engine.models.calibration import Calibration, softmax
 from engine.models.folds import thin_classes
 from engine.models.metrics import Averaging

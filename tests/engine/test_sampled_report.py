@@ -8,8 +8,8 @@ import pytest
 
 from engine import jobs, limits
 from engine.cli.facts import score_facts
-from engine.evaluation.intervals import Scorer
 from engine.evaluation.promise import promise_for_share
+from engine.evaluation.scorer import Scorer
 from engine.evaluation.search import Search
 from engine.evaluation.verdict import Difference, Predictions
 from engine.export.cost_sheet import write_costs
