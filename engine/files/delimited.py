@@ -24,6 +24,8 @@ from .raw_sheet import RawSheet
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "spaces"}
 """Where several fit a file, the first wins."""
+END_OF_FILE = b"\x1a"
+"""Windows' copy command puts it after the files that it joins."""
 _ROW_NAMES = "Row ID"
 _NUMBER = re.compile(r"-?[\d.,]*\d")
 _QUOTED_TEXT = re.compile(r'"[^"\r\n]*"')
@@ -92,6 +94,7 @@ def find_dialect(data: bytes, asked: Reading) -> Dialect:
 
 def read_delimited(data: bytes, asked: Reading, progress: Progress) -> tuple[RawSheet, Reading]:
     """The cells of UTF-8 text, and the settings that they were read with."""
+    data = data.removesuffix(END_OF_FILE)
     dialect = find_dialect(data, asked)
     separator, width, _ = dialect
     head = _head(data)
@@ -112,7 +115,8 @@ def read_delimited(data: bytes, asked: Reading, progress: Progress) -> tuple[Raw
         )
     sheet = parse_lines(data, dialect, progress)
     if b'"' in data and quoting.may_have_open_quote(sheet, separator, width):
-        notes += quoting.check_quotes(data, separator, width, progress)
+        doubtful_rows = quoting.doubtful_quotes(data, separator, width, progress)
+        sheet.body_notes.extend(quoting.doubtful_quote_notes(doubtful_rows))
     sheet.notes.extend(notes)
     return sheet, replace(asked, separator=separator)
 

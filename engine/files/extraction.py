@@ -30,8 +30,13 @@ def extract_table(sheet: RawSheet, source: Source, progress: Progress) -> tuple[
     columns_before = layout.sheet.first_column - sheet.first_column
     sheet = layout.sheet
     header_names = _header_names(sheet, layout)
-    merge_notes = _fill_merged(sheet, layout)
-    notes = [*sheet.notes, *layout.notes, *_ragged_notes(sheet, layout), *merge_notes]
+    notes, notices = [*sheet.notes, *layout.notes], list(layout.notices)
+    # Of a large file this is only the head. Its odd rows are told once all of it has been read.
+    if not source.is_large:
+        notes += [*sheet.body_notes, *layout.body_notes, *_ragged_notes(sheet, layout)]
+        if layout.totals_and_notes:
+            notices.append(layout_notices.totals_notice(sheet, layout.totals_and_notes))
+    notes += _fill_merged(sheet, layout)
     source = replace(source, like_sheets=_like_sheets(sheet, layout))
     notes += _match_by_name(sheet, layout, header_names)
     rows, hidden_row_notices = _shown_rows(sheet, layout.rows, asked)
@@ -41,37 +46,56 @@ def extract_table(sheet: RawSheet, source: Source, progress: Progress) -> tuple[
         return sheet.columns[index]
 
     cells = for_each_column(cut_to_body, range(len(header_names)), sheet.height, progress)
-    kept = [index for index, name in enumerate(header_names) if name or not cells[index].empty.all()]
+    name_of, column_notes = _name_columns(sheet, header_names, layout, source)
+    name_of, hidden_column_notices = _shown_columns(sheet, name_of, asked)
+
+    progress.step("Understanding the columns")
+    header_row = NO_HEADER if layout.header is None else layout.header + 1
+    source = replace(source, reading=replace(source.reading, header_row=header_row))
+    table = understand(
+        source, list(name_of.values()), [cells[index] for index in name_of], rows + 1, progress
+    )
+    table = replace(
+        table,
+        layout_notes=(*notes, *column_notes),
+        layout_notices=(*notices, *hidden_row_notices, *hidden_column_notices),
+    )
+    return table, [columns_before + index for index in name_of]
+
+
+def _name_columns(
+    body: RawSheet, header_names: list[str], layout: Layout, source: Source
+) -> tuple[dict[int, str], list[str]]:
+    """The name of each column to read, by its index; and notes."""
+    notes = []
+    kept = [index for index, name in enumerate(header_names) if name or not body.columns[index].empty.all()]
     last_column = len(header_names) - 1
-    if source.format == "text" and not sheet.ragged_rows and kept and kept[-1] == last_column - 1:
+    if source.format == "text" and not body.ragged_rows and kept and kept[-1] == last_column - 1:
         kept.append(last_column)  # Every line ends in a separator, and so will the export's.
     empty_columns = kept[-1] - kept[0] + 1 - len(kept) if kept else 0
     if empty_columns:
         notes.append(f"Passed over {words.count(empty_columns, 'empty column')} with no name.")
 
-    written_names = [header_names[index] for index in kept]
-    names = unique_names(written_names)
-    renamed = [name for written, name in zip(written_names, names, strict=True) if written != name]
+    name_of = dict(zip(kept, unique_names([header_names[index] for index in kept]), strict=True))
+    renamed = [name for index, name in name_of.items() if name != header_names[index]]
     if renamed and layout.header is not None:
         notes.append(f"Columns with a blank or repeated name are called {words.names(renamed)}.")
+    return name_of, notes
 
-    notices = [*layout.notices, *hidden_row_notices]
-    name_of = dict(zip(kept, names, strict=True))
-    hidden_columns = {column - sheet.first_column for column in sheet.hidden.columns}
-    if hidden_names := [name for index, name in name_of.items() if index in hidden_columns]:
-        notices.append(layout_notices.hidden_columns_notice(hidden_names, bool(asked.skip_hidden_columns)))
+
+def _shown_columns(
+    sheet: RawSheet, name_of: dict[int, str], asked: Reading
+) -> tuple[dict[int, str], list[Notice]]:
+    """The columns to read, and a notice if any are hidden."""
+    hidden = {column - sheet.first_column for column in sheet.hidden.columns}
+    hidden_names = [name for index, name in name_of.items() if index in hidden]
+    if not hidden_names:
+        return name_of, []
     if asked.skip_hidden_columns:
-        kept = [index for index in kept if index not in hidden_columns]
-        names = [name_of[index] for index in kept]
-        if not kept:
+        name_of = {index: name for index, name in name_of.items() if index not in hidden}
+        if not name_of:
             raise UserError("All its columns are hidden. Read the hidden columns too.")
-
-    progress.step("Understanding the columns")
-    header_row = NO_HEADER if layout.header is None else layout.header + 1
-    source = replace(source, reading=replace(source.reading, header_row=header_row))
-    table = understand(source, names, [cells[index] for index in kept], rows + 1, progress)
-    table = replace(table, layout_notes=tuple(notes), layout_notices=tuple(notices))
-    return table, [columns_before + index for index in kept]
+    return name_of, [layout_notices.hidden_columns_notice(hidden_names, bool(asked.skip_hidden_columns))]
 
 
 def _shown_rows(sheet: RawSheet, rows: Ints, asked: Reading) -> tuple[Ints, list[Notice]]:

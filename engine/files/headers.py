@@ -61,7 +61,7 @@ def repeated_headers(judge: RowJudge, header: int, body: Ints) -> list[int]:
         codes = cells.codes[rows]
         levels = used_levels(codes)
         is_name = np.zeros(len(cells.texts), dtype=bool)
-        is_name[levels] = _among(cells.texts.take(levels), names)
+        is_name[levels] = among(cells.texts.take(levels), names)
         misses += ~is_name[codes]
         possible = misses <= allowed_misses
         rows = rows[possible]
@@ -73,7 +73,7 @@ def repeated_headers(judge: RowJudge, header: int, body: Ints) -> list[int]:
     ]
 
 
-def _among(texts: Texts, names: set[str]) -> Mask:
+def among(texts: Texts, names: set[str]) -> Mask:
     """Which texts are one of the names. Plain numbers are compared as they are, which is much faster."""
     is_name = to_mask(pc.is_in(texts, pa.array(names, pa.string())))
     worded = np.flatnonzero(has_letters(texts))

@@ -1,22 +1,24 @@
 """A CSV file, gzipped or not, a block of lines at a time."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, pairwise
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from .. import limits, words
-from ..arrays import NO_ROWS, Ints
+from ..arrays import NO_ROWS, Ints, Mask
 from ..errors import UserError
 from ..progress import Progress
 from ..recipe import NO_HEADER, Reading
-from ..table.cells import Cells, matches, raw_bytes, to_mask
+from ..table.cells import Cells, matches, raw_bytes
 from ..table.notices import Notice
 from ..table.table import Source, Table, understand
 from . import formats, headers, layout_notices, quoting
@@ -32,6 +34,8 @@ _CONTEXT_ROWS = 200
 _FOOT_ROWS = 100
 """Totals and notes are looked for among this many last rows."""
 _ROWS_NAMED = 5
+
+_Oddity = Literal["ragged", "totals", "headers", "quotes"]
 
 
 @dataclass
@@ -51,7 +55,7 @@ class LargeText(LargeFile):
     def __init__(self, path: Path, asked: Reading, progress: Progress) -> None:
         super().__init__(path)
         self._asked = replace(asked, sheet=None)
-        self._found: dict[str, list[_Rows]] = {}
+        self._found: dict[_Oddity, list[_Rows]] = {}
         with closing(TextReader(path, asked.encoding)) as reader:
             text = reader.first_text(limits.HEAD_BYTES)
             formats.check_text_is_a_table(text)
@@ -98,6 +102,7 @@ class LargeText(LargeFile):
 
     def _read(self, columns: Sequence[int], progress: Progress) -> Iterator[Callable[[], Block]]:
         self._found = {"ragged": [], "totals": [], "headers": [], "quotes": []}
+        telling = self._telling_column(set(columns))
         with closing(TextReader(self.path, self._asked.encoding)) as reader:
             self._decoder = reader.decoder
             runs = reader.records(self._dialect, limits.BLOCK_BYTES)
@@ -106,21 +111,24 @@ class LargeText(LargeFile):
                 progress.advance(reader.share_read)
                 # A last block of a few lines leaves some of the foot in the one before it.
                 ends_file = following is None or (len(following) < _FOOT_ROWS and reader.share_read == 1)
-                yield partial(self._block, records, columns, ends_file, progress.quiet())
+                yield partial(self._block, records, columns, telling, ends_file, progress.quiet())
             self.sha256 = reader.sha256
 
-    def _block(self, records: Records, columns: Sequence[int], ends_file: bool, progress: Progress) -> Block:
+    def _block(
+        self, records: Records, columns: Sequence[int], telling: int, ends_file: bool, progress: Progress
+    ) -> Block:
         self._check_quotes(records, progress)
         lines = records.lines()
         row_numbers = np.arange(records.first_row, records.first_row + len(records))
-        wanted = list(columns) or [0]
+        wanted = list(columns) if telling in columns else [*columns, telling]
         sheet = parse_lines(records.data, self._dialect, progress, [self._fields[index] for index in wanted])
+        telling_cells = sheet.columns[wanted.index(telling)]
         if sheet.height != len(records):
             raise UserError(f"It is damaged in row {records.first_row:,} or soon after it. Get a fresh copy.")
 
         is_data = row_numbers >= self.head.row_numbers[0]
-        is_data[self._empty_lines(lines, sheet.columns[0])] = False
-        repeated = self._repeated_headers(lines, sheet.columns[0], is_data, row_numbers)
+        is_data[self._empty_lines(lines, telling_cells)] = False
+        repeated = self._repeated_headers(lines, telling_cells, is_data, row_numbers)
         is_data[repeated] = False
         self._note("headers", row_numbers[repeated])
         if not self._asked.all_rows and (ends_file or self._has_subtotals):
@@ -139,6 +147,21 @@ class LargeText(LargeFile):
             lines, row_numbers = lines.take(rows), row_numbers[rows]
             decoded = {index: cells.take(rows) for index, cells in decoded.items()}
         return Block(self.head, pa.table([lines], ["line"]), row_numbers, decoded)
+
+    def _telling_column(self, wanted: set[int]) -> int:
+        """Where empty lines and repeated headers are looked for.
+
+        It needs a name. It is quickest if it is decoded anyway, has no blanks, and has few values.
+        """
+        own_keys = set(headers.name_keys(self._names))
+        columns = self.head.columns
+
+        def cost(index: int) -> tuple[bool, bool, bool, int]:
+            is_nameless = headers.name_key(columns[index].name) not in own_keys
+            cells = columns[index].cells
+            return is_nameless, index not in wanted, bool(cells.empty.any()), len(cells.texts)
+
+        return min(range(len(columns)), key=cost)
 
     def _check_quotes(self, records: Records, progress: Progress) -> None:
         """A record of several lines with the separators of several rows may have swallowed them."""
@@ -159,21 +182,20 @@ class LargeText(LargeFile):
         separator = f"\\x{ord(self._dialect.separator):02x}"
         return rows[matches(lines.take(rows), rf'^(?:[\s{separator}]|"\s*")*$')]
 
-    def _repeated_headers(self, lines: pa.Array, cells: Cells, is_data: Ints, row_numbers: Ints) -> Ints:
+    def _repeated_headers(self, lines: pa.Array, cells: Cells, is_data: Mask, row_numbers: Ints) -> Ints:
         """Files that were joined end to end have them. Any one of their cells is a column's name."""
-        names = [name for name in self._names if name]
-        is_name = to_mask(
-            pc.is_in(cells.texts, pa.array([*names, *(f"\ufeff{name}" for name in names[:1])], pa.string()))
-        )
+        own_keys = headers.name_keys(self._names)
+        if not own_keys:
+            return NO_ROWS
+        is_name = headers.among(cells.texts, set(own_keys))
         if not is_name.any():
             return NO_ROWS
         rows = np.flatnonzero(is_name[cells.codes] & is_data)
         # Data can hold a column's name too, but hardly two.
-        for name in names[:1] + names[-1:]:
-            rows = rows[
-                to_mask(pc.match_substring(lines.take(rows), name.partition('"')[0], ignore_case=True))
-            ]
-        own_keys = headers.name_keys(self._names)
+        names = [name for name in self._names if name]
+        for name in (names[0], names[-1]):
+            up_to_a_quote = re.escape(name.partition('"')[0])
+            rows = rows[matches(lines.take(rows), rf"(?i)(^|\W){up_to_a_quote}(\W|$)")]
         repeated = []
         for row in rows.tolist():
             keys = headers.name_keys(self._names_in(lines[row].as_py()))
@@ -192,18 +214,14 @@ class LargeText(LargeFile):
         layout = find_layout(sheet, replace(self._asked, header_row=1 if self._header else NO_HEADER))
         return np.setdiff1d(np.arange(len(lines)), layout.rows - (sheet.height - len(lines)))
 
-    def _note(self, oddity: str, row_numbers: Ints) -> None:
+    def _note(self, oddity: _Oddity, row_numbers: Ints) -> None:
         if len(row_numbers):
             self._found[oddity].append(_Rows(len(row_numbers), row_numbers[:_ROWS_NAMED].tolist()))
 
-    def _rows_found(self, oddity: str) -> _Rows:
+    def _rows_found(self, oddity: _Oddity) -> _Rows:
         parts = self._found.get(oddity, [])
         first = sorted(row for part in parts for row in part.first)[:_ROWS_NAMED]
         return _Rows(sum(part.count for part in parts), first)
-
-    @property
-    def notes(self) -> list[str]:
-        return [*(notice.text for notice in self._totals_notices()), *self._layout_notes()]
 
     def _totals_notices(self) -> list[Notice]:
         totals = self._rows_found("totals")
@@ -237,21 +255,6 @@ class LargeText(LargeFile):
         table = understand(source, [column.name for column in head.columns], cells, row_numbers, progress)
         return replace(
             table,
-            layout_notes=(*filter(_is_about_the_top, head.layout_notes), *self._layout_notes()),
-            layout_notices=(
-                *(notice for notice in head.layout_notices if _is_about_the_top(notice.text)),
-                *self._totals_notices(),
-            ),
+            layout_notes=(*head.layout_notes, *self._layout_notes()),
+            layout_notices=(*head.layout_notices, *self._totals_notices()),
         )
-
-
-def _is_about_the_top(note: str) -> bool:
-    """What the head says of the table's body is said anew of the whole file."""
-    about_the_body = (
-        "fields than the rest",
-        "header is repeated",
-        "within the table",
-        "notes or totals",
-        "rows of their own",
-    )
-    return not any(phrase in note for phrase in about_the_body)

@@ -44,6 +44,10 @@ class Layout:
     rows: Ints
     notes: list[str]
     notices: list[Notice]
+    body_notes: list[str]
+    """On repeated headers and empty rows."""
+    totals_and_notes: list[int]
+    """The rows that were passed over as such."""
 
 
 def find_layout(sheet: RawSheet, asked: Reading) -> Layout:
@@ -78,25 +82,33 @@ def _layout_of_rows(sheet: RawSheet, asked: Reading) -> Layout:
     repeated = [] if header is None else headers.repeated_headers(judge, header, body)
     repeated_bands = [] if header is None else _with_their_bands(judge, repeated, header, body)
     rows = _without(body, repeated_bands)
+    totals_and_notes = []
     if not asked.all_rows:
         totals = find_totals(judge, rows)
         rows = _without(rows, totals)
         footnotes = _footnotes(judge, rows, repeated)
         rows = _without(rows, footnotes)
-        if totals or footnotes:
-            notices.append(layout_notices.totals_notice(sheet, sorted(totals + footnotes)))
+        totals_and_notes = sorted(totals + footnotes)
 
     sentences = [
         (above.tolist(), "Passed over {rows} above the table: {cells}."),
         (under_header, "Passed over {rows} under the header, as units or part of the names: {cells}."),
-        (repeated_bands, "Passed over {rows} where the header is repeated: {cells}."),
     ]
     notes = [layout_notices.passed_over(sentence, sheet, passed) for passed, sentence in sentences if passed]
-    if len(rows) and (empty_rows := _count_empty_rows(sheet, rows)):
-        notes.append(f"Passed over {words.count(empty_rows, 'empty row')} within the table.")
     if header is None and asked.header_row is None:
         notes.append("No header row was found, so the columns are called Column 1, Column 2 and so on.")
-    return Layout(sheet, header, band, repeated, rows, notes, notices)
+    body_notes = _body_notes(sheet, rows, repeated_bands)
+    return Layout(sheet, header, band, repeated, rows, notes, notices, body_notes, totals_and_notes)
+
+
+def _body_notes(sheet: RawSheet, rows: Ints, repeated_bands: list[int]) -> list[str]:
+    notes = []
+    if repeated_bands:
+        sentence = "Passed over {rows} where the header is repeated: {cells}."
+        notes.append(layout_notices.passed_over(sentence, sheet, repeated_bands))
+    if len(rows) and (empty_rows := _count_empty_rows(sheet, rows)):
+        notes.append(f"Passed over {words.count(empty_rows, 'empty row')} within the table.")
+    return notes
 
 
 def _without(rows: Ints, unwanted: list[int]) -> Ints:

@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow.compute as pc
 
 from .. import words
@@ -43,15 +42,12 @@ def orange_table(sheet: RawSheet) -> DeclaredTable | None:
     else:
         return None
 
-    is_filled = np.zeros(sheet.height, dtype=bool)
-    for cells in sheet.columns:
-        is_filled |= ~cells.empty[cells.codes]
-    last_row = int(np.flatnonzero(is_filled)[-1])
+    last_row = int(sheet.used_rows[-1])
     columns = [
         _column(heading, cells.take(slice(header_rows, last_row + 1)))
         for heading, cells in zip(headings, sheet.columns, strict=True)
     ]
-    notes = list(sheet.notes)
+    notes = [*sheet.notes, *sheet.body_notes]
     if carried := [heading.name for heading in headings if heading.flags & _NO_PREDICTOR_FLAGS]:
         notes.append(
             f"Columns that the file does not count as predictors are read as text: {words.names(carried)}."

@@ -18,12 +18,12 @@ _MIN_SWALLOWED_ROWS = 3
 """A line or two of an address can have as many separators as a row by chance."""
 _OPENING_QUOTE = re.compile(r'(?<![^\t\r\n])"')
 _QUOTED_CELL = re.compile(r'"((?:[^"]++|"")*+)"(?![^\t\r\n])')
-_REST_OF_CELL = re.compile(r"[^\t\r\n]*")
-_REST_OF_LINE = re.compile(r"[^\r\n]*")
+_CELL_END = re.compile(r"[\t\r\n]")
+_LINE_END = re.compile(r"[\r\n]")
 
 
 def may_have_open_quote(sheet: RawSheet, separator: str, width: int) -> bool:
-    """A quick look that spares most files `check_quotes`."""
+    """A quick look that spares most files `doubtful_quotes`."""
     return any(_has_suspect_cell(cells, sheet.ragged_rows, separator, width) for cells in sheet.columns)
 
 
@@ -36,15 +36,13 @@ def _has_suspect_cell(cells: Cells, ragged_rows: list[int], separator: str, widt
     return bool((separator_counts >= width - 1).any() or is_multiline[cells.codes[ragged_rows]].any())
 
 
-def check_quotes(utf8: bytes, separator: str, width: int, progress: Progress) -> list[str]:
-    """Refuses a quote that runs over a line's end and is not closed at a cell's end. Returns notes."""
-    return doubtful_quote_notes(doubtful_quotes(utf8, separator, width, progress))
-
-
 def doubtful_quotes(
     utf8: bytes, separator: str, width: int, progress: Progress, first_row: int = 1
 ) -> list[int]:
-    """The numbers of the rows in which a quoted cell may have swallowed a row or two."""
+    """The numbers of the rows in which a quoted cell may have swallowed a row or two.
+
+    A quote that runs over a line's end and is not closed at a cell's end is refused.
+    """
     record_lines: list[str] = []
 
     def noted(line: str) -> str:
@@ -107,9 +105,9 @@ def requote_pasted(text: str) -> str:
             parts.append(quoted[0])
             position = quoted.end()
         else:
-            cell = _REST_OF_CELL.findall(text, opening.start(), _line_end(text, opening.start()))[0]
+            position = _next(_CELL_END, text, opening.start())
+            cell = text[opening.start() : position]
             parts.append('"' + cell.replace('"', '""') + '"')
-            position = opening.start() + len(cell)
     return "".join([*parts, text[position:]])
 
 
@@ -117,11 +115,11 @@ def _is_quoted_by_writer(quoted: re.Match[str], usual_tabs: int, quotes_all_text
     content, text = quoted[1], quoted.string
     if "\t" in content:
         line_start = text.rfind("\n", 0, quoted.start()) + 1
-        line_is_whole_row = text.count("\t", line_start, _line_end(text, quoted.start())) == usual_tabs
+        line_is_whole_row = text.count("\t", line_start, _next(_LINE_END, text, quoted.start())) == usual_tabs
         return not line_is_whole_row
     return quotes_all_text or any(mark in content for mark in '\r\n"')
 
 
-def _line_end(text: str, position: int) -> int:
-    rest = _REST_OF_LINE.match(text, position)
-    return rest.end() if rest else position
+def _next(end: re.Pattern[str], text: str, position: int) -> int:
+    found = end.search(text, position)
+    return found.start() if found else len(text)

@@ -30,6 +30,8 @@ class RawSheet:
     """How many empty columns of a workbook's sheet stand before `columns`."""
     merges: list[Merge] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    body_notes: list[str] = field(default_factory=list)
+    """Those on single rows of data."""
     ragged_rows: list[int] = field(default_factory=list)
     """For a text file, the rows that have more or fewer fields than most."""
     hidden: Hidden = field(default_factory=Hidden)

@@ -16,7 +16,7 @@ from .. import disk
 from ..arrays import Ints
 from ..errors import NeedsImportOptions, UserError
 from .decoding import Decoder
-from .delimited import Dialect
+from .delimited import END_OF_FILE, Dialect
 from .quoting import never_closed
 
 _GZIP_MARK = b"\x1f\x8b"
@@ -148,7 +148,7 @@ class TextReader:
     def _pieces(self, size: int) -> Iterator[bytes]:
         """The last ends in a newline."""
         last = b"\n"
-        while piece := self._read_utf8(size):
+        while piece := self._read_utf8(size).removesuffix(END_OF_FILE):
             yield piece
             last = piece
         if not last.endswith(b"\n"):

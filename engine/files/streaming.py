@@ -60,14 +60,6 @@ class LargeFile(ABC):
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    @property
-    def notes(self) -> list[str]:
-        """What was odd or passed over in the last reading to the end."""
-        return []
-
-    def tables(self, progress: Progress) -> Iterator[Table]:
-        return self.map(Block.table, progress)
-
     def map(
         self, work: Callable[[Block], Result], progress: Progress, columns: Sequence[int] | None = None
     ) -> Iterator[Result]:

@@ -13,6 +13,7 @@ import pytest
 from engine import jobs, limits
 from engine.errors import Cancelled, UserError
 from engine.files.large import is_large, open_large
+from engine.files.streaming import Block
 from engine.progress import Progress
 from engine.recipe import Reading, Recipe
 
@@ -81,6 +82,7 @@ SAVED_AS = {
     "subtotals": lambda: with_subtotals().encode(),
     "empty lines": lambda: inserted(2_000, "", ",,,", "  ").encode(),
     "joined": lambda: inserted(2_000, "\ufeffkey,amount,remark,class").encode(),
+    "joined by Windows' copy": lambda: inserted(2_000, lines()[0]).encode() + b"\x1a",
     "short row": lambda: inserted(2_500, "K99999,4.5").encode(),
 }
 
@@ -101,7 +103,7 @@ def streamed(data, name="in.csv"):
     Path(name).write_bytes(data)
     assert is_large(Path(name), Reading(sample=True))
     file = open_large(Path(name), Reading(), Progress())
-    return file, list(file.tables(Progress()))
+    return file, list(file.map(Block.table, Progress()))
 
 
 @pytest.mark.parametrize("saved_as", SAVED_AS)
@@ -157,9 +159,34 @@ def test_a_gzip_file_is_large_by_what_it_unpacks_to(monkeypatch):
         assert is_large(Path("in.gz"), Reading()) == expected
 
 
-def test_ragged_rows_are_named():
-    file, _ = streamed(inserted(2_500, "K99998,4.5", "K99999,4.5,x,no,more").encode())
-    assert "2 rows had more or fewer fields than the rest (rows 2,501 and 2,502)" in file.notes[0]
+def test_odd_rows_are_named_once_for_the_whole_file():
+    header, *rows = lines()
+    odd = [header, "", "K99999,4.5"]
+    file, _ = streamed(
+        text(["Claims", header, *rows[:50], *odd, *rows[50:2_500], *odd, *rows[2_500:]]).encode()
+    )
+    first, *_ = file.map(lambda block: block, Progress())
+    title, repeated, ragged = file.table_of(first.records, first.row_numbers, Progress()).layout_notes
+    assert title.startswith("Passed over row 1 above the table")
+    assert repeated == "Passed over rows 53 and 2,506, where the header is repeated."
+    assert ragged.startswith("2 rows had more or fewer fields than the rest (rows 55 and 2,508)")
+
+
+@pytest.mark.parametrize(
+    ("header", "again"),
+    [
+        (",amount,remark,class", ",amount,remark,class"),
+        ("№ (a+b) #,amount,remark,Größe [%]", "№ (a+b) #,amount,remark,Größe [%]"),
+        ("key,amount,remark,class", "KEY,AMOUNT,REMARK,CLASS"),
+        ('"key","amount","remark","class"', '\ufeff"key","amount","remark","class"'),
+    ],
+)
+@pytest.mark.parametrize("columns", [[], [0], None], ids=str)
+def test_a_repeated_header_is_passed_over_whichever_columns_are_read(header, again, columns):
+    _, *rows = lines()
+    Path("in.csv").write_bytes(text([header, *rows[:2_000], again, *rows[2_000:]]).encode())
+    file = open_large(Path("in.csv"), Reading(), Progress())
+    assert sum(file.map(lambda block: len(block.row_numbers), Progress(), columns)) == ROWS
 
 
 @pytest.mark.parametrize(
@@ -204,7 +231,7 @@ def test_the_pass_reports_progress_and_can_be_cancelled():
 
     progress = Progress(listen)
     with pytest.raises(Cancelled):
-        list(file.tables(progress))
+        list(file.map(Block.table, progress))
     assert len(shares) == 3
     assert shares == sorted(shares)
     assert shares[0] > 0
@@ -212,7 +239,7 @@ def test_the_pass_reports_progress_and_can_be_cancelled():
 
 def test_a_file_that_changes_meanwhile_is_refused():
     file, _ = streamed(text(lines()).encode())
-    tables = file.tables(Progress())
+    tables = file.map(Block.table, Progress())
     next(tables)
     with Path("in.csv").open("a") as stream:
         stream.write("K1,1,x,no\n")

@@ -38,6 +38,7 @@ WAYS_TO_SAVE = {
     "spaced": CLEAN.replace(",", ", "),
     "quoted": FRAME.to_csv(index=False, quoting=1),
     "old Mac": CLEAN.replace("\n", "\r"),
+    "end-of-file mark": CLEAN + "\x1a",
     "Windows": CLEAN.replace("\n", "\r\n"),
 }
 
