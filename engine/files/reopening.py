@@ -105,15 +105,21 @@ def _take_rows(table: Table, rows: Ints, progress: Progress) -> Table:
     cells = [column.cells.take(rows) for column in table.columns]
     names = [column.name for column in table.columns]
     fresh = understand(table.source, names, cells, table.row_numbers[rows], progress)
+    declares_kinds = table.declared_target is not None  # As ARFF does.
     columns = tuple(
-        replace(new, sheet_format=old.sheet_format, stored_type=old.stored_type)
-        for new, old in zip(fresh.columns, table.columns, strict=True)
+        replace(
+            fresh.read_as(index, old.kind) if declares_kinds else fresh.columns[index],
+            sheet_format=old.sheet_format,
+            stored_type=old.stored_type,
+        )
+        for index, old in enumerate(table.columns)
     )
     return replace(
         fresh,
         columns=columns,
         layout_notes=table.layout_notes,
         layout_notices=table.layout_notices,
+        declared_target=table.declared_target,
         doubts=table.doubts,
         doubtful_columns=table.doubtful_columns,
     )

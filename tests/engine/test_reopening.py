@@ -287,3 +287,10 @@ def test_every_command_learns_from_real_rows_but_scores_every_row(cli):
     assert f"we excluded {written - real} rows not known to be real" in report
     Path("out.lineage.csv").unlink()
     assert "cannot be scored honestly" in cli("compare", "out.csv", status=2)
+
+
+def test_an_arff_export_keeps_its_declared_class_and_categories():
+    export("out.arff", mixed().rename(columns={"class": "z"}), target="z", kinds={"age": "category"})
+    table = jobs.open_table(Path("out.arff"), Reading(), Progress())
+    assert len(table.reopened.left_out_numbers)
+    assert (table.declared_target, table.columns[table.index_of("age")].kind) == ("z", "category")
