@@ -173,7 +173,7 @@ def _raw_sheet(cells: Iterable[Cell], progress: Progress) -> RawSheet:
             )
     width = max(cells_by_column, default=-1) + 1
     if height * width > sum(map(len, cells_by_column.values())) + _MAX_SPARE_CELLS:
-        raise stray_cell_error((height, width))
+        raise stray_cell_error(extent=(height, width))
     limits.check_size(height, width)
     return RawSheet(
         [_column(cells_by_column.get(index, []), height) for index in range(width)], merges=merges

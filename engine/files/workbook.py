@@ -256,7 +256,7 @@ def _all_cells(sheet: calamine.CalamineSheet, height: int, progress: Progress) -
         cells_seen = len(tag_batches) * len(tag_batches[0])
         cells_filled += int(np.count_nonzero(tags != Tag.EMPTY))
         if cells_seen > _SPARSE_AREA and cells_filled < _MIN_FILLED_SHARE * cells_seen:
-            raise workbook_checks.stray_cell_error()
+            raise workbook_checks.stray_cell_error(sheet.name)
         progress.advance(min(1.0, cells_seen / (height * sheet.width)))
     return pa.concat_arrays(text_batches), np.concatenate(tag_batches)
 

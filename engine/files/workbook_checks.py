@@ -57,14 +57,12 @@ def check_unpacked_size(data: bytes) -> None:
     limits.check_memory(needed_bytes, "Opening it", "Save the table as a CSV file, which takes less.")
 
 
-def stray_cell_error(extent: tuple[int, int] | None = None) -> UserError:
-    remedy = "In Excel, press Ctrl+End to find it, delete it and save, or copy the table to a new workbook."
-    if extent is None:
-        return UserError(f"A stray cell far from the table makes the sheet enormous. {remedy}")
-    rows, columns = extent
+def stray_cell_error(sheet_name: str | None = None, extent: tuple[int, int] | None = None) -> UserError:
+    sheet = f"the sheet {words.quoted(sheet_name)}" if sheet_name else "a sheet"
+    reach = f": it reaches row {extent[0]:,} and column {extent[1]:,}" if extent else ""
     return UserError(
-        "A stray cell far from the table makes the sheet enormous: "
-        f"it reaches row {rows:,} and column {columns:,}. {remedy}"
+        f"A stray cell far from the table makes {sheet} enormous{reach}. "
+        "In Excel, press Ctrl+End to find it, delete it and save, or copy the table to a new workbook."
     )
 
 
@@ -72,7 +70,7 @@ def check_xlsx_extent(data: bytes, sheet_name: str) -> None:
     """calamine sets memory aside for every cell up to the last, and aborts if it cannot. So look first."""
     part = workbook_parts.xlsx_sheet(data, sheet_name)
     if part and _may_be_nearly_empty(part):
-        _check_extents(_xlsx_extents(part), part.size)
+        _check_extents(_xlsx_extents(part), part.size, sheet_name)
 
 
 def check_ods_extent(data: bytes) -> None:
@@ -81,10 +79,10 @@ def check_ods_extent(data: bytes) -> None:
         _check_extents(_ods_extents(part), part.size)
 
 
-def _check_extents(extents: Iterable[tuple[int, int]], xml_bytes: int) -> None:
+def _check_extents(extents: Iterable[tuple[int, int]], xml_bytes: int, sheet_name: str | None = None) -> None:
     for rows, columns in extents:
         if rows * columns > max(_LARGE_AREA, xml_bytes):
-            raise stray_cell_error((rows, columns))
+            raise stray_cell_error(sheet_name, (rows, columns))
 
 
 def _may_be_nearly_empty(part: Part) -> bool:

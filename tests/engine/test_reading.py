@@ -317,7 +317,7 @@ def test_an_ods_sheet_of_endless_repeats_is_refused(folder):
 def test_a_stray_cell_is_refused_by_its_position(folder, cell, position):
     book, path = workbook(folder, S=[["a"], [1]])
     book["S"][cell] = "x"
-    with pytest.raises(UserError, match=position):
+    with pytest.raises(UserError, match=f"the sheet “S” .*{position}"):
         read_book(book, path)
 
 
