@@ -19,7 +19,7 @@ from ..progress import Progress
 from ..recipe import Reading
 from ..table.cells import Cells
 from ..table.table import Source, Table
-from .parquet import DAMAGED, FIRST_ROW, typed_cells, understand_stored
+from .parquet import DAMAGED, FIRST_ROW, cells_from_arrow, understand_stored
 from .streaming import Block, LargeFile
 
 _BYTES_A_CELL = 8
@@ -98,7 +98,7 @@ def _cells(name: str, column: pa.ChunkedArray) -> Cells:
     """Words, whole numbers and flags, as targets are, tend to have few values. Each is then spelled once."""
     kinds = (pa.types.is_string, pa.types.is_large_string, pa.types.is_integer, pa.types.is_boolean)
     if not any(is_kind(column.type) for is_kind in kinds):
-        return typed_cells(name, column)
+        return cells_from_arrow(name, column)
     encoded = pc.dictionary_encode(column.combine_chunks(), null_encoding="encode")
-    levels = typed_cells(name, pa.chunked_array([encoded.dictionary]))
+    levels = cells_from_arrow(name, pa.chunked_array([encoded.dictionary]))
     return replace(levels, codes=levels.codes[encoded.indices.to_numpy()])

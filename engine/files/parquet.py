@@ -18,7 +18,7 @@ from .. import limits, words
 from ..arrays import Ints
 from ..errors import UserError
 from ..progress import Progress, in_parallel
-from ..table.cells import Cells, Tag, Texts, join, number_texts, to_mask
+from ..table.cells import Cells, Tag, Texts, containing, join, number_texts, replace_where, to_mask
 from ..table.table import Source, Table, understand
 from .extraction import unique_names
 from .sheet import OutputColumn, Sheet, StoredType
@@ -61,7 +61,7 @@ def read_parquet(data: bytes, source: Source, progress: Progress) -> Table:
 
 def understand_stored(stored: pa.Table, row_numbers: Ints, source: Source, progress: Progress) -> Table:
     def read_column(index: int) -> Cells:
-        return typed_cells(stored.field(index).name, stored[index])
+        return cells_from_arrow(stored.field(index).name, stored[index])
 
     cells = list(in_parallel(read_column, range(stored.num_columns), progress))
     source = replace(source, format="parquet", reading=replace(source.reading, sheet=None, header_row=1))
@@ -82,7 +82,7 @@ def _stored_types(table: pa.Table) -> Iterator[StoredType]:
         yield StoredType(field, categories, entries.get(field.name))
 
 
-def typed_cells(name: str, column: pa.ChunkedArray) -> Cells:
+def cells_from_arrow(name: str, column: pa.ChunkedArray) -> Cells:
     """A typed Arrow column as cells. Nulls and NaN become empty ones."""
     column = column.combine_chunks()
     if pa.types.is_dictionary(column.type):
@@ -102,7 +102,15 @@ def typed_cells(name: str, column: pa.ChunkedArray) -> Cells:
         # Arrow writes fractions of a second even where they are zero.
         texts = pc.replace_substring_regex(texts, r"\.0+($|[-+Z])", r"\1")
     tags = np.where(missing, Tag.EMPTY, tag).astype(np.uint8)
-    return Cells.of(pc.if_else(missing, "", texts), tags)
+    cells = Cells.of(pc.if_else(missing, "", texts), tags)
+    return _without_exponents(cells) if pa.types.is_decimal(column.type) else cells
+
+
+def _without_exponents(decimals: Cells) -> Cells:
+    """Arrow writes a zero of ten decimals as 0E-10."""
+    has_exponent = containing(decimals.texts, "E")
+    in_full = [f"{Decimal(text):f}" for text in decimals.texts.filter(has_exponent).to_pylist()]
+    return replace(decimals, texts=replace_where(decimals.texts, has_exponent, in_full))
 
 
 def _texts(column: pa.Array) -> Texts:

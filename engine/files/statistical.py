@@ -17,7 +17,7 @@ from ..table.cells import Cells
 from .declared import DeclaredColumn, DeclaredTable
 from .decoding import check_encoding
 from .formats import Format
-from .parquet import typed_cells
+from .parquet import cells_from_arrow
 
 Code = float | int | str
 
@@ -89,7 +89,7 @@ def _column(name: str, values: pa.Array, labels: Mapping[Code, str]) -> Declared
         if all(code in labels or code == "" for code in codes):
             texts = pa.array(_label_texts(codes, labels), pa.string()).take(encoded.indices)
             return DeclaredColumn(name, Cells.of(texts.fill_null("")), "category")
-    return DeclaredColumn(name, typed_cells(name, pa.chunked_array([values])))
+    return DeclaredColumn(name, cells_from_arrow(name, pa.chunked_array([values])))
 
 
 def _label_texts(codes: list[Code], labels: Mapping[Code, str]) -> list[str]:

@@ -4,6 +4,7 @@ import datetime
 import gzip
 import io
 import zipfile
+from decimal import Decimal
 
 import pandas as pd
 import pyreadstat
@@ -92,6 +93,11 @@ def test_statas_short_floats_gain_no_digits(opened):
     frame = pd.DataFrame({"x": pd.Series([1.1, 2.2], dtype="float32"), "y": pd.Categorical(["no", "yes"])})
     frame.to_stata(stream, write_index=False)
     assert texts(opened(stream.getvalue())) == {"x": ["1.1", "2.2"], "y": ["no", "yes"]}
+
+
+def test_parquets_small_decimals_are_written_in_full(opened):
+    amounts = ["0.0000000000", "0.0000000010", "-5.0000000000"]
+    assert texts(opened(pd.DataFrame({"a": list(map(Decimal, amounts))}).to_parquet())) == {"a": amounts}
 
 
 ARFF = """% About it, at length
