@@ -14,6 +14,7 @@ PAGES = {
     "Preparing the data": "preparing.md",
     "Choosing a strategy": "strategies.md",
     "Reading the report": "report.md",
+    "Scoring": "scoring.md",
     "Files and limits": "files.md",
     "Large files": "large-files.md",
     "The command line": "command-line.md",
