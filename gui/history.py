@@ -7,6 +7,7 @@ from PySide6.QtGui import QUndoCommand
 from engine.recipe import Recipe
 
 _WHAT_CHANGED = {
+    "the import options": ("reading",),
     "the steps": ("steps",),
     "the target": ("target",),
     "a column's role": ("roles",),

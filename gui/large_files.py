@@ -36,8 +36,10 @@ class PassProgress(ProgressStrip):
         self.hide()
 
     def _follow_pass(self, step: str, share_done: float) -> None:
-        self.show_progress(step, share_done)
-        self.show()
+        draft = self._draft
+        if draft.state.table.source.is_large or draft.recipe.reading != draft.state.recipe.reading:
+            self.show_progress(step, share_done)
+            self.show()
 
     def _hide_if_settled(self) -> None:
         if self._draft.settled:

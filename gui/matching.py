@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QWidget
@@ -12,9 +14,8 @@ from engine.drift.categories import CategoryChange
 from engine.drift.review import Review
 from engine.drift.scales import plain_number
 from engine.errors import UserError
-from engine.prepare.sources import Sources
 from engine.progress import Progress
-from engine.recipe import Matches
+from engine.recipe import Matches, Reading
 from engine.runs import Run
 from engine.scoring.survey import LargeReview
 from engine.table.schema import NewRows
@@ -22,40 +23,50 @@ from gui.screen import resize_within_screen
 from gui.tasks import MAIN, TaskRunner
 from gui.widgets import Choice, button, column, label, row, scrolling, show_if_text
 
+if TYPE_CHECKING:
+    from gui.workspace import Workspace
+
 _SIZE = (620, 460)
 _DAY_ORDERS = {True: "1 February (the day comes first)", False: "January 2 (the month comes first)"}
 
 
 def open_new_rows(
-    parent: QWidget,
-    runner: TaskRunner,
+    workspace: "Workspace",
     run: Run,
     path: Path,
-    sources: Sources | None,
-    done: Callable[[NewRows, Matches], None],
-    matches: Matches | None = None,
+    reading: Reading,
+    done: Callable[[NewRows], None],
+    reimport: Callable[[], None],
 ) -> None:
-    """`done` gets the rows, and the decisions to keep in the recipe. It is not called if the user cancels.
-
-    `matches` are earlier decisions, if not those of the run's recipe.
-    """
-    earlier = matches or run.recipe.matches
+    """The user's decisions go into the draft, for the next file. `done` is not called if the user cancels."""
+    draft, runner = workspace.draft, workspace.runner
+    earlier, sources = draft.recipe.matches, draft.state.sources
 
     def review_with(chosen: Matches, progress: Progress, last: Review | None = None) -> Review:
         recipe = replace(run.recipe, matches=chosen)
         # Another day order means reading the file again.
         origin = last if last and chosen.day_first == earlier.day_first else path
-        return jobs.review_for_scoring(origin, run.dataset, recipe, progress, sources=sources)
+        return jobs.review_for_scoring(origin, run.dataset, recipe, progress, reading, sources)
+
+    def matched(new: NewRows, matches: Matches) -> None:
+        draft.edit(matches=matches)
+        done(new)
+
+    def failed(error: BaseException) -> None:
+        if isinstance(error, UserError):
+            workspace.banner.tell(str(error), "problem", [("Import options…", reimport)])
+        else:
+            runner.failed.emit(error)
 
     def reviewed(review: Review) -> None:
         if review.new and not review.missing and not review.asks_about_values:
-            done(review.new, earlier)
+            done(review.new)
         elif review.new is None and not review.spare:
-            runner.failed.emit(UserError(review.refusal))
+            failed(UserError(review.refusal))
         else:
-            MatchingDialog(parent, runner, review, earlier, review_with, done).open()
+            MatchingDialog(workspace, runner, review, earlier, review_with, matched, reimport).open()
 
-    runner.start(lambda progress: review_with(earlier, progress), reviewed)
+    runner.start(partial(review_with, earlier), reviewed, failed=failed)
 
 
 def _form(choices: dict[str, Choice]) -> QFormLayout:
@@ -77,6 +88,7 @@ class MatchingDialog(QDialog):
         matches: Matches,
         review_with: Callable[[Matches, Progress, Review], Review],
         done: Callable[[NewRows, Matches], None],
+        reimport: Callable[[], None],
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Match the new file")
@@ -100,7 +112,9 @@ class MatchingDialog(QDialog):
         self.confirm.setDefault(True)
         title = label(f"Match {words.quoted(review.table.source.name)} to the training file", "heading")
         purpose = label("Your choices are kept for next time. The file itself is not changed.", "aside")
-        buttons = row(None, button("Cancel", self.reject), self.confirm)
+        options = button("Import options…", self.reject)
+        options.clicked.connect(lambda: reimport())
+        buttons = row(options, None, button("Cancel", self.reject), self.confirm)
         self.setLayout(
             column(title, purpose, self._body, self.problem, buttons, margin=14, stretch=self._body)
         )

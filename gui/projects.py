@@ -17,13 +17,13 @@ from engine.project.recovery import Recovery, recovery_of
 from engine.recipe import Recipe
 from gui import dialogs
 from gui.recovery import RecoveryFile, claim_abandoned
-from gui.widgets import Action
+from gui.widgets import Action, confirm
 
 if TYPE_CHECKING:
     from engine.prepare.sources import Sources
     from engine.table.table import Table
-    from gui.draft import State
     from gui.snapshots import OpenedProject
+    from gui.state import State
     from gui.window import MainWindow
     from gui.workspace import Workspace
 
@@ -82,11 +82,6 @@ class Projects(QObject):
         workspace = self._window.workspace
         return workspace is not None and _Work.of(workspace) != self._saved
 
-    @property
-    def holds_choices(self) -> bool:
-        """Whether the user has done more than look at a file."""
-        return self.is_modified or self.path is not None
-
     def follow(self, workspace: "Workspace", is_modified: bool) -> None:
         """Starts on the window's new workspace."""
         self._runner.cancel(self)
@@ -126,8 +121,15 @@ class Projects(QObject):
     def may_leave(self, after_saving: Callable[[], object]) -> bool:
         """Whether the work on screen may go now. If the user saves it first, `after_saving` tries again."""
         workspace = self._window.workspace
-        if not workspace or not self.is_modified:
+        if not workspace:
             return True
+        if not self.is_modified:
+            return not self._runner.busy or confirm(
+                self._window,
+                "Stop the job that is running?",
+                "It will leave no result and no file.",
+                "Stop it",
+            )
         details = "A project holds the data, your choices and the results. Your source file is not affected."
         if workspace.has_unexported_work:
             details = f"The balanced rows have not been exported. {details}"
@@ -135,11 +137,6 @@ class Projects(QObject):
         if answer == _Button.Save:
             self.save(after_saving)
         return answer == _Button.Discard
-
-    def may_reread(self, after_saving: Callable[[], object]) -> bool:
-        """Reading the file again keeps the choices, and loses only the results."""
-        workspace = self._window.workspace
-        return not (workspace and _Work.of(workspace).outcomes) or self.may_leave(after_saving)
 
     def save(self, then: Callable[[], object] | None = None) -> None:
         if self.path:
@@ -218,7 +215,7 @@ class Projects(QObject):
 
     def _reload(self, workspace: "Workspace", changed: list[Path]) -> None:
         from engine import jobs
-        from gui.draft import State
+        from gui.state import State
 
         old = workspace.draft.state
 
@@ -281,9 +278,14 @@ class Projects(QObject):
             else:
                 self._banner.tell(text)
 
+        def hear(refusal: str) -> None:
+            if refusal:
+                self._banner.tell(f"Your choices could not be brought back. {refusal}", "problem")
+            else:
+                announce()
+
         def adopt(workspace: "Workspace") -> None:
-            workspace.draft.adopt(recovery.recipe(workspace.draft.recipe.steps))
-            announce()
+            workspace.draft.adopt(recovery.recipe(workspace.draft.recipe.steps), hear)
 
         path = Path(recovery.path)
         if is_project(path):

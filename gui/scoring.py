@@ -2,21 +2,23 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from engine import jobs
 from engine.progress import Progress
-from engine.recipe import Goal, Matches
+from engine.recipe import Goal, Reading
 from engine.scoring.large_rows import WhichRows, rows_held
 from engine.table.schema import NewRows
 from gui import dialogs
-from gui.draft import changes_the_data
 from gui.matching import open_new_rows
 from gui.pages.results import Result
 from gui.pages.score import ListActions, ListPage, ShownList
 from gui.pages.score_rows import WhichRowsDialog
 from gui.pages.stages import SCORE, score_stage
+from gui.state import OTHER_DATA, changes_the_data
 from gui.widgets import Action, confirm
+from gui.wizards.importing import ScoredFileDialog
 
 if TYPE_CHECKING:
     from gui.workspace import Workspace
@@ -33,32 +35,40 @@ def _default_top(goal: Goal) -> int:
     return goal.capacity if goal.metric == "capacity" else _USUAL_TOP
 
 
+class _Origin(NamedTuple):
+    """How to get at the rows of a list again."""
+
+    score_with: Callable[[Result], None]
+    reimport: Callable[[], None] | None = None
+    """Only for another file."""
+
+
 class ScoreJobs:
     def __init__(self, workspace: "Workspace") -> None:
         self._workspace = workspace
         self._runner = workspace.runner
         self.stage = score_stage(self.score_file, self.score_open_file)
         self.page: ListPage | None = None
-        self._repeat: Callable[[Result], None] | None = None
-        """Scores the rows of the list on screen with another run."""
+        self._origin: _Origin | None = None
         self._chosen_top: int | None = None
 
     def score_file(self) -> None:
+        if path := dialogs.ask_to_open(self._workspace, "Choose the file of new rows to score"):
+            self._score_file(path, Reading())
+
+    def _score_file(self, path: Path, reading: Reading) -> None:
         workspace = self._workspace
-        path = dialogs.ask_to_open(workspace, "Choose the file of new rows to score")
-        if not path:
-            return
+
+        def reimport() -> None:
+            ScoredFileDialog(
+                workspace, self._runner, path, reading, None, lambda _, chosen: self._score_file(path, chosen)
+            ).open()
 
         def open_file(result: Result) -> None:
-            def opened(new: NewRows, matches: Matches) -> None:
-                if matches != draft.recipe.matches:
-                    draft.edit(matches=matches)
-                self._score(result, lambda _: new, repeat=open_file)
+            def score(new: NewRows) -> None:
+                self._score(result, lambda _: new, _Origin(open_file, reimport))
 
-            draft = workspace.draft
-            open_new_rows(
-                workspace, self._runner, result.run, path, draft.state.sources, opened, draft.recipe.matches
-            )
+            open_new_rows(workspace, result.run, path, reading, score, reimport)
 
         self._with_report(open_file)
 
@@ -69,7 +79,9 @@ class ScoreJobs:
             def score(result: Result) -> None:
                 sources = workspace.draft.state.sources
                 self._score(
-                    result, partial(jobs.rows_of_open_file, result.run, which, sources=sources), repeat=score
+                    result,
+                    partial(jobs.rows_of_open_file, result.run, which, sources=sources),
+                    _Origin(score),
                 )
 
             self._with_report(score)
@@ -113,7 +125,7 @@ class ScoreJobs:
         self,
         result: Result,
         new_rows: Callable[[Progress], NewRows],
-        repeat: Callable[[Result], None] | None,
+        origin: _Origin,
         on_all_rows: bool = False,
     ) -> None:
         top = self._chosen_top or _default_top(result.run.recipe.goal)
@@ -125,7 +137,7 @@ class ScoreJobs:
             return ShownList.of(result, scoring, top, progress)
 
         def done(shown: ShownList) -> None:
-            self._repeat = repeat
+            self._origin = origin
             self._show(shown)
             self._workspace.setCurrentIndex(SCORE)
 
@@ -140,23 +152,29 @@ class ScoreJobs:
                 self.score_open_file,
                 self._switch_model,
                 self._set_top,
+                self._reimport,
                 export_top=partial(self._export, whole=False),
                 export_all=partial(self._export, whole=True),
             )
             self.page = ListPage(self._runner, actions)
             self.stage.show_page(self.page)
-            self.stage.buttons += self.page.buttons
+            self.stage.buttons += [*self.page.buttons, self.page.import_button]
         self.page.show_list(shown, self._run_name(shown.result))
+        self.page.import_button.setVisible(bool(self._origin and self._origin.reimport))
         self.follow_runs()
+
+    def _reimport(self) -> None:
+        if self._origin and self._origin.reimport:
+            self._origin.reimport()
 
     @property
     def _shown(self) -> ShownList | None:
         return self.page.shown if self.page else None
 
     def _switch_model(self) -> None:
-        if shown := self._shown:
+        if (shown := self._shown) and self._origin:
             scoring = shown.ranked.scoring
-            self._score(shown.result, lambda _: scoring.new, self._repeat, scoring.scored_by.run is not None)
+            self._score(shown.result, lambda _: scoring.new, self._origin, scoring.scored_by.run is not None)
 
     def _set_top(self, top: int) -> None:
         if not self.page or not (shown := self.page.shown):
@@ -189,8 +207,8 @@ class ScoreJobs:
             return
         name = self._run_name(current)
         again: list[Action] = []
-        if self._repeat and not self._runner.busy:
-            again = [("Score again", partial(self._with_report, self._repeat))]
+        if self._origin and not self._runner.busy:
+            again = [("Score again", partial(self._with_report, self._origin.score_with))]
         if shown and shown.result.export_rows is not current.export_rows:
             text = f"This list belongs to {self._run_name(shown.result)}. Results now shows {name}."
             self.stage.banner.tell(text, "warning", again)
@@ -198,7 +216,7 @@ class ScoreJobs:
             text = f"This list was made before the threshold or the class names of {name} were changed."
             self.stage.banner.tell(text, "warning", again)
         elif changes_the_data(current.run.recipe, workspace.draft.state.recipe):
-            text = f"The model of {name} was made with other steps, roles or classes than the data now has."
+            text = f"The model of {name} was made with {OTHER_DATA}."
             self.stage.banner.tell(text, "warning")
         elif shown:
             self.stage.banner.hide()

@@ -9,9 +9,9 @@ from engine.prepare.sources import Sources
 from engine.progress import Progress
 from engine.project.contents import Comparison, Project
 from engine.table.table import Table
-from gui.draft import State
 from gui.pages.results import REPORT, Result
 from gui.pages.stages import DATA
+from gui.state import State
 from gui.workspace import Workspace
 
 # What a project calls the pages, in the order of their tabs.

@@ -10,11 +10,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject, QSettings, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import (
     QAction,
     QCloseEvent,
     QDragEnterEvent,
+    QDragMoveEvent,
     QDropEvent,
     QFileOpenEvent,
     QKeySequence,
@@ -46,7 +47,7 @@ from gui.widgets import Banner, column, no_mnemonic, panel, undo_and_redo
 
 if TYPE_CHECKING:
     from engine.table.table import Table
-    from gui.draft import State
+    from gui.state import State
     from gui.workspace import Workspace
 
 _ABOUT = (
@@ -56,13 +57,17 @@ _ABOUT = (
     "Apache Arrow, calamine, openpyxl, ReadStat, lxml, chardet and pyqtgraph. "
     "The installers hold their licences, in THIRD-PARTY-NOTICES.txt."
 )
-_SLOW_MODULES = ("gui.workspace", "gui.wizards.importing", "pandas", "openpyxl", "engine.models.blend")
+_SLOW_MODULES = ("gui.workspace", "pandas", "openpyxl", "engine.models.blend")
 _FIRST_SIZE = QSize(1280, 760)  # Until the user has resized the window.
 _TOOLS = ("open", "undo", "redo", "help")
 
 
-def _dropped_files(event: QDropEvent) -> list[Path]:
-    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+def _accept_as_copy(event: QDropEvent) -> list[Path]:
+    """The dragged files. Told of a move, which Shift asks for, a file manager may delete them."""
+    paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+    event.setDropAction(Qt.DropAction.CopyAction)
+    event.setAccepted(bool(paths))
+    return paths
 
 
 class MainWindow(QMainWindow):
@@ -106,7 +111,7 @@ class MainWindow(QMainWindow):
         self._recent.aboutToShow.connect(self._list_recent)
         add(file_menu, "sample", "Open the sa&mple", "", partial(self.open, SAMPLE))
         add(file_menu, "paste", "&Paste cells", "Ctrl+V", self.paste)
-        add(file_menu, "import", "&Import options…", "Ctrl+I", self.reimport)
+        add_job(file_menu, "reimport", "&Import options…", "Ctrl+I")
         file_menu.addSeparator()
         add(file_menu, "save", "&Save project", "Ctrl+S", lambda: self.projects.save())
         add(file_menu, "save_as", "Save pro&ject as…", "Ctrl+Shift+S", lambda: self.projects.save_as())
@@ -156,14 +161,13 @@ class MainWindow(QMainWindow):
 
     def _enable_commands(self) -> None:
         workspace = self.workspace
-        can_reread = workspace is not None and not self.runner.busy
         can_start = workspace is not None and workspace.can_start
         has_result = workspace is not None and workspace.result is not None
         enabled = {
-            "import": can_reread,
+            "reimport": workspace is not None,
             "save": workspace is not None,
             "save_as": workspace is not None,
-            "apply_recipe": can_reread,
+            "apply_recipe": workspace is not None and not self.runner.busy,
             "rebalance": can_start,
             "compare": can_start,
             "score": can_start,
@@ -233,12 +237,6 @@ class MainWindow(QMainWindow):
         else:
             self.load(origin, Recipe(), table=None)
 
-    def _reread(self, origin: Path | str, recipe: Recipe) -> None:
-        if self.runner.busy:
-            self.banner.tell("Another job is running. Wait for it, or cancel it first.")
-        elif self.projects.may_reread(partial(self._reread, origin, recipe)):
-            self.load(origin, recipe, table=None, is_modified=self.projects.holds_choices)
-
     def load(
         self,
         origin: Path | str,
@@ -254,23 +252,22 @@ class MainWindow(QMainWindow):
             importlib.import_module("gui.workspace")
             from engine import jobs
             from engine.prepare.sources import Sources
-            from gui.draft import State
+            from gui.state import State, fitting_recipe
 
             opened = table or jobs.open_table(origin, recipe.reading, progress)
-            # The user's choices were made for a target, and lapse in a table that lacks it.
-            lacks_target = not recipe.steps and recipe.target and opened.find(recipe.target) is None
-            fitting = Recipe(reading=recipe.reading) if lacks_target else recipe
+            fitting = fitting_recipe(opened, recipe)
             # A large file's first rows are shown while the rest is read. A filter might leave none of them.
             if opened.is_head and not fitting.steps:
                 return State.for_table(Sources(opened), opened, fitting, progress)
             return State.of(Sources(opened), fitting, progress)
 
         def failed(error: BaseException) -> None:
-            self.show_error(error)
             if isinstance(error, NeedsImportOptions):
-                ask = partial(self._ask_import_options, origin, recipe, None)
+                ask = partial(self._ask_how_to_read, origin, recipe, is_modified)
                 self.banner.tell(str(error), "problem", [("Import options…", ask)])
                 ask()
+            else:
+                self.show_error(error)
 
         def done(state: "State") -> None:
             is_first_reading = table is None and recipe.reading == Reading()
@@ -282,7 +279,7 @@ class MainWindow(QMainWindow):
             if then:
                 then()
             elif is_first_reading and state.table.doubts:
-                self.reimport()
+                workspace.reimport()
 
         self.banner.hide()
         self.runner.start(work, done, failed=failed)
@@ -294,8 +291,7 @@ class MainWindow(QMainWindow):
             self.runner.cancel_all()
             self.pages.removeWidget(self.workspace)
             self.workspace.deleteLater()
-        reread = partial(self._reread, origin)
-        self.workspace = Workspace(self.runner, self.banner, origin, state, self.reimport, reread)
+        self.workspace = Workspace(self.runner, self.banner, origin, state)
         self.workspace.setCornerWidget(self._build_toolbar())
         self.history.addStack(self.workspace.draft.history)
         self.history.setActiveStack(self.workspace.draft.history)
@@ -304,34 +300,26 @@ class MainWindow(QMainWindow):
         self.warm_up()
         return self.workspace
 
-    def reimport(self) -> None:
-        if self.workspace and not self.workspace.origin:
-            self.banner.tell("These cells were pasted. To read them another way, paste them again.")
-        elif self.workspace:
-            draft = self.workspace.draft
-            self._ask_import_options(self.workspace.origin, draft.recipe, draft.state.sources.main)
-
-    def _ask_import_options(self, origin: Path | str, recipe: Recipe, table: "Table | None") -> None:
+    def _ask_how_to_read(self, origin: Path | str, recipe: Recipe, is_modified: bool) -> None:
+        """For a file that could not be opened as it is."""
         from gui.wizards.importing import ImportDialog
 
-        def reopen(chosen: "Table", reading: Reading) -> None:
-            if chosen is table or not self.projects.may_reread(partial(reopen, chosen, reading)):
-                return
-            # The user's choices so far hold only for the columns that they were made for.
-            names = tuple(table_column.name for table_column in chosen.columns)
-            base = recipe if names == recipe.seen_columns else Recipe()
-            self.load(origin, replace(base, reading=reading), chosen, self.projects.holds_choices)
+        def reopen(table: "Table", reading: Reading) -> None:
+            if self.projects.may_leave(partial(reopen, table, reading)):
+                self.load(origin, replace(recipe, reading=reading), table, is_modified)
 
-        dialog = ImportDialog(self, self.runner, origin, recipe.reading, table)
-        dialog.chosen.connect(reopen)
-        dialog.open()
+        ImportDialog(self, self.runner, origin, recipe.reading, None, reopen).open()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _dropped_files(event):
-            event.acceptProposedAction()
+        _accept_as_copy(event)
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        _accept_as_copy(event)
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.open_several(_dropped_files(event))
+        if paths := _accept_as_copy(event):
+            # Afterwards, since the file manager stands still until the drop is over, questions included.
+            QTimer.singleShot(0, self, lambda: self.open_several(paths))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent):

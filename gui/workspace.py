@@ -12,23 +12,26 @@ from engine.evaluation.leaderboard import Entry, Leaderboard
 from engine.models.threshold import DecisionRule
 from engine.prepare.sources import Sources
 from engine.progress import Progress
-from engine.recipe import Recipe, load_recipe
+from engine.recipe import Reading, Recipe, load_recipe
 from engine.runs import RunPlan
 from engine.table.dataset import Dataset
+from engine.table.table import Table
 from gui import dialogs
-from gui.draft import Draft, State, changes_the_data
+from gui.draft import PASTED_ONCE, Draft
 from gui.export_choices import ExportChoices
 from gui.exporting import Exporter
 from gui.filling_in import FillInJob
 from gui.pages.comparison import ComparisonPage
 from gui.pages.data import DataPage
 from gui.pages.results import Result, ResultsPage
-from gui.pages.stages import REBALANCE, RESULTS, SCORE, TITLES, rebalance_stage, results_stage
+from gui.pages.stages import DATA, REBALANCE, RESULTS, SCORE, TITLES, rebalance_stage, results_stage
 from gui.pages.threshold import ThresholdActions
 from gui.scoring import ScoreJobs
+from gui.state import OTHER_DATA, State, changes_the_data
 from gui.tasks import TaskRunner, priority
 from gui.widgets import Banner
 from gui.wizards.compare import CompareWizard
+from gui.wizards.importing import ImportDialog
 from gui.wizards.rebalance import RebalanceWizard
 
 
@@ -39,17 +42,14 @@ class Workspace(QTabWidget):
         banner: Banner,
         origin: Path | str,
         state: State,
-        reimport: Callable[[], None],
-        reread: Callable[[Recipe], None],
     ) -> None:
         super().__init__()
         self.tabBar().setObjectName("steps")
         self.runner = runner
         self.banner = banner
-        self.origin = origin
-        self.draft = Draft(self, runner, state)
+        self.draft = Draft(self, runner, state, origin)
         self.exporter = Exporter(self, runner, banner)
-        self.data = DataPage(self.draft, self.rebalance, self.compare, reimport, reread)
+        self.data = DataPage(self.draft, self.rebalance, self.compare, self.reimport)
         self.scoring = ScoreJobs(self)
         self.stages = {
             REBALANCE: rebalance_stage(self.rebalance, self.compare),
@@ -82,7 +82,11 @@ class Workspace(QTabWidget):
 
     @property
     def can_export(self) -> bool:
-        return self.result is not None and (self._evaluating or not self.runner.busy)
+        return self.result is not None and (self._awaits_verdict or not self.runner.busy)
+
+    @property
+    def _awaits_verdict(self) -> bool:
+        return self._evaluating and self.result is not None and not self.result.report
 
     @property
     def has_unexported_work(self) -> bool:
@@ -104,9 +108,25 @@ class Workspace(QTabWidget):
         is_outdated = self.result is not None and changes_the_data(
             self.result.run.recipe, self.draft.state.recipe
         )
-        text = "This run was made with other steps, roles or classes than the data now has."
+        text = f"This run was made with {OTHER_DATA}."
         self.stages[RESULTS].banner.tell(text if is_outdated else "", "warning")
         self.scoring.follow_runs()
+
+    def reimport(self) -> None:
+        draft = self.draft
+        if not draft.origin:
+            self.banner.tell(PASTED_ONCE)
+            return
+
+        def answer(refusal: str) -> None:
+            self.banner.tell(refusal and f"Nothing was changed. {refusal}", "problem")
+
+        def reread(table: Table, reading: Reading) -> None:
+            if reading != draft.state.recipe.reading:
+                draft.reread(table, reading, answer)
+
+        state = draft.state
+        ImportDialog(self, self.runner, draft.origin, state.recipe.reading, state.sources.main, reread).open()
 
     def rebalance(self) -> None:
         if not self.can_start:
@@ -155,6 +175,7 @@ class Workspace(QTabWidget):
             self._filling_in = FillInJob(self.results, self.runner)
             self.results.selected.connect(self._follow_class_names)
             self.results.selected.connect(self._warn_if_outdated)
+            self.results.selected.connect(self._enable_buttons)
             self.stages[RESULTS].show_page(self.results)
         self.results.add(result)
         self.setCurrentIndex(RESULTS)
@@ -178,6 +199,8 @@ class Workspace(QTabWidget):
             self._export_when_evaluated = False
             page.update_result(old, new)
             if export_waits:
+                if page.current is not new:
+                    page.select(page.results.index(new))
                 self.banner.hide()
                 self.export()
 
@@ -249,6 +272,8 @@ class Workspace(QTabWidget):
             page.show_leaderboard(leaderboard)
             if leaderboard.recommended:
                 self._run_entry(page, leaderboard.recommended, page.show_pick, page.stop)
+            else:
+                page.stop()
 
         self.runner.start(work, done, stopped=page.stop)
         self.free_the_cores()
@@ -281,7 +306,7 @@ class Workspace(QTabWidget):
             self._run_entry(page, entry, adopt)
 
     def export(self) -> None:
-        if self._evaluating and self.result and not self.result.report:
+        if self._awaits_verdict:
             self._export_when_evaluated = True
             self.banner.tell("The export will start as soon as the report is ready.")
         elif self._filling_in and self.result:
@@ -301,7 +326,12 @@ class Workspace(QTabWidget):
             self._filling_in.when_complete(self.result, save)
 
     def save_recipe(self) -> None:
-        recipe = self.result.run.recipe if self.result else self.draft.recipe
+        """That of the run on screen, unless the user is looking at data that has been changed since."""
+        recipe = self.draft.recipe
+        if self.result:
+            of_run = self.result.run.recipe
+            if self.currentIndex() != DATA or not changes_the_data(of_run, recipe):
+                recipe = replace(of_run, matches=recipe.matches)
         self.exporter.save_recipe(self.draft.state.table, recipe)
 
     def score(self) -> None:
@@ -318,7 +348,7 @@ class Workspace(QTabWidget):
             recipe = load_recipe(path)
             read = sources
             if recipe.reading != reading:
-                read = Sources(jobs.open_table(self.origin, recipe.reading, progress))
+                read = Sources(self.draft.read(recipe.reading, progress))
             read = jobs.draw_sample(read, recipe, progress)
             dataset, recipe = jobs.apply_recipe(
                 jobs.apply_steps(read, recipe.steps, progress), recipe, progress
@@ -328,8 +358,6 @@ class Workspace(QTabWidget):
 
         def done(state: State) -> None:
             self.run(state)
-            if state.recipe.reading != reading:
-                self.draft.history.clear()  # Its recipes are for the file as it was read before.
             changes = state.dataset.changes if state.dataset else ()
             message = " ".join([f"Applied {words.quoted(path.name)}.", *changes])
             self.banner.tell(message, "warning" if changes else "plain")

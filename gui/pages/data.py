@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from engine import words
 from engine.export.browsing import Browsable, RealRows
 from engine.files.delimited import SEPARATORS
-from engine.recipe import Recipe
 from engine.report.charts import class_balance
 from engine.sampling.advice import advise
 from engine.table.dataset import Dataset
@@ -23,6 +22,7 @@ from gui.notices import NoticeList
 from gui.pages.columns import ColumnList
 from gui.pages.target import TargetPicker
 from gui.plotting import natural_height
+from gui.state import changes_the_table
 from gui.steps.grid import PreparedRows
 from gui.steps.panel import StepList, prepare_button
 from gui.widgets import REPAINT_PAUSE_MS, bullets, button, clear, column, label, panel, row, scrolling
@@ -56,11 +56,9 @@ class DataPage(QWidget):
         rebalance: Callable[[], None],
         compare: Callable[[], None],
         reimport: Callable[[], None],
-        reread: Callable[[Recipe], None],
     ) -> None:
         super().__init__()
         self.draft = draft
-        self._reread = reread
         self._shown_roles: tuple[ColumnRole, ...] = ()
         self.columns: ColumnList | None = None
         """Built when its tab is first opened."""
@@ -73,9 +71,9 @@ class DataPage(QWidget):
         footer = row(self.summary, button("Import options…", reimport), stretch=self.summary)
         self.notices = NoticeList(self._choose)
         self.first_rows = FirstRowsBanner(draft)
-        main = column(self.first_rows, self.notices, self.tabs, footer, stretch=self.tabs)
-        if draft.state.table.source.is_large:
-            main.addWidget(PassProgress(draft))
+        main = column(
+            self.first_rows, self.notices, self.tabs, footer, PassProgress(draft), stretch=self.tabs
+        )
         self.setLayout(row(side, main, margin=10, stretch=main))
 
         self.first_rows.refresh()
@@ -116,9 +114,7 @@ class DataPage(QWidget):
 
     def _choose(self, alternative: Alternative) -> None:
         recipe = alternative.edit(self.draft.recipe)
-        if recipe.reading != self.draft.recipe.reading:
-            self._reread(recipe)
-        elif recipe.steps != self.draft.recipe.steps:
+        if changes_the_table(self.draft.recipe, recipe):
             self.tabs.setCurrentIndex(_ROWS_TAB)
             self.steps.adopt(recipe)
         else:

@@ -61,6 +61,7 @@ class ListActions(NamedTuple):
     score_open_file: Callable[[], None]
     switch_model: Callable[[], None]
     set_top: Callable[[int], None]
+    reimport: Callable[[], None]
     export_top: Callable[[], None]
     export_all: Callable[[], None]
 
@@ -132,6 +133,8 @@ class ListPage(QWidget):
         self.rows.row_chosen.connect(self._show_pushes)
         self.tabs = QTabWidget()
         self.tabs.addTab(self._build_list_tab(), "List")
+        self.import_button = button("Import options…", actions.reimport)
+        self.tabs.setCornerWidget(self.import_button)
 
         heading = column(self.title, self.model)
         heading.setSpacing(0)

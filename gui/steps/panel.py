@@ -108,7 +108,7 @@ class StepList(QFrame):
         self.adopt(self.draft.recipe.edited(steps=steps[:position] + steps[position + 1 :]))
 
     def adopt(self, recipe: Recipe) -> None:
-        """A change to the steps that has no dialog to show its refusal."""
+        """A change to the steps, or one that they may not survive, that has no dialog to show its refusal."""
         self.draft.adopt(recipe, lambda refusal: self._tell(refusal and f"Nothing was changed. {refusal}"))
 
     def _tell(self, problem: str) -> None:

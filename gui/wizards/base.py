@@ -4,11 +4,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QWidget, QWizard, QWizardPage
 
 from engine.sampling.advice import advise
-from gui.draft import Draft, State
+from gui.draft import Draft
 from gui.large_files import PassProgress, SampleNote
 from gui.pages.columns import ColumnList
 from gui.pages.target import TargetPicker
 from gui.screen import resize_within_screen
+from gui.state import State
 from gui.tasks import TaskRunner
 from gui.widgets import clear, column, label, restyle, row, undo_and_redo
 

@@ -2,7 +2,8 @@
 
 from PySide6.QtWidgets import QLayout, QRadioButton, QWidget
 
-from gui.draft import Draft, State
+from gui.draft import Draft
+from gui.state import State
 from gui.tasks import TaskRunner
 from gui.widgets import Choice, column, label, panel, scrolling, show_if_text, tick_box
 from gui.wizards.base import ColumnsPage, DraftPage, DraftWizard

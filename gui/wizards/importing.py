@@ -1,12 +1,13 @@
 """Import options, with a live preview."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from engine import jobs, words
@@ -70,28 +71,36 @@ _NOTE_LENGTH = 160
 
 
 class ImportDialog(QDialog):
-    chosen = Signal(object, object)
-    """The table, and the reading that gave it."""
+    FIELDS = tuple(_TITLES)
+    OPTIONS = _OPTIONS
 
     def __init__(
-        self, parent: QWidget, runner: TaskRunner, origin: Path | str, reading: Reading, table: Table | None
+        self,
+        parent: QWidget,
+        runner: TaskRunner,
+        origin: Path | str,
+        reading: Reading,
+        table: Table | None,
+        chosen: Callable[[Table, Reading], None],
     ) -> None:
+        """`table` is the file as `reading` reads it, if that is at hand."""
         super().__init__(parent)
         self.setWindowTitle("Import options")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._runner = runner
         self._origin = origin
+        self._chosen = chosen
         self.reading = reading
         self.table = table
 
-        self.choices = {field: Choice(title, partial(self._edit, field)) for field, title in _TITLES.items()}
+        self.choices = {field: Choice(_TITLES[field], partial(self._edit, field)) for field in self.FIELDS}
         self.message = label(tone="warning")
         self.summary = label(tone="aside")
         self.examples = label()
         self.preview = RowView("Preview")
         self.use_button = button("Use these settings", self.accept, primary=True)
 
-        fields = form({title: self.choices[field] for field, title in _TITLES.items()})
+        fields = form({_TITLES[field]: choice for field, choice in self.choices.items()})
         side = panel(column(fields, self.examples, None))
         side.setFixedWidth(330)
         middle = row(side, self.preview, stretch=self.preview)
@@ -108,7 +117,7 @@ class ImportDialog(QDialog):
 
     def _offer(self, table: Table | None) -> None:
         sheets = table.source.sheets if table else ()
-        options_of_field = _OPTIONS | {"sheet": {sheet: sheet for sheet in sheets}}
+        options_of_field = self.OPTIONS | {"sheet": {sheet: sheet for sheet in sheets}}
         for field, choice in self.choices.items():
             options: dict[Any, str] = options_of_field[field]
             asked = getattr(self.reading, field)
@@ -156,5 +165,13 @@ class ImportDialog(QDialog):
         self.use_button.setEnabled(True)
 
     def accept(self) -> None:
-        self.chosen.emit(self.table, self.reading)
         super().accept()
+        if self.table:
+            self._chosen(self.table, self.reading)
+
+
+class ScoredFileDialog(ImportDialog):
+    """In all else, a file that is scored is read as the training file was."""
+
+    FIELDS = ("sheet", "header_row", "sample")
+    OPTIONS = _OPTIONS | {"sample": {False: "All at once, in memory", True: "A part at a time"}}

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from engine.sampling.registry import STRATEGIES
-from gui.draft import State
+from gui.state import State
 from gui.tasks import TaskRunner
 from gui.wizards.base import ColumnsPage, DraftPage, DraftWizard
 from gui.wizards.ratio import RatioPage

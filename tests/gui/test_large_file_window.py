@@ -202,7 +202,7 @@ def test_a_project_saved_at_the_first_rows_can_go_on(app, answers, frame, may_re
 
 def test_the_import_options_read_the_whole_file(app, frame):
     app.open(LARGE)
-    app.window.commands["import"].trigger()
+    app.window.commands["reimport"].trigger()
     dialog = app.window.findChild(ImportDialog)
     assert dialog.choices["sample"].currentText() == "Automatic: A sample"
     pick(dialog.choices["sample"], "All")

@@ -7,7 +7,7 @@ import pytest
 
 from engine import jobs
 from engine.progress import Progress
-from engine.recipe import Matches, Recipe
+from engine.recipe import Matches, Reading
 from gui.matching import MatchingDialog, open_new_rows
 from tests.gui.driver import click, pick, visible_text
 from tests.tables import claims
@@ -16,17 +16,17 @@ from tests.tables import claims
 @pytest.fixture
 def open_file(app):
     claims(400).to_csv("train.csv", index=False)
-    dataset, recipe = jobs.open_dataset(
-        Path("train.csv"), Recipe(target="fraud", strategy="none"), Progress()
-    )
-    run = jobs.balance(jobs.plan_run(dataset, recipe), Progress())
+    app.open(Path("train.csv"))
+    run = jobs.balance(app.work.draft.plan, Progress())
 
     def open_it(frame):
         frame.to_csv("new.csv", index=False)
         handed = []
-        open_new_rows(
-            app.window, app.window.runner, run, Path("new.csv"), None, lambda *result: handed.extend(result)
-        )
+
+        def done(new):
+            handed.extend([new, app.work.draft.recipe.matches])
+
+        open_new_rows(app.work, run, Path("new.csv"), Reading(), done, print)
         app.settle()
         return app.window.findChild(MatchingDialog), handed
 

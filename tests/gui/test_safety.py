@@ -1,6 +1,7 @@
 """Errors, cancelling, consent and closing."""
 
 import threading
+from concurrent.futures import Future
 from pathlib import Path
 
 import pytest
@@ -49,6 +50,15 @@ def test_closing_in_the_middle_of_a_job_is_safe(app, monkeypatch):
     wait_until(started.is_set)
     assert app.window.close()
     assert threading.active_count() == 1
+
+
+def test_leaving_saved_work_asks_before_it_stops_a_job(app, answers):
+    app.open(IN)
+    app.window.runner.start(lambda progress: progress.wait_for(Future()), print)
+    answers.agree = False
+    assert not app.window.close()
+    assert answers.asked[0].startswith("Stop the job")
+    assert app.window.runner.busy
 
 
 def test_a_fault_is_calm_keeps_the_work_and_logs_no_cell(app, folder, monkeypatch):

@@ -256,8 +256,10 @@ def test_dropped_files_are_stacked_in_order_and_duplicates_removed(app, answers,
         month(number % 2)[:n_rows].to_csv(f"month {number}.csv", index=False)
     dropped = QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(path) for path in folder.glob("month*.csv")])
-    buttons, keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-    app.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, dropped, buttons, keys))
+    buttons, keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
+    drop = QDropEvent(QPointF(), Qt.DropAction.CopyAction | Qt.DropAction.MoveAction, dropped, buttons, keys)
+    app.window.dropEvent(drop)
+    assert drop.dropAction() == Qt.DropAction.CopyAction
     app.settle()
     assert "Stack these 3 files" in answers.asked[0]
     sources = app.work.draft.state.table.row_sources

@@ -9,6 +9,7 @@ from engine import limits
 from engine.scoring import large_rows
 from gui.matching import MatchingDialog
 from tests.gui.driver import click, shown_rows, wait_until
+from tests.gui.test_import_options import choose
 from tests.gui.test_score_stage import open_tab, open_with, score_file
 from tests.tables import mixed
 
@@ -81,3 +82,12 @@ def test_the_open_file_is_scored_whole_and_not_its_sample(app, answers):
     scored = export_every_row(app, answers)
     assert scored["customer_id"].tolist() == frame["customer_id"][1_000:3_000].tolist()
     assert_lists_the_highest(app.work.scoring.page, scored)
+
+
+def test_the_import_options_read_a_large_file_at_once(app, answers):
+    open_with(app)
+    score_file(app, answers, mixed(seed=1, no=3_500, yes=500))
+    page = app.work.scoring.page
+    click(page.import_button)
+    choose(app, "sample", "All at once")
+    assert page.title.text() == "4,000 rows of “next.csv”, highest first"
