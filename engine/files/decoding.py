@@ -30,6 +30,7 @@ _FIELD_ENDS = re.compile(rb'[\r\n\t,;"<>]')
 _DECLARATION = re.compile(rb"\s*(?=<).*?<(\?xml|meta)[^>]*(encoding|charset)=", re.IGNORECASE | re.DOTALL)
 _DECLARATION_WITHIN_BYTES = 4096
 _FIELDS_SHOWN = 3
+ENCODING_GUESS_NOTE = "The text was taken to be"
 
 
 class Decoded(NamedTuple):
@@ -153,11 +154,16 @@ def _detect(evidence: bytes) -> str:
     return home if is_far_fetched else guess["encoding"]
 
 
+def is_code_page(encoding: str | None) -> bool:
+    """Unlike Unicode, one cannot be told from another for sure."""
+    return encoding is not None and codecs.lookup(encoding).name not in _UNICODE
+
+
 def _notes_on_guess(evidence: bytes, encoding: str) -> list[str]:
     if encoding in _UNICODE:
         return []
     note = (
-        f"The text was taken to be {encoding}, which gives {_sample(evidence, encoding)}. "
+        f"{ENCODING_GUESS_NOTE} {encoding}, which gives {_sample(evidence, encoding)}. "
         "If that is garbled, choose another encoding in the import options (--encoding)."
     )
     return [note]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import UserError
+from ..files.decoding import ENCODING_GUESS_NOTE, is_code_page
 from ..files.opening import open_like_sheets
 from ..files.reopening import open_real_rows
 from ..files.workbook import SHEET_CHOICE_NOTE
@@ -32,8 +33,16 @@ class Sources:
                 raise UserError("Pasted cells have no other sheets. Choose a file.")
             if not path.exists():
                 raise UserError(f"The file {path} is missing. Put it back, or choose another for this step.")
-            self.others[file, sheet] = open_real_rows(path, Reading(sheet=sheet), progress)
+            self.others[file, sheet] = self._read(path, Reading(sheet=sheet), progress)
         return self.others[file, sheet]
+
+    def _read(self, path: Path, reading: Reading, progress: Progress) -> Table:
+        """A code page that was chosen for the opened file is better than a guess at another's."""
+        other = open_real_rows(path, reading, progress)
+        own_encoding = self.main.source.reading.encoding
+        if _encoding_is_guessed(other) and is_code_page(own_encoding) and not _encoding_is_guessed(self.main):
+            return open_real_rows(path, replace(reading, encoding=own_encoding), progress)
+        return other
 
     def like_sheets(self, progress: Progress) -> list[Table]:
         """The other sheets of the opened file that have its columns."""
@@ -44,6 +53,10 @@ class Sources:
 
     def _read_like_sheets(self, progress: Progress) -> list[Table]:
         return open_like_sheets(self.main, progress)
+
+
+def _encoding_is_guessed(table: Table) -> bool:
+    return any(note.startswith(ENCODING_GUESS_NOTE) for note in table.layout_notes)
 
 
 def is_like_sheet(key: SourceKey) -> bool:

@@ -265,3 +265,12 @@ def test_a_key_with_a_thousands_point_is_not_taken_for_a_smaller_one():
     written("main.csv", "key;x\n1;1,5\n1.000;2,5\n2.000;3,5\n")
     other = written("other.csv", "key,name\n1,one\n2,two\n1000,thousand\n")
     assert texts(prepared("main.csv", LookUp("key", other)), "name") == ["one", "thousand", ""]
+
+
+@pytest.mark.parametrize("encoding", ["cp1250", "utf-8"])
+def test_a_chosen_code_page_holds_for_a_stacked_file_that_is_not_unicode(encoding):
+    Path("jan.csv").write_text("town,x\nŁódź,1\nGdańsk,2\n", encoding="cp1250")
+    Path("feb.csv").write_text("town,x\nŁódź,3\nGdańsk,4\n", encoding=encoding)
+    january = jobs.open_table(Path("jan.csv"), Reading(encoding="cp1250"), Progress())
+    stacked = jobs.apply_steps(Sources(january), [Append("feb.csv")], Progress())
+    assert texts(stacked, "town") == ["Łódź", "Gdańsk"] * 2
