@@ -13,6 +13,7 @@ from ..errors import UserError
 from ..files.large import open_large
 from ..files.lineage_search import find_export
 from ..files.streaming import Block, LargeFile
+from ..prepare.blocks import apply_to_block
 from ..prepare.replay import StepError, apply_steps
 from ..prepare.sources import Sources
 from ..progress import Progress
@@ -28,7 +29,7 @@ from ..table.table import Table
 from .guessing import guess_target_in_part
 from .pool import Fate, Offer, Pool, Rates
 from .rates import class_rates, room_for_rows, witness_rate
-from .steps import apply_to_block, check_all_stream, deciding_steps
+from .steps import check_all_stream, deciding_steps
 
 _MOST_LABELS = 10 * limits.CLASSES
 """A class can be spelled in several ways, but a column with more labels than this holds no classes."""

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..errors import UserError
+from ..prepare.blocks import apply_to_block
 from ..prepare.sources import Sources
 from ..progress import Progress
 from ..recipe import Recipe
@@ -15,7 +16,6 @@ from ..table.dataset import guess_roles
 from ..table.roles import ColumnRole
 from ..table.table import Table
 from ..table.target import guess_target
-from .steps import apply_to_block
 
 _OTHER_ANSWER = {"0": "1", "1": "0", "no": "yes", "n": "y", "false": "true"}
 _UNSEEN = "a class that has not been seen"

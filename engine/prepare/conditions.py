@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from msgspec import structs
 
 from .. import words
 from ..arrays import Floats, Mask
@@ -14,7 +15,14 @@ from ..steps import Comparison, Condition
 from ..table import kinds, naming, numbers
 from ..table.column import Column
 from ..table.table import Table
-from .matching import NO_MATCH, absent_value_notes, is_whole_day, match_levels, read_values
+from .matching import (
+    NO_MATCH,
+    absent_value_notes,
+    check_dates_are_clear,
+    is_whole_day,
+    match_levels,
+    read_values,
+)
 
 QUOTED = r"""(?:"[^"]*"|“[^”]*”|'[^']*')"""
 _OPERATORS: dict[str, Comparison] = {
@@ -52,9 +60,8 @@ def parse_condition(text: str, column_names: Sequence[str] = ()) -> Condition:
     """A name that holds an operator needs quotes, unless it is among `column_names`."""
     text = text.strip()
     if blank_test := _BLANK_TEST.fullmatch(text):
-        return Condition(
-            unquoted(blank_test["column"]), "is not blank" if blank_test["negated"] else "is blank"
-        )
+        comparison: Comparison = "is not blank" if blank_test["negated"] else "is blank"
+        return Condition(unquoted(blank_test["column"]), comparison)
     sign = _find_operator(text, column_names)
     if sign is None:
         raise UserError(
@@ -132,6 +139,7 @@ def _levels_meeting(condition: Condition, column: Column) -> Mask:
         return is_blank
     if comparison == "is not blank":
         return ~is_blank
+    check_dates_are_clear(condition.values, column)
     if comparison == "=":
         return _levels_among(condition.values, column)
     if comparison == "!=":
@@ -163,6 +171,19 @@ def _unreadable(text: str, column: Column) -> UserError:
     return UserError(
         f"{words.quoted(text)} cannot be read as a {column.kind} of {words.quoted(column.name)}. "
         f"Write it like {example}."
+    )
+
+
+def without_absent_words(condition: Condition, table: Table) -> Condition:
+    """A word that a column of numbers lacks is a mistake in a training file. A block or a new file may lack it."""
+    column = table.columns[table.index_of(condition.column)]
+    if not column.measured or condition.comparison not in ("=", "!="):
+        return condition
+    is_usable = ~np.isnan(read_values(condition.values, column))
+    is_usable |= np.isin(np.arange(len(is_usable)), match_levels(condition.values, column))
+    pairs = zip(condition.values, is_usable, strict=True)
+    return structs.replace(
+        condition, values=tuple(text for text, usable in pairs if usable or kinds.means_blank(text))
     )
 
 

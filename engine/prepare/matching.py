@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 
 from .. import words
 from ..arrays import Floats, Ints
-from ..table import dates, durations, numbers
-from ..table.cells import Cells, Texts
+from ..errors import UserError
+from ..table import dates, durations, numbers, units
+from ..table.cells import Cells, Tag, Texts
 from ..table.column import Column, category_key, category_keys
 from ..table.dates import DateSpelling
 from ..table.durations import DurationSpelling
@@ -35,8 +36,45 @@ def read_values(texts: Sequence[str], column: Column) -> Floats:
         values = numbers.read_numbers(cells, spelling)
     values = np.where(np.isnan(values), numbers.read_numbers(cells, NumberSpelling()), values)
     if isinstance(spelling, NumberSpelling) and spelling.percent:
-        return numbers.with_bare_percentages(cells, values, numbers.typical_size(column.by_level))
+        return _as_percentages(cells, values, column)
     return values
+
+
+def _as_percentages(typed: Cells, values: Floats, column: Column) -> Floats:
+    """A bare 3 is 3%, as in Excel. A bare 0.3 is 30% or 0.3%, whichever suits the column."""
+    from_one_up = numbers.bare_levels(typed, values) & (np.abs(values) >= 1)
+    fractions = np.where(from_one_up, np.nan, values)
+    percentages = numbers.with_bare_percentages(typed, fractions, numbers.typical_size(column.by_level))
+    percentages[from_one_up] = units.convert(values[from_one_up], 0.01)
+    # A ticked cell keeps the value that it has.
+    levels = _index_in(typed.texts, column.cells.texts)
+    return np.where(levels == NO_MATCH, percentages, column.by_level[levels])
+
+
+def check_dates_are_clear(texts: Sequence[str], column: Column) -> None:
+    """Refuses a typed date that would be read by a guess. One of the column's own cells is always clear."""
+    spelling = column.spelling
+    if not isinstance(spelling, DateSpelling):
+        return
+    for text in texts:
+        doubt = _date_doubt(text, spelling)
+        if doubt and pc.index(pc.utf8_trim_whitespace(column.cells.texts), text.strip()).as_py() == NO_MATCH:
+            raise UserError(
+                f"{words.quoted(text)} {doubt}. Write the year, the month and the day, like 2024-03-31."
+            )
+
+
+def _date_doubt(text: str, of_column: DateSpelling) -> str:
+    pattern = dates.pattern_of(text, of_column.day_first)
+    if pattern is None:
+        return ""
+    typed = DateSpelling(pattern)
+    if not typed.dayless and "%d" not in pattern and "%d" in of_column.pattern:
+        return "is no whole date"
+    needs_an_order = typed.shows_order and not of_column.shows_order
+    if needs_an_order and dates.order_votes(Cells.each(pa.array([text]), Tag.TEXT))["?"]:
+        return "could have the day or the month first"
+    return ""
 
 
 def is_whole_day(text: str, column: Column) -> bool:

@@ -42,9 +42,8 @@ def mark_rows(step: OwnTestRows, table: Table, _: Sources, __: Progress) -> tupl
     marker = table.columns[table.index_of(step.where.column)].name
     preparation = replace(marked.preparation, test_markers=(*marked.preparation.test_markers, marker))
     effect = words.count(np.count_nonzero(is_test), "test row")
-    return replace(marked, preparation=preparation), AppliedStep(
-        f"Test on the rows where {condition}", effect, notes
-    )
+    applied = AppliedStep(f"Test on the rows where {condition}", effect, notes)
+    return replace(marked, preparation=preparation), applied
 
 
 def _marked(table: Table, is_test: Mask) -> Table:

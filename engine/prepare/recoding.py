@@ -19,7 +19,7 @@ from ..table.column import Column
 from ..table.preparation import AppliedStep
 from ..table.table import Table
 from .conditions import QUOTED, describe_value, parse_values, unquoted
-from .matching import NO_MATCH, absent_value_notes, match_levels, read_values
+from .matching import NO_MATCH, absent_value_notes, check_dates_are_clear, match_levels, read_values
 from .rows import read_afresh
 from .sources import Sources
 
@@ -59,6 +59,7 @@ def recode(step: Recode, table: Table, _: Sources, progress: Progress) -> tuple[
     index = table.index_of(step.column)
     column = table.columns[index]
     old_texts, new_texts = list(step.replacements), list(step.replacements.values())
+    check_dates_are_clear(old_texts, column)
     replacement_of_row = match_levels(old_texts, column)[column.cells.codes]
     rows = np.flatnonzero(replacement_of_row != NO_MATCH)
     table, changed, notes = with_texts(table, index, rows, new_texts, replacement_of_row[rows])
@@ -75,6 +76,7 @@ def with_texts(
     column = table.columns[index]
     if not len(rows):
         return table, 0, ()
+    check_dates_are_clear(texts, column)
     typed_in = _cells_for(texts, column, table)
     new_cells = replace(typed_in, codes=typed_in.codes[text_of_row])
     changed = pc.sum(pc.not_equal(column.cells.pick(rows).by_row(), new_cells.by_row())).as_py()
@@ -118,9 +120,8 @@ def _reading_notes(old: Column, new: Column, rows: Ints) -> tuple[str, ...]:
     name = words.quoted(new.name)
     notes = [] if new.kind == old.kind else [_KIND_NOTES[new.kind].format(name=name)]
     if new.measured:
-        strays = np.intersect1d(kinds.stray_levels(new.cells, new.by_level), new.cells.codes[rows]).astype(
-            int
-        )
+        all_strays = np.array(kinds.stray_levels(new.cells, new.by_level), dtype=int)
+        strays = np.intersect1d(all_strays, new.cells.codes[rows])
         if len(strays):
             examples = words.names(new.cells.texts.take(strays).to_pylist())
             notes.append(f"In {name}, what is no {new.kind} counts as blank: {examples}.")

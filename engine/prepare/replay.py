@@ -1,6 +1,7 @@
 """Applies the steps in order."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -66,15 +67,13 @@ class StepError(UserError):
         self.index = index
 
 
-def apply_steps(sources: Sources, steps: Sequence[Step], progress: Progress) -> Table:
-    check_steps(steps)
-    table = sources.main
-    for index, step in enumerate(steps):
-        try:
-            table = apply_step(step, table, sources, progress)
-        except UserError as error:
-            raise StepError(str(error), step, index) from error
-    return table
+@contextmanager
+def naming_step(step: Step, index: int) -> Iterator[None]:
+    """A mistake that is found inside is said to be this step's."""
+    try:
+        yield
+    except UserError as error:
+        raise StepError(str(error), step, index) from error
 
 
 def apply_step(step: Step, table: Table, sources: Sources, progress: Progress) -> Table:
@@ -87,6 +86,20 @@ def apply_step(step: Step, table: Table, sources: Sources, progress: Progress) -
         applied = replace(applied, effect=_effect_on_large_file(step, applied, table))
     preparation = replace(table.preparation, applied=(*table.preparation.applied, applied))
     return replace(table, preparation=preparation)
+
+
+def apply_steps(
+    sources: Sources,
+    steps: Sequence[Step],
+    progress: Progress,
+    apply: Callable[[Step, Table, Sources, Progress], Table] = apply_step,
+) -> Table:
+    check_steps(steps)
+    table = sources.main
+    for index, step in enumerate(steps):
+        with naming_step(step, index):
+            table = apply(step, table, sources, progress)
+    return table
 
 
 def check_streams(step: Step) -> None:

@@ -10,9 +10,10 @@ from ..progress import Progress
 from ..steps import CorrectCell, Filter, LookUp, Recode, RemoveDuplicates, Step
 from ..table.dataset import Dataset
 from ..table.table import Table
-from .conditions import describe, rows_meeting
+from .blocks import apply_step_to_block
+from .conditions import describe, without_absent_words
 from .corrections import UNPINNED
-from .replay import StepError, apply_step
+from .replay import StepError, apply_step, naming_step
 from .sources import Sources
 
 _ROWS_NAMED = 6
@@ -79,7 +80,7 @@ def prepare_for_scoring(
                 raise UserError(findings.failures[index])
             if isinstance(step, LookUp):
                 _provide_table(step, sources, training_sources, progress)
-            table = apply_step(step, table, sources, progress)
+            table = apply_step(_for_new_rows(step, table), table, sources, progress)
         except UserError as error:
             notes.append(f"The scored rows skip {label}. {error}")
             if isinstance(step, LookUp):
@@ -109,17 +110,15 @@ def prepare_block(
         is_due = _bears_on(step, table) and not _why_no_rows_go(step, table, trained_on)
         if not is_due or _why_not_in_blocks(step) or index in skipped:
             continue
-        before = table
-        try:
+        rows_before = len(table)
+        with naming_step(step, index):
             if isinstance(step, LookUp):
                 _provide_table(step, sources, training_sources, progress)
-            if isinstance(step, Filter) and not rows_meeting(step.keep, table).any():
-                return None, left_out | {index: LeftOut.of(table.row_numbers)}
-            table = apply_step(step, table, sources, progress)
-        except UserError as error:
-            raise StepError(str(error), step, index) from error
-        if len(table) < len(before):
+            table = apply_step_to_block(step, table, sources, progress)
+        if len(table) < rows_before:
             left_out[index] = LeftOut.of(table.preparation.removed[-1].row_numbers)
+        if not len(table):
+            return None, left_out
     return table, left_out
 
 
@@ -127,6 +126,14 @@ def no_row_passes(steps: Sequence[Step], index: int) -> StepError:
     step = steps[index]
     assert isinstance(step, Filter), "No other step removes rows of a block."
     return StepError(f"There is no row where {describe(step.keep)}.", step, index)
+
+
+def _for_new_rows(step: Step, table: Table) -> Step:
+    """A filter may name a word among numbers that only the training file has."""
+    if not isinstance(step, Filter):
+        return step
+    keep = without_absent_words(step.keep, table)
+    return step if keep.comparison == "=" and not keep.values else Filter(keep)
 
 
 def _why_not_in_blocks(step: Step) -> str:

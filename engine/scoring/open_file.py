@@ -8,7 +8,7 @@ from .. import words
 from ..arrays import Mask
 from ..errors import UserError
 from ..files.large import open_large
-from ..large.steps import apply_to_block
+from ..prepare.blocks import apply_to_block
 from ..prepare.conditions import condition_notes, describe, rows_meeting
 from ..prepare.sources import Sources
 from ..progress import Progress

@@ -70,6 +70,11 @@ class DateSpelling:
         return "%y" not in self.pattern.lower()
 
     @property
+    def shows_order(self) -> bool:
+        """Whether it has the day and the month in digits, before the year."""
+        return bool(re.search(r"%[dm]\W+%[dm]\W+%[Yy]", self.pattern))
+
+    @property
     def _unpadded(self) -> list[str]:
         """The letters of the directives that have no leading zero."""
         letters = [] if self.padded else ["d", "m"]

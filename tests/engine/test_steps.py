@@ -109,6 +109,29 @@ def test_unusable_conditions_are_explained(condition, message):
         prepared(ORDERS, where(condition))
 
 
+@pytest.mark.parametrize(("limit", "rows"), [("3", 3), ("1", 1), ("0.3", 30), ("3%", 3)])
+def test_a_bare_limit_among_percentages_is_read_as_excel_would(limit, rows):
+    rates = "rate,x\n" + "".join(f"{rate}%,a\n" for rate in range(100))
+    assert len(prepared(rates, where(f"rate < {limit}"))) == rows
+
+
+@pytest.mark.parametrize(
+    ("step", "message"),
+    [
+        (where("day >= 01/02/2024"), "the day or the month first"),
+        (where("day = 01.02.2024"), "the day or the month first"),
+        (Recode("day", {"2024-01-05": "01/02/2024"}), "the day or the month first"),
+        (where("day <= 2024-01"), "no whole date"),
+        (where("day >= March 15"), "no whole date"),
+    ],
+)
+def test_a_typed_date_is_never_read_by_a_guess(step, message):
+    days = "day,x\n2024-01-05,a\n2024-01-20,a\n2024-03-01,a\n"
+    assert len(prepared(days, where("day >= 13/01/2024"))) == 2
+    with pytest.raises(UserError, match=message):
+        prepared(days, step)
+
+
 def test_filtered_rows_have_no_say_in_kinds():
     table = prepared("size,kind\n1,a\n2,a\n3,a\nbig,b\nhuge,b\nbig,b\n", where("kind = a"))
     assert [(column.kind, column.distinct) for column in table.columns] == [("number", 3), ("category", 1)]

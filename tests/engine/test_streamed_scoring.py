@@ -281,3 +281,13 @@ def test_a_project_of_a_large_file_scores_that_file_with_the_reports_model(cli, 
     assert Path("own.csv").read_bytes() == Path("named.csv").read_bytes()
     Path(name).unlink()
     assert "is missing" in cli(*command, "-o", "own.csv", status=2)
+
+
+@pytest.mark.parametrize("rows_with_word", [[], [5]])
+def test_a_filter_applies_where_its_word_among_numbers_is_absent(both, rows_with_word):
+    training, frame = TRAINING.astype({"age": object}), next_month().astype({"age": object})
+    training.loc[3, "age"] = "refused"
+    training.to_csv("train.csv", index=False)
+    frame.loc[rows_with_word, "age"] = "refused"
+    _, streamed = both(write(frame), "--where", 'age != "refused" or "40"')
+    assert streamed["rows"] == ROWS - frame["age"].isin(["refused", 40]).sum()
