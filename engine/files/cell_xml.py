@@ -41,7 +41,8 @@ FIRST_DATE = _FIRST_DAY - _EPOCH
 """The same, in days since 1970."""
 _MICROSECOND_LENGTH = len("2024-01-31 08:05:00.000000")
 _DAYS_IN_CLOCK_UNITS = (3600 / SECONDS_A_DAY, 60 / SECONDS_A_DAY, 1 / SECONDS_A_DAY)
-_ERROR_VALUE = r"^#[A-Z/0_]+[!?]?$"
+_EXCEL_ERRORS = ("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A")
+"""Those that the file format allows. Google's #ERROR!, or a newer #SPILL!, is no valid error cell."""
 
 # Characters that XML cannot hold are written like _x0001_, so a text that looks like that is escaped too.
 _CONTROLS = r"\x00-\x08\x0b-\x1f"
@@ -121,7 +122,8 @@ def _typed_values(tag: Tag, texts: Texts, opening: Callable[[ValueKind], Texts |
             opening("text"), pc.if_else(pc.equal(texts, "TRUE"), "1", "0"), all_storable, ' t="b"'
         )
     if tag == Tag.ERROR:
-        return TypedValues(opening("text"), texts, matches(texts, _ERROR_VALUE), ' t="e"')
+        is_known = to_mask(pc.is_in(texts, pa.array(_EXCEL_ERRORS)))
+        return TypedValues(opening("text"), texts, is_known, ' t="e"')
     if tag == Tag.NUMBER:
         return TypedValues(opening("number"), texts, _storable_numbers(texts))
     if tag == Tag.DATE:
