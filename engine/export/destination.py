@@ -9,6 +9,7 @@ from ..errors import UserError
 from ..files.lineage_search import lineage_beside
 from ..files.saving import check_targets
 from ..files.sheet import check_fits_a_sheet
+from ..recipe import load_recipe
 from ..runs import RunPlan
 
 FORMATS = {
@@ -56,7 +57,7 @@ class Destination:
         files = self.possible_files()
         recipe_path = files["recipe"]
         # Repeating a job from the recipe beside its export leaves that recipe as it is.
-        repeats_recipe = self._is_input(recipe_path) and disk.read_input(recipe_path) == plan.recipe.to_json()
+        repeats_recipe = self._is_input(recipe_path) and load_recipe(recipe_path) == plan.recipe
         wanted = {
             "test": len(plan.split.test) > 0,
             "report": self.report,

@@ -171,6 +171,29 @@ def test_parquet_keeps_its_types(folder):
     assert sheet_cells(pass_through(Path("in.parquet"), "sheet.xlsx"))["big"][0].value == str(2**62 + 1)
 
 
+def test_an_error_that_excel_does_not_know_is_written_as_text(folder):
+    errors = ["#N/A", "#DIV/0!", "#ERROR!", "#SPILL!"]
+    book = openpyxl.Workbook()
+    book.active.append(["n", "v", "class"])
+    for number, error in enumerate(errors):
+        book.active.append([number, error, "aab"[number % 3]])
+        book.active.cell(number + 2, 2).data_type = "e"
+    book.save("in.xlsx")
+    cells = sheet_cells(pass_through(Path("in.xlsx"), "out.xlsx", keep=("v",)))["v"]
+    assert [(cell.value, cell.data_type) for cell in cells] == list(zip(errors, "eess", strict=True))
+
+
+def test_a_recipe_beside_its_export_repeats_the_job_however_it_is_spelled(cli, folder):
+    mixed().to_csv("in.csv", index=False)
+    cli("balance", "in.csv", "--no-report", "-o", "out.csv")
+    recipe = Path("out.recipe.json")
+    # As an earlier release wrote it: without the newer settings.
+    recipe.write_text(re.sub(r'\s*"fill_blanks": false,', "", recipe.read_text()))
+    before = recipe.read_bytes()
+    cli("balance", "in.csv", "--no-report", "-o", "out.csv", "--recipe", recipe, "--overwrite")
+    assert recipe.read_bytes() == before
+
+
 def test_csv_guards_formulas_and_only_formulas(folder):
     risky, harmless = (
         ["=1+1", "+SUM(A1)", "-2+3+cmd|' /C calc'!A0", "@SUM(A1)", "\t=A1"],
