@@ -138,6 +138,8 @@ def with_export_choices(run: Run, chosen: Recipe) -> Run:
         keep=tuple(name for name in chosen.keep if table.find(name) is not None),
         drop=tuple(name for name in chosen.drop if table.find(name) is not None),
         fill_blanks=chosen.fill_blanks,
+        csv_separator=chosen.csv_separator,
+        csv_decimal=chosen.csv_decimal,
     )
     return run if recipe == run.recipe else replace(run, plan=replace(run.plan, recipe=recipe))
 
@@ -239,23 +241,21 @@ def rows_of_training_file(
 
 
 def score_to_file(
-    model: ScoringModel, new: NewRows, destination: Destination, guard_formulas: bool, progress: Progress
+    model: ScoringModel, new: NewRows, destination: Destination, chosen: Recipe, progress: Progress
 ) -> tuple[Scoring, Exported]:
-    """Writes every row, in the file's order."""
+    """Writes every row, in the file's order. `chosen` says how a CSV file is written."""
     if isinstance(new, LargeRows):
-        return export_large(model, new, destination, guard_formulas, progress)
+        return export_large(model, new, destination, chosen, progress)
     scoring = score_with(model, new, progress)
-    return scoring, export_held_rows(scoring, destination, guard_formulas, progress)
+    return scoring, export_held_rows(scoring, destination, chosen, progress)
 
 
-def export_scores(
-    scoring: Scoring, destination: Destination, guard_formulas: bool, progress: Progress
-) -> Exported:
+def export_scores(scoring: Scoring, destination: Destination, chosen: Recipe, progress: Progress) -> Exported:
     """The same after scoring. A large file whose rows were not all kept is scored again."""
     if len(scoring.table) == scoring.n_rows:
-        return export_held_rows(scoring, destination, guard_formulas, progress)
+        return export_held_rows(scoring, destination, chosen, progress)
     check_fits(scoring.n_rows, scoring.new, destination.suffix)
-    return score_to_file(scoring.scored_by, scoring.new, destination, guard_formulas, progress)[1]
+    return score_to_file(scoring.scored_by, scoring.new, destination, chosen, progress)[1]
 
 
 def find_constraints(dataset: Dataset, split: Split, progress: Progress) -> Constraints:

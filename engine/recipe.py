@@ -17,6 +17,9 @@ Kind = Literal["number", "date", "category", "text"]
 Role = Literal["target", "predictor", "identifier", "ignored"]
 ChosenRole = Literal["predictor", "identifier", "ignored", "set-aside"]
 Metric = Literal["f1", "pr_auc", "balanced_accuracy", "kappa", "recall", "precision", "cost", "capacity"]
+DecimalMark = Literal[".", ","]
+CsvSeparator = Literal[",", ";", "|"]
+CSV_SEPARATORS: tuple[CsvSeparator, ...] = get_args(CsvSeparator)
 KINDS: tuple[Kind, ...] = get_args(Kind)
 METRICS: tuple[Metric, ...] = get_args(Metric)
 NO_HEADER = 0
@@ -49,7 +52,7 @@ class Reading:
     header_row: int | None = None
     separator: str | None = None
     encoding: str | None = None
-    decimal: Literal[".", ","] | None = None
+    decimal: DecimalMark | None = None
     day_first: bool | None = None
     all_rows: bool | None = None
     """Also read the rows that look like totals, notes or another table below."""
@@ -173,6 +176,9 @@ class Recipe:
     shuffle: bool = False
     guard_formulas: bool = True
     fill_blanks: bool = False
+    csv_separator: CsvSeparator | None = None
+    csv_decimal: DecimalMark | None = None
+    """None follows the source."""
 
     matches: Matches = field(default_factory=Matches)
 

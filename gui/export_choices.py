@@ -1,15 +1,16 @@
-"""The choices beside the Export button: the format, the columns, and whether blanks are filled."""
+"""The choices beside the Export button: the format, a CSV's style, the columns, and whether blanks are filled."""
 
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QPushButton, QWidget
 
 from engine import jobs, words
 from engine.export.sheets import data_columns
 from engine.report.blocks import Report
 from engine.runs import Run
 from engine.table.roles import ColumnRole
+from gui.csv_menu import CsvMenu, chosen_style
 from gui.draft import Draft
 from gui.exporting import formats_for
 from gui.pages.results import Result, ResultsPage
@@ -36,12 +37,16 @@ class ExportChoices(QWidget):
         self.columns_button = button("Columns…", self._ask_for_columns)
         self.columns_button.setToolTip("Choose which columns the exported rows keep")
         self.fill_blanks = tick_box("Fill blanks", lambda ticked: draft.edit(fill_blanks=ticked))
-        self.setLayout(row(self.fill_blanks, self.columns_button, self.format))
+        self.csv_button = QPushButton()
+        self.csv_button.setAccessibleName("Separator and decimal mark of the CSV")
+        self.csv_button.setMenu(CsvMenu(self, draft, lambda: page.current.run.dataset.table.source))
+        self.setLayout(row(self.fill_blanks, self.columns_button, self.format, self.csv_button))
         draft.changed.connect(self._refresh)
         page.selected.connect(self._refresh)
 
     def _choose_format(self, suffix: str) -> None:
         self._wanted_format = suffix
+        self._show_choices(self._chosen_run())
 
     def _chosen_run(self) -> Run:
         return jobs.with_export_choices(self._page.current.run, self._draft.recipe)
@@ -68,6 +73,10 @@ class ExportChoices(QWidget):
         formats = formats_for(run)
         self.format.offer(formats)
         self.format.select(self._wanted_format if self._wanted_format in formats else next(iter(formats)))
+        style = chosen_style(run.recipe, run.dataset.table.source)
+        self.csv_button.setVisible(self.format.value == ".csv")
+        self.csv_button.setText(words.capital(style.separator_in_words))
+        self.csv_button.setToolTip(f"The CSV has {style.in_words}.")
         self.columns_button.setText(
             f"{len(data_columns(run)):,} of {len(run.dataset.column_roles):,} columns…"
         )

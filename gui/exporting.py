@@ -21,6 +21,7 @@ from engine.runs import Run
 from engine.scoring.ranking import RankedList
 from engine.table.table import Table
 from gui import dialogs, printing
+from gui.csv_menu import with_csv_default
 from gui.pages.results import Result
 from gui.pictures import report_picture
 from gui.tasks import TaskRunner
@@ -90,6 +91,8 @@ class Exporter:
         path = dialogs.ask_to_save(self.parent, "Export the balanced rows", _stem(table, "balanced"), formats)
         if not path:
             return
+        if path.suffix.lower() == ".csv":
+            run = jobs.with_export_choices(run, with_csv_default(chosen, table.source))
         files = Destination(path, report=bool(report)).files(run.plan)
         overwrite = self._ask_to_overwrite(files.values(), table.input_paths)
         if overwrite is None:
@@ -150,9 +153,10 @@ class Exporter:
         if path:
             self._save_one(table, path, lambda _: recipe.to_json(), actions=[])
 
-    def export_list(self, ranked: RankedList, whole: bool) -> None:
+    def export_list(self, ranked: RankedList, chosen: Recipe, whole: bool) -> None:
         """The top rows with their reasons; or if `whole`, every row as the `score` command writes it."""
         scoring = ranked.scoring
+        chosen = with_csv_default(chosen, scoring.table.source)
         stem = _stem(scoring.table, "scored" if whole else f"top {len(ranked)}")
         formats = _formats_holding(scoring.n_rows if whole else len(ranked))
         path = dialogs.ask_to_save(self.parent, "Export the list", stem, formats)
@@ -167,10 +171,8 @@ class Exporter:
         def work(progress: Progress) -> Exported:
             destination = Destination(path, overwrite)
             if whole:
-                return jobs.export_scores(
-                    scoring, destination, scoring.scored_by.recipe.guard_formulas, progress
-                )
-            return jobs.export_list(ranked, destination, progress)
+                return jobs.export_scores(scoring, destination, chosen, progress)
+            return jobs.export_list(ranked, destination, chosen, progress)
 
         def done(exported: Exported) -> None:
             actions = [_opener("Open the file", path), _opener("Open the folder", path.parent)]

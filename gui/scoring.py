@@ -10,7 +10,9 @@ from engine.progress import Progress
 from engine.recipe import Goal, Reading
 from engine.scoring.large_rows import WhichRows, rows_held
 from engine.table.schema import NewRows
+from engine.table.table import Source
 from gui import dialogs
+from gui.csv_menu import CsvMenu
 from gui.matching import open_new_rows
 from gui.pages.results import Result
 from gui.pages.score import ListActions, ListPage, ShownList
@@ -157,6 +159,8 @@ class ScoreJobs:
                 export_all=partial(self._export, whole=True),
             )
             self.page = ListPage(self._runner, actions)
+            self.page.export_menu.addSeparator()
+            self.page.export_menu.addMenu(CsvMenu(self.page, self._workspace.draft, self._scored_source))
             self.stage.show_page(self.page)
             self.stage.buttons += [*self.page.buttons, self.page.import_button]
         self.page.show_list(shown, self._run_name(shown.result))
@@ -170,6 +174,10 @@ class ScoreJobs:
     @property
     def _shown(self) -> ShownList | None:
         return self.page.shown if self.page else None
+
+    def _scored_source(self) -> Source:
+        assert self._shown
+        return self._shown.ranked.scoring.table.source
 
     def _switch_model(self) -> None:
         if (shown := self._shown) and self._origin:
@@ -189,7 +197,7 @@ class ScoreJobs:
 
     def _export(self, whole: bool) -> None:
         if shown := self._shown:
-            self._workspace.exporter.export_list(shown.ranked, whole)
+            self._workspace.exporter.export_list(shown.ranked, self._workspace.draft.recipe, whole)
 
     def _run_name(self, result: Result) -> str:
         """A result keeps its rows when its threshold or its class names change."""

@@ -15,6 +15,7 @@ from ..sampling.registry import SETTINGS, STRATEGIES
 from ..table import naming
 from .goal_options import add_goal_options, implied_by
 from .match_options import add_match_options, with_matches
+from .output_options import add_output_options, csv_choices
 from .score_options import add_score_options
 from .step_options import add_step_options, with_steps
 
@@ -105,7 +106,7 @@ def build_parser() -> argparse.ArgumentParser:
         "rebalance, evaluate and export",
         _add_rebalancing_options,
         _add_learning_options,
-        _add_output_options,
+        add_output_options,
     )
     balance.add_argument(
         "--no-report", action="store_true", help="rows only: train no model and draw no chart"
@@ -150,7 +151,7 @@ def build_parser() -> argparse.ArgumentParser:
         add_match_options,
         _add_rebalancing_options,
         _add_learning_options,
-        _add_output_options,
+        add_output_options,
     )
     add_score_options(score, header_row)
 
@@ -288,26 +289,6 @@ def _add_learning_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _add_output_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("output").add_argument
-    add(
-        "-o",
-        "--output",
-        type=Path,
-        required=True,
-        metavar="OUT",
-        help="ends in .xlsx, .csv, .parquet or .arff",
-    )
-    add("--overwrite", action="store_true", help="replace existing outputs; an input is never replaced")
-    add(
-        "--no-formula-guard",
-        dest="guard_formulas",
-        action="store_const",
-        const=False,
-        help="in CSV, leave text like =A1 as it is",
-    )
-
-
 def recipe_from(options: argparse.Namespace, stored: Recipe | None = None) -> Recipe:
     """A project's `stored` recipe, a saved one or the defaults, with every option that was given on top."""
     if stored:
@@ -320,6 +301,7 @@ def recipe_from(options: argparse.Namespace, stored: Recipe | None = None) -> Re
 
     given = {name: value for name, value in vars(options).items() if value is not None}
     given.update(implied_by(given, recipe.goal) | given)
+    given.update(csv_choices(given) | given)
     given.pop("target", None)
     scalars = {name: value for name, value in given.items() if not isinstance(value, list)}
     roles = {name: role for option, role in _ROLE_OPTIONS.items() for name in given[option]}

@@ -1,7 +1,7 @@
 """The `score` command."""
 
 from argparse import Namespace
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from .. import jobs, words
 from ..errors import UserError
@@ -24,7 +24,15 @@ from .command import Answer, Context, Facts, aligned, open_dataset, with_hints
 from .drift_answer import drift_answer
 from .options import recipe_from
 
-_FREE_WITH_A_PROJECT = ("goal", "threshold", "class_boosts", "matches", "guard_formulas")
+_FREE_WITH_A_PROJECT = (
+    "goal",
+    "threshold",
+    "class_boosts",
+    "matches",
+    "guard_formulas",
+    "csv_separator",
+    "csv_decimal",
+)
 """The recipe's fields that have no say in what the model learns."""
 _ROWS_SHOWN = 5
 
@@ -62,9 +70,9 @@ def score(context: Context) -> Answer:
     if options.top:
         scoring = jobs.score_by(model, new, progress, options.top, recipe.goal)
         ranked = jobs.ranked_list(scoring, options.top, progress, recipe.goal)
-        exported = jobs.export_list(ranked, destination, progress)
+        exported = jobs.export_list(ranked, destination, recipe, progress)
     else:
-        scoring, exported = jobs.score_to_file(model, new, destination, recipe.guard_formulas, progress)
+        scoring, exported = jobs.score_to_file(model, new, destination, recipe, progress)
 
     facts = _facts(scoring) | {"files": [str(destination.path)]}
     counts = [[label, f"{count:,}"] for label, count in scoring.counts.items()]
@@ -95,9 +103,6 @@ def _open_project(context: Context) -> _Origin:
             "Open it, balance the rows, and save it again."
         )
     recipe = _recipe_for_project(options, run.recipe)
-    run = replace(
-        run, plan=replace(run.plan, recipe=replace(run.recipe, guard_formulas=recipe.guard_formulas))
-    )
     notes = []
     if options.threshold is not None or options.boost:
         rule = DecisionRule.in_recipe(recipe, run.dataset.classes)

@@ -48,27 +48,24 @@ def scored_sheet(scoring: Scoring, rows: Ints, nominal_class: bool) -> Sheet:
     predicted = scoring.predicted[rows]
     if not nominal_class and all(_PLAIN_INTEGER.fullmatch(class_name) for class_name in class_names):
         class_numbers = np.array([int(class_name) for class_name in class_names])
-        added.append(number_output("predicted", class_numbers[predicted], table.source))
+        added.append(number_output("predicted", class_numbers[predicted]))
     else:
         added.append(word_output("predicted", class_names, predicted, holds_labels=True))
     for class_name, probabilities in zip(class_names, scoring.probabilities[rows].T, strict=True):
         rounded = np.round(probabilities, _PROBABILITY_DECIMALS)
-        added.append(number_output(f"probability {class_name}", rounded, table.source, _PROBABILITY_FORMAT))
+        added.append(number_output(f"probability {class_name}", rounded, _PROBABILITY_FORMAT))
     return Sheet("Scored", _followed_by(outputs, added), len(rows))
 
 
 def list_sheet(ranked: RankedList, nominal_class: bool) -> Sheet:
-    source = ranked.scoring.table.source
-    added = [number_output("rank", np.arange(1, len(ranked) + 1), source)]
+    added = [number_output("rank", np.arange(1, len(ranked) + 1))]
     for index in range(MOST_REASONS):
         sentences = [reasons[index] if index < len(reasons) else "" for reasons in ranked.reasons]
         code_of = {sentence: code for code, sentence in enumerate(dict.fromkeys(sentences))}
         codes = np.array([code_of[sentence] for sentence in sentences])
         added.append(word_output(f"reason {index + 1}", list(code_of), codes))
     if ranked.expected_savings is not None:
-        added.append(
-            number_output("expected saving", ranked.expected_savings.round(2), source, _MONEY_FORMAT)
-        )
+        added.append(number_output("expected saving", ranked.expected_savings.round(2), _MONEY_FORMAT))
     scored = scored_sheet(ranked.scoring, ranked.rows, nominal_class)
     return Sheet("Ranked list", _followed_by(scored.fields, added), len(ranked))
 

@@ -10,9 +10,8 @@ import pyarrow.compute as pc
 
 from ..files.saving import save_all
 from ..files.sheet import Form, OutputColumn, Sheet, StoredType, check_fits_a_sheet
-from ..files.write_csv import write_csv
 from ..progress import Progress
-from ..recipe import Goal
+from ..recipe import Goal, Recipe
 from ..scoring.large_rows import LargeRows
 from ..scoring.model import ScoringModel
 from ..scoring.scores import Scoring
@@ -23,7 +22,7 @@ from .column_output import ColumnOutput
 from .destination import Destination, Exported
 from .rows import RealRows
 from .scored import scored_sheet
-from .writing import FORMULA_NOTE, export_held_rows
+from .writing import export_held_rows, write_styled_csv
 
 _STREAMED = (".csv", ".parquet")
 """A workbook or an ARFF file states its extent or its categories first, so its rows are held."""
@@ -45,7 +44,7 @@ def check_all_fit(new: NewRows, suffix: str) -> None:
 
 
 def export_large(
-    model: ScoringModel, large: LargeRows, destination: Destination, guard_formulas: bool, progress: Progress
+    model: ScoringModel, large: LargeRows, destination: Destination, chosen: Recipe, progress: Progress
 ) -> tuple[Scoring, Exported]:
     """In the file's order."""
     suffix = destination.suffix
@@ -57,7 +56,7 @@ def export_large(
             rows += part.n_rows
             check_fits(rows, large, suffix)
         scoring = streamed.result(progress)
-        return scoring, export_held_rows(scoring, destination, guard_formulas, progress)
+        return scoring, export_held_rows(scoring, destination, chosen, progress)
 
     notes: list[str] = []
     results: list[Scoring] = []
@@ -66,24 +65,14 @@ def export_large(
         sheets = (scored_sheet(part, np.arange(part.n_rows), False) for part in streamed.parts(progress))
         if suffix == ".parquet":
             _write_parquet(stream, sheets, _stored_types(model, large, progress), progress.quiet())
-        elif _write_csv(stream, sheets, large, guard_formulas, progress.quiet()):
-            notes.append(FORMULA_NOTE)
+        else:
+            write_styled_csv(stream, sheets, large.table.source, chosen, notes, progress.quiet())
         # Before the file is put in place, so that nothing can fail or be cancelled after that.
         results.append(streamed.result(progress))
 
     inputs = [*large.table.input_paths, *model.dataset.table.input_paths, *destination.inputs]
     save_all({destination.path: write}, inputs, destination.overwrite, progress)
     return results[0], Exported({"rows": destination.path}, notes)
-
-
-def _write_csv(
-    stream: BinaryIO, sheets: Iterator[Sheet], large: LargeRows, guard_formulas: bool, progress: Progress
-) -> bool:
-    separator = large.table.source.reading.separator or ","
-    guarded = False
-    for index, sheet in enumerate(sheets):
-        guarded |= write_csv(stream, sheet, separator, guard_formulas, progress, with_header=index == 0)
-    return guarded
 
 
 def _stored_types(model: ScoringModel, large: LargeRows, progress: Progress) -> list[StoredType]:

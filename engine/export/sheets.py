@@ -1,4 +1,4 @@
-"""The tables of an export: balanced rows, test rows, lineage, and scored rows."""
+"""The tables of an export: balanced rows, test rows and lineage."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ from ..table.column import Column
 from ..table.fingerprints import row_fingerprints
 from ..table.reopened import ORIGINS, REAL
 from ..table.roles import ColumnRole
-from ..table.table import Source, Table
+from ..table.table import Table
 from .column_output import ColumnOutput, Rows
 from .filling import filler_rows
 from .lineage_rows import all_lines, left_out_rows, reason_texts, source_files, undrawn_reasons
@@ -66,16 +66,12 @@ def word_output(name: str, words: Sequence[str], codes: Ints, holds_labels: bool
     return OutputColumn(name, lambda batch, _: Cells.of_words(words, codes[batch]), holds_labels=holds_labels)
 
 
-def number_output(name: str, numbers: Numbers, source: Source, sheet_format: str = GENERAL) -> OutputColumn:
-    """Numbers of our own, written as text with the file's decimal mark."""
-
-    def cells_of(batch: slice, form: Form) -> Cells:
+def number_output(name: str, numbers: Numbers, sheet_format: str = GENERAL) -> OutputColumn:
+    def cells_of(batch: slice, _: Form) -> Cells:
         if numbers.dtype.kind == "f":
             texts = number_texts(numbers[batch].astype(float))
         else:
             texts = pc.cast(pa.array(numbers[batch]), pa.string())
-        if form == "text" and source.format == "text" and source.reading.decimal == ",":
-            texts = pc.replace_substring(texts, ".", ",")
         if sheet_format == GENERAL:
             return Cells.each(texts, Tag.NUMBER)
         return FormattedCells.by_rows(
@@ -86,7 +82,7 @@ def number_output(name: str, numbers: Numbers, source: Source, sheet_format: str
 
 
 def _weight_output(run: Run, weights: Numbers) -> OutputColumn:
-    return replace(number_output(weight_name(run), weights, run.dataset.table.source), holds_weights=True)
+    return replace(number_output(weight_name(run), weights), holds_weights=True)
 
 
 def _data_outputs(shared: RunOutputs, rows: Rows) -> list[OutputColumn]:
@@ -137,7 +133,7 @@ def lineage_sheet(shared: RunOutputs) -> Sheet:
     outputs = [
         word_output("part", lineage.PARTS, parts),
         word_output("origin", ORIGINS, lines.origins),
-        _blank_from(numbered_lines, number_output("source_row", lines.row_numbers, table.source)),
+        _blank_from(numbered_lines, number_output("source_row", lines.row_numbers)),
         _other_parents_output(export_rows),
         word_output("reason", reason_texts(run), lines.reasons),
         *_source_outputs(table, lines.source_indices),
@@ -205,7 +201,7 @@ def _source_outputs(table: Table, source_indices: Ints) -> list[OutputColumn]:
     return [
         word_output(file, source_files(table), source_indices),
         word_output(sheet, [source.sheet or "" for source in table.row_sources], source_indices),
-        number_output(number, source_indices + 1, table.source),
+        number_output(number, source_indices + 1),
     ]
 
 

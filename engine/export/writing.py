@@ -1,6 +1,6 @@
 """Writes an export's files, all of them or none."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -12,6 +12,7 @@ from ..files.saving import Writer, save_all
 from ..files.sheet import Sheet
 from ..files.write_csv import write_csv
 from ..progress import Progress
+from ..recipe import Recipe
 from ..report.blocks import Report
 from ..report.html import Pictures, render_html
 from ..runs import Run
@@ -19,26 +20,44 @@ from ..scoring.ranking import RankedList
 from ..scoring.scores import Scoring
 from ..table.table import Source
 from . import scored, sheets
+from .csv_style import INTERNATIONAL, restyled, style_for
 from .destination import Destination, Exported
 from .pages import as_plain_text, read_me, sheet_in_words
 
-FORMULA_NOTE = (
+_FORMULA_NOTE = (
     "Some text began like a formula, and was given a leading apostrophe so that Excel does not run it. "
     "That can be turned off (--no-formula-guard)."
 )
 
 
-def _table_writer(
-    sheet: Sheet, suffix: str, source: Source, guard_formulas: bool, notes: list[str], progress: Progress
-) -> Writer:
-    """The writer adds to `notes` when it has had to change a cell."""
+def write_styled_csv(
+    stream: BinaryIO,
+    sheets: Iterable[Sheet],
+    source: Source,
+    chosen: Recipe,
+    notes: list[str],
+    progress: Progress,
+) -> None:
+    """The sheets under one header. What a reader would not expect of the file is added to `notes`, once."""
+    style = style_for(chosen, source)
+    new_notes = []
+    if style not in (INTERNATIONAL, (source.reading.separator, source.reading.decimal)):
+        new_notes.append(f"The CSV has {style.in_words}.")
+    for index, sheet in enumerate(sheets):
+        styled = restyled(sheet, chosen, source)
+        if write_csv(
+            stream, styled, style.separator, chosen.guard_formulas, progress, with_header=index == 0
+        ):
+            new_notes.append(_FORMULA_NOTE)
+    notes[:] = dict.fromkeys([*notes, *new_notes])
 
+
+def _table_writer(
+    sheet: Sheet, suffix: str, source: Source, chosen: Recipe, notes: list[str], progress: Progress
+) -> Writer:
     def write(stream: BinaryIO) -> None:
         if suffix == ".csv":
-            separator = source.reading.separator or ","
-            guarded = write_csv(stream, sheet, separator, guard_formulas, progress)
-            if guarded and FORMULA_NOTE not in notes:
-                notes.append(FORMULA_NOTE)
+            write_styled_csv(stream, [sheet], source, chosen, notes, progress)
         elif suffix == ".arff":
             from ..files.write_arff import write_arff
 
@@ -89,9 +108,7 @@ def _separate_writers(
     """A file for each table, and one for the read-me."""
     source = run.dataset.table.source
     writers = {
-        part: _table_writer(
-            sheet, files[part].suffix.lower(), source, run.recipe.guard_formulas, notes, progress
-        )
+        part: _table_writer(sheet, files[part].suffix.lower(), source, run.recipe, notes, progress)
         for part, sheet in _tables(run, suffix).items()
     }
     part_names = {part: path.name for part, path in files.items()}
@@ -155,17 +172,17 @@ def export_run(
 
 
 def export_held_rows(
-    scoring: Scoring, destination: Destination, guard_formulas: bool, progress: Progress
+    scoring: Scoring, destination: Destination, chosen: Recipe, progress: Progress
 ) -> Exported:
     """Every scored row, in the file's order."""
     notes: list[str] = []
     rows = np.arange(len(scoring.table))
     sheet = scored.scored_sheet(scoring, rows, nominal_class=destination.suffix == ".arff")
-    writer = _table_writer(sheet, destination.suffix, scoring.table.source, guard_formulas, notes, progress)
+    writer = _table_writer(sheet, destination.suffix, scoring.table.source, chosen, notes, progress)
     return _save_scored(scoring, writer, destination, notes, progress)
 
 
-def export_list(ranked: RankedList, destination: Destination, progress: Progress) -> Exported:
+def export_list(ranked: RankedList, destination: Destination, chosen: Recipe, progress: Progress) -> Exported:
     """A workbook also records how the list was made."""
     scoring = ranked.scoring
     notes: list[str] = []
@@ -173,8 +190,7 @@ def export_list(ranked: RankedList, destination: Destination, progress: Progress
     if destination.suffix == ".xlsx":
         writer = _list_workbook_writer(ranked, sheet, progress)
     else:
-        source, guard_formulas = scoring.table.source, scoring.scored_by.recipe.guard_formulas
-        writer = _table_writer(sheet, destination.suffix, source, guard_formulas, notes, progress)
+        writer = _table_writer(sheet, destination.suffix, scoring.table.source, chosen, notes, progress)
     return _save_scored(scoring, writer, destination, notes, progress)
 
 

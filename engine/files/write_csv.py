@@ -34,6 +34,14 @@ def _formulas(texts: Texts, field: OutputColumn | None) -> Mask:
     return matches(texts, f"{_CALLS}|{_REFERS}|{_CALCULATES}")
 
 
+def _rival_separators(separator: str, field: OutputColumn | None) -> str:
+    """Outside quotes, a column of cells like a;b;c could make a reader guess another separator."""
+    if separator == "\t":
+        return ""  # For the clipboard, where nothing is guessed.
+    holds_words = field and field.source and not field.source.measured and not field.source.source_is_typed
+    return "\t;|," if holds_words else "\t;|"
+
+
 def write_csv(
     stream: BinaryIO,
     sheet: Sheet,
@@ -44,8 +52,7 @@ def write_csv(
 ) -> bool:
     """Returns whether any text was given an apostrophe to keep it from running as a formula."""
     guarded = False
-    # An empty cell would vanish between spaces, or leave an empty line where it is the only one.
-    quote_empty = separator == " " or len(sheet.fields) == 1
+    quote_empty = len(sheet.fields) == 1  # An empty line would be passed over.
 
     def encode(cells: Cells, field: OutputColumn | None) -> Texts:
         nonlocal guarded
@@ -55,7 +62,7 @@ def write_csv(
             if is_formula[cells.codes].any():
                 guarded = True
             texts = replace_where(texts, is_formula, join("'", texts.filter(is_formula)))
-        needs_quotes = containing(texts, f'"\r\n{separator}')
+        needs_quotes = containing(texts, f'"\r\n{separator}{_rival_separators(separator, field)}')
         if quote_empty:
             needs_quotes |= cells.empty
         if not needs_quotes.any():

@@ -36,7 +36,7 @@ _TITLES = {
     "class_boosts": "Class boost",
 }
 """Any other setting goes by its own name."""
-_NOT_SETTINGS = ("format", "matches", "seen_columns", "seen_classes")
+_NOT_SETTINGS = ("format", "matches", "seen_columns", "seen_classes", "csv_separator", "csv_decimal")
 
 
 def settings_table(recipe: Recipe, n_classes: int, preparation: Preparation) -> TextTable:

@@ -15,6 +15,7 @@ from .column import Column, category_keys
 _BITS_DROPPED = np.uint64(16)
 """The 48 that are left are short to write, and tell millions of rows apart."""
 _PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?$"
+_ERROR_VALUE = r"^#[a-z/0_]+[!?]$|^#n/a$"
 _MIDNIGHT_TOLERANCE = 1e-6
 """In days. A midnight that was stored a little early still belongs to its day."""
 
@@ -48,9 +49,11 @@ def _lasting_values(column: Column, values: Floats) -> Floats:
 def _text_values(texts: Texts) -> Floats:
     """A code such as 007 counts as its number, which is what a spreadsheet may make of it."""
     keys = category_keys(pc.utf8_ltrim(texts, "'"))  # A CSV may guard a cell with an apostrophe.
+    keys = pc.replace_substring(keys, ",", ".")  # It may also have the other decimal mark.
     values = np.array([zlib.crc32(key.encode()) for key in keys.to_pylist()], dtype=float)
     is_number = matches(keys, _PLAIN_NUMBER)
     values[is_number] = _single_precision(pc.cast(keys.filter(is_number), pa.float64()).to_numpy())
+    values[matches(keys, _ERROR_VALUE)] = np.nan  # An error cell is a blank, and may be exported as text.
     return values
 
 

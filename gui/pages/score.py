@@ -114,10 +114,10 @@ class ListPage(QWidget):
         self.switch_button = button("", actions.switch_model)
         self.export_button = QPushButton("Export")
         self.export_button.setProperty("primary", True)
-        menu = QMenu(self)
-        self.export_top = menu.addAction("", actions.export_top)
-        self.export_all = menu.addAction("Every row, in the file's order…", actions.export_all)
-        self.export_button.setMenu(menu)
+        self.export_menu = QMenu(self)
+        self.export_top = self.export_menu.addAction("", actions.export_top)
+        self.export_all = self.export_menu.addAction("Every row, in the file's order…", actions.export_all)
+        self.export_button.setMenu(self.export_menu)
         self.buttons = [
             button("Another file…", actions.score_file),
             button("Rows of this file…", actions.score_open_file),

@@ -11,7 +11,7 @@ from engine import jobs, limits
 from engine.errors import Cancelled, UserError
 from engine.export.destination import Destination
 from engine.progress import Progress
-from engine.recipe import Reading
+from engine.recipe import Reading, Recipe
 from engine.scoring import large_rows, streaming, tallied_outcomes
 from tests.tables import evaluated, mixed
 
@@ -248,10 +248,10 @@ def test_cancelling_or_a_changed_file_leaves_no_output():
     model, before = jobs.model_for_scoring(run, Progress()), set(Path().iterdir())
     progress = Progress(lambda step, share: progress.cancel() if "Scoring" in step and share > 0.9 else None)
     with pytest.raises(Cancelled):
-        jobs.score_to_file(model, new, Destination(Path("out.csv"), False), True, progress)
+        jobs.score_to_file(model, new, Destination(Path("out.csv"), False), Recipe(), progress)
     write(next_month()[:-1])
     with pytest.raises(UserError, match="has changed since it was opened"):
-        jobs.score_to_file(model, new, Destination(Path("out.csv"), False), True, Progress())
+        jobs.score_to_file(model, new, Destination(Path("out.csv"), False), Recipe(), Progress())
     assert set(Path().iterdir()) == before
 
 
