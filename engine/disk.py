@@ -7,9 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO, TypeVar
-
-Result = TypeVar("Result")
+from typing import BinaryIO
 
 _PAUSES = (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.4)
 """Seconds between tries. A scanner lets go well within their sum. Excel does not, and the user is then told."""
@@ -50,17 +48,9 @@ else:
     _open_shared = os.open
 
 
-def _patiently(action: Callable[[], Result]) -> Result:
-    for pause in _PAUSES:
-        with suppress(PermissionError):
-            return action()
-        time.sleep(pause)
-    return action()
-
-
 def input_descriptor(path: Path) -> int:
     """Every file of the user's is read through this. The caller must close it."""
-    return _patiently(lambda: _open_shared(str(path), os.O_RDONLY))
+    return _open_shared(str(path), os.O_RDONLY)
 
 
 def open_input(path: Path) -> BinaryIO:
@@ -84,6 +74,15 @@ def why_unreadable(error: OSError) -> str:
             "If it is open, close it in Excel and try again."
         )
     return f"{error.strerror or error}. Check that its drive is still connected, and try again."
+
+
+def _patiently(action: Callable[[], object]) -> None:
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            action()
+            return
+        time.sleep(pause)
+    action()
 
 
 def move(path: Path, target: Path) -> None:

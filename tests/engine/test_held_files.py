@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from engine import disk
+from engine import disk, jobs
 from engine.errors import UserError
 from engine.files.saving import save_all
 from engine.progress import Progress
@@ -73,12 +73,13 @@ def refuse(folder, monkeypatch):
 def test_files_that_excel_holds_in_onedrive_are_read(folder, cli, suffix):
     mixed().to_csv("in.csv", index=False)
     export = f"Bücher 表{suffix}"
-    cli("balance", "in.csv", "-o", export, *QUICK)
+    cli("balance", "in.csv", "-o", export, "--save-project", "p.evensheet", *QUICK)
     real_rows = cli("inspect", export)["rows"]
     with held_as_by_excel(*folder.iterdir()):
         with pytest.raises(PermissionError):
             Path(export).read_bytes()
         assert cli("inspect", export)["rows"] == real_rows == 400
+        assert len(jobs.open_project(Path("p.evensheet"), Progress()).table) == 500
         cli("balance", "in.csv", "--recipe", "Bücher 表.recipe.json", "-o", "again.csv", *QUICK)
 
 
@@ -99,7 +100,7 @@ def test_a_file_that_is_not_shared_at_all_must_be_closed(folder, cli):
 
 
 @pytest.mark.parametrize("arguments", [["in.csv"], ["in.csv", "--sample"], ["in.csv", "--recipe", "r.json"]])
-def test_a_locked_input_names_the_remedy(refuse, cli, monkeypatch, arguments):
+def test_a_locked_input_names_the_remedy(folder, cli, monkeypatch, arguments):
     def locked(name, _):
         raise PermissionError(13, "Permission denied", name)
 
