@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+import pyarrow.compute as pc
+
 from .. import VERSION, limits, words
 from ..files.lineage_search import BALANCED_SHEET
 from ..report.blocks import Section, Text
@@ -30,7 +32,7 @@ def read_me(run: Run, part_names: Mapping[str, str], notes: list[str]) -> list[S
 
 
 def _what_this_is(run: Run) -> list[str]:
-    source = words.quoted(run.dataset.table.source.name)
+    source = words.names(dict.fromkeys(source.file for source in run.dataset.table.row_sources))
     target = words.quoted(run.dataset.target.name)
     paragraphs = [
         f"Rows from {source}, prepared by EvenSheet {VERSION} for predicting {target}: {run_title(run)}.",
@@ -47,6 +49,19 @@ def _steps(run: Run) -> list[str]:
     return [f"Step {number}: {line}" for number, line in enumerate(run.dataset.table.preparation.lines, 1)]
 
 
+def labels_note(run: Run) -> str:
+    """Another tool would count more classes than the report did, if some are merged or spelled in several ways."""
+    target, classes = run.dataset.target, run.dataset.classes
+    labels = pc.unique(target.cells.take(classes.rows).texts).to_pylist()
+    if len(labels) <= len(classes.labels):
+        return ""
+    return (
+        f"Cells are exported as found, so {words.quoted(target.name)} has {len(labels):,} labels for its "
+        f"{len(classes.labels):,} classes: {words.names(labels)}. Another tool would take each for a class. "
+        "To export one label a class, recode the others to it (right-click the column's header, or --recode)."
+    )
+
+
 def _how_to_use(run: Run, part_names: Mapping[str, str]) -> list[str]:
     training = f"Train on {part_names['rows']}."
     if "test" in part_names and run.dataset.table.preparation.is_test is not None:
@@ -56,8 +71,7 @@ def _how_to_use(run: Run, part_names: Mapping[str, str]) -> list[str]:
     else:
         testing = "No rows were set aside, so test on fresh real rows."
     paragraphs = [f"{training} {testing}", CROSS_VALIDATION_WARNING]
-    if note := sampled_test_note(run, weight_name(run)):
-        paragraphs.insert(1, note)
+    paragraphs[1:1] = filter(None, [labels_note(run), sampled_test_note(run, weight_name(run))])
 
     if run.resampled.class_weights is not None and part_names["rows"].lower().endswith(".arff"):
         paragraphs.append("Each row ends with its weight in braces, which Weka uses by itself.")

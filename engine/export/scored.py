@@ -15,6 +15,7 @@ from ..report.blocks import Section, Text, TextTable
 from ..report.doubts import scoring_doubt, set_aside_sentence, suspect_sentence
 from ..report.drift import drift_sections
 from ..report.ranked import promise_sentences
+from ..sampling.registry import STRATEGIES
 from ..scoring.ranking import RankedList
 from ..scoring.scores import Scoring
 from ..table import naming
@@ -103,21 +104,21 @@ def _record(ranked: RankedList) -> list[list[str]]:
         rule = ["Class boosts", ", ".join(f"{label}: {boost:.3g}" for label, boost in boosts.items())]
     return [
         ["Date", date.today().isoformat()],
-        ["Scored file", _file_name(scoring.table)],
+        ["Scored file", _file_names(scoring.table)],
         ["Rows listed", f"{len(ranked):,} of {scoring.n_rows:,}"],
         ["Ranked by", "Probability" if ranked.expected_savings is None else "Expected saving"],
         ["Class of interest", f"{dataset.target.name} is {classes.labels[classes.positive]}"],
         ["Model", words.capital(MODELS[model.fitted.name].in_sentence)],
         rule,
-        ["Training file", _file_name(dataset.table)],
+        ["Training file", _file_names(dataset.table)],
         ["Training rows", f"{len(model.training):,}"],
-        ["Strategy", model.recipe.strategy],
+        ["Strategy", STRATEGIES[model.recipe.strategy].title],
         ["Made by", f"EvenSheet {VERSION}"],
     ]
 
 
-def _file_name(table: Table) -> str:
-    source = table.source
-    return (
-        f"{source.name}, sheet {words.quoted(source.reading.sheet)}" if source.reading.sheet else source.name
+def _file_names(table: Table) -> str:
+    return "; ".join(
+        f"{source.file}, sheet {words.quoted(source.sheet)}" if source.sheet else source.file
+        for source in table.row_sources
     )

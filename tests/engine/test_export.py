@@ -245,6 +245,25 @@ def test_kept_and_ignored_columns_follow_the_first_parent(folder):
     )
 
 
+def test_an_export_with_more_labels_than_classes_says_how_to_get_one_each(cli, folder):
+    frame = mixed()
+    frame.loc[frame.index[frame["class"] == "yes"][:12], "class"] = ["YES", "Y"] * 6
+    frame.to_csv("in.csv", index=False)
+    balance = ["balance", "in.csv", "--no-report", "--overwrite", "-o", "out.csv"]
+    notes = cli(*balance, "--merge", "Y=yes")["notes"]
+    assert "4 labels for its 2 classes" in notes[-1]
+    assert notes[-1] in Path("out.readme.txt").read_text(encoding="utf-8")
+    assert "labels for its" not in str(cli(*balance, "--recode", 'class: "Y" or "yes" = yes')["notes"])
+    assert set(pd.read_csv("out.csv")["class"]) == {"yes", "no"}
+
+
+def test_the_read_me_names_every_stacked_file(cli, folder):
+    mixed(0).to_csv("jan.csv", index=False)
+    mixed(1).to_csv("feb.csv", index=False)
+    cli("balance", "jan.csv", "--append", "feb.csv", "--no-report", "-o", "out.csv")
+    assert "Rows from “jan.csv” and “feb.csv”" in Path("out.readme.txt").read_text(encoding="utf-8")
+
+
 def test_a_side_file_needs_consent_and_an_input_is_never_replaced(folder):
     mixed().to_csv("in.test.csv", index=False)
     Path("out.readme.txt").write_text("mine")
