@@ -12,6 +12,7 @@ from engine.files.saving import save_all
 from engine.progress import Progress
 from engine.report.blocks import Bars, Chart, Plot
 from gui import dialogs, pictures, theme
+from gui.csv_menu import local_style
 from gui.plotting import Canvas
 from gui.tasks import priority
 from gui.widgets import REPAINT_PAUSE_MS, column
@@ -125,9 +126,9 @@ class ChartView(QWidget):
 
     def as_text(self) -> str:
         if isinstance(self.chart, Bars):
-            return as_clipboard_text(_bars_as_table(self.chart))
+            return as_clipboard_text(_bars_as_table(self.chart), local_style().decimal)
         if isinstance(self.chart, Plot):
-            return as_clipboard_text(_plot_as_table(self.chart))
+            return as_clipboard_text(_plot_as_table(self.chart), local_style().decimal)
         return ""
 
     def copy_picture(self) -> None:

@@ -13,6 +13,7 @@ from engine.arrays import Ints, Numbers
 from engine.export.browsing import as_clipboard_text
 from engine.models.metrics import whole_counts
 from gui import theme
+from gui.csv_menu import local_style
 from gui.item_models import ALIGNMENT, BACKGROUND, DISPLAY, FOREGROUND, HORIZONTAL, ROOT, TOOLTIP, Index
 from gui.widgets import tooltip
 
@@ -109,4 +110,4 @@ class MatrixView(QTableView):
             [f"Really {name}", *map(str, counts)]
             for name, counts in zip(names, self._model.counts, strict=True)
         ]
-        QApplication.clipboard().setText(as_clipboard_text([header, *rows]))
+        QApplication.clipboard().setText(as_clipboard_text([header, *rows], local_style().decimal))

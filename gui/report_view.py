@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from engine.export.browsing import as_clipboard_text
 from engine.report.blocks import Block, Bullets, Chart, Listing, Section, Text, TextTable
 from gui.chart_view import ChartView
+from gui.csv_menu import local_style
 from gui.item_models import ALIGNMENT, DISPLAY, HORIZONTAL, LEFT, RIGHT, ROOT, TOOLTIP, Index
 from gui.plotting import natural_height
 from gui.tasks import priority
@@ -137,7 +138,9 @@ class TextTableView(QTableView):
         self._fit()
 
     def copy(self) -> None:
-        QApplication.clipboard().setText(as_clipboard_text([self.grid.header, *self.grid.texts()]))
+        QApplication.clipboard().setText(
+            as_clipboard_text([self.grid.header, *self.grid.texts()], local_style().decimal)
+        )
 
 
 def _with_copy_button(widget: QWidget, title: str, text: str) -> QWidget:

@@ -14,6 +14,7 @@ from engine import words
 from engine.arrays import NO_ROWS, Ints
 from engine.export.browsing import Arrangement, Browsable, arrange, rows_as_clipboard_text
 from engine.export.rows import COPY, MADE, REAL, ExportRows
+from gui.csv_menu import local_style
 from gui.row_view import RowView, column_names
 from gui.tasks import TaskRunner
 from gui.widgets import Choice, column, label, row
@@ -161,5 +162,11 @@ class RowTable(QWidget):
             block = selection.at(index)
             is_selected[block.top() : block.bottom() + 1] = True
             column_indices.update(range(block.left(), block.right() + 1))
-        work = partial(rows_as_clipboard_text, self._table, shown[is_selected], sorted(column_indices))
+        work = partial(
+            rows_as_clipboard_text,
+            self._table,
+            shown[is_selected],
+            sorted(column_indices),
+            local_style().decimal,
+        )
         self._runner.start(work, QApplication.clipboard().setText, lane="copy")

@@ -14,16 +14,19 @@ from ..errors import UserError
 from ..files.sheet import OutputColumn, Sheet
 from ..files.write_csv import write_csv
 from ..progress import Progress
-from ..table.cells import Cells, Tag, to_mask
+from ..recipe import DecimalMark
+from ..table.cells import Cells, Tag, matches, replace_where, to_mask
 from ..table.classes import Classes
 from ..table.column import Column
 from ..table.table import Table
+from .csv_style import with_decimal_mark, with_numbers_marked
 from .rows import ExportRows, RealRows
 
 __all__ = ["Arrangement", "Browsable", "RealRows", "arrange", "as_clipboard_text", "rows_as_clipboard_text"]
 
 _MAX_CELLS_COPIED = 1_000_000
 """The clipboard's text is held whole in memory."""
+_FIGURE = r"^[-+−]?[\d,]+(\.\d+)?(e[-+]\d+)?%?$"
 _ROWS_SEARCHED_AT_ONCE = 50_000
 """A search can be cancelled between batches."""
 
@@ -63,11 +66,11 @@ def arrange(table: Browsable, wanted: Arrangement, progress: Progress) -> Ints:
     if wanted.subset is not None:
         shown = shown[table.subsets[wanted.subset][shown]]
     if wanted.search:
-        matches = np.zeros(len(shown), dtype=bool)
+        is_found = np.zeros(len(shown), dtype=bool)
         for batch in batches(len(shown), _ROWS_SEARCHED_AT_ONCE):
             progress.check()
-            matches[batch] = _contains(table, shown[batch], wanted.search)
-        shown = shown[matches]
+            is_found[batch] = _contains(table, shown[batch], wanted.search)
+        shown = shown[is_found]
     if wanted.sort_by is None:
         return shown
     keys = _sort_keys(table, shown, table.columns[wanted.sort_by])
@@ -77,7 +80,7 @@ def arrange(table: Browsable, wanted: Arrangement, progress: Progress) -> Ints:
 def _contains(table: Browsable, rows: Ints, text: str) -> Mask:
     """Which of the rows have the text in any cell, in upper or lower case."""
     has_digits = any(character.isdigit() for character in text)
-    matches = np.zeros(len(rows), dtype=bool)
+    is_found = np.zeros(len(rows), dtype=bool)
     for column in table.columns:
         # Made numbers are slow to spell out, and a search with no digit does not need them.
         if column.kind == "number" and not has_digits:
@@ -85,8 +88,8 @@ def _contains(table: Browsable, rows: Ints, text: str) -> Mask:
         else:
             cells = table.rows.cells(column, rows)
         level_matches = to_mask(pc.match_substring(cells.texts, text, ignore_case=True))
-        matches |= level_matches[cells.codes]
-    return matches
+        is_found |= level_matches[cells.codes]
+    return is_found
 
 
 def _sort_keys(table: Browsable, rows: Ints, column: Column) -> Floats:
@@ -100,25 +103,35 @@ def _sort_keys(table: Browsable, rows: Ints, column: Column) -> Floats:
 
 
 def rows_as_clipboard_text(
-    table: Browsable, rows: Ints, column_indices: Sequence[int], progress: Progress
+    table: Browsable, rows: Ints, column_indices: Sequence[int], decimal: DecimalMark, progress: Progress
 ) -> str:
-    """As Excel pastes it, under the column names."""
+    """Under the column names, for an Excel with that decimal mark. German Excel would make a date of 1.5."""
     if len(rows) * len(column_indices) > _MAX_CELLS_COPIED:
         limit = words.count(_MAX_CELLS_COPIED, "cell")
         raise UserError(f"That is more than the {limit} that can be copied. Export the rows instead.")
 
     def output(column: Column) -> OutputColumn:
-        return OutputColumn(column.name, lambda batch, _: table.rows.cells(column, rows[batch]))
+        as_shown = OutputColumn(
+            column.name,
+            lambda batch, _: table.rows.cells(column, rows[batch]),
+            source=column,
+            values=lambda batch: table.rows.values(column, rows[batch]),
+        )
+        return with_numbers_marked(as_shown, decimal)
 
     outputs = [output(table.columns[index]) for index in column_indices]
     return _tab_separated(Sheet("", outputs, len(rows)), progress)
 
 
-def as_clipboard_text(rows: Iterable[Sequence[str]]) -> str:
+def as_clipboard_text(rows: Iterable[Sequence[str]], decimal: DecimalMark) -> str:
     """The same for a small table of texts, whose first row is its header."""
 
     def output(name: str, texts: Sequence[str]) -> OutputColumn:
-        return OutputColumn(name, lambda batch, _: Cells.each(pa.array(texts[batch], pa.string()), Tag.TEXT))
+        cells = pa.array(texts, pa.string())
+        if decimal != ".":
+            is_figure = matches(cells, _FIGURE)
+            cells = replace_where(cells, is_figure, with_decimal_mark(cells.filter(is_figure), ".", decimal))
+        return OutputColumn(name, lambda batch, _: Cells.each(cells[batch], Tag.TEXT))
 
     columns = list(zip(*rows, strict=True))
     outputs = [output(column[0], column[1:]) for column in columns]

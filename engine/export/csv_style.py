@@ -95,7 +95,7 @@ def restyled(sheet: Sheet, recipe: Recipe, source: Source) -> Sheet:
         if isinstance(spelling, NumberSpelling):
             mixes_marks = spelling.decimal != style.decimal and (column.cells.tags == Tag.NUMBER).any()
             if mark_is_chosen or mixes_marks:
-                return lambda texts, _: _with_decimal_mark(texts, spelling.decimal, style.decimal)
+                return lambda texts, _: with_decimal_mark(texts, spelling.decimal, style.decimal)
         elif implies_other_order and _could_be_misread(column, implies_day_first):
             return lambda _, days: column.typed_cells(days).texts
         return None
@@ -106,6 +106,15 @@ def restyled(sheet: Sheet, recipe: Recipe, source: Source) -> Sheet:
         for field in sheet.fields
     ]
     return replace(sheet, fields=fields)
+
+
+def with_numbers_marked(field: OutputColumn, decimal: DecimalMark) -> OutputColumn:
+    """For a column on the screen. One that EvenSheet adds has no spelling, and is written with points."""
+    column = field.source
+    spelling = (column.spelling or NumberSpelling()) if column and column.measured else None
+    if not isinstance(spelling, NumberSpelling) or spelling.decimal == decimal:
+        return _rewritten(field, None, decimal)
+    return _rewritten(field, lambda texts, _: with_decimal_mark(texts, spelling.decimal, decimal), decimal)
 
 
 def _could_be_misread(column: Column, as_day_first: bool) -> bool:
@@ -141,7 +150,7 @@ def _replaced(texts: Texts, where: Mask, old: str, new: str) -> Texts:
     return replace_where(texts, where, pc.replace_substring(texts.filter(where), old, new))
 
 
-def _with_decimal_mark(texts: Texts, own: str, wanted: str) -> Texts:
+def with_decimal_mark(texts: Texts, own: str, wanted: str) -> Texts:
     """Thousands marks are dropped: French Excel refuses 1.234,5, and a lone 1.234 could be read either way."""
     is_plain = matches(texts, rf"^-?\d*[{own}]?\d*$")
     texts = _replaced(texts, is_plain, own, wanted)

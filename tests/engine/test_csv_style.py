@@ -9,8 +9,10 @@ import pandas as pd
 import pytest
 
 from engine.cli import output_options
+from engine.export.browsing import Browsable, RealRows, as_clipboard_text, rows_as_clipboard_text
 from engine.export.csv_style import computer_style
 from engine.export.destination import Destination
+from engine.export.shown_columns import ShownColumns
 from engine.export.writing import export_run
 from engine.progress import Progress
 from engine.recipe import load_recipe
@@ -145,6 +147,20 @@ def test_the_recipe_stores_what_local_meant(folder, cli, monkeypatch):
     recipe = load_recipe(Path("out.recipe.json"))
     assert (recipe.csv_separator, recipe.csv_decimal) == (";", ",")
     assert "semicolons between cells" in Path("out.readme.txt").read_text(encoding="utf-8")
+
+
+def test_copied_numbers_have_the_computers_decimal_mark():
+    table, rows = read('v,version\n"1,200.5",v1.2\n2.25,v1.3\n'), np.arange(2)
+    shares = ShownColumns(2, rows).probabilities("p", np.array([0.125, 0.5]))
+    shown = Browsable(RealRows(rows), [*table.columns, shares], table)
+
+    def first_row(decimal):
+        return rows_as_clipboard_text(shown, rows, range(3), decimal, Progress()).splitlines()[1].split("\t")
+
+    assert first_row(".") == ["1,200.5", "v1.2", "12.5%"]
+    assert first_row(",") == ["1200,5", "v1.2", "12,5%"]
+    figures = [["", "Rows", "F1"], ["Top 1.5%, or more", "1,234", "0.53"]]
+    assert as_clipboard_text(figures, ",").splitlines()[1] == "Top 1.5%, or more\t1234\t0,53"
 
 
 def test_a_tab_cannot_be_asked_for(folder, cli):
