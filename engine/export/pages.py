@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pyarrow.compute as pc
 
 from .. import VERSION, limits, words
@@ -49,10 +50,13 @@ def _steps(run: Run) -> list[str]:
     return [f"Step {number}: {line}" for number, line in enumerate(run.dataset.table.preparation.lines, 1)]
 
 
-def labels_note(run: Run) -> str:
+def labels_note(run: Run, rows_name: str) -> str:
     """Another tool would count more classes than the report did, if some are merged or spelled in several ways."""
     target, classes = run.dataset.target, run.dataset.classes
-    labels = pc.unique(target.cells.take(classes.rows).texts).to_pylist()
+    cells = target.cells.take(classes.rows)
+    if rows_name.lower().endswith(".arff"):  # It has one spelling a value.
+        cells = target.usual_cells(np.unique(target.values(classes.rows)))
+    labels = pc.unique(cells.texts.take(np.unique(cells.codes))).to_pylist()
     if len(labels) <= len(classes.labels):
         return ""
     return (
@@ -71,7 +75,9 @@ def _how_to_use(run: Run, part_names: Mapping[str, str]) -> list[str]:
     else:
         testing = "No rows were set aside, so test on fresh real rows."
     paragraphs = [f"{training} {testing}", CROSS_VALIDATION_WARNING]
-    paragraphs[1:1] = filter(None, [labels_note(run), sampled_test_note(run, weight_name(run))])
+    paragraphs[1:1] = filter(
+        None, [labels_note(run, part_names["rows"]), sampled_test_note(run, weight_name(run))]
+    )
 
     if run.resampled.class_weights is not None and part_names["rows"].lower().endswith(".arff"):
         paragraphs.append("Each row ends with its weight in braces, which Weka uses by itself.")

@@ -166,7 +166,7 @@ def export_run(
     inputs = [*run.dataset.table.input_paths, *destination.inputs]
     save_all(writers_by_path, inputs, destination.overwrite, progress)
 
-    if note := labels_note(run):
+    if note := labels_note(run, destination.path.name):
         notes.append(note)
     if leftovers := _leftover_files(destination, written):
         notes.append(f"Left over from an earlier export, and not about these rows: {words.names(leftovers)}.")

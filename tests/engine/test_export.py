@@ -253,6 +253,7 @@ def test_an_export_with_more_labels_than_classes_says_how_to_get_one_each(cli, f
     notes = cli(*balance, "--merge", "Y=yes")["notes"]
     assert "4 labels for its 2 classes" in notes[-1]
     assert notes[-1] in Path("out.readme.txt").read_text(encoding="utf-8")
+    assert "3 labels for its" in cli(*balance, "--merge", "Y=yes", "-o", "out.arff")["notes"][-1]
     assert "labels for its" not in str(cli(*balance, "--recode", 'class: "Y" or "yes" = yes')["notes"])
     assert set(pd.read_csv("out.csv")["class"]) == {"yes", "no"}
 
