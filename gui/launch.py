@@ -35,13 +35,13 @@ def open_window(path: Path | None) -> int:
         print(error, file=sys.stderr)
         return _EXIT_CANNOT_START
     from PySide6.QtCore import QTimer
-    from PySide6.QtWidgets import QApplication
 
     from gui import theme
+    from gui.application import Application
     from gui.tasks import keep_window_responsive
     from gui.window import MainWindow
 
-    app = QApplication(["evensheet"])
+    app = Application()
     app.setOrganizationName("EvenSheet")
     app.setApplicationName("EvenSheet")
     app.setApplicationVersion(VERSION)
@@ -50,8 +50,7 @@ def open_window(path: Path | None) -> int:
     keep_window_responsive(app)
     window = MainWindow()
     sys.excepthook = lambda _type, error, _traceback: window.show_error(error)
-    if sys.platform == "darwin":
-        app.installEventFilter(window)  # The Finder hands over files as events, not as arguments.
+    app.files_opened.connect(window.open_several)
 
     def terminate(number: int, _frame: object) -> None:
         """Ends as the signal asks, once an export has cleared up its drafts."""

@@ -240,7 +240,7 @@ class Canvas(pg.PlotWidget):
         self._lines = []
         for line in chart.lines:
             style = line_style(line, QColor(colours[line.colour_role]))
-            options = _line_options(style, self.devicePixelRatio())
+            options = _line_options(style, 1 if self._for_picture else self.devicePixelRatio())
             self._lines.append(plot.plot(np.array(line.x), np.array(line.y), antialias=True, **options))
 
     def _set_plot_axes(self, chart: Plot, colours: dict[str, str]) -> None:

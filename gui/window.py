@@ -10,14 +10,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject, QSettings, QSize, Qt, QTimer
+from PySide6.QtCore import QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import (
     QAction,
     QCloseEvent,
     QDragEnterEvent,
     QDragMoveEvent,
     QDropEvent,
-    QFileOpenEvent,
     QKeySequence,
     QUndoGroup,
 )
@@ -320,11 +319,6 @@ class MainWindow(QMainWindow):
         if paths := _accept_as_copy(event):
             # Afterwards, since the file manager stands still until the drop is over, questions included.
             QTimer.singleShot(0, self, lambda: self.open_several(paths))
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if isinstance(event, QFileOpenEvent):
-            self.open(Path(event.file()))
-        return False
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.projects.may_leave(self.close):

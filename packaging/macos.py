@@ -5,12 +5,16 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from product import BUILD, DIST, FILE_TYPES, NAME, NOTICES, PROJECT_EXTENSION, VERSION
+from product import BUILD, DIST, FILE_TYPES, NAME, NOTICES, PROJECT_EXTENSION, PROJECT_TYPE, VERSION
 
 TOOLS = ("ditto", "hdiutil")
 IDENTIFIER = "example.evensheet"
+MINIMUM_SYSTEM = "14.4"
+"""What Qt 6.12 needs, although its wheel is tagged 14.0. No other library needs more than 14.0."""
+_PROJECT_IDENTIFIER = f"{IDENTIFIER}.project"
 INFO_PLIST = {
     "CFBundleVersion": VERSION,
+    "LSMinimumSystemVersion": MINIMUM_SYSTEM,
     "CFBundleDocumentTypes": [
         {
             "CFBundleTypeName": "Spreadsheet",
@@ -20,10 +24,21 @@ INFO_PLIST = {
         },
         {
             "CFBundleTypeName": f"{NAME} project",
-            "CFBundleTypeExtensions": [PROJECT_EXTENSION],
+            "LSItemContentTypes": [_PROJECT_IDENTIFIER],
             "CFBundleTypeRole": "Editor",
             "LSHandlerRank": "Owner",
         },
+    ],
+    "UTExportedTypeDeclarations": [
+        {
+            "UTTypeIdentifier": _PROJECT_IDENTIFIER,
+            "UTTypeDescription": f"{NAME} project",
+            "UTTypeConformsTo": ["public.data", "public.content"],
+            "UTTypeTagSpecification": {
+                "public.filename-extension": [PROJECT_EXTENSION],
+                "public.mime-type": [PROJECT_TYPE],
+            },
+        }
     ],
     "LSApplicationCategoryType": "public.app-category.productivity",
     "NSHighResolutionCapable": True,
