@@ -50,6 +50,26 @@ jobs:
           path: dist/
           if-no-files-found: error
 
+  lowest-versions:
+    # The other jobs use the versions in uv.lock. This one proves the lower bounds in pyproject.toml.
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [ubuntu-latest, windows-latest]
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+      - uses: astral-sh/setup-uv@v7
+      - name: Install Qt's libraries
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update
+          python3 -c "from gui.system import ALL_DEBIAN_PACKAGES as names; print(names)" |
+            xargs sudo apt-get install -y poppler-utils
+      - name: Test
+        run: uv run --resolution lowest-direct pytest
+
   windows:
     runs-on: windows-latest
     timeout-minutes: 60
