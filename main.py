@@ -10,19 +10,29 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from engine.cli.command import Printer
+    from engine.cli.command import Check, Printer
 
 COMMANDS = ("inspect", "balance", "compare", "score", "self-check")
+# The last is that of Accelerate, which numpy and scipy use on macOS, and which threadpoolctl cannot reach.
+_THREAD_VARIABLES = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
-def _printer() -> "Printer":
-    from gui.launch import start_without_window
+class _Qt:
+    """What the commands need of Qt, which is loaded only when they ask."""
 
-    start_without_window()
-    from gui import printing
+    def printer(self) -> "Printer":
+        from gui.launch import start_without_window
 
-    return printing
+        start_without_window()
+        from gui import printing
+
+        return printing
+
+    def check_window(self, project: Path) -> list["Check"]:
+        from gui.self_check import check_window
+
+        return check_window(project)
 
 
 def _show_unless_from_sklearn(
@@ -41,7 +51,7 @@ def prepare_process() -> None:
     """Settings for the whole process, which the engine must not make when it is only imported."""
     # The engine spreads work over the cores itself, and native pools would only fight it for them.
     # The libraries read these when they load, so this must run before numpy is imported.
-    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+    for variable in _THREAD_VARIABLES:
         os.environ.setdefault(variable, "1")
     # Such as that a fit stopped at its step limit. It is still scored on unseen rows, like any other.
     # Its forests empty and refill the filters for every tree, so on two threads they can lose them for good.
@@ -70,7 +80,7 @@ def main(arguments: list[str] | None = None) -> int:
             _collect_garbage_seldom()
             from engine.cli.terminal import run_command
 
-            return run_command(arguments, _printer)
+            return run_command(arguments, _Qt())
         from gui.launch import open_window
 
         return open_window(Path(arguments[0]) if arguments else None)

@@ -126,7 +126,7 @@ def balance(context: Context) -> Answer:
     dataset, recipe, notes = open_dataset(context, sources)
     plan = jobs.plan_run(dataset, recipe)
     destination.check(plan)
-    to_pdf = context.printer().pdf if destination.report and destination.pdf else None
+    to_pdf = context.qt.printer().pdf if destination.report and destination.pdf else None
     if warning := slowness(dataset, plan.strategy, plan.before, plan.wanted):
         context.tell(warning)
 

@@ -23,23 +23,32 @@ from .options import recipe_from
 
 Facts = dict[str, Any]
 """What --json prints."""
+Check = tuple[str, bool]
+"""A part that the self-check has tried, and whether it worked."""
 
 _MAX_CELL_WIDTH = 90
 
 
 class Printer(Protocol):
-    """Draws with Qt, which the engine never imports."""
-
     def pictures(self, report: Report) -> Pictures: ...
     def pdf(self, report: Report, pictures: Pictures) -> bytes: ...
+
+
+class Qt(Protocol):
+    """What only Qt can do, which the engine never imports."""
+
+    def printer(self) -> Printer:
+        """Raises UserError where Qt cannot be loaded."""
+
+    def check_window(self, project: Path) -> list[Check]:
+        """Needs `printer` to have started Qt."""
 
 
 @dataclass(frozen=True)
 class Context:
     options: Namespace
     progress: Progress
-    printer: Callable[[], Printer]
-    """Raises UserError where Qt cannot be loaded."""
+    qt: Qt
     tell: Callable[[str], None]
 
 
@@ -117,7 +126,7 @@ def draw_charts(context: Context, report: Report, notes: list[str]) -> Pictures:
     """Where Qt cannot be loaded, draws none and says so in `notes`."""
     context.progress.step("Drawing the charts")
     try:
-        return context.printer().pictures(report)
+        return context.qt.printer().pictures(report)
     except UserError as error:
         notes.append(f"The HTML report has no charts. {error}")
         return {}

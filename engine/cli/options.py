@@ -155,7 +155,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     add_score_options(score, header_row)
 
-    commands.add_parser("self-check", help="run every strategy, model and file format once")
+    commands.add_parser("self-check", help="try every part of this installation once")
     return parser
 
 

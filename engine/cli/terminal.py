@@ -6,7 +6,6 @@ import re
 import signal
 import sys
 import traceback
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
@@ -15,7 +14,7 @@ from .. import words
 from ..errors import OUT_OF_MEMORY, Cancelled, MeasurementAsTarget, UserError
 from ..progress import Progress
 from . import answers
-from .command import Answer, Context, Printer
+from .command import Answer, Context, Qt
 from .options import build_parser
 from .score import score
 from .self_check import self_check
@@ -106,7 +105,7 @@ def _print_answer(answer: Answer, as_json: bool, progress: Progress) -> None:
         ) from None
 
 
-def run_command(arguments: list[str], printer: Callable[[], Printer]) -> int:
+def run_command(arguments: list[str], qt: Qt) -> int:
     progress = Progress(_show_progress if sys.stderr.isatty() else None)
     stopped_by: int = signal.SIGINT
 
@@ -124,7 +123,7 @@ def run_command(arguments: list[str], printer: Callable[[], Printer]) -> int:
     usual_handlers = {number: signal.signal(number, stop) for number in heeded}
     try:
         options = build_parser().parse_args(arguments)
-        answer = _COMMANDS[options.command](Context(options, progress, printer, _tell))
+        answer = _COMMANDS[options.command](Context(options, progress, qt, _tell))
         _print_answer(answer, getattr(options, "json", False), progress)
     except MeasurementAsTarget as error:
         _tell(f'{error} A rule is written like --target-rule "{error.column} > VALUE".')
