@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 
 from ..arrays import Ints, Mask, subsample
 from ..caching import cached_property
-from ..table import dates, kinds, numbers
+from ..table import kinds, numbers
 from ..table.cells import Cells, Tag, Texts, to_mask
+from ..table.date_patterns import pattern_of
 from .raw_sheet import RawSheet
 
 # A wide sheet is judged by its first columns, and by its last, since the classes usually stand there.
@@ -197,7 +198,7 @@ class RowJudge:
 
 
 def is_value(text: str) -> bool:
-    return numbers.looks_numeric(text) or dates.pattern_of(text, day_first=True) is not None
+    return numbers.looks_numeric(text) or pattern_of(text, day_first=True) is not None
 
 
 def has_letters(texts: Texts) -> Mask:

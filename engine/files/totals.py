@@ -13,7 +13,7 @@ from enum import Enum, auto
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
-from ..table import kinds, numbers
+from ..table import kinds, number_reading, numbers
 from ..table.cells import Cells, matches
 from .row_judge import JudgedColumn, RowJudge, has_letters, used_levels
 
@@ -212,7 +212,7 @@ class _Search:
         if column not in self._numbers:
             profile = kinds.profile_column(column.cells)
             spelling = numbers.find_spelling(profile.written, profile.decimal("."))
-            self._numbers[column] = numbers.read_numbers(column.cells, spelling)[
+            self._numbers[column] = number_reading.read_numbers(column.cells, spelling)[
                 column.cells.codes[self.rows]
             ]
         return self._numbers[column]

@@ -193,7 +193,9 @@ class _Draw:
 
     def _reads_differently(self, sample: Table, like: Table) -> bool:
         """Such as where all the head's dates could have the day or the month first."""
-        pairs = [(sample.columns[index], like.columns[index]) for index in self.columns if self.steps]
+        if not self.steps:
+            return False
+        pairs = [(sample.columns[index], like.columns[index]) for index in self.columns]
         return any(
             own.measured != other.measured or (own.measured and _marks(sample, own) != _marks(like, other))
             for own, other in pairs
@@ -292,9 +294,5 @@ def _rates(counts: dict[Fate, int], class_of_label: dict[str, int], recipe: Reci
         sizes[index] += counts[Fate(label)]
     rates = class_rates(np.array(list(sizes.values())), recipe, room).tolist() if sizes else []
     rate_of_class = dict(zip(sizes, rates, strict=True))
-    return {
-        fate: rate_of_class[class_of_label[fate.label]]
-        if fate.label in class_of_label and fate.removed_by is None
-        else witness_rate(rows)
-        for fate, rows in counts.items()
-    }
+    of_labels = {Fate(label): rate_of_class[index] for label, index in class_of_label.items()}
+    return {fate: of_labels.get(fate, witness_rate(rows)) for fate, rows in counts.items()}

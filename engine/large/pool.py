@@ -124,10 +124,9 @@ class Pool:
     def draw(self, rates: Rates) -> Held:
         """It lets the other rows go, so only lower rates can follow. The strata are indices into `counts`."""
         self._keep(rates)
-        tickets, strata, row_numbers = (
-            np.concatenate([getattr(part, name) for part in self._parts])
-            for name in ("tickets", "strata", "row_numbers")
-        )
+        tickets = np.concatenate([part.tickets for part in self._parts])
+        strata = np.concatenate([part.strata for part in self._parts])
+        row_numbers = np.concatenate([part.row_numbers for part in self._parts])
         is_drawn = tickets < np.array(list(self._cut_offs.values()))[strata]
         has_none = np.bincount(strata[is_drawn], minlength=len(self.counts)) == 0
         is_kept = is_drawn | has_none[strata]

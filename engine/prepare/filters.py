@@ -9,7 +9,7 @@ from ..arrays import Floats, Mask, fingerprint
 from ..errors import UserError
 from ..progress import Progress
 from ..steps import Filter, RemoveDuplicates
-from ..table import kinds, numbers
+from ..table import kinds, number_reading
 from ..table.cells import Cells, Tag
 from ..table.column import Column, read_categories
 from ..table.preparation import AppliedStep
@@ -74,7 +74,7 @@ def _telling_values(column: Column) -> Iterator[Floats]:
     currencies = column.currencies(np.arange(len(cells)))
     if currencies.any():
         yield currencies.astype(float)
-    is_worded = numbers.limit_levels(cells, column.by_level)
+    is_worded = number_reading.limit_levels(cells, column.by_level)
     is_worded[kinds.stray_levels(cells, column.by_level)] = True
     if is_worded.any():
         wording = np.full(len(is_worded), np.nan)

@@ -20,10 +20,10 @@ from ..table.preparation import AppliedStep
 from ..table.table import Table
 from .conventions import Part, adapt, read_like, shared_convention
 from .formats import combined_formats
+from .matching import NO_MATCH
 from .sources import Sources, having_read, notes_on_reading
 from .stacked_columns import blank_cells
 
-_NO_MATCH = -1
 _EXAMPLES = 3
 _NAMES_LISTED = 12
 _PADDED = r"^0+(\d+)$"
@@ -57,7 +57,7 @@ def look_up(step: LookUp, table: Table, sources: Sources, progress: Progress) ->
     guessed = [column.name for column, is_guessed in fetched if is_guessed]
     joined = having_read(joined.doubting([*table.doubtful_columns, *guessed]), [other])
 
-    is_unmatched = their_rows == _NO_MATCH
+    is_unmatched = their_rows == NO_MATCH
     effect = f"{words.count(np.count_nonzero(~is_unmatched))} matched"
     notes = notes_on_reading(other, table)
     if is_unmatched.any():
@@ -118,19 +118,19 @@ def _level_keys(column: Column) -> Texts:
 
 
 def _positions(keys: Texts, among: Texts) -> Ints:
-    return pc.index_in(keys, value_set=among, skip_nulls=True).fill_null(_NO_MATCH).to_numpy()
+    return pc.index_in(keys, value_set=among, skip_nulls=True).fill_null(NO_MATCH).to_numpy()
 
 
 def _match_keys(keys: Texts, distinct_theirs: Texts) -> Ints:
     """007 matches 7 only if each table has just one way to write that number."""
     positions = _positions(keys, distinct_theirs)
-    if (positions != _NO_MATCH).all():
+    if (positions != NO_MATCH).all():
         return positions
     unpadded, theirs_unpadded = _unpadded_if_unique(keys), _unpadded_if_unique(distinct_theirs)
     for own, theirs in ((unpadded, distinct_theirs), (keys, theirs_unpadded)):
         loose = _positions(own, theirs)
         is_safe = _positions(unpadded, theirs_unpadded) == loose
-        positions = np.where((positions == _NO_MATCH) & is_safe, loose, positions)
+        positions = np.where((positions == NO_MATCH) & is_safe, loose, positions)
     return positions
 
 
@@ -146,12 +146,12 @@ def _unpadded_if_unique(keys: Texts) -> Texts:
 def _matching_rows(key: Column, their_key: Column, wanted: list[Column], title: str) -> Ints:
     """For each row, the first row of the other table that has its key."""
     encoded = pc.dictionary_encode(_level_keys(their_key))
-    their_groups = encoded.indices.fill_null(_NO_MATCH).to_numpy()[their_key.cells.codes]
+    their_groups = encoded.indices.fill_null(NO_MATCH).to_numpy()[their_key.cells.codes]
     groups = _match_keys(_level_keys(key), encoded.dictionary)[key.cells.codes]
 
-    # One more entry than there are keys, so that _NO_MATCH picks itself.
-    first_rows = np.full(len(encoded.dictionary) + 1, _NO_MATCH)
-    keyed_rows = np.flatnonzero(their_groups != _NO_MATCH)
+    # One more entry than there are keys, so that NO_MATCH picks itself.
+    first_rows = np.full(len(encoded.dictionary) + 1, NO_MATCH)
+    keyed_rows = np.flatnonzero(their_groups != NO_MATCH)
     first_rows[their_groups[keyed_rows[::-1]]] = keyed_rows[::-1]
 
     contents = fingerprint((column.values() for column in wanted), len(their_groups))
@@ -172,7 +172,7 @@ def _fetch(part: Part, their_rows: Ints, table: Table, name: str) -> tuple[Colum
     """The column for the table's rows, and whether its values rest on a guess."""
     convention = shared_convention(table, [part])
     adapted = adapt(part, table, convention)
-    matched = np.flatnonzero(their_rows != _NO_MATCH)
+    matched = np.flatnonzero(their_rows != NO_MATCH)
     cells = blank_cells(table, len(table)).with_rows(matched, adapted.cells.take(their_rows[matched]))
     formats = adapted.lend_formats(table.row_keys[matched], their_rows[matched])
     column = read_like(part.column, cells.take(slice(None)), convention)

@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 from .. import words
 from ..arrays import Floats, Ints
 from ..errors import UserError
-from ..table import dates, durations, numbers, units
+from ..table import dates, durations, number_reading, units
 from ..table.cells import Cells, Tag, Texts
 from ..table.column import Column, category_key, category_keys
+from ..table.date_patterns import pattern_of
 from ..table.dates import DateSpelling
 from ..table.durations import DurationSpelling
 from ..table.numbers import NumberSpelling
@@ -33,8 +34,8 @@ def read_values(texts: Sequence[str], column: Column) -> Floats:
     if isinstance(spelling, DurationSpelling):
         values = durations.read_durations(cells, spelling)
     else:
-        values = numbers.read_numbers(cells, spelling)
-    values = np.where(np.isnan(values), numbers.read_numbers(cells, NumberSpelling()), values)
+        values = number_reading.read_numbers(cells, spelling)
+    values = np.where(np.isnan(values), number_reading.read_numbers(cells, NumberSpelling()), values)
     if isinstance(spelling, NumberSpelling) and spelling.percent:
         return _as_percentages(cells, values, column)
     return values
@@ -42,9 +43,11 @@ def read_values(texts: Sequence[str], column: Column) -> Floats:
 
 def _as_percentages(typed: Cells, values: Floats, column: Column) -> Floats:
     """A bare 3 is 3%, as in Excel. A bare 0.3 is 30% or 0.3%, whichever suits the column."""
-    from_one_up = numbers.bare_levels(typed, values) & (np.abs(values) >= 1)
+    from_one_up = number_reading.bare_levels(typed, values) & (np.abs(values) >= 1)
     fractions = np.where(from_one_up, np.nan, values)
-    percentages = numbers.with_bare_percentages(typed, fractions, numbers.typical_size(column.by_level))
+    percentages = number_reading.with_bare_percentages(
+        typed, fractions, number_reading.typical_size(column.by_level)
+    )
     percentages[from_one_up] = units.convert(values[from_one_up], 0.01)
     # A ticked cell keeps the value that it has.
     levels = _index_in(typed.texts, column.cells.texts)
@@ -65,7 +68,7 @@ def check_dates_are_clear(texts: Sequence[str], column: Column) -> None:
 
 
 def _date_doubt(text: str, of_column: DateSpelling) -> str:
-    pattern = dates.pattern_of(text, of_column.day_first)
+    pattern = pattern_of(text, of_column.day_first)
     if pattern is None:
         return ""
     typed = DateSpelling(pattern)

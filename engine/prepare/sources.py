@@ -52,6 +52,7 @@ class Sources:
         return [table for key, table in list(self.others.items()) if is_like_sheet(key)]
 
     def _read_like_sheets(self, progress: Progress) -> list[Table]:
+        """A project's sources override this, and `table`, so that they read no file."""
         return open_like_sheets(self.main, progress)
 
 

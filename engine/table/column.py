@@ -12,6 +12,7 @@ from ..caching import cached_property
 from ..recipe import Kind
 from . import dates
 from .cells import Cells, Tag, Texts, number_texts, replace_where
+from .date_patterns import COMPACT
 from .dates import DateSpelling
 from .durations import DurationSpelling
 from .numbers import NumberSpelling, currency_spellings
@@ -152,7 +153,7 @@ class Column:
     def typed_cells(self, values: Floats) -> Cells:
         """New values as a workbook holds them. Dates among numbers like 20240131 are such numbers too."""
         if isinstance(self.spelling, DateSpelling):
-            if self.spelling.pattern == dates.COMPACT and (self.cells.tags == Tag.NUMBER).any():
+            if self.spelling.pattern == COMPACT and (self.cells.tags == Tag.NUMBER).any():
                 return Cells.each(self.spelling.write(values), Tag.NUMBER)
             spelling, tag = dates.canonical(self.spelling)
             if tag == Tag.DATE and (values % 1).any():

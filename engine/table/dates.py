@@ -13,10 +13,8 @@ import pyarrow.compute as pc
 from ..arrays import Floats, Ints, Mask
 from . import centuries, date_words
 from .cells import Cells, Tag, Texts, join, to_mask
-from .date_patterns import COMPACT, PIECE, expression_for, pattern_of
+from .date_patterns import PIECE, expression_for, pattern_of
 from .date_words import Names
-
-__all__ = ["COMPACT", "pattern_of"]
 
 SECONDS_A_DAY = 86_400
 ISO_DATE = "%Y-%m-%d"

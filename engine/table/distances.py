@@ -58,7 +58,7 @@ class _CategoryAxes:
     """For columns that have equally many categories."""
 
     columns: Ints
-    places: Ints
+    point_indices: Ints
     """As (columns, category indices): each category's line of `points`."""
     points: Floats
     """The last is the origin, where unseen categories lie."""
@@ -68,9 +68,9 @@ class _CategoryAxes:
         return len(self.columns) * self.points.shape[1]
 
     def encode(self, values: Floats) -> Floats:
-        categories = np.minimum(category_indices(values), self.places.shape[1] - 1)
-        places = np.take_along_axis(self.places, categories, axis=1)
-        return self.points.take(places.T, axis=0).reshape(values.shape[1], self.width)
+        categories = np.minimum(category_indices(values), self.point_indices.shape[1] - 1)
+        point_indices = np.take_along_axis(self.point_indices, categories, axis=1)
+        return self.points.take(point_indices.T, axis=0).reshape(values.shape[1], self.width)
 
 
 _Axes = _NumberAxes | _BlankAxes | _CategoryAxes
@@ -138,11 +138,11 @@ def _fit_categories(columns: Ints, values: Floats) -> list[_Axes]:
     is_seen = np.zeros((len(columns), categories.max() + 2), dtype=bool)
     np.put_along_axis(is_seen, categories, True, axis=1)
     counts = is_seen.sum(axis=1)
-    places = np.where(is_seen, is_seen.cumsum(axis=1) - 1, counts[:, None])
+    point_indices = np.where(is_seen, is_seen.cumsum(axis=1) - 1, counts[:, None])
     axes: list[_Axes] = []
     for count in np.unique(counts[counts > 1]).tolist():
         points = np.pad(_points_one_apart(count), [(0, 1), (0, 0)]).astype(np.float32)
-        axes.append(_CategoryAxes(columns[counts == count], places[counts == count], points))
+        axes.append(_CategoryAxes(columns[counts == count], point_indices[counts == count], points))
     return axes
 
 

@@ -15,12 +15,12 @@ from ..arrays import Floats, Ints
 from ..recipe import Kind
 from .cells import Tag, Texts, number_texts
 from .column import Column
-from .dates import COMPACT, SECONDS_A_DAY, DateSpelling
+from .date_patterns import COMPACT
+from .dates import SECONDS_A_DAY, DateSpelling
+from .number_reading import LARGEST_NUMBER
 
 _EXACT_INTEGERS = 2**53
 """A float holds every whole number up to this."""
-_LARGEST_NUMBER = 1e100
-"""As in a file, anything larger counts as a blank, since its square would overflow."""
 _SECOND = np.timedelta64(1, "s")
 
 
@@ -107,7 +107,7 @@ class _Floats(Converter):
 
     def values(self) -> Floats:
         numbers = self._numbers()
-        return np.where(np.abs(numbers) <= _LARGEST_NUMBER, numbers, np.nan)
+        return np.where(np.abs(numbers) <= LARGEST_NUMBER, numbers, np.nan)
 
     def _numbers(self) -> Floats:
         numbers = self.levels.to_numpy()

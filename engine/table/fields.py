@@ -9,12 +9,12 @@ import pyarrow.compute as pc
 
 from ..arrays import Floats, equal_nan
 from ..recipe import Kind
-from . import dates, durations, kinds, numbers, units
+from . import dates, durations, kinds, number_reading, numbers, units
 from .cells import Cells, Tag, Texts
 from .column import Column, category_keys
 from .dates import DateSpelling
 from .durations import DurationSpelling
-from .numbers import NumberSpelling
+from .numbers import OTHER_MARK, NumberSpelling
 
 _FEWEST_PROOFS = 3
 _CELLS_A_PROOF_SETTLES = 20
@@ -59,7 +59,7 @@ class NumberField:
 
     def locale_votes(self, cells: Cells, decimal: str) -> LocaleVotes:
         profile = kinds.profile_column(cells)
-        votes = LocaleVotes(expected=profile.marks[decimal], contrary=profile.marks[other_mark(decimal)])
+        votes = LocaleVotes(expected=profile.marks[decimal], contrary=profile.marks[OTHER_MARK[decimal]])
         for mark, count in _ambiguous_marks(profile.written).items():
             if not self.ambiguous_marks:
                 votes += LocaleVotes(ambiguous=count)
@@ -71,17 +71,17 @@ class NumberField:
 
     def read(self, cells: Cells, decimal: str) -> Column:
         spelling = replace(self.spelling, decimal=decimal)
-        values = numbers.read_numbers(cells, spelling)
+        values = number_reading.read_numbers(cells, spelling)
         unread = np.flatnonzero(np.isnan(values) & ~cells.empty)
         if len(unread):
             values[unread] = self._read_loosely(cells.texts.take(unread), spelling)
         if self.divides_bare:
-            values = np.where(numbers.bare_levels(cells, values), units.convert(values, 0.01), values)
+            values = np.where(number_reading.bare_levels(cells, values), units.convert(values, 0.01), values)
         elif self.divides_bare is None and spelling.percent:
-            has_sign = ~numbers.bare_levels(cells, values) & (np.abs(values) > 0)
+            has_sign = ~number_reading.bare_levels(cells, values) & (np.abs(values) > 0)
             # With no percent sign at all, the column may be on another scale, which is for the user to decide.
             if has_sign.any():
-                values = numbers.with_bare_percentages(cells, values, self.typical_size)
+                values = number_reading.with_bare_percentages(cells, values, self.typical_size)
         return Column(self.name, cells, "number", values, spelling)
 
     def settled_by(self, sample: Cells, decimal: str) -> "NumberField":
@@ -89,7 +89,7 @@ class NumberField:
         if not self.spelling.percent:
             return self
         as_written = replace(self, divides_bare=False).read(sample, decimal).by_level
-        if not numbers.bare_levels(sample, as_written).any():
+        if not number_reading.bare_levels(sample, as_written).any():
             return self
         return replace(
             self, divides_bare=not equal_nan(self.read(sample, decimal).by_level, as_written).all()
@@ -102,8 +102,10 @@ class NumberField:
         if not spelling.suffix:
             texts = pc.replace_substring_regex(texts, _TRAILING_UNIT, r"\1")
         cells = Cells.each(texts, Tag.TEXT)
-        values = numbers.read_numbers(cells, spelling)
-        with_other_mark = numbers.read_numbers(cells, replace(spelling, decimal=other_mark(spelling.decimal)))
+        values = number_reading.read_numbers(cells, spelling)
+        with_other_mark = number_reading.read_numbers(
+            cells, replace(spelling, decimal=OTHER_MARK[spelling.decimal])
+        )
         return np.where(np.isnan(values), with_other_mark, values)
 
 
@@ -190,17 +192,15 @@ def fit_field(column: Column) -> Field:
     spelling = column.spelling or NumberSpelling()
     decimal = spelling.decimal if profile.marks.total() else None
     ambiguous_marks = frozenset(_ambiguous_marks(profile.written))
-    return NumberField(column.name, spelling, decimal, ambiguous_marks, numbers.typical_size(column.by_level))
+    return NumberField(
+        column.name, spelling, decimal, ambiguous_marks, number_reading.typical_size(column.by_level)
+    )
 
 
 def _ambiguous_marks(texts: list[str]) -> Counter[str]:
     """How many texts like 1,234 or 1.234 have each mark."""
     counts = {mark: numbers.decimal_votes([text for text in texts if mark in text])["?"] for mark in ".,"}
     return +Counter(counts)
-
-
-def other_mark(decimal: str) -> str:
-    return "," if decimal == "." else "."
 
 
 def _with_day_and_month_swapped(pattern: str) -> str:

@@ -11,9 +11,10 @@ import pyarrow.compute as pc
 
 from ..arrays import Floats, Ints, subsample
 from ..recipe import Kind
-from . import dates, durations, naming, numbers
+from . import dates, durations, naming, number_reading, numbers
 from .cells import Cells, Tag, matches, to_mask
 from .column import Column, read_categories
+from .date_patterns import COMPACT, pattern_of
 
 BLANK_WORDS = frozenset(
     ["", "?", "-", "--", "—", "–", ".", "na", "n/a", "n.a.", "nan", "nat", "null", "none", "nil", "missing",
@@ -127,7 +128,7 @@ def profile_column(cells: Cells, name: str = "") -> ColumnProfile:
 
     # Plain numbers are quick to tell, which spares most columns the patterns.
     others = [text for text in sample if not _is_plain_number(text)]
-    date_like = [text for text in others if dates.pattern_of(text, day_first=True) is not None]
+    date_like = [text for text in others if pattern_of(text, day_first=True) is not None]
     not_number_like = [text for text in others if not _STARTS_LIKE_A_NUMBER.match(text.strip())]
     date_share = len(date_like) / len(sample)
     number_share = 1 - len(not_number_like) / len(sample)
@@ -218,23 +219,23 @@ def _read_as_dates(name: str, cells: Cells, profile: ColumnProfile, locale: Loca
     day_first = profile.day_first(locale.day_first)
     if profile.mixes_orders and locale.order_is_settled:
         day_first = locale.day_first
-    spelling = dates.find_spelling(profile.sample, day_first) or dates.DateSpelling(dates.COMPACT, day_first)
+    spelling = dates.find_spelling(profile.sample, day_first) or dates.DateSpelling(COMPACT, day_first)
     days, spelling = dates.fit_dates(name, cells, spelling)
     return Column(name, cells, "date", days, spelling)
 
 
 def _read_as_numbers(name: str, cells: Cells, profile: ColumnProfile, locale: Locale) -> Column:
     spelling = numbers.find_spelling(profile.written, profile.decimal(locale.decimal))
-    values = numbers.read_numbers(cells, spelling)
+    values = number_reading.read_numbers(cells, spelling)
     if spelling.percent:
-        typical = numbers.typical_size(values[~numbers.bare_levels(cells, values)])
-        values = numbers.with_bare_percentages(cells, values, typical)
+        typical = number_reading.typical_size(values[~number_reading.bare_levels(cells, values)])
+        values = number_reading.with_bare_percentages(cells, values, typical)
     return Column(name, cells, "number", values, spelling)
 
 
 def _without_open_bands(column: Column) -> Floats:
     """Among 1, 2, 3 and 4, ">4" is no measurement at its limit but one more category."""
-    limits = numbers.limit_levels(column.cells, column.by_level)
+    limits = number_reading.limit_levels(column.cells, column.by_level)
     if not limits.any() or column.distinct > _FEW_VALUES or column.has_fractions:
         return column.by_level
     return np.where(limits, np.nan, column.by_level)

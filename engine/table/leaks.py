@@ -10,7 +10,7 @@ from .. import words
 from ..arrays import Floats, Ints, Mask, safe_divide, subsample_by_class
 from .classes import Classes
 from .column import Column
-from .numbers import limit_levels
+from .number_reading import limit_levels
 from .roles import ColumnRole
 
 _ROWS_SAMPLED = 6_000
@@ -82,6 +82,7 @@ class LeakCheck:
         self.class_sizes = np.bincount(self.labels)
         self._is_rare = self.labels > 0
         self._rare_share = self._is_rare.mean()
+        # 0 to 3: whether a row is in the odd half, and whether it is rare.
         self._half_and_side = np.arange(len(self.rows)) % 2 * 2 + self._is_rare
         # How many rows of the file a sampled row of each class stands for.
         self.class_weights = classes.whole_counts / self.class_sizes
@@ -129,7 +130,7 @@ class LeakCheck:
         counts = np.bincount(bins * 4 + self._half_and_side, minlength=4 * shape[0]).reshape(shape)
         common_counts, rare_counts = counts[:, :, 0], counts[:, :, 1]
         smoothed_rates = (rare_counts + self._rare_share) / (common_counts + rare_counts + 1)
-        scores = smoothed_rates[:, ::-1]
+        scores = smoothed_rates[:, ::-1]  # The halves change places.
         ranks = np.sort(scores, axis=None).searchsorted(scores.ravel())
         held_out = _grouped_auc(ranks, common_counts.ravel(), rare_counts.ravel())
         if not column.measured:

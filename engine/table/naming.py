@@ -27,21 +27,10 @@ QUANTITY = {
     "weight", "count", "score", "spend", "size", "area", "population", "duration", "year", "tenure",
 }  # fmt: skip
 ORDINAL = {
-    "week",
-    "weekday",
-    "hour",
-    "level",
-    "stage",
-    "step",
-    "month",
-    "quarter",
-    "visit",
-    "sequence",
-    "seq",
-    "attempt",
-    "round",
-    "total",
-}
+    "week", "weekday", "hour", "level", "stage", "step", "month", "quarter", "visit", "sequence", "seq",
+    "attempt", "round", "total",
+}  # fmt: skip
+"""Before "number", these count or order rows, and name no key."""
 WEIGHT = {"weight", "weights", "wt", "wgt"}
 OUTCOME = {"class", "y", "status", "response", "result", "decision", "flag", "event", "case"}
 """These name an outcome when they stand alone, and only hint at one in a longer name."""
@@ -92,11 +81,16 @@ def ends_in(name: str, vocabulary: set[str]) -> bool:
     return not vocabulary.isdisjoint(words_of(name)[-1:])
 
 
+def _last_two_words(name: str) -> tuple[str, ...]:
+    """Empty where the name has fewer."""
+    return ("", "", *words_of(name))[-2:]
+
+
 def names_a_key(name: str) -> bool:
     """Like "store id" or "machine no", and unlike "calls num" or "week number", which are quantities."""
     if ends_in(name, KEY) or starts_with(name, "id"):
         return True
-    *_, numbered, last = "", "", *words_of(name)
+    numbered, last = _last_two_words(name)
     is_plural = numbered.endswith("s") and not numbered.endswith(("ss", "us"))
     return last in NUMBERED and bool(numbered) and not is_plural and numbered not in WHEN | QUANTITY | ORDINAL
 
@@ -111,7 +105,7 @@ def names_a_party(name: str) -> bool:
 
 
 def names_a_row_weight(name: str) -> bool:
-    *_, before, last = "", "", *words_of(name)
+    before, last = _last_two_words(name)
     return last in ("fnlwgt", "pweight", "ipw") or (last in WEIGHT and before in ROW_WEIGHT)
 
 

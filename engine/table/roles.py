@@ -21,6 +21,7 @@ _PERSONAL_SHAPE = re.compile(r"[0-9a-fA-F]{8}-[0-9a-fA-F-]{27}|\S+@\S+|\d{15,19}
 _LEVELS_SAMPLED = 100
 _MIN_KEY_SHAPED_SHARE = 0.9
 _SHARED_CLASS = 0.9
+"""The share of the pairs of rows with one key that must agree in their class."""
 _MAX_KEY_LENGTH = 40
 """Different texts that are longer on average are prose, not keys."""
 
@@ -49,6 +50,8 @@ _EXPECTED_REPEATS_OF_A_KEY = 12
 _MIN_KEY_DIGITS = 8
 _UNIX_TIMES = (9e8, 2.2e9)
 """They are also long and of one length, from 1998 to 2039."""
+_UNIX_UNITS = (1, 1000)
+"""They count seconds or milliseconds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -254,7 +257,7 @@ def _long_and_of_one_length(values: Floats) -> bool:
     digits = len(f"{values.max():.0f}")
     one_length = digits == len(f"{values.min():.0f}")
     are_times = any(
-        _UNIX_TIMES[0] * unit < values.min() and values.max() < _UNIX_TIMES[1] * unit for unit in (1, 1000)
+        _UNIX_TIMES[0] * unit < values.min() and values.max() < _UNIX_TIMES[1] * unit for unit in _UNIX_UNITS
     )
     are_rounded = np.gcd.reduce(values.astype(np.int64)) > 1
     return one_length and digits >= _MIN_KEY_DIGITS and not are_times and not are_rounded

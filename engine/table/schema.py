@@ -14,11 +14,12 @@ from .. import words
 from ..arrays import Ints
 from ..errors import UserError
 from ..recipe import Reading
-from . import kinds, value_notes
+from . import value_notes
 from .cells import Cells
 from .column import Column
 from .dataset import Dataset
-from .fields import DateField, Field, LocaleVotes, NumberField, fit_field, other_mark
+from .fields import DateField, Field, LocaleVotes, NumberField, fit_field
+from .numbers import OTHER_MARK
 from .rows import Rows
 from .table import Table
 
@@ -97,7 +98,10 @@ class Schema:
 
     def transform(self, table: Table) -> NewRows:
         """All the table's rows, in the training file's terms."""
-        self._check_rows(table)
+        if not len(table):
+            raise UserError(
+                f"{words.quoted(table.source.name)} has no rows to score. Choose a file with data."
+            )
         columns, locale_notes = self._read(table)
         notes = [
             *table.doubts,
@@ -140,11 +144,6 @@ class Schema:
                 columns.append(field.read(cells))
         return columns, [*decimal_notes, *order_notes]
 
-    def _check_rows(self, table: Table) -> None:
-        file = words.quoted(table.source.name)
-        if not len(table):
-            raise UserError(f"{file} has no rows to score. Choose a file with data.")
-
     def _decimal_marks(self, table: Table, cells_of: dict[str, Cells]) -> tuple[dict[str, str], list[str]]:
         reading = table.source.reading
         # A file that is separated by commas seldom has decimal commas, whatever a stray cell suggests.
@@ -160,7 +159,7 @@ class Schema:
             f"The numbers in {words.quoted(table.source.name)} show another decimal mark than the training "
             "file's, and were read with their own."
         )
-        return {name: other_mark(mark) for name, mark in marks.items()}, [note]
+        return {name: OTHER_MARK[mark] for name, mark in marks.items()}, [note]
 
     def _day_orders(self, table: Table, cells_of: dict[str, Cells]) -> tuple[dict[str, bool], list[str]]:
         orders, votes = {}, LocaleVotes()
@@ -196,19 +195,12 @@ def _assumption_notes(table: Table, columns: Sequence[Column]) -> list[str]:
 
 
 def _unreadable_notes(table: Table, columns: Sequence[Column]) -> list[str]:
+    file = words.quoted(table.source.name)
     notes = []
     for column in columns:
-        strays = kinds.stray_levels(column.cells, column.by_level) if column.measured else []
-        if not column.distinct and not strays:
-            notes.append(
-                f"In {words.quoted(table.source.name)}, {words.quoted(column.name)} is blank in every row, "
-                "so the scores are made without it."
-            )
-        if strays:
-            cells = words.count(column.cells.counts()[strays].sum(), "cell")
-            examples = words.names(column.cells.texts.take(strays[:3]).to_pylist())
-            notes.append(
-                f"In {words.quoted(table.source.name)}, {words.quoted(column.name)} has {cells} with no "
-                f"readable {column.kind}, such as {examples}. They were scored as blanks."
-            )
+        if unreadable := value_notes.unreadable_note(column):
+            notes.append(f"In {file}, {unreadable} They were scored as blanks.")
+        elif not column.distinct:
+            name = words.quoted(column.name)
+            notes.append(f"In {file}, {name} is blank in every row, so the scores are made without it.")
     return notes

@@ -16,9 +16,9 @@ from ..caching import cached_property
 from ..errors import UserError
 from ..progress import Progress
 from ..recipe import Kind, Reading
-from . import dates, kinds, naming, value_notes
+from . import kinds, naming, value_notes
 from .by_column import for_each_column
-from .cells import Cells, Tag
+from .cells import Cells
 from .column import Column
 from .dates import DateSpelling
 from .kinds import ColumnProfile, Locale
@@ -31,10 +31,6 @@ from .sample import Sample
 _COLUMNS_LISTED = 12
 _DOTTED_DATE = re.compile(r"^\D*\d\d?\.")
 """The first number is followed by a point. One in the time of day tells nothing."""
-_STRAYS_LISTED = 3
-# How far `readings_of` searches for its examples.
-_EXAMPLE_COLUMNS = 200
-_EXAMPLE_LEVELS = 50
 
 
 @dataclass(frozen=True)
@@ -149,7 +145,8 @@ class Table:
         column_notes = []
         for column in self.columns:
             column_notes += [value_notes.spelling_note(column), *value_notes.assumption_notes(column)]
-            column_notes.append(_strays_note(column))
+            if unreadable := value_notes.unreadable_note(column):
+                column_notes.append(f"{unreadable} They count as blanks, and are exported as they are.")
         return (*announced, *self.layout_notes, *self.preparation.notes, *filter(None, column_notes))
 
     def find(self, name: str) -> int | None:
@@ -303,41 +300,3 @@ def _mixed_order_doubt(column: Column) -> str:
     if column.spelling.day_first:
         return f"{doubt} In those like 01/02/2024, which could be either, the day was taken to be first."
     return f"{doubt} In those like 01/02/2024, which could be either, the month was taken to be first."
-
-
-def _strays_note(column: Column) -> str:
-    strays = kinds.stray_levels(column.cells, column.by_level) if column.measured else []
-    if not strays:
-        return ""
-    cells = words.count(column.cells.counts()[strays].sum(), "cell")
-    examples = words.names(column.cells.texts.take(strays[:_STRAYS_LISTED]).to_pylist())
-    return (
-        f"{words.quoted(column.name)} has {cells} with no readable {column.kind}, such as {examples}. "
-        "They count as blanks, and are exported as they are."
-    )
-
-
-def readings_of(table: Table) -> list[str]:
-    """One date and one number as written and as understood, so that a wrong assumption shows."""
-    examples: dict[Kind, str] = {}
-    for column in table.columns[:_EXAMPLE_COLUMNS]:
-        if not column.measured or column.kind in examples:
-            continue
-        if example := _example_reading(column):
-            examples[column.kind] = example
-    return list(examples.values())
-
-
-def _example_reading(column: Column) -> str:
-    """A sentence on the first text that could have been read another way, or ""."""
-    values = column.by_level[:_EXAMPLE_LEVELS]
-    written = column.cells.tags[:_EXAMPLE_LEVELS] == Tag.TEXT
-    for level in np.flatnonzero(written & ~np.isnan(values)).tolist():
-        text = column.cells.texts[level].as_py().strip()
-        value = values[level]
-        is_time_of_day = abs(value) <= 1
-        if column.kind == "date" and not is_time_of_day:
-            return f"{words.quoted(text)} is read as {dates.in_words(value)}."
-        if column.kind == "number" and ("," in text or "." in text):
-            return f"{words.quoted(text)} is read as the number {value:.15g}."
-    return ""

@@ -15,7 +15,8 @@ from engine.errors import UserError
 from engine.export.browsing import Browsable, RealRows
 from engine.files.delimited import SEPARATORS
 from engine.recipe import NO_HEADER, Reading
-from engine.table.table import Table, readings_of
+from engine.table.table import Table
+from engine.table.value_notes import example_readings
 from gui.pages.data import what_was_read
 from gui.row_view import RowView
 from gui.screen import resize_within_screen
@@ -160,7 +161,7 @@ class ImportDialog(QDialog):
         doubts = " ".join(table.doubts)
         show_if_text(self.message, f"{doubts} Is that right?" if doubts else "")
         notes = [words.shorten(note, _NOTE_LENGTH) for note in table.notes[:_NOTES_SHOWN]]
-        self.examples.setText("\n\n".join([*readings_of(table), *notes]))
+        self.examples.setText("\n\n".join([*example_readings(table.columns), *notes]))
         self.summary.setText(what_was_read(table))
         self.use_button.setEnabled(True)
 
