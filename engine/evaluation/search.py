@@ -20,6 +20,7 @@ from ..recipe import Recipe
 from ..sampling.config import SamplerConfig, neighbour_cache
 from ..sampling.counts import present_ratio, weighs_by_cost
 from ..sampling.registry import STRATEGIES
+from ..synthesis.constraints import learn_constraints
 from .leaderboard import SIMPLEST_FIRST, USUAL, Candidate, Leaderboard
 from .trials import Trials
 
@@ -120,6 +121,9 @@ class Search:
         self._n_folds = len(self._trials.folds)
 
     def run(self) -> Leaderboard:
+        if self._recipe.rules_added:
+            # This refuses a rule that cannot be used, before any time is spent.
+            learn_constraints(self._whole.rows, self._progress).for_recipe(self._recipe)
         self._progress.step("Trying the data as it is")
         self._try([self._as_it_is(self._model)], self._n_folds)
         seeks_a_model = self._recipe.model == AUTO and self._model != USUAL

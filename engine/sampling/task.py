@@ -127,7 +127,7 @@ class SamplingTask:
     def constraints(self) -> Constraints:
         if self.makes_rough_rows:
             return Constraints(self.cache.rows, grids={}, rules=[])
-        return self.cache.constraints(self.progress).for_recipe(self.recipe)
+        return self.cache.constraints(self.progress).for_recipe(self.recipe, self.cache.training.is_fold)
 
     def int_setting(self, name: str) -> int:
         return int(self.settings[name])

@@ -43,15 +43,22 @@ class Constraints:
     def columns(self) -> Columns:
         return self.rows.columns
 
-    def for_recipe(self, recipe: Recipe) -> "Constraints":
-        """Less the rules that the user has turned off, and with those that the user has added."""
+    def for_recipe(self, recipe: Recipe, is_fold: bool = False) -> "Constraints":
+        """Less the rules that the user has turned off, and with those that the user has added.
+
+        A fold does not judge the user's rules: by chance, it may hold the few rows that break one.
+        """
         keys_off = set(recipe.rules_off)
         if keys_off:
             for summary in summarise(self.rules, self.columns):
                 if summary.key in recipe.rules_off:
                     keys_off.update(summary.rule_keys)
         kept = [rule for rule in self.rules if rule.key(self.columns) not in keys_off]
-        return replace(self, rules=[*kept, *map(self.user_rule, recipe.rules_added)])
+        added = [
+            parse_rule(text, self.columns, self.grids) if is_fold else self.user_rule(text)
+            for text in recipe.rules_added
+        ]
+        return replace(self, rules=[*kept, *added])
 
     def user_rule(self, text: str) -> Rule:
         """Raises UserError for a rule that cannot be read, or that the real rows do not bear out."""

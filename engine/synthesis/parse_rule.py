@@ -28,6 +28,7 @@ _PRODUCTS = {"*": "*", "×": "*", "/": "/", "÷": "/"}
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"|“([^”]*)”|\[([^\]]*)\]|\'([^\']*)\'|`([^`]*)`')
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?")
 _NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?(?P<percent>%)?(?!\w)")
+_NUMBER_WITH_COMMA = re.compile(r"[\d.]+,\d[\d.,]*")
 _UNKNOWN_NAME = re.compile(r"(?i).+?(?=\s*(?:[-+*/<>=!≤≥≠×÷()]|\bis\b|\bthen\b|$))")
 _BARE_VALUE = re.compile(r"(?i).+?(?=\s+then\b|$)")
 _PLAIN_WORD = re.compile(r"[^\W\d]\w*")
@@ -72,6 +73,7 @@ class _Parser:
         self.columns = columns
         self.grids = grids
         self.term_count = 0
+        self.date_count = 0
 
     def fail(self, reason: str) -> NoReturn:
         raise UserError(f"The rule {words.quoted(self.text)} cannot be used. {reason}")
@@ -95,6 +97,7 @@ class _Parser:
         return match[match.lastindex or 0].replace('""', '"') if match else None
 
     def comparison(self) -> Comparison:
+        dates_before = self.date_count
         left = self._sum()
         sign = self._sign(_COMPARISONS)
         if sign is None:
@@ -108,6 +111,7 @@ class _Parser:
         if isinstance(right, ColumnTerm) and isinstance(left, Operation) and sign == "=":
             left, right = right, left
         self._check_measured(columns_in(left) + columns_in(right))
+        self._check_dates(left, right, has_a_date=self.date_count > dates_before)
         if not isinstance(left, ColumnTerm):
             return Comparison(left, sign, right)
         grid = self.grids[left.index]
@@ -123,6 +127,18 @@ class _Parser:
             if index not in self.grids:
                 name = words.quoted(self.columns[index].name)
                 self.fail(f"{name} holds categories, so it can only be compared with one of its values.")
+
+    def _check_dates(self, left: Expression, right: Expression, has_a_date: bool) -> None:
+        """Dates are counts of days, so 31/01/2024 would pass as a division, and 2024 as a day in 1975."""
+        indices = columns_in(left) + columns_in(right)
+        if has_a_date and not any(self.columns[index].kind == "date" for index in indices):
+            self.fail("It has a date, but names no column of dates.")
+        if has_a_date or len(indices) > 1 or ColumnTerm(indices[0]) not in (left, right):
+            return
+        column, grid = self.columns[indices[0]], self.grids[indices[0]]
+        holds_only_times = grid.low >= 0 and grid.high < 1
+        if column.kind == "date" and not holds_only_times:
+            self.fail(f"{words.quoted(column.name)} holds dates. Write a date like 2024-01-31.")
 
     def _category(self, column: Column, sign: str) -> float:
         name = words.quoted(column.name)
@@ -154,9 +170,12 @@ class _Parser:
         if self.term_count > _MAX_TERMS:
             self.fail("It is too long. Split it into shorter rules.")
         if date := self._match(_DATE):
+            self.date_count += 1
             return self._days(date[0])
         if column := self._bare_column():
             return column
+        if number := self._match(_NUMBER_WITH_COMMA):
+            self.fail(f"{words.quoted(number[0])} has a comma. Write numbers like 1000 or 0.5.")
         if number := self._match(_NUMBER):
             value = float(number[0].removesuffix("%"))
             return value / 100 if number["percent"] else value

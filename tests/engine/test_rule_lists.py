@@ -7,7 +7,7 @@ import pytest
 from engine import jobs
 from engine.errors import UserError
 from engine.progress import Progress
-from tests.tables import balanced, classes, opened, rows_of
+from tests.tables import balanced, classes, evaluated, opened, rows_of
 
 ROWS = 600
 
@@ -67,6 +67,13 @@ def test_made_rows_keep_an_added_rule(rule):
         ("0 < Paid < Billed", "left over"),
         ("Paid < (Billed", "never closed"),
         ("Due > 2024-02-31", "not a date"),
+        ("Due >= 31/01/2024", "“Due” holds dates.*2024-01-31"),
+        ("Due >= 2024-1-5", "“Due” holds dates"),
+        ("2024 <= Due", "“Due” holds dates"),
+        ("if Due > 2024/03/01 then Fee is 0", "“Due” holds dates"),
+        ("Billed <= 2024-01-31", "names no column of dates"),
+        ("Billed <= 1,000", "“1,000” has a comma"),
+        ("if Billed > 0,5 then Fee is 0", "“0,5” has a comma"),
         ("Paid < abs(Billed)", "No predictor is named “abs”"),
         ("Paid < " + "(" * 2000, "too long"),
     ],
@@ -75,6 +82,29 @@ def test_made_rows_keep_an_added_rule(rule):
 def test_a_rule_that_cannot_be_used_is_refused_with_the_reason(rule, complaint):
     with pytest.raises(UserError, match=complaint):
         balanced(bills(), rules_added=(rule,))
+
+
+@pytest.mark.parametrize(
+    "rule", ["Sent <= Due + 30", "Sent - Due <= 30", "Due <= 2024-12-01 + 7", "Opens >= 8 / 24"]
+)
+def test_dates_and_times_can_be_reckoned_with(rule):
+    frame = bills()
+    frame["Sent"] = frame.Due + pd.to_timedelta(frame.index % 20, "D")
+    frame["Opens"] = [f"{8 + row % 9:02}:{row % 60:02}" for row in range(ROWS)]
+    assert f"Your rule: {rule}" in balanced(frame, rules_added=(rule,)).rule_sentences
+
+
+def test_a_rule_that_the_training_rows_bear_out_is_not_refused_in_a_fold():
+    frame = bills()
+    # It applies to two rows, and one breaks it. Some fold learns from that one alone.
+    frame.loc[frame.index[frame["class"] == "no"][:2], ["Billed", "Fee"]] = [[900, 1], [950, 50]]
+    rule = "if Billed > 800 then Fee < 10"
+    assert evaluated(frame, rules_added=(rule,), model="naive-bayes", test_share=0).scored
+
+
+def test_a_search_refuses_a_rule_that_the_real_rows_break():
+    with pytest.raises(UserError, match="right way round"):
+        jobs.compare(*opened(bills(), rules_added=("Paid > Billed",)), "quick", True, Progress())
 
 
 def test_the_command_line_adds_rules(cli, folder):
