@@ -215,13 +215,14 @@ def goal_score(
 
 
 def goal_title(goal: Goal) -> str:
+    required = f"{100 * goal.required:g}%"
     titles = {
         "f1": "F1",
         "kappa": "Cohen's kappa",
         "pr_auc": "ranking quality (PR AUC)",
         "balanced_accuracy": "balanced accuracy",
-        "recall": f"recall at {goal.required:.0%} precision",
-        "precision": f"precision at {goal.required:.0%} recall",
+        "recall": f"recall at {required} precision",
+        "precision": f"precision at {required} recall",
         "cost": "cost per row",
         "capacity": f"precision in the top {goal.capacity:,}",
     }

@@ -263,20 +263,25 @@ def neutral_constant(is_product: bool) -> float:
     return 1.0 if is_product else 0.0
 
 
+def _digits(number: float) -> str:
+    """Never with an exponent, and with as many digits as a constant is sought to."""
+    return np.format_float_positional(number, precision=10, fractional=False, trim="-")
+
+
 def _write_sum(terms: list[tuple[str, float]], constant: float) -> str:
     parts = []
     for name, coefficient in terms:
         sign = "+" if coefficient > 0 else "−"
-        multiple = name if abs(coefficient) == 1 else f"{abs(coefficient):g} × {name}"
+        multiple = name if abs(coefficient) == 1 else f"{_digits(abs(coefficient))} × {name}"
         parts.append(f"{sign} {multiple}")
     text = " ".join(parts)
     if text.startswith("−"):
-        return f"{constant:g} {text}"
+        return f"{_digits(constant)} {text}"
     text = text.removeprefix("+ ")
     if constant > 0:
-        return f"{text} + {constant:g}"
+        return f"{text} + {_digits(constant)}"
     if constant < 0:
-        return f"{text} − {-constant:g}"
+        return f"{text} − {_digits(-constant)}"
     return text
 
 
@@ -284,13 +289,13 @@ def _write_product(terms: list[tuple[str, float]], constant: float) -> str:
     parts = []
     for name, exponent in terms:
         sign = "×" if exponent > 0 else "÷"
-        power = name if abs(exponent) == 1 else f"{name} to the power {abs(exponent):g}"
+        power = name if abs(exponent) == 1 else f"{name} to the power {_digits(abs(exponent))}"
         parts.append(f"{sign} {power}")
     text = " ".join(parts)
     if text.startswith("÷"):
-        return f"{constant:g} {text}"
+        return f"{_digits(constant)} {text}"
     text = text.removeprefix("× ")
-    return text if constant == 1 else f"{text} × {constant:g}"
+    return text if constant == 1 else f"{text} × {_digits(constant)}"
 
 
 def broken_by_any(rules: Sequence[Rule], values: Floats) -> Mask:

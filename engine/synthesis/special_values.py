@@ -69,7 +69,7 @@ def _stand_apart(ends: Floats, others: Floats, repeated: bool, is_date: bool) ->
 
 
 def _looks_like_a_sentinel(value: float) -> bool:
-    return value <= _ANY_SENTINEL_FROM or _USUAL_SENTINEL.fullmatch(f"{value:g}") is not None
+    return value <= _ANY_SENTINEL_FROM or _USUAL_SENTINEL.fullmatch(f"{value:.15g}") is not None
 
 
 def find_heaps(counts: Ints) -> Mask:

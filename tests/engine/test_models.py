@@ -13,8 +13,10 @@ from engine.errors import Cancelled
 from engine.models.calibration import Calibration, fit_member_weights
 from engine.models.catalogue import MODELS
 from engine.models.features import Combination, DatePart, Inputs, TargetEncoding
+from engine.models.metrics import goal_title
 from engine.models.training import fit_pipeline
 from engine.progress import Progress
+from engine.recipe import Goal
 from engine.report.verdict import verdict_on
 from tests.tables import SHARED, balanced, evaluated, mixed, needs_shared, numeric, opened
 
@@ -193,3 +195,8 @@ def test_a_long_fit_stops_in_its_middle(model):
     dataset, recipe = opened(numeric(distance=2), strategy="none")
     with pytest.raises(Cancelled):
         fit_pipeline(model, jobs.plan_run(dataset, recipe).training_set(), None, recipe, CancelledAfter(8))
+
+
+@pytest.mark.parametrize(("required", "written"), [(0.9, "90%"), (0.995, "99.5%"), (0.875, "87.5%")])
+def test_a_goal_is_named_with_the_share_that_was_asked_for(required, written):
+    assert goal_title(Goal("recall", required=required)) == f"recall at {written} precision"

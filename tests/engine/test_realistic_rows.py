@@ -151,6 +151,22 @@ def test_flags_blanks_and_means_keep_their_shares():
     )
 
 
+@pytest.mark.parametrize("stand_in", [999_999, 9_999_999, 99_999_998])
+def test_a_stand_in_of_any_length_is_copied_and_never_interpolated(stand_in):
+    frame = numeric(width=8)
+    frame["income"] = np.random.default_rng(0).integers(10_000, 90_000, len(frame))
+    frame.loc[frame.index[frame["class"] == "yes"][:2], "income"] = stand_in
+    made = rows_of(balanced(frame, test_share=0), made_only=True)
+    assert set(made.income[made.income >= 90_000]) == {stand_in}
+
+
+def test_a_formula_is_written_with_all_the_digits_of_its_constant():
+    frame = numeric().round(2)
+    frame["meter"] = (frame.x0 + 1_234_567.5).round(2)
+    (sentence,) = [sentence for sentence in balanced(frame).rule_sentences if " = " in sentence]
+    assert sentence.endswith(" 1234567.5.")
+
+
 def test_precision_follows_the_parents():
     random = np.random.default_rng(0)
     ages = np.where(
