@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Floats, Ints
 from ..models.training_set import TrainingSet
 from ..progress import Progress
 from ..recipe import Recipe
@@ -39,16 +39,30 @@ class SamplerConfig:
         """Does to these rows what the export does to all. None if there is nothing to do."""
         if self.recipe.strategy == "none" or np.count_nonzero(cache.counts) < 2:
             return None
-        strategy, training = strategy_named(self.recipe.strategy), cache.training
-        scaled = scaled_counts(self.wanted, self.before, cache.counts)
-        wanted = scaled
-        if training.thinned_by is not None:
-            if strategy.aim == "weigh":
-                return resample(cache, self.wanted * (cache.counts > 0), self.recipe, progress.quiet())
-            wanted = thinned_counts(self.wanted, self.before, cache.counts)
-        if training.is_fold and strategy.suits_thinning and strategy.aim != "weigh":
-            wanted = with_fewer_added(wanted, cache.counts, _ADDED_ROWS_TIMES_CLASSES // len(wanted))
+        if strategy_named(self.recipe.strategy).aim == "weigh":
+            return resample(cache, self._weighted_totals(cache.training), self.recipe, progress.quiet())
+        wanted = self._row_counts(cache.training)
         resampled = resample(cache, wanted, self.recipe, progress.quiet())
-        if training.thinned_by is None and (wanted == scaled).all():
-            return resampled
-        return replace(resampled, stands_for=np.maximum(self.wanted, 1) / np.maximum(wanted, 1))
+        return replace(resampled, stands_for=self._stands_for(cache.training, wanted))
+
+    def _scaled_to(self, part: TrainingSet) -> Ints:
+        return scaled_counts(self.wanted, self.before, part.counts)
+
+    def _weighted_totals(self, part: TrainingSet) -> Ints:
+        """Weights add no rows, so even a thinned sample can have the export's own shares."""
+        return self._scaled_to(part) if part.thinned_by is None else self.wanted * (part.counts > 0)
+
+    def _row_counts(self, part: TrainingSet) -> Ints:
+        if part.thinned_by is None:
+            wanted = self._scaled_to(part)
+        else:
+            wanted = thinned_counts(self.wanted, self.before, part.counts)
+        if part.is_fold and strategy_named(self.recipe.strategy).suits_thinning:
+            return with_fewer_added(wanted, part.counts, _ADDED_ROWS_TIMES_CLASSES // len(wanted))
+        return wanted
+
+    def _stands_for(self, part: TrainingSet, wanted: Ints) -> Floats | None:
+        """How many exported rows one row of each class stands for. None if the shares are the export's."""
+        if part.thinned_by is None and (wanted == self._scaled_to(part)).all():
+            return None
+        return np.maximum(self.wanted, 1) / np.maximum(wanted, 1)
