@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import softmax
 
 from ..arrays import Floats, Ints, safe_divide, subsample_by_class
 
@@ -27,11 +28,6 @@ _LARGEST_SHIFT = np.log(5)
 """Levelling changes no class's odds more than fivefold, since a larger gap is no mere shift."""
 
 
-def softmax(scores: Floats) -> Floats:
-    exponentials = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return exponentials / exponentials.sum(axis=-1, keepdims=True)
-
-
 def fit_member_weights(log_probabilities: Floats, labels: Ints) -> Floats:
     """From out-of-fold predictions, as (members, rows, classes). The weights add up to 1."""
     if len(log_probabilities) == 1:
@@ -42,7 +38,7 @@ def fit_member_weights(log_probabilities: Floats, labels: Ints) -> Floats:
 
 def pool(log_probabilities: Floats, weights: Floats) -> Floats:
     """The members' weighted geometric mean, as probabilities."""
-    return softmax(np.tensordot(weights, log_probabilities, axes=1))
+    return softmax(np.tensordot(weights, log_probabilities, axes=1), axis=-1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +60,7 @@ class Calibration:
         return shifted.levelled(raw, np.bincount(labels, weights, len(stands_for)) / weights.sum(), weights)
 
     def apply(self, raw: Floats) -> Floats:
-        return softmax(np.tensordot(self.slopes, _calibration_inputs(raw), axes=1) + self.intercepts)
+        return softmax(np.tensordot(self.slopes, _calibration_inputs(raw), axes=1) + self.intercepts, axis=-1)
 
     def levelled(self, raw: Floats, means: Floats, weights: Floats | None = None) -> "Calibration":
         """Calibration in the large: the same correction, shifted so that these rows average these probabilities."""

@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, softmax
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
 from ..arrays import Floats, Ints, batches
-from .calibration import softmax
 from .encoder import Form
 from .estimators import Estimator
 
@@ -123,7 +122,7 @@ class BoosterTables:
         blocks = batches(len(points), _WORDS_A_BLOCK // len(self.leaf_values))
         scores = np.vstack([self._scores(bins[:, block]) for block in blocks])
         if len(self.classes_) > 2:
-            return softmax(scores)
+            return softmax(scores, axis=1)
         return expit(scores * [-1, 1])
 
     def _scores(self, bins: Ints) -> Floats:

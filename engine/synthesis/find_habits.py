@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.ndimage import median_filter
 
 from ..arrays import Floats, Ints, count_distinct, rows_by_class
 from ..table.dates import SECONDS_A_DAY
@@ -167,10 +168,7 @@ def _has_regular_gaps(values: Floats, grid: ValueGrid) -> bool:
     spacings = np.diff(grid.distinct)
     if not grid.scale or len(spacings) < _GAP_WINDOW:
         return False
-    # The places around each spacing, reflected at the ends.
-    half, last = _GAP_WINDOW // 2, len(spacings) - 1
-    windows = last - np.abs(last - np.abs(np.arange(len(spacings))[:, None] + np.arange(-half, half + 1)))
-    is_gap = spacings > _GAP_OVER_USUAL * np.sort(spacings[windows])[:, half]
+    is_gap = spacings > _GAP_OVER_USUAL * median_filter(spacings, _GAP_WINDOW, mode="mirror")
     if spacings[is_gap].sum() <= _MIN_GAP_SHARE * spacings.sum():
         return False
     return bool(np.corrcoef(np.sort(values), np.arange(len(values)))[0, 1] >= _MIN_EVENNESS)

@@ -21,7 +21,8 @@ _ROWS_CHECKED_FOR_COPIES = 200_000
 
 _MAX_DEVIATIONS = 4
 """Coordinates are clipped here, so that a few outliers cannot squeeze the map."""
-_POWER_ITERATIONS = 20
+_POWER_ITERATIONS = 4
+"""Enough for a picture. More would slow a wide table."""
 _TINY = 1e-12
 """Keeps identical points, which have no direction, from dividing by zero."""
 
@@ -78,6 +79,8 @@ def _sample_in_shares_of(made_labels: Ints, real: Rows) -> Rows:
 
 def _map(real: Rows, made: SyntheticRows) -> Floats:
     """Two axes: the direction from the largest class to the others, and the first principal one across it."""
+    from sklearn.utils.extmath import randomized_svd
+
     rows = Rows(real.columns, np.r_[real.labels, made.labels], real.real, made.values)
     points = fit_distance_encoder(rows).points(rows)
     points = (points - points.mean(axis=0)).clip(-_MAX_DEVIATIONS, _MAX_DEVIATIONS).astype(float)
@@ -85,8 +88,5 @@ def _map(real: Rows, made: SyntheticRows) -> Floats:
     class_direction = points[rows.labels != rows.labels.min()].sum(axis=0)
     class_direction /= np.linalg.norm(class_direction) + _TINY
     residuals = points - np.outer(points @ class_direction, class_direction)
-    principal_direction = np.random.default_rng(0).standard_normal(points.shape[1])
-    for _ in range(_POWER_ITERATIONS):
-        principal_direction = residuals.T @ (residuals @ principal_direction)
-        principal_direction /= np.linalg.norm(principal_direction) + _TINY
+    _, _, (principal_direction,) = randomized_svd(residuals, 1, n_iter=_POWER_ITERATIONS, random_state=0)
     return np.c_[points @ class_direction, residuals @ principal_direction]

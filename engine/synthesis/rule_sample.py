@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import rel_entr
 
 from ..arrays import Floats, Ints, Mask
 from ..caching import cached_property
@@ -62,7 +63,8 @@ class RuleSample:
         if observed >= expected / _MIN_GAIN_OVER_CHANCE:
             return False
         # Chernoff's bound: so few exceptions come by chance with a probability below exp(-trials × divergence).
-        return trials * _kl_divergence(observed, expected) > self.surprise_needed
+        divergence = rel_entr(observed, expected) + rel_entr(1 - observed, 1 - expected)
+        return bool(trials * divergence > self.surprise_needed)
 
     def _exceptions_gather_in_a_class(self, applies: Mask, broken: Mask) -> bool:
         """Then they may be the very sign of that class, which new rows must keep."""
@@ -70,11 +72,3 @@ class RuleSample:
         exceptions = np.bincount(self.labels[broken], minlength=len(sizes))
         allowed = np.maximum(_EXCEPTIONS_IN_ANY_PART, _EXCEPTION_SHARE_OF_A_PART * sizes)
         return bool((exceptions > np.minimum(allowed, sizes / 2)).any())
-
-
-def _kl_divergence(observed: float, expected: float) -> float:
-    """Between two Bernoulli distributions."""
-    divergence = (1 - observed) * math.log((1 - observed) / (1 - expected))
-    if observed > 0:
-        divergence += observed * math.log(observed / expected)
-    return divergence

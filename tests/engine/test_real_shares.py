@@ -2,13 +2,14 @@
 
 import numpy as np
 import pytest
+from scipy.special import softmax
 from scipy.stats import norm
 from sklearn import metrics as oracle
 
 from engine import jobs
 from engine.evaluation.predicting import fit_balanced
 from engine.evaluation.scorer import Scorer
-from engine.models.calibration import Calibration, softmax
+from engine.models.calibration import Calibration
 from engine.models.folds import thin_classes
 from engine.models.metrics import Averaging
 from engine.models.threshold import tune
@@ -138,7 +139,7 @@ def test_a_required_precision_is_about_met_though_few_false_alarms_are_drawn():
     labels, averaging, distance = np.repeat([0, 1], [8_000, 400]), Averaging(2, 1, (), (500.0, 1.0)), 3.5
     for _ in range(15):
         values = random.standard_normal(len(labels)) + distance * labels
-        raw = softmax(np.c_[0 * values, distance * values - 15])
+        raw = softmax(np.c_[0 * values, distance * values - 15], axis=1)
         corrected = Calibration.fit(raw, labels, averaging.stands_for).apply(raw)
         rule = tune(corrected, labels, Goal("recall", required=0.7), averaging)
         cut = values[rule.predict(corrected) == 1].min()
