@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from scipy.special import logit
 
 from ..arrays import Floats, Ints, Mask, safe_divide
+from ..synthesis import calendar
 from ..table.distances import category_indices
 
 DatePartName = Literal["weekday", "day", "month", "hour"]
-_THURSDAY = 3
-"""The weekday of 1 January 1970, counting from Monday."""
+_CALENDAR_PARTS = {"weekday": calendar.weekday, "day": calendar.day_of_month, "month": calendar.month}
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,12 +73,7 @@ class DatePart:
         days = inputs.values[self.column]
         if self.part == "hour":
             return days % 1 * 24
-        if self.part == "weekday":
-            return (np.floor(days) + _THURSDAY) % 7
-        dates = np.floor(np.nan_to_num(days)).astype("datetime64[D]")
-        months = dates.astype("datetime64[M]")
-        counted = months.astype(int) % 12 if self.part == "month" else (dates - months).astype(int)
-        return np.where(np.isnan(days), np.nan, counted)
+        return _CALENDAR_PARTS[self.part](days)
 
 
 @dataclass(frozen=True)
@@ -97,6 +93,12 @@ class Combination:
 Feature = Number | Indicator | TargetEncoding | DatePart | Combination
 
 
+def commonest_values(values: Floats, limit: int) -> Floats:
+    """The commonest first. Blanks count as one value."""
+    distinct, counts = np.unique(values, return_counts=True)
+    return distinct[np.argsort(-counts, kind="stable")[:limit]]
+
+
 def columns_of(feature: Feature) -> tuple[int, ...]:
     return (feature.column, feature.other) if isinstance(feature, Combination) else (feature.column,)
 
@@ -105,8 +107,6 @@ def fit_target_encodings(
     column: int, values: Floats, labels: Ints, folds: Ints, smoothing: float
 ) -> list[TargetEncoding]:
     """One for each class, or a single one for two classes."""
-    from scipy.special import logit
-
     categories = category_indices(values)
     classes, class_of_row = np.unique(labels, return_inverse=True)
     shape = (folds.max() + 1, categories.max() + 2, len(classes))

@@ -9,9 +9,10 @@ from .. import words
 from ..arrays import Floats, Ints
 from ..caching import cached_property
 from ..progress import Progress
+from ..synthesis import calendar
 from ..table.column import Column
 from ..table.rows import Rows
-from .features import DatePart, Inputs
+from .features import DatePart
 from .fitted import FittedModel, FittedPipeline
 from .shapley import Background, shapley_values
 from .training_set import TrainingSet
@@ -157,5 +158,4 @@ def _weekday_columns(model: FittedModel) -> set[int]:
 
 
 def _weekday(days: float) -> str:
-    weekdays = DatePart(0, "weekday").compute(Inputs({0: np.array([days])}, 1))
-    return _WEEKDAYS[int(weekdays[0])]
+    return _WEEKDAYS[int(calendar.weekday(np.array(days)))]

@@ -17,7 +17,7 @@ from ..arrays import Floats, Ints, batches, equal_nan, subsample, subsample_by_c
 from ..progress import Progress, in_parallel
 from ..table.rows import Rows
 from .calibration import pool
-from .features import Inputs
+from .features import Inputs, commonest_values
 from .fitted import FittedModel, FittedPipeline
 from .training_set import TrainingSet
 
@@ -167,6 +167,5 @@ def _marks(values: Floats, measured: bool) -> Floats:
     if measured and len(filled):
         marks = values[:, None] <= np.unique(np.quantile(filled, _QUANTILES, method="lower"))
     else:
-        categories, counts = np.unique(filled, return_counts=True)
-        marks = values[:, None] == categories[np.argsort(-counts, kind="stable")[:_COMMONEST_CATEGORIES]]
+        marks = values[:, None] == commonest_values(filled, _COMMONEST_CATEGORIES)
     return np.c_[is_blank, marks].astype(float)

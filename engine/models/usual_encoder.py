@@ -7,12 +7,10 @@ median in blanks. There is no target encoding, no derived feature and no tuning.
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from ..arrays import NO_ROWS
 from ..table.rows import Rows, is_wide
 from .encoder import Encoder
-from .features import Indicator, Number
+from .features import Indicator, Number, commonest_values
 from .scaling import Scale
 
 MOST_CATEGORIES = 60
@@ -40,8 +38,7 @@ def fit_usual_encoder(rows: Rows, ranked_columns: Sequence[int]) -> Encoder:
 def _column_features(rows: Rows, column: int) -> list[Number | Indicator]:
     if rows.columns[column].measured:
         return [Number(column)]
-    categories, counts = np.unique(rows.values(column), return_counts=True)
-    commonest = categories[np.argsort(-counts, kind="stable")[:MOST_CATEGORIES]]
+    commonest = commonest_values(rows.values(column), MOST_CATEGORIES)
     return [Indicator(column, float(category)) for category in commonest]
 
 

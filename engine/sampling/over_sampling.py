@@ -59,11 +59,7 @@ def borderline_smote(task: SamplingTask) -> None:
         if np.count_nonzero(in_danger) >= _MIN_FAVOURED_ROWS:
             _interpolate(task, label, count, weights=in_danger)
         else:
-            name = task.quoted_name(label)
-            task.note(
-                f"{name} has hardly any rows on a border with other classes, so plain SMOTE was used for it."
-            )
-            _interpolate(task, label, count)
+            _fall_back_to_smote(task, label, count, "has hardly any rows on a border with other classes")
 
 
 def adasyn(task: SamplingTask) -> None:
@@ -74,9 +70,7 @@ def adasyn(task: SamplingTask) -> None:
         if np.count_nonzero(other_share) >= _MIN_FAVOURED_ROWS:
             _interpolate(task, label, count, weights=other_share)
         else:
-            name = task.quoted_name(label)
-            task.note(f"{name} has hardly any rows near other classes, so plain SMOTE was used for it.")
-            _interpolate(task, label, count)
+            _fall_back_to_smote(task, label, count, "has hardly any rows near other classes")
 
 
 def svm_smote(task: SamplingTask) -> None:
@@ -88,9 +82,7 @@ def svm_smote(task: SamplingTask) -> None:
         if np.count_nonzero(usable) >= _MIN_FAVOURED_ROWS:
             _interpolate(task, label, count, weights=usable, outward=other_share < _DANGER_SHARE)
         else:
-            name = task.quoted_name(label)
-            task.note(f"{name} has no usable support vectors, so plain SMOTE was used for it.")
-            _interpolate(task, label, count)
+            _fall_back_to_smote(task, label, count, "has no usable support vectors")
 
 
 def kmeans_smote(task: SamplingTask) -> None:
@@ -100,9 +92,12 @@ def kmeans_smote(task: SamplingTask) -> None:
         if groups := _concentrations(task.cache.members[label], cluster_of_row):
             _interpolate_within(task, label, count, groups)
         else:
-            name = task.quoted_name(label)
-            task.note(f"{name} has no cluster in which it is concentrated, so plain SMOTE was used for it.")
-            _interpolate(task, label, count)
+            _fall_back_to_smote(task, label, count, "has no cluster in which it is concentrated")
+
+
+def _fall_back_to_smote(task: SamplingTask, label: int, count: int, reason: str) -> None:
+    task.note(f"{task.quoted_name(label)} {reason}, so plain SMOTE was used for it.")
+    _interpolate(task, label, count)
 
 
 def _take_turns(task: SamplingTask, count: int, weights: Floats | Mask) -> Ints:
@@ -140,14 +135,8 @@ def _interpolate(
     k = task.int_setting("neighbours")
     all_identical = not np.ptp(task.cache.points_of(label), axis=0).any()
     if all_identical:
-        if len(members) == 1:
-            task.note(
-                f"{name} has only one row, so there was nothing to blend. It falls back to noisy copies."
-            )
-        else:
-            task.note(
-                f"{name} has only identical rows, so there was nothing to blend. It falls back to noisy copies."
-            )
+        rows = "one row" if len(members) == 1 else "identical rows"
+        task.note(f"{name} has only {rows}, so there was nothing to blend. It falls back to noisy copies.")
         _add_noisy_copies(task, label, count, _FALLBACK_NOISE)
         return
     if len(members) <= k:

@@ -1,11 +1,8 @@
 """Turns parentage into rows that could be real. Every strategy's new rows are made here."""
 
-from dataclasses import replace
-
 import numpy as np
-from scipy.sparse import csr_array
 
-from ..arrays import Ints, Random, batches, rows_by_class
+from ..arrays import Random, batches, rows_by_class
 from ..progress import Progress, in_parallel
 from ..table.rows import Rows
 from .constraints import Constraints
@@ -21,7 +18,7 @@ def build(
     training: Rows, parentage: Parentage, constraints: Constraints, random: Random, progress: Progress
 ) -> SyntheticRows:
     parents = np.flatnonzero(np.bincount(parentage.shares.indices))
-    among_parents = among_rows(parents, parentage)
+    among_parents = parentage.among(parents)
     maker = RowMaker(training.take(parents), constraints)
     column_count = len(training.columns)
     values = np.empty((column_count, len(parentage)))
@@ -51,14 +48,3 @@ def build(
             values[:, broken] = np.where(new_flaws == Flaw.BREAKS_A_RULE, values[:, substitutes], new_values)
             made_like[broken] = substitutes
     return SyntheticRows(parentage.take(made_like), values)
-
-
-def among_rows(rows: Ints, parentage: Parentage) -> Parentage:
-    """The same parentage, with indices among these training rows. They are sorted, and include every parent."""
-    shares = parentage.shares
-    new_indices = np.zeros(shares.shape[1], dtype=np.int64)
-    new_indices[rows] = np.arange(len(rows))
-    new_shares = csr_array(
-        (shares.data, new_indices[shares.indices], shares.indptr), shape=(len(parentage), len(rows))
-    )
-    return replace(parentage, shares=new_shares, first=new_indices[parentage.first])

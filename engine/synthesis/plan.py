@@ -1,7 +1,7 @@
 """What a strategy decides: which rows to remove, copy, make and weigh. Rows are indices of training rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -79,6 +79,14 @@ class Parentage:
 
     def take(self, rows: Ints | slice) -> "Parentage":
         return Parentage(self.shares[rows], self.first[rows], self.noise[rows], self.labels[rows])
+
+    def among(self, rows: Ints) -> "Parentage":
+        """The same, with indices among these training rows. They are sorted, and include every parent."""
+        new_indices = np.zeros(self.shares.shape[1], dtype=np.int64)
+        new_indices[rows] = np.arange(len(rows))
+        entries = self.shares.data, new_indices[self.shares.indices], self.shares.indptr
+        shares = csr_array(entries, shape=(len(self), len(rows)))
+        return replace(self, shares=shares, first=new_indices[self.first])
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,6 @@ import numpy as np
 from ..arrays import Floats, Random, batches, rows_by_class, subsample
 from ..progress import Progress
 from ..table.rows import Rows
-from .builder import among_rows
 from .plan import Parentage, SyntheticRows, draw_parents
 
 _ROWS_OFFERING_VALUES = 500
@@ -21,7 +20,7 @@ _CELLS_A_BATCH = 100_000
 
 def build_roughly(training: Rows, parentage: Parentage, random: Random, progress: Progress) -> SyntheticRows:
     kept = np.union1d(parentage.shares.indices, subsample(len(training), _ROWS_OFFERING_VALUES))
-    real, among_real = training.take(kept), among_rows(kept, parentage)
+    real, among_real = training.take(kept), parentage.among(kept)
     real_values = real.matrix()
     lows, highs = (extreme.reduce(real_values, axis=1, keepdims=True) for extreme in (np.fmin, np.fmax))
     is_a_flag = ~((real_values > lows) & (real_values < highs)).any(axis=1)

@@ -139,8 +139,8 @@ def test_parts_of_dates_equal_pandas():
     inputs = Inputs({0: ((moments - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy()}, len(moments))
     expected = {
         "weekday": moments.day_of_week,
-        "day": moments.day - 1,
-        "month": moments.month - 1,
+        "day": moments.day,
+        "month": moments.month,
         "hour": moments.hour + moments.minute / 60,
     }
     for part, values in expected.items():
