@@ -1,5 +1,7 @@
 """Every strategy, with its abilities as data. The wizard, --help and the contract test all read this."""
 
+from functools import partial
+
 from .. import citations, words
 from ..errors import UserError
 from . import cleaning, guided, over_sampling, settings, under_sampling, weighting
@@ -8,28 +10,26 @@ from .strategy import Strategy
 
 __all__ = ["SETTINGS", "SIZE", "STRATEGIES", "Strategy", "strategy_named"]
 
-LEAVE = "Leave the rows as they are"
-GROW = "Grow the rare class"
-SHRINK = "Shrink the common class"
-CLEAN = "Clean up the overlap"
-COMBINE = "Combine"
+# The families, with what their strategies have in common.
+_leaving = partial(Strategy, family="Leave the rows as they are", suits_thinning=True)
+_growing = partial(Strategy, family="Grow the rare class", aim="grow")
+_shrinking = partial(Strategy, family="Shrink the common class", aim="shrink")
+_cleaning = partial(Strategy, family="Clean up the overlap")
+_combining = partial(Strategy, family="Combine", makes_rows=True)
 
 _ALL = (
-    Strategy(
+    _leaving(
         name="none",
         title="No rebalancing",
-        family=LEAVE,
         does="Keeps every row as it is, and finds the best decision threshold.",
         suits="Suits when you can move your model's threshold, or need true probabilities.",
         drawback="The cost: the export is not balanced.",
         formal_name="no rebalancing",
         citation=citations.ELKAN,
-        suits_thinning=True,
     ),
-    Strategy(
+    _leaving(
         name="class-weights",
         title="Class weights",
-        family=LEAVE,
         does="Keeps every row, and adds a weight column that makes rare rows count for more.",
         suits="Suits when your modelling tool accepts row weights.",
         drawback="The cost: tools that ignore the column see no change.",
@@ -37,12 +37,10 @@ _ALL = (
         citation=citations.ELKAN,
         aim="weigh",
         steps=(weighting.class_weights,),
-        suits_thinning=True,
     ),
-    Strategy(
+    _growing(
         name="guided",
         title="Guided sampling",
-        family=GROW,
         does="Adds rows that our best model is sure about, so that any other tool learns what it learned.",
         suits="Suits when you will train a model in another tool, with its default settings.",
         drawback="The cost: the file grows, and its new rows are labelled by a model.",
@@ -52,212 +50,182 @@ _ALL = (
             "Guided rows are clear examples for training, labelled by a model. They are no sample of the "
             "population: do not count, describe or test on them."
         ),
-        aim="grow",
         steps=(guided.guided,),
         makes_rows=True,
         settings=(settings.BOTH_SIDES,),
         suits_thinning=True,
     ),
-    Strategy(
+    _growing(
         name="smote",
         title="SMOTE",
-        family=GROW,
         does="Makes new rare rows in between similar real ones.",
         suits="Suits when you have a few dozen rare rows or more.",
         drawback="The cost: the new rows are invented.",
         formal_name="SMOTE",
         citation=citations.CHAWLA,
-        aim="grow",
         steps=(over_sampling.smote,),
         makes_rows=True,
         settings=(settings.NEIGHBOURS,),
         search="within rare",
         suits_thinning=True,
     ),
-    Strategy(
+    _growing(
         name="random-over",
         title="Random oversampling",
-        family=GROW,
         does="Repeats real rare rows.",
         suits="Suits when every row must be real, or most columns are categories.",
         drawback="The cost: a model may memorise the repeats.",
         formal_name="random oversampling",
         citation=citations.BATISTA_2004,
-        aim="grow",
         steps=(over_sampling.random_over,),
         suits_thinning=True,
     ),
-    Strategy(
+    _growing(
         name="noisy-over",
         title="Noisy copies",
-        family=GROW,
         does="Repeats rare rows, each with a little noise in its numbers and dates.",
         suits="Suits when rare rows are too few or too far apart for SMOTE.",
         drawback="The cost: the noise blurs sharp limits.",
         formal_name="random oversampling with Gaussian noise, a smoothed bootstrap",
         citation=citations.MENARDI,
-        aim="grow",
         steps=(over_sampling.noisy_over,),
         makes_rows=True,
         settings=(settings.NOISE,),
         suits_thinning=True,
     ),
-    Strategy(
+    _growing(
         name="borderline-smote",
         title="Borderline-SMOTE",
-        family=GROW,
         does="Makes new rare rows only near the border with other classes.",
         suits="Suits when the classes touch along a clear border.",
         drawback="The cost: mislabelled rows get multiplied.",
         formal_name="Borderline-SMOTE",
         citation=citations.HAN,
-        aim="grow",
         steps=(over_sampling.borderline_smote,),
         makes_rows=True,
         settings=(settings.NEIGHBOURS, settings.BORDER_NEIGHBOURS),
         search="rare to all",
     ),
-    Strategy(
+    _growing(
         name="svm-smote",
         title="SVM-SMOTE",
-        family=GROW,
         does="Makes new rare rows along a border found by a support vector machine.",
         suits="Suits when the border is smooth and the columns are mostly numbers.",
         drawback="The cost: some new rows lie beyond their parents.",
         formal_name="SVM-SMOTE",
         citation=citations.NGUYEN,
-        aim="grow",
         steps=(over_sampling.svm_smote,),
         makes_rows=True,
         settings=(settings.NEIGHBOURS, settings.BORDER_NEIGHBOURS),
         search="rare to all",
     ),
-    Strategy(
+    _growing(
         name="kmeans-smote",
         title="K-means SMOTE",
-        family=GROW,
         does="Finds regions where the rare class gathers, and makes new rows inside them.",
         suits="Suits when rare rows come in several distinct groups.",
         drawback="The cost: scattered rare rows get no new ones.",
         formal_name="k-means SMOTE",
         citation=citations.DOUZAS,
-        aim="grow",
         steps=(over_sampling.kmeans_smote,),
         makes_rows=True,
         settings=(settings.NEIGHBOURS, settings.CLUSTERS),
     ),
-    Strategy(
+    _growing(
         name="adasyn",
         title="ADASYN",
-        family=GROW,
         does="Makes the most new rows around the rare rows that are hardest to recognise.",
         suits="Suits when hard cases matter most and the labels are reliable.",
         drawback="The cost: outliers get multiplied.",
         formal_name="ADASYN",
         citation=citations.HE,
-        aim="grow",
         steps=(over_sampling.adasyn,),
         makes_rows=True,
         settings=(settings.NEIGHBOURS,),
         search="rare to all",
     ),
-    Strategy(
+    _shrinking(
         name="random-under",
         title="Random undersampling",
-        family=SHRINK,
         does="Keeps a random part of the common rows.",
         suits="Suits when the table is large, with a thousand rare rows or more.",
         drawback="The cost: real rows are thrown away.",
         formal_name="random undersampling",
         citation=citations.BATISTA_2004,
-        aim="shrink",
         steps=(under_sampling.random_under,),
         suits_thinning=True,
     ),
-    Strategy(
+    _shrinking(
         name="nearmiss-1",
         title="NearMiss-1",
-        family=SHRINK,
         does="Keeps the common rows nearest to rare ones.",
         suits="Suits when only the border between classes matters.",
         drawback="The cost: what is kept is untypical, and often scores worse.",
         formal_name="NearMiss-1",
         citation=citations.ZHANG,
-        aim="shrink",
         steps=(under_sampling.nearmiss_1,),
         settings=(settings.RARE_NEIGHBOURS,),
         search="rare to all",
     ),
-    Strategy(
+    _shrinking(
         name="nearmiss-2",
         title="NearMiss-2",
-        family=SHRINK,
         does="Keeps the common rows nearest to even the farthest rare ones.",
         suits="Suits when the rare class forms one compact group.",
         drawback="The cost: what is kept is untypical, and often scores worse.",
         formal_name="NearMiss-2",
         citation=citations.ZHANG,
-        aim="shrink",
         steps=(under_sampling.nearmiss_2,),
         settings=(settings.RARE_NEIGHBOURS,),
         search="rare to all",
     ),
-    Strategy(
+    _shrinking(
         name="nearmiss-3",
         title="NearMiss-3",
-        family=SHRINK,
         does="Keeps a few common rows around every rare row.",
         suits="Suits when each rare row should have common ones to contrast with.",
         drawback="The cost: regions far from rare rows are lost.",
         formal_name="NearMiss-3",
         citation=citations.ZHANG,
-        aim="shrink",
         steps=(under_sampling.nearmiss_3,),
         settings=(settings.RARE_NEIGHBOURS, settings.SHORTLIST),
         search="rare to all",
     ),
-    Strategy(
+    _shrinking(
         name="pair-average",
         title="Pair averaging",
-        family=SHRINK,
         does="Replaces pairs of similar common rows by their average, again and again.",
         suits="Suits when every common row should still count for something.",
         drawback="The cost: averages are smoother than real rows.",
         formal_name="repeated averaging of close pairs of rows, EvenSheet's variant of cluster-based undersampling",
         citation=citations.LIN,
-        aim="shrink",
         steps=(under_sampling.pair_average,),
         makes_rows=True,
     ),
-    Strategy(
+    _shrinking(
         name="cluster-centroids",
         title="Cluster centres",
-        family=SHRINK,
         does="Groups the common rows, and keeps one average row for each group.",
         suits="Suits when the common class has many near repeats.",
         drawback="The cost: averages are smoother than real rows.",
         formal_name="undersampling to cluster centres",
         citation=citations.LIN,
-        aim="shrink",
         steps=(under_sampling.cluster_centroids,),
         makes_rows=True,
     ),
-    Strategy(
+    _shrinking(
         name="instance-hardness",
         title="Instance hardness",
-        family=SHRINK,
         does="Keeps the common rows that a model recognises most surely.",
         suits="Suits when catching rare rows matters far more than false alarms.",
         drawback="The cost: the classes look further apart than they are.",
         formal_name="undersampling by instance hardness",
         citation=citations.SMITH,
-        aim="shrink",
         steps=(under_sampling.instance_hardness,),
     ),
-    Strategy(
+    _cleaning(
         name="tomek",
         title="Tomek links",
-        family=CLEAN,
         does="Removes each common row that forms a closest pair with a rare row.",
         suits="Suits when you want the lightest touch.",
         drawback="The cost: the balance hardly changes.",
@@ -266,10 +234,9 @@ _ALL = (
         cleaner=cleaning.tomek,
         search="rare to all",
     ),
-    Strategy(
+    _cleaning(
         name="enn",
         title="Edited nearest neighbours",
-        family=CLEAN,
         does="Removes common rows that have another class among their nearest rows.",
         suits="Suits when labels are noisy or the classes overlap.",
         drawback="The cost: the balance changes only a little.",
@@ -279,10 +246,9 @@ _ALL = (
         settings=(settings.EDIT_NEIGHBOURS,),
         search="all to all",
     ),
-    Strategy(
+    _cleaning(
         name="repeated-enn",
         title="Repeated editing",
-        family=CLEAN,
         does="Edits by nearest neighbours again and again, until nothing changes.",
         suits="Suits when one round of editing is not enough.",
         drawback="The cost: it is slow on large tables.",
@@ -292,10 +258,9 @@ _ALL = (
         settings=(settings.EDIT_NEIGHBOURS,),
         search="all to all",
     ),
-    Strategy(
+    _cleaning(
         name="all-knn",
         title="All-kNN",
-        family=CLEAN,
         does="Edits by one neighbour, then two, then three.",
         suits="Suits when you want a little more than one round of editing.",
         drawback="The cost: it takes three searches.",
@@ -305,10 +270,9 @@ _ALL = (
         settings=(settings.EDIT_NEIGHBOURS,),
         search="all to all",
     ),
-    Strategy(
+    _cleaning(
         name="condensed-nn",
         title="Condensed nearest neighbours",
-        family=CLEAN,
         does="Keeps only the common rows needed to mark the border.",
         suits="Suits when you want a small table that keeps the border.",
         drawback="The cost: noisy rows are the ones kept.",
@@ -317,10 +281,9 @@ _ALL = (
         cleaner=cleaning.condensed_nn,
         search="rare to all",
     ),
-    Strategy(
+    _cleaning(
         name="one-sided",
         title="One-sided selection",
-        family=CLEAN,
         does="Drops common rows that are plainly redundant, then Tomek links.",
         suits="Suits when you want to trim both the safe middle and the border.",
         drawback="The cost: how much goes depends on the seed.",
@@ -329,10 +292,9 @@ _ALL = (
         cleaner=cleaning.one_sided,
         search="rare to all",
     ),
-    Strategy(
+    _cleaning(
         name="neighbourhood-cleaning",
         title="Neighbourhood cleaning",
-        family=CLEAN,
         does="Removes common rows that are outvoted by their neighbours, or that outvote a rare row.",
         suits="Suits when rare rows are crowded by common ones.",
         drawback="The cost: the balance changes only a little.",
@@ -342,10 +304,9 @@ _ALL = (
         settings=(settings.EDIT_NEIGHBOURS,),
         search="all to all",
     ),
-    Strategy(
+    _combining(
         name="smote-under",
         title="SMOTE and undersampling",
-        family=COMBINE,
         does="Grows the rare class and shrinks the common one, to meet in between.",
         suits="Suits when the imbalance is too great for either alone.",
         drawback="The cost: some rows are invented and others thrown away.",
@@ -353,15 +314,13 @@ _ALL = (
         citation=citations.CHAWLA,
         aim="meet",
         steps=(over_sampling.smote, under_sampling.random_under),
-        makes_rows=True,
         settings=(settings.SIZE, settings.NEIGHBOURS),
         search="within rare",
         suits_thinning=True,
     ),
-    Strategy(
+    _combining(
         name="smote-tomek",
         title="SMOTE and Tomek links",
-        family=COMBINE,
         does="Runs SMOTE, then removes closest pairs of different classes.",
         suits="Suits when SMOTE blurs the border a little.",
         drawback="The cost: the final counts fall slightly short.",
@@ -370,14 +329,12 @@ _ALL = (
         aim="grow",
         steps=(over_sampling.smote,),
         cleaner=cleaning.tomek,
-        makes_rows=True,
         settings=(settings.NEIGHBOURS,),
         search="made to all",
     ),
-    Strategy(
+    _combining(
         name="smote-enn",
         title="SMOTE and editing",
-        family=COMBINE,
         does="Runs SMOTE, then removes rows that have another class among their nearest.",
         suits="Suits when the classes overlap a lot.",
         drawback="The cost: many real rows can go, and the final counts differ.",
@@ -386,7 +343,6 @@ _ALL = (
         aim="grow",
         steps=(over_sampling.smote,),
         cleaner=cleaning.enn,
-        makes_rows=True,
         settings=(settings.NEIGHBOURS, settings.EDIT_NEIGHBOURS),
         search="made to all",
     ),
