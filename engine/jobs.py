@@ -47,8 +47,8 @@ from .recipe import Goal, Reading, Recipe
 from .report.sections import build_report as build_report
 from .runs import Run, RunPlan
 from .runs import plan_run as plan_run
-from .sampling.config import neighbour_cache
 from .sampling.resample import resample
+from .sampling.task import NeighbourCache
 from .scoring.large_rows import LargeRows, WhichRows, rows_held
 from .scoring.model import ScoringModel, model_of_run
 from .scoring.model import model_on_all_rows as model_on_all_rows
@@ -107,7 +107,7 @@ def apply_recipe(table: Table, recipe: Recipe, progress: Progress) -> tuple[Data
 
 
 def balance(plan: RunPlan, progress: Progress) -> Run:
-    cache = neighbour_cache(plan.training_set())
+    cache = NeighbourCache(plan.training_set())
     resampled = resample(cache, plan.wanted, plan.recipe, progress)
     return Run(plan, resampled, teacher=cache.teacher_of_all_rows(plan.recipe))
 

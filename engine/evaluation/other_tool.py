@@ -13,7 +13,8 @@ from ..models.usual import MOST_ROWS, UsualSettings, fit_usual_models
 from ..models.usual_encoder import MOST_CATEGORIES
 from ..progress import Progress, in_parallel
 from ..recipe import Goal
-from ..sampling.config import SamplerConfig, neighbour_cache
+from ..sampling.config import SamplerConfig
+from ..sampling.task import NeighbourCache
 from ..synthesis.resampled import ResampledRows
 from ..table.rows import Rows, is_wide
 from .intervals import BootstrapScore, mean_score
@@ -96,7 +97,7 @@ def score_usual_models(
         settings = _settings(training, growth * (len(folds) - 1))
 
         def predict_fold(fold: Fold) -> Floats:
-            resampled = sampler.resample(neighbour_cache(fold.training), progress)
+            resampled = sampler.resample(NeighbourCache(fold.training), progress)
             return _predict_both(fold.training, resampled, fold.held_out, settings, seed, progress)
 
         original, balanced = np.concatenate(list(in_parallel(predict_fold, folds, progress)), axis=2)
@@ -105,7 +106,7 @@ def score_usual_models(
     else:
         settings = _settings(training, growth)
         scored = _thinned_test_rows(test, seed)
-        resampled = exported if training is whole else sampler.resample(neighbour_cache(training), progress)
+        resampled = exported if training is whole else sampler.resample(NeighbourCache(training), progress)
         original, balanced = _predict_both(training, resampled, scored.rows, settings, seed, progress)
         method = f"on {words.count(len(scored), 'untouched test row')}"
 

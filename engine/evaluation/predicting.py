@@ -9,7 +9,8 @@ from ..models.fitted import FittedModel
 from ..models.training import CrossFit, Resample, cross_fit, cross_fit_each, no_resampling
 from ..models.training_set import Fold, TrainingSet
 from ..progress import Progress, in_parallel
-from ..sampling.config import SamplerConfig, neighbour_cache
+from ..sampling.config import SamplerConfig
+from ..sampling.task import NeighbourCache
 from ..synthesis.resampled import ResampledRows
 from ..table.rows import Rows, is_wide
 from .scorer import Scorer
@@ -63,7 +64,7 @@ def _resampler(
     def resample(part: TrainingSet) -> ResampledRows | None:
         if exported and part is training:
             return exported
-        return sampler.resample(neighbour_cache(part), progress)
+        return sampler.resample(NeighbourCache(part), progress)
 
     return resample
 

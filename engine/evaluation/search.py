@@ -17,9 +17,10 @@ from ..models.training import cross_fit, fit_fold
 from ..models.training_set import TrainingSet
 from ..progress import Progress, in_parallel
 from ..recipe import Recipe
-from ..sampling.config import SamplerConfig, neighbour_cache
+from ..sampling.config import SamplerConfig
 from ..sampling.counts import present_ratio, weighs_by_cost
 from ..sampling.registry import STRATEGIES
+from ..sampling.task import NeighbourCache
 from ..synthesis.constraints import learn_constraints
 from .leaderboard import SIMPLEST_FIRST, USUAL, Candidate, Leaderboard
 from .trials import Trials
@@ -230,7 +231,7 @@ class Search:
         self._progress.step("Finding how far the common class can shrink")
         training = self._whole.sampled(_THINNING_ROWS * self._budget.rows, self._recipe.seed)
         fold = training.folds(self._recipe.seed)[0]
-        cache, counts = neighbour_cache(fold.training), fold.training.counts
+        cache, counts = NeighbourCache(fold.training), fold.training.counts
         recipe = self._recipe.edited(strategy="random-under")
         model = _SCOUT if self._scout == BLEND else self._scout
         largest = int(counts.max())

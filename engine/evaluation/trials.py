@@ -15,8 +15,9 @@ from ..models.training_set import Fold, TrainingSet
 from ..models.usual import UsualSettings, fit_usual_models
 from ..progress import Progress, in_parallel
 from ..recipe import Recipe
-from ..sampling.config import SamplerConfig, neighbour_cache
+from ..sampling.config import SamplerConfig
 from ..sampling.counts import wanted_counts
+from ..sampling.task import NeighbourCache
 from ..synthesis.resampled import ResampledRows
 from .intervals import Z_95, BootstrapScore, mean_score
 from .leaderboard import USUAL, Candidate, Entry, Leaderboard
@@ -55,7 +56,7 @@ class Trials:
         self._threshold_movable = threshold_movable
         self._has_suspects = has_suspects
         self._progress = progress
-        self._caches = [neighbour_cache(fold.training) for fold in self.folds]
+        self._caches = [NeighbourCache(fold.training) for fold in self.folds]
         self._log_probabilities: dict[Candidate, list[Floats]] = {}
         self._failures: dict[Candidate, str] = {}
         self._scorers: dict[int, Scorer] = {}

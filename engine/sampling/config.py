@@ -18,10 +18,6 @@ _ADDED_ROWS_TIMES_CLASSES = 900_000
 """At most, in a fold. Many classes call for more rows, each of which costs more, and the models take only a sample."""
 
 
-def neighbour_cache(training: TrainingSet) -> NeighbourCache:
-    return NeighbourCache(training)
-
-
 @dataclass(frozen=True, eq=False)
 class SamplerConfig:
     recipe: Recipe

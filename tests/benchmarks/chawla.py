@@ -14,7 +14,8 @@ from engine.models import metrics
 from engine.models.training import fit_fold
 from engine.progress import Progress, in_parallel
 from engine.recipe import Recipe
-from engine.sampling.config import SamplerConfig, neighbour_cache
+from engine.sampling.config import SamplerConfig
+from engine.sampling.task import NeighbourCache
 from tests.benchmarks.common import heading, line
 from tests.tables import SHARED
 
@@ -28,7 +29,7 @@ RARE_PER_100_COMMON = (10, 15, 25, 50, 75, 100, 125, 150, 175, 200, 300, 400, 50
 
 def hull_area(training, recipe, smote_percent):
     counts, folds = training.counts, training.folds(recipe.seed, 10)
-    caches = [neighbour_cache(fold.training) for fold in folds]
+    caches = [NeighbourCache(fold.training) for fold in folds]
     rare = counts[1] * (1 + smote_percent // 100)
 
     def point(rate):

@@ -10,8 +10,8 @@ from engine import jobs
 from engine.models import metrics
 from engine.models.training import cross_fit
 from engine.progress import Progress, in_parallel
-from engine.sampling.config import neighbour_cache
 from engine.sampling.registry import STRATEGIES
+from engine.sampling.task import NeighbourCache
 from engine.table.schema import Schema
 from tests.benchmarks.common import heading, line
 from tests.tables import drawn, numeric, opened, read
@@ -124,7 +124,7 @@ def coverage(titles=tuple(CASES)):
 
 def fit_resampled(plan):
     def resample(part):
-        return plan.sampler.resample(neighbour_cache(part), Progress())
+        return plan.sampler.resample(NeighbourCache(part), Progress())
 
     training = plan.training_set()
     return cross_fit(plan.recipe.model, training, training.folds(0), plan.recipe, Progress(), resample).model

@@ -96,7 +96,7 @@ def test_a_fold_with_fewer_added_rows_gives_the_same_scores(monkeypatch):
     run = evaluated(frame)
 
     fold = run.plan.training_set().folds(0)[0].training
-    assert run.plan.sampler.resample(config.neighbour_cache(fold), Progress()).counts(4).tolist() == [
+    assert run.plan.sampler.resample(NeighbourCache(fold), Progress()).counts(4).tolist() == [
         1_536,
         428,
         428,

@@ -17,7 +17,7 @@ from engine.progress import Progress
 from engine.report.charts import before_and_after
 from engine.sampling import task
 from engine.sampling.advice import slowness
-from engine.sampling.config import neighbour_cache
+from engine.sampling.task import NeighbourCache
 from engine.table.rows import WideColumns
 from tests.benchmarks.shapes import wide_frame
 from tests.tables import evaluated, numeric, opened
@@ -67,7 +67,7 @@ def test_a_folds_rows_are_like_the_exported_ones_without_a_search_for_rules(stra
     exported = jobs.balance(plan, Progress()).resampled.made
     monkeypatch.setattr(task, "learn_constraints", None)
     fold = replace(plan.training_set(), is_fold=True)
-    rough, real = plan.sampler.resample(neighbour_cache(fold), Progress()).made, fold.rows.matrix()
+    rough, real = plan.sampler.resample(NeighbourCache(fold), Progress()).made, fold.rows.matrix()
 
     first_parents = real[:, rough.parentage.first]
     assert np.array_equal(np.isnan(rough.values), np.isnan(first_parents))
@@ -147,7 +147,7 @@ def test_rows_taken_from_the_held_matrix_equal_those_of_the_columns():
 def test_a_folds_guided_rows_are_recombined_in_the_columns_that_models_read():
     plan = planned(wide_frame(300, 800, informative=5, shift=1.5, rare=0.2), strategy="guided")
     fold = plan.training_set().folds(0)[0].training
-    made = plan.sampler.resample(neighbour_cache(fold), Progress()).made
+    made = plan.sampler.resample(NeighbourCache(fold), Progress()).made
     changes = np.mean(made.values != fold.rows.matrix()[:, made.parentage.first], axis=1)
     for fitted in (fold.deriving_encoder, fold.usual_encoder):
         assert changes[fitted.ranked_columns].min() > 0.4
