@@ -11,6 +11,7 @@ from engine.models.design_matrix import DesignMatrix, FitSettings
 from engine.progress import Progress
 from engine.recipe import Bagging
 from engine.sampling import config, teacher
+from engine.sampling.task import NeighbourCache
 from tests.tables import balanced, evaluated, numeric, opened
 
 
