@@ -112,7 +112,7 @@ class ColumnOutput:
 
     @cached_property
     def _stored_type(self) -> StoredType:
-        from ..files.parquet import type_holding
+        from ..files.write_parquet import type_holding
 
         if isinstance(self.column.stored_type, StoredType):
             return self.column.stored_type

@@ -77,7 +77,7 @@ def export_large(
 
 def _stored_types(model: ScoringModel, large: LargeRows, progress: Progress) -> list[StoredType]:
     """A Parquet column has one type, and one word far into the file makes it text. So this takes a pass."""
-    from ..files.parquet import common_type
+    from ..files.write_parquet import common_type
 
     def of_part(new: NewRows) -> list[StoredType | None]:
         rows = RealRows(np.arange(len(new.table)))
@@ -96,7 +96,7 @@ def _stored_types(model: ScoringModel, large: LargeRows, progress: Progress) -> 
 def _write_parquet(
     stream: BinaryIO, sheets: Iterator[Sheet], types: Sequence[StoredType], progress: Progress
 ) -> None:
-    from ..files.parquet import write_parquet
+    from ..files.write_parquet import write_parquet
 
     def typed(sheet: Sheet) -> Sheet:
         """The file's columns come first. The added ones have the same type in every block."""

@@ -63,7 +63,7 @@ def _table_writer(
 
             write_arff(stream, sheet, Path(source.name).stem, progress)
         elif suffix == ".parquet":
-            from ..files.parquet import write_parquet
+            from ..files.write_parquet import write_parquet
 
             write_parquet(stream, [sheet], progress)
         else:
