@@ -48,7 +48,7 @@ class Reopened:
             )
             notes.append(
                 f"This is an EvenSheet export, so only its real rows are used. Left out: {left_out}, "
-                "which would flatter every score."
+                "which would flatter every score. Any test rows have a sheet or file of their own, which was not read."
             )
         if counts[UNKNOWN]:
             numbers = words.row_list(self.left_out_numbers[self.left_out_origins == UNKNOWN].tolist())
