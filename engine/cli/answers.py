@@ -35,7 +35,7 @@ from .command import (
     with_hints,
 )
 from .facts import column_facts, entry_facts, score_facts
-from .options import recipe_from
+from .recipe_options import recipe_from
 
 _COLUMN_FACTS_IN_TEXT = ("name", "kind", "role", "blanks", "distinct", "reason")
 _MAX_MOVED_COLUMNS_NAMED = 20

@@ -5,18 +5,18 @@ from pathlib import Path
 
 from ..errors import UserError
 from ..steps import AllSheets, Append, LookUp, OwnTestFile, Step
+from .arguments import add_repeatable
 
 
 def add_combine_options(group: argparse._ArgumentGroup) -> None:
     add = group.add_argument
     add("--all-sheets", action="store_true", help="stack every sheet that has the table's columns")
-    add(
+    add_repeatable(
+        group,
         "--append",
-        action="append",
-        default=[],
-        type=Path,
-        metavar="FILE",
-        help="stack another file under this one, matching columns by name; repeatable",
+        "FILE",
+        "stack another file under this one, matching columns by name; repeatable",
+        Path,
     )
     add("--test-file", type=Path, metavar="FILE", help="test on this file's rows instead of a random share")
     add("--test-sheet", metavar="NAME", help="the sheet of test rows, in --test-file or else in this file")
@@ -24,13 +24,7 @@ def add_combine_options(group: argparse._ArgumentGroup) -> None:
     add("--join-sheet", metavar="NAME", help="the sheet to look them up in, of --join or else of this file")
     add("--on", metavar="COLUMN", help="the key to look them up by")
     add("--join-key", metavar="COLUMN", help="the key's name in the other table, if it differs")
-    add(
-        "--join-column",
-        action="append",
-        default=[],
-        metavar="COLUMN",
-        help="look up only this column; repeatable",
-    )
+    add_repeatable(group, "--join-column", "COLUMN", "look up only this column; repeatable")
 
 
 def combining_steps(options: argparse.Namespace) -> list[Step]:

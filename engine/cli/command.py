@@ -19,7 +19,7 @@ from ..sampling.counts import change_of_strategy, strategy_for_counts
 from ..table.classes import match_label
 from ..table.dataset import Dataset
 from ..table.table import Table
-from .options import recipe_from
+from .recipe_options import recipe_from
 
 Facts = dict[str, Any]
 """What --json prints."""

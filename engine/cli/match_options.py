@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from .. import words
@@ -11,23 +12,17 @@ from ..prepare.conditions import unquoted
 from ..prepare.recoding import parse_recode, split_at_equals
 from ..recipe import Recipe
 from ..table import naming
+from .arguments import add_repeatable
 
 Value = TypeVar("Value")
 
 
 def add_match_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("matching NEW to the training file (repeatable)")
-    for option, convert, metavar, purpose in (
-        ("--match", _sides, "PAIR", 'a renamed column, as "New name = Old name"'),
-        ("--match-category", parse_recode, "PAIR", 'a renamed category, as "Column: New = Old"'),
-        (
-            "--rescale",
-            _factor,
-            "COLUMN=FACTOR",
-            'multiply a column, as "Amount = 0.01"; 1 scores it as it is',
-        ),
-    ):
-        group.add_argument(option, action="append", default=[], type=convert, metavar=metavar, help=purpose)
+    add = partial(add_repeatable, group)
+    add("--match", "PAIR", 'a renamed column, as "New name = Old name"', _sides)
+    add("--match-category", "PAIR", 'a renamed category, as "Column: New = Old"', parse_recode)
+    add("--rescale", "COLUMN=FACTOR", 'multiply a column, as "Amount = 0.01"; 1 scores it as it is', _factor)
 
 
 def _sides(text: str) -> tuple[str, str]:

@@ -1,71 +1,29 @@
-"""The command line's options, and the recipe that they spell."""
+"""The command line's options."""
 
 import argparse
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import NoReturn
 
 from .. import VERSION, words
 from ..errors import UserError
 from ..models.catalogue import MODEL_CHOICES
-from ..recipe import KINDS, NO_HEADER, Recipe, load_recipe, parse_ratio
+from ..recipe import KINDS, parse_ratio
 from ..sampling.registry import SETTINGS, STRATEGIES
-from ..table import naming
-from .goal_options import add_goal_options, implied_by
-from .match_options import add_match_options, with_matches
-from .output_options import add_output_options, csv_choices
+from .arguments import add_repeatable, header_row, kind, pair, percent, separator
+from .goal_options import add_goal_options
+from .match_options import add_match_options
+from .output_options import add_output_options
 from .score_options import add_score_options
-from .step_options import add_step_options, with_steps
+from .step_options import add_step_options
 
-Value = TypeVar("Value")
-_ROLE_OPTIONS = {
-    "ignore": "ignored",
-    "use": "predictor",
-    "identifier": "identifier",
-    "set_aside": "set-aside",
-}
 _STRATEGY_NAME_WIDTH = 24
-_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UserError(f"{words.capital(message)}. See {self.prog} --help.")
-
-
-def _pair(convert: Callable[[str], Value]) -> Callable[[str], tuple[str, Value]]:
-    """A parser of NAME=VALUE."""
-
-    def pair(text: str) -> tuple[str, Value]:
-        name, _, value = text.rpartition("=")
-        if name:
-            with suppress(ValueError):
-                return name, convert(value.strip())
-        raise argparse.ArgumentTypeError(f"{words.quoted(text)} is not a usable NAME=VALUE")
-
-    return pair
-
-
-def _kind(text: str) -> str:
-    if text not in KINDS:
-        raise ValueError(text)
-    return text
-
-
-# argparse shows the names of these two functions in its messages.
-def header_row(text: str) -> int:
-    return NO_HEADER if text.lower() == "none" else int(text)
-
-
-def percent(text: str) -> float:
-    share = float(text.removesuffix("%"))
-    if 0 < share < 1 and "%" not in text:
-        raise argparse.ArgumentTypeError(
-            f"it is in percent: write {100 * share:g} for {share:.0%}, or {text}% if that is meant"
-        )
-    return share
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -153,7 +111,7 @@ def build_parser() -> argparse.ArgumentParser:
         _add_learning_options,
         add_output_options,
     )
-    add_score_options(score, header_row)
+    add_score_options(score)
 
     commands.add_parser("self-check", help="try every part of this installation once")
     return parser
@@ -165,7 +123,7 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--header-row", type=header_row, metavar="N", help="as Excel numbers it, or none")
     add(
         "--separator",
-        type=lambda text: _SEPARATORS.get(text, text),
+        type=separator,
         metavar="C",
         help="a character, tab or space",
     )
@@ -185,10 +143,7 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
 
 def _add_columns_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("columns and classes (repeatable)")
-
-    def add(option: str, metavar: str, purpose: str, convert: Callable[[str], Any] = str) -> None:
-        group.add_argument(option, action="append", default=[], type=convert, metavar=metavar, help=purpose)
-
+    add = partial(add_repeatable, group)
     add("--ignore", "COLUMN", "carry a column along: it is exported, but no model uses it")
     add("--use", "COLUMN", "use a column as a predictor")
     add("--identifier", "COLUMN", "treat a column as an identifier")
@@ -199,9 +154,9 @@ def _add_columns_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--keep", "COLUMN", "keep a column in the data that would move to the lineage")
     add("--drop", "COLUMN", "move any column but the target from the exported data to the lineage")
-    add("--kind", "COLUMN=KIND", f"read a column as {words.listing(KINDS, last='or')}", _pair(_kind))
-    add("--merge", "CLASS=INTO", "count one class as another", _pair(str))
-    add("--class-name", "CLASS=NAME", 'what reports call a class, such as "1 = Fraud"', _pair(str))
+    add("--kind", "COLUMN=KIND", f"read a column as {words.listing(KINDS, last='or')}", pair(kind))
+    add("--merge", "CLASS=INTO", "count one class as another", pair(str))
+    add("--class-name", "CLASS=NAME", 'what reports call a class, such as "1 = Fraud"', pair(str))
     add("--leave-out", "CLASS", "leave a class out")
     add("--keep-class", "CLASS", "keep a label that was taken for a slip or a blank as a class of its own")
     group.add_argument("--positive", metavar="CLASS", help="the class of interest (default: the rarest)")
@@ -213,7 +168,8 @@ def _add_columns_options(parser: argparse.ArgumentParser) -> None:
 def _add_rebalancing_options(parser: argparse.ArgumentParser) -> None:
     strategies = [f"  {name:{_STRATEGY_NAME_WIDTH}}{strategy.does}" for name, strategy in STRATEGIES.items()]
     parser.epilog = "\n".join(["strategies:", *strategies])
-    add = parser.add_argument_group("rebalancing").add_argument
+    group = parser.add_argument_group("rebalancing")
+    add = group.add_argument
     add(
         "--strategy",
         choices=list(STRATEGIES),
@@ -221,50 +177,22 @@ def _add_rebalancing_options(parser: argparse.ArgumentParser) -> None:
         help="see below (default: smote; none for score)",
     )
     add("--ratio", type=parse_ratio, metavar="70:30", help="common to rare rows afterwards (default: 50:50)")
-    add(
-        "--count",
-        action="append",
-        default=[],
-        type=_pair(int),
-        metavar="CLASS=ROWS",
-        help="an exact count for a class",
-    )
-    add(
-        "--setting",
-        action="append",
-        default=[],
-        type=_pair(float),
-        metavar="NAME=VALUE",
-        help=", ".join(SETTINGS),
-    )
-    add(
+    add_repeatable(group, "--count", "CLASS=ROWS", "an exact count for a class", pair(int))
+    add_repeatable(group, "--setting", "NAME=VALUE", ", ".join(SETTINGS), pair(float))
+    add_repeatable(
+        group,
         "--rule",
-        action="append",
-        default=[],
-        metavar="RULE",
-        help='a rule for made rows to keep, such as "Paid <= Billed" or "if Plan is basic then Fee is 0"',
+        "RULE",
+        'a rule for made rows to keep, such as "Paid <= Billed" or "if Plan is basic then Fee is 0"',
     )
-    add(
-        "--rule-off",
-        action="append",
-        default=[],
-        metavar="KEY",
-        help="let made rows break a rule from inspect --rules",
-    )
+    add_repeatable(group, "--rule-off", "KEY", "let made rows break a rule from inspect --rules")
     add(
         "--threshold",
         type=float,
         metavar="P",
         help="flag rows from this corrected probability up (default: tuned)",
     )
-    add(
-        "--boost",
-        action="append",
-        default=[],
-        type=_pair(float),
-        metavar="CLASS=FACTOR",
-        help="the same, for several classes",
-    )
+    add_repeatable(group, "--boost", "CLASS=FACTOR", "the same, for several classes", pair(float))
 
 
 def _add_learning_options(parser: argparse.ArgumentParser) -> None:
@@ -287,57 +215,3 @@ def _add_learning_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--seed", type=int, metavar="N", help="the same file, recipe and seed give the same rows (default: 0)"
     )
-
-
-def recipe_from(options: argparse.Namespace, stored: Recipe | None = None) -> Recipe:
-    """A project's `stored` recipe, a saved one or the defaults, with every option that was given on top."""
-    if stored:
-        recipe = stored
-    elif options.recipe:
-        recipe = load_recipe(options.recipe)
-    else:
-        recipe = Recipe(strategy="none" if options.command == "score" else "smote")
-    recipe = with_matches(with_steps(recipe, options), options)
-
-    given = {name: value for name, value in vars(options).items() if value is not None}
-    given.update(implied_by(given, recipe.goal) | given)
-    given.update(csv_choices(given) | given)
-    given.pop("target", None)
-    scalars = {name: value for name, value in given.items() if not isinstance(value, list)}
-    roles = {name: role for option, role in _ROLE_OPTIONS.items() for name in given[option]}
-    recipe = recipe.edited(
-        **_values_for(recipe, scalars),
-        reading=replace(recipe.reading, **_values_for(recipe.reading, scalars)),
-        goal=replace(recipe.goal, **_values_for(recipe.goal, scalars)),
-        bagging=replace(recipe.bagging, **_values_for(recipe.bagging, scalars, prefix="bagging_")),
-        roles=recipe.roles | roles,
-        kinds=recipe.kinds | dict(options.kind),
-        merge=recipe.merge | dict(options.merge),
-        class_names=recipe.class_names | {label.strip(): name for label, name in options.class_name},
-        keep=_extended(_without(recipe.keep, options.drop), options.keep),
-        drop=_extended(_without(recipe.drop, options.keep), options.drop),
-        leave_out=_extended(recipe.leave_out, options.leave_out),
-        keep_classes=_extended(recipe.keep_classes, options.keep_class),
-        rules_off=_extended(recipe.rules_off, given.get("rule_off", [])),
-        rules_added=_extended(recipe.rules_added, given.get("rule", [])),
-    )
-    # These come last, so that they add to whatever the changes above have left.
-    return recipe.edited(
-        counts=recipe.counts | dict(given.get("count", [])),
-        settings=recipe.settings | dict(given.get("setting", [])),
-        class_boosts=recipe.class_boosts | dict(given.get("boost", [])),
-    )
-
-
-def _values_for(settings: object, given: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    """The options that are named like a field of `settings`."""
-    return {name: given[prefix + name] for name in vars(settings) if prefix + name in given}
-
-
-def _without(names: tuple[str, ...], others: list[str]) -> tuple[str, ...]:
-    keys = {naming.key_of(name) for name in others}
-    return tuple(name for name in names if naming.key_of(name) not in keys)
-
-
-def _extended(names: tuple[str, ...], more: list[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys([*names, *more]))

@@ -22,7 +22,7 @@ from ..table.dataset import Dataset
 from ..table.schema import NewRows
 from .command import Answer, Context, Facts, aligned, open_dataset, with_hints
 from .drift_answer import drift_answer
-from .options import recipe_from
+from .recipe_options import recipe_from
 
 _FREE_WITH_A_PROJECT = (
     "goal",

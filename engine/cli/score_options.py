@@ -1,19 +1,13 @@
 """The options that only `score` has."""
 
 import argparse
-from collections.abc import Callable
 from pathlib import Path
 
 from ..prepare.conditions import parse_condition
+from .arguments import add_repeatable, header_row, row_count
 
 
-def _row_count(text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise argparse.ArgumentTypeError("it must be a whole number of rows, from 1 up")
-    return int(text)
-
-
-def add_score_options(parser: argparse.ArgumentParser, header_row: Callable[[str], int]) -> None:
+def add_score_options(parser: argparse.ArgumentParser) -> None:
     model = parser.add_argument_group("the model")
     add_origin = model.add_mutually_exclusive_group(required=True).add_argument
     add_origin("--project", type=Path, metavar="P.evensheet", help="use its chosen model and threshold")
@@ -31,14 +25,13 @@ def add_score_options(parser: argparse.ArgumentParser, header_row: Callable[[str
         help="read NEW a part at a time, as is done for a large file",
     )
     rows.add_argument("--no-outcome", action="store_true", help="only the rows whose target is blank")
-    rows.add_argument(
+    add_repeatable(
+        rows,
         "--score-where",
-        action="append",
-        default=[],
-        type=parse_condition,
-        metavar="CONDITION",
-        help='only the rows that pass, such as "Churn = No"; training is not filtered; repeatable',
+        "CONDITION",
+        'only the rows that pass, such as "Churn = No"; training is not filtered; repeatable',
+        parse_condition,
     )
     rows.add_argument(
-        "--top", type=_row_count, metavar="N", help="write only the N highest rows, with ranks and reasons"
+        "--top", type=row_count, metavar="N", help="write only the N highest rows, with ranks and reasons"
     )

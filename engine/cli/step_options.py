@@ -21,6 +21,7 @@ from ..steps import (
     rule_name,
 )
 from ..table import naming
+from .arguments import add_repeatable
 from .combine_options import add_combine_options, combining_steps
 
 
@@ -28,37 +29,33 @@ def add_step_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("preparing (applied in this order, after a recipe's steps)")
     add_combine_options(group)
     add = group.add_argument
-    add(
+    add_repeatable(
+        group,
         "--correct",
-        action="append",
-        default=[],
-        type=parse_correction,
-        metavar="CELL",
-        help='set one cell of FILE by its row\'s number, such as "17: Age = 45"; repeatable',
+        "CELL",
+        'set one cell of FILE by its row\'s number, such as "17: Age = 45"; repeatable',
+        parse_correction,
     )
-    add(
+    add_repeatable(
+        group,
         "--recode",
-        action="append",
-        default=[],
-        type=parse_recode,
-        metavar="CHANGE",
-        help='replace a value, such as "Gender: F = Female"; an empty side is a blank; repeatable',
+        "CHANGE",
+        'replace a value, such as "Gender: F = Female"; an empty side is a blank; repeatable',
+        parse_recode,
     )
-    add(
+    add_repeatable(
+        group,
         "--where",
-        action="append",
-        default=[],
-        type=parse_condition,
-        metavar="CONDITION",
-        help='keep the rows that pass, such as "Year >= 2023" or "Region is not blank"; repeatable',
+        "CONDITION",
+        'keep the rows that pass, such as "Year >= 2023" or "Region is not blank"; repeatable',
+        parse_condition,
     )
     add("--remove-duplicates", action="store_true", help="keep the first of rows that are equal throughout")
-    add(
+    add_repeatable(
+        group,
         "--duplicates-by",
-        action="append",
-        default=[],
-        metavar="COLUMN",
-        help="keep the first of rows that are equal in these columns; repeatable",
+        "COLUMN",
+        "keep the first of rows that are equal in these columns; repeatable",
     )
     add_target = group.add_mutually_exclusive_group().add_argument
     add_target(
