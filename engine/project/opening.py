@@ -67,7 +67,8 @@ def _unpack_sources(record: records.Sources, unpacker: Unpacker) -> Sources:
 
 def _unpack(record: records.Project, unpacker: Unpacker, progress: Progress) -> Project:
     record.recipe.check()
-    require(record.chosen_run in (range(len(record.runs)) or [None]), "the chosen run")
+    choices = range(len(record.runs)) if record.runs else [None]
+    require(record.chosen_run in choices, "the chosen run")
     require(record.preparations[record.preparation].steps == record.recipe.steps, "the list of steps")
     all_sources = [_unpack_sources(sources, unpacker) for sources in record.sources]
     tables, sources_of = [], {}
@@ -83,9 +84,10 @@ def _unpack(record: records.Project, unpacker: Unpacker, progress: Progress) -> 
 
     comparison = None
     if stored := record.comparison:
-        leaderboard = unpack_leaderboard(stored.leaderboard, unpacker)
+        compared = datasets[stored.dataset]
+        leaderboard = unpack_leaderboard(stored.leaderboard, len(compared.classes.labels), unpacker)
         pick = run(stored.pick) if stored.pick else None
-        comparison = Comparison(datasets[stored.dataset], stored.recipe, leaderboard, pick)
+        comparison = Comparison(compared, stored.recipe, leaderboard, pick)
     table = tables[record.preparation]
     dataset = None if record.dataset is None else datasets[record.dataset]
     require(dataset is None or dataset.table is table, "the dataset")

@@ -9,7 +9,7 @@ from ..evaluation.segments import ClassProfile, Profiles, Segment
 from ..table.dataset import Dataset
 from . import records
 from .container import require
-from .records import by_field_names
+from .records import copy_fields
 
 
 def pack_profiles(profiles: Profiles, dataset: Dataset) -> records.Profiles:
@@ -20,31 +20,17 @@ def pack_profiles(profiles: Profiles, dataset: Dataset) -> records.Profiles:
         ]
 
     def direction(given: Direction) -> records.Direction:
-        return records.Direction(
-            given.shape, conditions(given.conditions), given.rate, given.rate_elsewhere, given.evidence
-        )
+        return copy_fields(given, records.Direction, conditions=conditions(given.conditions))
 
     def segment(given: Segment) -> records.Segment:
-        rate = by_field_names(given.rate, records.Estimate)
-        return records.Segment(
-            conditions(given.conditions),
-            given.rate_when_found,
-            given.rows,
-            given.cases,
-            rate,
-            given.overall_rate,
-        )
+        rate = copy_fields(given.rate, records.Estimate)
+        return copy_fields(given, records.Segment, conditions=conditions(given.conditions), rate=rate)
 
-    by_class = [
-        records.ClassProfile(
-            each.label,
-            list(map(direction, each.directions)),
-            list(map(segment, each.segments)),
-            each.checked_cases,
-        )
-        for each in profiles.by_class
-    ]
-    return records.Profiles(by_class, profiles.searched_rows, profiles.checked_rows, profiles.on_test_rows)
+    def profile(given: ClassProfile) -> records.ClassProfile:
+        directions, segments = list(map(direction, given.directions)), list(map(segment, given.segments))
+        return copy_fields(given, records.ClassProfile, directions=directions, segments=segments)
+
+    return copy_fields(profiles, records.Profiles, by_class=list(map(profile, profiles.by_class)))
 
 
 def unpack_profiles(record: records.Profiles, dataset: Dataset) -> Profiles:
@@ -54,29 +40,15 @@ def unpack_profiles(record: records.Profiles, dataset: Dataset) -> Profiles:
         )
 
     def direction(stored: records.Direction) -> Direction:
-        return Direction(
-            stored.shape, conditions(stored.conditions), stored.rate, stored.rate_elsewhere, stored.evidence
-        )
+        return copy_fields(stored, Direction, conditions=conditions(stored.conditions))
 
     def segment(stored: records.Segment) -> Segment:
-        rate = by_field_names(stored.rate, Estimate)
-        return Segment(
-            conditions(stored.conditions),
-            stored.rate_when_found,
-            stored.rows,
-            stored.cases,
-            rate,
-            stored.overall_rate,
-        )
+        rate = copy_fields(stored.rate, Estimate)
+        return copy_fields(stored, Segment, conditions=conditions(stored.conditions), rate=rate)
 
-    require(all(0 <= each.label < len(dataset.classes.labels) for each in record.by_class), "a class")
-    by_class = [
-        ClassProfile(
-            each.label,
-            list(map(direction, each.directions)),
-            list(map(segment, each.segments)),
-            each.checked_cases,
-        )
-        for each in record.by_class
-    ]
-    return Profiles(by_class, record.searched_rows, record.checked_rows, record.on_test_rows)
+    def profile(stored: records.ClassProfile) -> ClassProfile:
+        require(0 <= stored.label < len(dataset.classes.labels), "a class")
+        directions, segments = list(map(direction, stored.directions)), list(map(segment, stored.segments))
+        return copy_fields(stored, ClassProfile, directions=directions, segments=segments)
+
+    return copy_fields(record, Profiles, by_class=list(map(profile, record.by_class)))

@@ -23,6 +23,12 @@ def by_field_names(value: object, target: type[Target]) -> Target:
     return msgspec.convert(msgspec.to_builtins(value, enc_hook=lambda number: number.item()), target)
 
 
+def copy_fields(value: object, target: type[Target], **converted: object) -> Target:
+    """The same where some fields differ, and are given as `converted`. A field that is in neither is an error."""
+    names = [name for name in target.__match_args__ if name not in converted]  # type: ignore[attr-defined]
+    return target(**{name: getattr(value, name) for name in names}, **converted)
+
+
 class NumberSpelling(Struct):
     decimal: str
     thousands: str

@@ -151,7 +151,6 @@ def unpack_run(record: records.Run, dataset: Dataset, unpacker: Unpacker) -> Run
         plan=plan,
         resampled=_unpack_resampled(record.resampled, plan, unpacker),
         quality=_unpack_quality(record.quality, dataset, unpacker) if record.quality else None,
-        leaderboard=scores.unpack_leaderboard(record.leaderboard, unpacker) if record.leaderboard else None,
         profiles=unpack_profiles(record.profiles, dataset) if record.profiles else None,
         versions=record.versions,
         stored_rule_sentences=record.resampled.rules,
@@ -159,6 +158,8 @@ def unpack_run(record: records.Run, dataset: Dataset, unpacker: Unpacker) -> Run
     if record.evaluation:
         evaluation = scores.unpack_evaluation(record.evaluation, n_classes, len(dataset.table), unpacker)
         run = replace(run, evaluation=evaluation)
+    if record.leaderboard:
+        run = replace(run, leaderboard=scores.unpack_leaderboard(record.leaderboard, n_classes, unpacker))
     if record.usual_models:
         run = replace(run, usual_models=scores.unpack_usual_scores(record.usual_models, n_classes, unpacker))
     return run

@@ -17,7 +17,7 @@ from ..models.threshold import DecisionRule
 from ..sampling.registry import STRATEGIES
 from . import records
 from .container import Packer, Unpacker, require
-from .records import by_field_names
+from .records import by_field_names, copy_fields
 
 
 def _pack_baseline(baseline: Baseline, packer: Packer) -> records.Baseline:
@@ -211,29 +211,25 @@ def unpack_usual_scores(
 
 
 def pack_leaderboard(leaderboard: Leaderboard, packer: Packer) -> records.Leaderboard:
-    return records.Leaderboard(
+    return copy_fields(
+        leaderboard,
+        records.Leaderboard,
         entries=by_field_names(leaderboard.entries, list[records.Entry]),
-        threshold_movable=leaderboard.threshold_movable,
-        rows=leaderboard.rows,
         baselines=[_pack_baseline(baseline, packer) for baseline in leaderboard.baselines],
         unbeaten=_pack_baseline(leaderboard.unbeaten, packer) if leaderboard.unbeaten else None,
-        signal=leaderboard.signal,
-        by_rows_kept=leaderboard.by_rows_kept,
-        finished=leaderboard.finished,
     )
 
 
-def unpack_leaderboard(record: records.Leaderboard, unpacker: Unpacker) -> Leaderboard:
+def unpack_leaderboard(record: records.Leaderboard, n_classes: int, unpacker: Unpacker) -> Leaderboard:
     for entry in record.entries:
         candidate = entry.candidate
         require(candidate.strategy in STRATEGIES and candidate.model in (USUAL, *MODELS), "a candidate")
-    return Leaderboard(
+    return copy_fields(
+        record,
+        Leaderboard,
+        n_classes=n_classes,
+        first_fit=None,
         entries=tuple(by_field_names(record.entries, list[Entry])),
-        threshold_movable=record.threshold_movable,
-        rows=record.rows,
         baselines=tuple(_unpack_baseline(baseline, unpacker) for baseline in record.baselines),
         unbeaten=_unpack_baseline(record.unbeaten, unpacker) if record.unbeaten else None,
-        signal=record.signal,
-        by_rows_kept=record.by_rows_kept,
-        finished=record.finished,
     )

@@ -21,7 +21,7 @@ from ..table.sample import Sample
 from ..table.table import Source, Table
 from . import records
 from .container import Packer, Unpacker, require
-from .records import by_field_names
+from .records import by_field_names, copy_fields
 
 _ROW_NUMBERS = 2**31
 _ROW_NUMBERS_OF_A_LARGE_FILE = 2**48
@@ -140,13 +140,11 @@ def pack_table(table: Table, packer: Packer) -> records.Table:
         doubts=table.doubts,
         doubtful_columns=table.doubtful_columns,
         declared_target=table.declared_target,
-        reopened=records.Reopened(
+        reopened=copy_fields(
+            reopened,
+            records.Reopened,
             left_out_numbers=packer.array(reopened.left_out_numbers),
             left_out_origins=packer.array(reopened.left_out_origins),
-            undersampled=reopened.undersampled,
-            weight_column=reopened.weight_column,
-            restored_columns=reopened.restored_columns,
-            problem=reopened.problem,
         ),
         is_large=source.is_large,
         sample=by_field_names(table.sample, records.Sample) if table.sample else None,
@@ -155,13 +153,11 @@ def pack_table(table: Table, packer: Packer) -> records.Table:
 
 def _unpack_reopened(record: records.Reopened, unpacker: Unpacker) -> Reopened:
     numbers = unpacker.ints(record.left_out_numbers, None, _ROW_NUMBERS)
-    return Reopened(
+    return copy_fields(
+        record,
+        Reopened,
         left_out_numbers=numbers,
         left_out_origins=unpacker.ints(record.left_out_origins, len(numbers), len(ORIGINS)),
-        undersampled=record.undersampled,
-        weight_column=record.weight_column,
-        restored_columns=record.restored_columns,
-        problem=record.problem,
     )
 
 
@@ -177,16 +173,7 @@ def unpack_table(record: records.Table, unpacker: Unpacker) -> Table:
     row_numbers = unpacker.ints(record.row_numbers, None, highest)
     limits.check_size(len(row_numbers), len(record.columns))
     require(record.columns and "\0" not in (record.path or ""), "a table")
-    source = Source(
-        name=record.name,
-        path=Path(record.path) if record.path else None,
-        sha256=record.sha256,
-        format=record.format,
-        reading=record.reading,
-        sheets=record.sheets,
-        like_sheets=record.like_sheets,
-        is_large=record.is_large,
-    )
+    source = copy_fields(record, Source, path=Path(record.path) if record.path else None)
     return Table(
         source=source,
         columns=tuple(_unpack_column(column, len(row_numbers), unpacker) for column in record.columns),

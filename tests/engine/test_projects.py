@@ -19,7 +19,7 @@ from engine.export.destination import Destination
 from engine.progress import Progress
 from engine.project import records
 from engine.project.changes import is_local
-from engine.project.contents import Project
+from engine.project.contents import Comparison, Project
 from engine.project.recovery import recovery_of
 from engine.recipe import Goal, Recipe
 from engine.report.html import render_html
@@ -78,6 +78,16 @@ def test_a_run_comes_back_with_the_same_report_and_rows(folder, strategy, counts
     if run.scored:
         rule = replace(run.scored.rule, threshold=0.123)
         assert page(jobs.with_rule(again, rule)) == page(jobs.with_rule(run, rule))
+
+
+def test_a_comparison_of_three_classes_comes_back_in_the_same_words(folder):
+    project = project_from(mixed(a=200, b=60, c=50).to_csv(index=False), evaluate=False)
+    dataset, recipe = project.dataset, project.recipe
+    leaderboard = jobs.compare(dataset, recipe, "quick", True, Progress())
+    run = jobs.run_candidate(dataset, recipe, leaderboard.recommended.candidate, leaderboard, Progress())
+    again = reopened(Project.of_run(run, project.sources, Comparison(dataset, recipe, leaderboard, run)))
+    assert page(again.chosen_run) == page(run)
+    assert again.comparison.leaderboard.n_classes == 3
 
 
 def test_parquet_types_survive_the_source(folder):
