@@ -214,11 +214,6 @@ def score_by(
     return score_with(model, new, progress)
 
 
-def score(dataset: Dataset, recipe: Recipe, new: NewRows, progress: Progress) -> Scoring:
-    """Trains on every labelled row, and predicts the new ones."""
-    return score_by(model_on_all_rows(dataset, recipe, progress), new, progress)
-
-
 def score_rows(run: Run, new: NewRows, progress: Progress, on_all_rows: bool = False) -> Scoring:
     return score_by(model_for_scoring(run, progress, on_all_rows), new, progress)
 

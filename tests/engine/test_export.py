@@ -82,7 +82,7 @@ def test_read_export_read_keeps_every_text_cell(cells, suffix):
 
 
 TYPED_CELL = st.one_of(
-    st.floats(allow_nan=False, allow_infinity=False),
+    st.floats(-1e308, 1e308),  # openpyxl rounds the very largest up, to infinity.
     st.integers(-(10**15), 10**15),
     st.booleans(),
     st.none(),

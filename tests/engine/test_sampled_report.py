@@ -154,7 +154,8 @@ def test_a_file_like_the_whole_has_not_moved_from_its_sample(folder):
     dataset, recipe = drawn(with_kind(numeric(no=40_000, yes=800, distance=2)), {"no": 1_500}, **SETTINGS)
     new = Path("new.csv")
     with_kind(numeric(seed=1, no=5_000, yes=100, distance=2)).to_csv(new, index=False)
-    scoring = jobs.score(dataset, recipe, jobs.open_for_scoring(new, dataset, recipe, Progress()), Progress())
+    model = jobs.model_on_all_rows(dataset, recipe, Progress())
+    scoring = jobs.score_by(model, jobs.open_for_scoring(new, dataset, recipe, Progress()), Progress())
     assert scoring.shifts == ()
     assert scoring.outcomes.scores.confusion.sum() == 5_100
 
