@@ -71,7 +71,7 @@ def main(arguments: list[str] | None = None) -> int:
     if (home := str(Path(__file__).resolve().parent)) not in sys.path:
         sys.path.insert(0, home)
     # A windowed build on Windows has nowhere to print.
-    sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115
+    sys.stdout = sys.stdout or Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
     sys.stderr = sys.stderr or sys.stdout
 
     arguments = sys.argv[1:] if arguments is None else arguments

@@ -1,6 +1,7 @@
 """Every setting of a run, as one frozen value that a file can store."""
 
 import math
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -25,6 +26,7 @@ METRICS: tuple[Metric, ...] = get_args(Metric)
 NO_HEADER = 0
 _MAX_FACTOR = 1e15
 """Counts of rows are multiplied and divided by costs, boosts and the ratio, and must not overflow."""
+_COMMA_OF_THOUSANDS = re.compile(r"[1-9]\d*,\d{3}(?!\d)")
 
 _TUNING = ("threshold", "class_boosts")
 _CLASS_CHOICES = ("positive", "against_rest", "merge", "leave_out", "keep_classes", "class_names")
@@ -284,6 +286,11 @@ def _unknown_keys(stored: dict[str, Any], understood: dict[str, Any]) -> list[st
 
 def parse_ratio(text: str) -> float:
     """Reads `70:30` (common to rare) or `0.5` (rare over common)."""
+    if _COMMA_OF_THOUSANDS.search(text):
+        raise UserError(
+            f"The comma in {words.quoted(text)} could mark thousands or decimals. "
+            "Write thousands without it, as in 1000:1, and decimals with a point."
+        )
     try:
         parts = [float(part) for part in text.replace(",", ".").split(":")]
         common, rare = parts if len(parts) > 1 else (1.0, parts[0])

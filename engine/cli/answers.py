@@ -195,7 +195,10 @@ def compare(context: Context) -> Answer:
     options = context.options
     progress = context.progress
     inputs = [options.file, options.recipe]
-    outputs = [path for path in (options.save_recipe, options.report) if path]
+    outputs = [path for path in (options.save_recipe, options.report, options.save_project) if path]
+    # Whatever the case, which Windows and macOS do not heed.
+    if len({str(path.resolve()).casefold() for path in outputs}) < len(outputs):
+        raise UserError("The recipe, the report and the project each need a file name of their own.")
     check_targets(outputs, inputs, options.overwrite)
     sources = open_sources(context)
     dataset, recipe, notes = open_dataset(context, sources)

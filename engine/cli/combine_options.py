@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from .. import disk
 from ..errors import UserError
 from ..steps import AllSheets, Append, LookUp, OwnTestFile, Step
 from .arguments import add_repeatable
@@ -45,5 +46,7 @@ def combining_steps(options: argparse.Namespace) -> list[Step]:
 
 def _stored_file(path: Path | None, options: argparse.Namespace) -> str | None:
     """None for the opened file, so that next month's recipe reads next month's. Any other by its whole path."""
-    opened: Path = options.train if options.command == "score" else options.file
-    return None if path is None or path.resolve() == opened.resolve() else str(path.resolve())
+    opened: Path | None = options.train if options.command == "score" else options.file
+    if path is None or (opened and disk.is_same_file(path, opened)):
+        return None
+    return str(path.resolve())

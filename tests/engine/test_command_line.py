@@ -146,6 +146,7 @@ def test_a_bad_recipe_is_explained(cli, stored, cause):
     [
         ("--ratio 30:70", "larger number first"),
         ("--ratio nan", "not a usable ratio"),
+        ("--ratio 1,000:1", "thousands or decimals"),
         ("--test-share 0.2", "write 20"),
         ("--ignore nope", "no column"),
         ("--count yes", "NAME=VALUE"),
@@ -188,6 +189,16 @@ def test_compare_then_score(cli):
     assert scored["probability yes"].mean() == pytest.approx(0.125, rel=0.2)
     assert roc_auc_score(new.CLASS, scored["probability yes"]) > 0.7
     assert answer["predicted"] == scored.predicted.value_counts().to_dict()
+
+
+def test_two_outputs_cannot_share_a_name(cli):
+    assert "of their own" in cli("compare", "in.csv", "--save-recipe", "best", "--report", "./Best", status=2)
+
+
+@pytest.mark.parametrize("step", ["--join in.csv --on age", "--test-file in.csv"])
+def test_a_projects_model_is_given_no_further_file(cli, step):
+    project = Path(__file__).with_name("format-1.evensheet")
+    assert "used as it is" in cli("score", "--project", project, "-o", "out.csv", *step.split(), status=2)
 
 
 def test_score_names_the_missing_columns(cli):
