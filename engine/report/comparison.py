@@ -35,15 +35,5 @@ def comparison_section(run: Run, leaderboard: Leaderboard) -> Section:
         if rank < _LEADERS_LISTED or isinstance(line, Baseline) or line.failure
     ]
     table = TextTable(whole.header, rows, text_columns=whole.text_columns)
-    return Section(
-        "Comparison",
-        [
-            answer,
-            table,
-            *leaderboard_charts(
-                leaderboard,
-                goal,
-                classes.without_tiny(classes.whole_counts),
-            ),
-        ],
-    )
+    counts = classes.without_tiny(classes.whole_counts)
+    return Section("Comparison", [answer, table, *leaderboard_charts(leaderboard, goal, counts)])

@@ -12,6 +12,7 @@ from ..evaluation.scorer import Baseline
 from ..evaluation.verdict import Effect
 from ..models import metrics
 from ..recipe import Goal
+from ..table.classes import Classes
 from .blocks import Figure, Interval, Tone
 
 EFFECT_TONES: dict[Effect, Tone] = {"helped": "good", "hurt": "bad", "unclear": "lead"}
@@ -20,6 +21,7 @@ _BASELINE_NAMES = {
     "flag_none": "flagging no row",
     "guess": "blind guessing",
 }
+_MAX_CLASSES_LISTED = 12
 _SIGNIFICANT_DIGITS = 4
 _NEGLIGIBLE = 1e-9
 _DECIMALS_UNDER_A_SCORE = 2
@@ -111,6 +113,12 @@ def goal_figure(value: float, goal: Goal) -> str:
 
 def goal_heading(goal: Goal) -> str:
     return words.capital(metrics.goal_title(goal))
+
+
+def by_class(classes: Classes, texts: Iterable[str]) -> str:
+    """Such as "900 “no” and 100 “yes”", from a text for each class."""
+    pairs = zip(texts, classes.names, strict=True)
+    return words.listing((f"{text} {words.quoted(name)}" for text, name in pairs), _MAX_CLASSES_LISTED)
 
 
 def baseline_name(baseline: Baseline) -> str:
