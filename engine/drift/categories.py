@@ -51,9 +51,8 @@ def category_counts(training: Column, *others: Column) -> list[Ints]:
 
     def counts(column: Column) -> Ints:
         filled = ~np.isnan(column.by_level)
-        return np.bincount(column.by_level[filled].astype(int), column.cells.counts()[filled], size).astype(
-            int
-        )
+        categories, rows = column.by_level[filled].astype(int), column.cells.counts()[filled]
+        return np.bincount(categories, rows, size).astype(int)
 
     return [counts(column) for column in (training, *others)]
 
@@ -90,17 +89,18 @@ def category_change(training: Column, new: Column, typical: Column) -> CategoryC
     if not unseen and not vanished:
         return None
     choices = [*absent_rows, *(training.label(code) for code in commonest[:_MOST_NAMED].tolist())]
+    # Bonferroni's correction, for every category that could have surprised.
     p_value = float(np.r_[absent_p, unseen_p].min()) * (len(commonest) + len(unseen_counts))
     return CategoryChange(
-        training.name,
-        unseen,
-        vanished,
-        suggestions,
-        tuple(dict.fromkeys(choices)),
-        len(unseen_counts),
-        int(after[-1]),
-        p_value,
-        is_closed,
+        column=training.name,
+        new=unseen,
+        vanished=vanished,
+        suggestions=suggestions,
+        choices=tuple(dict.fromkeys(choices)),
+        new_kinds=len(unseen_counts),
+        new_rows=int(after[-1]),
+        p_value=p_value,
+        is_closed=is_closed,
     )
 
 
@@ -114,6 +114,5 @@ def _unseen_categories(new: Column, unseen_code: int) -> tuple[dict[str, int], I
     counts = np.bincount(category_of_level, new.cells.counts()[levels]).astype(int)
     commonest = np.argsort(-counts, kind="stable")[:_MOST_NAMED]
     labels = new.cells.texts.take(levels[first[commonest]]).to_pylist()
-    return {
-        label.strip(): rows for label, rows in zip(labels, counts[commonest].tolist(), strict=True)
-    }, counts
+    named = {label.strip(): rows for label, rows in zip(labels, counts[commonest].tolist(), strict=True)}
+    return named, counts

@@ -1,5 +1,6 @@
 """Reads a new file in the training file's terms, and finds what the user must decide before it is scored."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..progress import Progress
 from ..recipe import Recipe
 from ..steps import LookUp
 from ..table import naming
+from ..table.column import Column
 from ..table.dataset import Dataset
 from ..table.schema import NewRows, Schema
 from ..table.table import Table
@@ -138,16 +140,10 @@ def review_table(
         return review
 
     new = schema.transform(table)
-    decided = {naming.key_of(name) for name, factor in matches.scales.items() if factor == 1}
-    scales, changes = [], []
     typical_columns = typical_predictors(dataset)
-    for training, typical, column in zip(dataset.predictors, typical_columns, new.rows.columns, strict=True):
-        progress.check()
-        scale = scale_change(training, column)
-        if scale and naming.key_of(training.name) not in decided:
-            scales.append(_after_earlier_factor(scale, recipe))
-        if change := category_change(training, column, typical):
-            changes.append(change)
+    scales, changes = _changed_columns(
+        dataset.predictors, typical_columns, new.rows.columns, recipe, progress
+    )
     shifts = column_shifts(typical_columns, new.rows.columns, changes)
     outcomes, outcome_notes = read_outcomes(table, dataset, recipe.steps, progress)
 
@@ -178,8 +174,26 @@ def review_table(
     )
 
 
-def _after_earlier_factor(change: ScaleChange, recipe: Recipe) -> ScaleChange:
-    """In the file's own terms, since a new factor replaces the one that the recipe holds."""
+def _changed_columns(
+    training: Sequence[Column],
+    typical: Sequence[Column],
+    new: Sequence[Column],
+    recipe: Recipe,
+    progress: Progress,
+) -> tuple[list[ScaleChange], list[CategoryChange]]:
     factors = {naming.key_of(name): factor for name, factor in recipe.matches.scales.items()}
-    earlier = factors.get(naming.key_of(change.column), 1.0)
+    scales, categories = [], []
+    for before, in_real_shares, after in zip(training, typical, new, strict=True):
+        progress.check()
+        factor = factors.get(naming.key_of(before.name))
+        # A factor of 1 says to score the column as it is.
+        if factor != 1 and (scale := scale_change(before, after)):
+            scales.append(_after_earlier_factor(scale, factor or 1.0))
+        if change := category_change(before, after, in_real_shares):
+            categories.append(change)
+    return scales, categories
+
+
+def _after_earlier_factor(change: ScaleChange, earlier: float) -> ScaleChange:
+    """In the file's own terms, since a new factor replaces the one that the recipe holds."""
     return replace(change, factor=change.factor * earlier, new_size=change.new_size / earlier)

@@ -32,18 +32,17 @@ class Promise:
 
 
 def promise_of(
-    listed: Floats, scored: Floats, held_out: Floats, is_case: Mask, weights: Floats | None = None
+    listed: Floats, base_rate: float, held_out: Floats, is_case: Mask, weights: Floats | None = None
 ) -> Promise:
-    """The first three arrays have probabilities of being a case.
+    """`listed` has the top rows' probabilities of being a case, and `base_rate` is the mean of all scored rows'.
 
-    `listed` are the top rows among all those `scored`, however they were ranked. `held_out` are for rows that
-    the model did not learn from, and `is_case` is the truth about those. If they are a sample, `weights` are
-    the real rows that each stands for.
+    `held_out` has those of rows that the model did not learn from, and `is_case` is the truth about them.
+    If they are a sample, `weights` are the real rows that each stands for.
     """
     if not len(listed):
         return Promise(0, 0.0, 0, 0, 0.0)
     weights = np.ones(len(held_out)) if weights is None else weights
-    return _promise(len(listed), float(listed.mean()), float(scored.mean()), held_out, is_case, weights)
+    return _promise(len(listed), float(listed.mean()), base_rate, held_out, is_case, weights)
 
 
 def promise_for_share(rows: int, share: float, held_out: Floats, is_case: Mask, weights: Floats) -> Promise:

@@ -47,10 +47,10 @@ class RankedList:
     def promise(self) -> Promise:
         """How many real cases the list should hold, judged by the model's out-of-fold probabilities."""
         fit, positive = self.scoring.scored_by.fit, self.scoring.trained_on.classes.positive
-        scored = self.scoring.totals.expected[[positive]] / self.scoring.n_rows
+        base_rate = float(self.scoring.totals.expected[positive]) / self.scoring.n_rows
         weights = fit.model.rule.averaging.weights(fit.labels)
         return promise_of(
-            self.probabilities, scored, fit.out_of_fold[:, positive], fit.labels == positive, weights
+            self.probabilities, base_rate, fit.out_of_fold[:, positive], fit.labels == positive, weights
         )
 
 

@@ -31,6 +31,8 @@ def _round(model: str, seed: int) -> list[bool]:
     held = []
     for top in _TOPS:
         listed = np.argsort(-scored)[:top]
-        promise = promise_of(scored[listed], scored, fit.out_of_fold[:, positive], fit.labels == positive)
+        promise = promise_of(
+            scored[listed], scored.mean(), fit.out_of_fold[:, positive], fit.labels == positive
+        )
         held.append(bool(promise.low <= np.sum(new.labels[listed] == positive) <= promise.high))
     return held

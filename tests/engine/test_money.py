@@ -98,7 +98,7 @@ def test_the_promise_holds_even_if_the_model_is_off(overstated):
     for _ in range(200):
         held_out, new = random.beta(1, 8, 600), np.sort(random.beta(1, 8, 3000))
         is_case = random.random(600) < held_out / overstated
-        promise = promise_of(new[-300:], new, held_out, is_case)
+        promise = promise_of(new[-300:], new.mean(), held_out, is_case)
         held.append(promise.low <= random.binomial(1, new[-300:] / overstated).sum() <= promise.high)
     assert 0.9 <= np.mean(held) < 1
 
