@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..arrays import Floats, Ints, Mask
+from ..caching import cached_property
 
 Z_95 = 1.959964
 _PERCENTILES = (0.025, 0.975)
@@ -99,11 +100,21 @@ class Bootstrap:
 
     def bincount(self, bins: Ints, n_bins: int, values: Floats | None = None) -> Floats:
         """np.bincount in every resample at once, as (resamples, bins)."""
+        return (self._by_bundle(bins, n_bins, values) @ self._times_drawn).T
+
+    def bincount_in_halves(self, bins: Ints, n_bins: int, values: Floats | None = None) -> Floats:
+        """The same in random halves of the groups, each of which is in or out by the toss of a coin."""
+        return (self._by_bundle(bins, n_bins, values) @ self._is_in_half).T
+
+    @cached_property
+    def _is_in_half(self) -> Floats:
+        return np.random.default_rng(0).integers(0, 2, self._times_drawn.shape).astype(float)
+
+    def _by_bundle(self, bins: Ints, n_bins: int, values: Floats | None) -> csr_array:
         values = np.ones(len(bins)) if values is None else values
         if self._weights is not None:
             values = values * self._weights
-        by_bundle = csr_array((values, (bins, self._bundle_of_row)), (n_bins, len(self._times_drawn)))
-        return (by_bundle @ self._times_drawn).T
+        return csr_array((values, (bins, self._bundle_of_row)), (n_bins, len(self._times_drawn)))
 
     def effective_rows(self, among: Mask, hits: Mask | None = None) -> float:
         """How many independent rows these are worth. With no hits to go by, a group is worth one."""

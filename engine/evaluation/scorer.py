@@ -155,6 +155,26 @@ class Scorer:
             metrics.goal_score(resampled, goal, averaging, amounts=resampled_sums),
         )
 
+    def gaps_by_luck(self, goal: Goal, one: Ints, other: Ints) -> Floats:
+        """The gaps on the goal when two models swap predictions in random groups (a randomisation test)."""
+        averaging, n_classes = self.averaging, self.averaging.n_classes
+
+        def swapped(amounts: Floats | None) -> Floats:
+            """Confusion matrices, as (models, swaps, classes, classes)."""
+            cells = [self._cells(one), self._cells(other)]
+            whole = np.array([np.bincount(each, amounts, n_classes**2) for each in cells])
+            whole = averaging.scaled(whole.reshape(2, 1, n_classes, n_classes))
+            given = np.array(
+                [self._bootstrap.bincount_in_halves(each, n_classes**2, amounts) for each in cells]
+            )
+            given = given.reshape(2, -1, n_classes, n_classes)
+            # Rounding could leave an emptied cell just below zero.
+            return np.maximum(whole - given + given[::-1], 0)
+
+        sums = None if self.amounts is None else swapped(self.amounts)
+        of_one, of_other = metrics.goal_score(swapped(None), goal, averaging, amounts=sums)
+        return np.abs(of_one - of_other)
+
     def baselines(self, goal: Goal) -> list[Baseline]:
         """Best first. Flagging no row, and flagging every row or with several classes the best blind guess."""
         averaging = self.averaging
@@ -195,8 +215,12 @@ class Scorer:
 
     def _resampled_confusions(self, predicted: Ints, amounts: Floats | None = None) -> Floats:
         n_classes = self.averaging.n_classes
-        cells = self.labels.astype(np.int64) * n_classes + predicted
-        return self._bootstrap.bincount(cells, n_classes**2, amounts).reshape(-1, n_classes, n_classes)
+        counts = self._bootstrap.bincount(self._cells(predicted), n_classes**2, amounts)
+        return counts.reshape(-1, n_classes, n_classes)
+
+    def _cells(self, predicted: Ints) -> Ints:
+        """Each row's place in a flattened confusion matrix."""
+        return self.labels.astype(np.int64) * self.averaging.n_classes + predicted
 
     def _with_unseen_errors(self, resampled: Floats, counts: Floats) -> Floats:
         """A kind of error that happens not to occur is still possible, so each class gains about one row."""

@@ -1,7 +1,10 @@
 """Whether rebalancing helped: the paired difference on the goal, and what it allows us to say."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
+
+import numpy as np
 
 from ..arrays import Floats, Ints
 from ..recipe import Goal
@@ -12,6 +15,7 @@ Effect = Literal["helped", "hurt", "unclear"]
 
 _SMALLEST_DIFFERENCE = 0.01
 """With enough test rows any difference is sure, but a smaller one is not worth acting on. For costs, a share."""
+_CONFIDENCE = 0.95
 _ROUNDING = 1e-9
 
 
@@ -39,11 +43,19 @@ class Difference:
     def between(original: Predictions, balanced: Predictions, scorer: Scorer, goal: Goal) -> "Difference":
         before = scorer.goal(goal, original.probabilities, original.predicted)
         after = scorer.goal(goal, balanced.probabilities, balanced.predicted)
-        return Difference.of(before, after, goal)
+        if goal.judges_ranking:
+            return Difference.of(before, after, goal)
+        # Resampling alone is sure of a winner when the models differ in just four rows, all one way.
+        gaps = scorer.gaps_by_luck(goal, original.predicted, balanced.predicted)
+        return Difference.of(before, after, goal, float(np.quantile(gaps, _CONFIDENCE, method="higher")))
 
     @staticmethod
-    def of(before: BootstrapScore, after: BootstrapScore, goal: Goal) -> "Difference":
-        gain = (after - before).estimate()
+    def of(before: BootstrapScore, after: BootstrapScore, goal: Goal, luck: float = 0.0) -> "Difference":
+        """The interval reaches at least `luck` towards zero: the gap that equally good models could show."""
+        change = after - before
+        is_just_luck = math.isclose(abs(change.value), luck)
+        less_luck = 0.0 if is_just_luck else change.value - math.copysign(luck, change.value)
+        gain = Estimate.of(change.value, change.resampled, (less_luck, less_luck))
         smallest = _SMALLEST_DIFFERENCE * abs(before.value) if goal.metric == "cost" else _SMALLEST_DIFFERENCE
         effect: Effect = "unclear"
         if gain.low > 0 and gain.value >= smallest:

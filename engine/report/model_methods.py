@@ -150,8 +150,11 @@ def _scoring(run: Run, evaluation: Evaluation) -> list[str]:
         "together, widened where cases are few."
     )
     if run.recipe.strategy != "none":
-        goal = metrics.goal_title(run.recipe.goal)
-        sentences.append(f"The effect of rebalancing was judged by the paired difference in {goal}.")
+        goal = run.recipe.goal
+        difference = f"the paired difference in {metrics.goal_title(goal)}"
+        if not goal.judges_ranking:
+            difference += ", whose interval was widened to agree with a paired randomisation test"
+        sentences.append(f"The effect of rebalancing was judged by {difference}.")
     return sentences
 
 

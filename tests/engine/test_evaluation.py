@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from imblearn.metrics import geometric_mean_score, specificity_score
+from scipy.special import expit
 from sklearn import metrics as oracle
 
 from engine import jobs
 from engine.evaluation.intervals import wilson
 from engine.evaluation.scorer import Scorer
+from engine.evaluation.verdict import Difference, Predictions
 from engine.models import metrics
 from engine.models.catalogue import MODELS
 from engine.models.fitted import member_log_probabilities
@@ -86,6 +88,36 @@ def test_copies_of_a_row_do_not_narrow_an_interval():
         ]
 
     assert widths(10) == pytest.approx(widths(1), rel=0.15)
+
+
+def scored_at_one_half(shares):
+    return Predictions(np.c_[1 - shares, shares], (shares > 0.5).astype(int))
+
+
+@pytest.mark.parametrize(
+    "goal", [Goal(), Goal("cost", miss_cost=20), Goal("cost", miss_cost_column="amount")]
+)
+@pytest.mark.parametrize(("more_caught", "effect"), [(4, "unclear"), (5, "unclear"), (7, "helped")])
+def test_a_few_rows_that_fall_one_way_are_no_verdict(goal, more_caught, effect):
+    """A coin falls the same way five times in a row once in 16 tries."""
+    labels = np.repeat([1, 0], [20, 180])
+    scorer = Scorer(
+        labels, np.arange(200), Averaging(2, 1), amounts=np.full(200, 9.9) if goal.amount_column else None
+    )
+    before, after = (scored_at_one_half(1.0 * (np.arange(200) < caught)) for caught in (8, 8 + more_caught))
+    difference = Difference.between(before, after, scorer, goal)
+    assert difference.effect == effect
+    assert (difference.gain.low > 0) == (effect == "helped")
+
+
+def test_equally_good_models_are_told_apart_no_more_often_than_the_interval_allows():
+    random, labels = np.random.default_rng(1), np.repeat([1, 0], [10, 300])
+    scorer, verdicts = Scorer(labels, np.arange(310), Averaging(2, 1)), []
+    for _ in range(300):
+        log_odds = random.normal(2 * labels - 1.7) + random.normal(0, 0.5, (2, 310))
+        one, other = map(scored_at_one_half, expit(log_odds))
+        verdicts.append(Difference.between(one, other, scorer, Goal("cost", miss_cost=20)).effect)
+    assert verdicts.count("unclear") >= 0.95 * len(verdicts)
 
 
 def test_the_test_rows_are_an_exact_stratified_share():
