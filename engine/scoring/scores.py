@@ -129,7 +129,9 @@ def training_amount(name: str, model: ScoringModel) -> float | None:
     dataset = model.dataset
     if dataset.table.find(name) is None:
         return None
-    return usual_amount(dataset.column(name).values(model.training.rows.real))
+    # All the training rows, since the model's own may be a sample that favours the rare class.
+    rows = model.run.plan.split.training if model.run else dataset.classes.rows
+    return usual_amount(dataset.column(name).values(rows))
 
 
 def score_with(model: ScoringModel, new: NewRows, progress: Progress) -> Scoring:

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -18,6 +19,7 @@ from engine.progress import Progress
 from engine.recipe import Goal
 from engine.report.tables import outcomes_table
 from engine.report.verdict import verdict_on
+from engine.scoring.scores import training_amount
 from tests.tables import evaluated, numeric
 
 AMOUNTS = np.random.default_rng(1).lognormal(6, 1.2, 1000).round(2)
@@ -66,6 +68,14 @@ def test_scoring_flags_the_test_rows_as_the_report_did():
     scoring = jobs.score_rows(run, jobs.rows_of_open_file(run, "all", Progress()), Progress())
     reported = run.scored.predictions["balanced_tuned"].predicted
     assert np.array_equal(scoring.predicted[run.plan.split.test], reported)
+
+
+def test_a_blank_amount_costs_the_same_when_the_model_learns_from_a_sample():
+    run = run_by_amount()
+    model = jobs.model_for_scoring(run, Progress())
+    sampled = replace(model, training=model.training.thinned(300, seed=0))
+    expected = np.nanmean(AMOUNTS[run.plan.split.training].clip(0))
+    assert training_amount("amount", sampled) == pytest.approx(expected)
 
 
 def test_several_classes_take_amounts_but_no_capacity():
