@@ -31,6 +31,7 @@ class Outcomes:
     """How the model did on the new rows whose class is known."""
 
     scores: Scores
+    averaging: Averaging
     rows: int
     defined: tuple[str, ...]
     """The metrics that these rows can give. With one class only, most say nothing."""
@@ -59,7 +60,7 @@ def score_outcomes(
     if set(present) <= set(averaging.unscored):
         averaging = replace(averaging, unscored=())
     scores = Scorer(labels, rows, averaging).score(probabilities[rows], predicted[rows])
-    return Outcomes(scores, len(rows), defined)
+    return Outcomes(scores, averaging, len(rows), defined)
 
 
 def read_outcomes(

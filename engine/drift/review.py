@@ -127,9 +127,15 @@ def review_table(
     except StepError as error:
         keys = [error.step.on] if isinstance(error.step, LookUp) else []
         missing = missing_columns(matched, dataset, [dataset.column(key).name for key in keys])
-        if not any(each.is_needed and each.suggestion for each in missing):
-            raise
-        return Review(as_read, missing, spare_columns(matched, dataset))
+        spare = spare_columns(matched, dataset)
+        if any(each.is_needed and each.suggestion for each in missing):
+            return Review(as_read, missing, spare)
+        if len(spare) > len(matched.columns) / 2:
+            raise UserError(
+                f"Most columns of {words.quoted(as_read.source.name)} are not in the training file. "
+                f"Check that it is the right file. {error}"
+            ) from error
+        raise
     table, looked_up_notes, rescaled_later = with_matched_values(
         table, matches, dataset, schema, done=matched
     )

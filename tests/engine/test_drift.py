@@ -8,10 +8,12 @@ import pytest
 
 from engine import jobs
 from engine.errors import UserError
+from engine.evaluation.intervals import Estimate
 from engine.progress import Progress
 from engine.recipe import Matches, Recipe, load_recipe
-from engine.steps import Condition, Filter, TargetFromRule, TargetFromShare
-from tests.tables import claims
+from engine.report.drift import against_the_report
+from engine.steps import Condition, Filter, LookUp, TableRef, TargetFromRule, TargetFromShare
+from tests.tables import claims, numeric
 
 RENAMED = {"severity": {"Major Damage": "Severe Damage"}}
 
@@ -130,6 +132,27 @@ def test_outcomes_are_scored_where_they_are_known(score):
     predicted = scored.filter(like="predicted").iloc[:, 0]
     assert metrics["confusion"] == pd.crosstab(scored.fraud, predicted).to_numpy().tolist()
     assert "metrics" not in score(new.assign(fraud=None))
+
+
+@pytest.mark.parametrize(
+    ("now", "said"),
+    [
+        (Estimate(0.45, 0.3, 0.6), "No score is below"),
+        (Estimate(0.23, 0.12, 0.38), "could be chance: Precision"),
+        (Estimate(0.23, 0.2, 0.26), "clearly worse"),
+    ],
+)
+def test_a_score_that_has_halved_is_never_good_news(now, said):
+    assert said in against_the_report({"precision": now}, {"precision": Estimate(0.48, 0.34, 0.62)}).text
+
+
+def test_the_wrong_file_is_called_that_and_not_a_failed_step(read, folder):
+    pd.DataFrame({"severity": claims(50).severity.unique(), "grade": [1, 2, 3]}).to_csv(
+        "grades.csv", index=False
+    )
+    steps = (LookUp(TableRef(str(folder / "grades.csv")), "severity"),)
+    with pytest.raises(UserError, match="Check that it is the right file"):
+        read(numeric().drop(columns="class"), steps=steps)
 
 
 @pytest.mark.parametrize(("label", "defined"), [("no", "specificity"), ("yes", "recall")])
