@@ -15,10 +15,17 @@ from .scaling import scaled_counts
 from .tables import class_outcomes_table, outcomes_table, shown_results
 
 _VISIBLE_GAIN = 0.02
-"""A larger gain at the usual threshold gets an explanation. Scores closer than this count as matched."""
+"""A larger gain at the usual threshold gets an explanation. Scores closer than this count as matched.
+
+For costs, it is a share.
+"""
 _LEGEND = (
     "Recall is the share of real cases caught; precision, the share of flags that were right; "
     "F1 combines them."
+)
+_SEVERAL_CLASSES = (
+    "A false alarm is a row of the largest class that was given another. "
+    "A class's wrong flags are all the rows that were given it wrongly. In the means, each class counts the same."
 )
 _ROUNDED_COUNTS = "Counts are averaged over the repeats, and rounded."
 
@@ -52,8 +59,8 @@ def findings(run: Run, evaluation: Evaluation) -> list[str]:
             f"{opening} {_balanced_against_original(run, evaluation)}",
             _change_in_goal(evaluation.tuned, goal),
         ]
-    gains_at_usual_threshold = not goal.judges_ranking and evaluation.untuned.gain.value > _VISIBLE_GAIN
-    if gains_at_usual_threshold and evaluation.tuned.effect != "helped":
+    gains_at_usual_threshold = evaluation.untuned.gain.value > _visible_gain(evaluation, goal)
+    if gains_at_usual_threshold and not goal.judges_ranking and evaluation.tuned.effect != "helped":
         sentences.append(_threshold_effect(evaluation, goal))
     sentences.append(baseline_scores(evaluation.baselines, goal))
     if without := evaluation.without_suspects:
@@ -77,7 +84,7 @@ def lead_tables(run: Run, evaluation: Evaluation) -> list[TextTable]:
 def evidence_section(run: Run, evaluation: Evaluation) -> Section:
     legend = [_LEGEND]
     if not evaluation.rule.averaging.binary:
-        legend.append("In the means, each class counts the same.")
+        legend.append(_SEVERAL_CLASSES)
     if evaluation.scorer.repeats > 1:
         legend.append(_ROUNDED_COUNTS)
     legend.append(_accuracy_paradox(run, evaluation))
@@ -107,7 +114,7 @@ def _how_scored(run: Run, evaluation: Evaluation) -> str:
 
 
 def _usual_against_tuned(run: Run, evaluation: Evaluation) -> str:
-    threshold = "the recipe's" if run.recipe.holds_a_threshold else "a tuned one"
+    threshold = "the chosen one" if run.recipe.holds_a_threshold else "a tuned one"
     usual = _Tally.of(evaluation, "original")
     tuned = _Tally.of(evaluation, "original_tuned")
     return (
@@ -118,7 +125,7 @@ def _usual_against_tuned(run: Run, evaluation: Evaluation) -> str:
 
 
 def _balanced_against_original(run: Run, evaluation: Evaluation) -> str:
-    thresholds = "the recipe's threshold" if run.recipe.holds_a_threshold else "tuned thresholds"
+    thresholds = "the chosen threshold" if run.recipe.holds_a_threshold else "tuned thresholds"
     balanced = _Tally.of(evaluation, "balanced_tuned")
     original = _Tally.of(evaluation, "original_tuned")
     return (
@@ -137,21 +144,23 @@ def _change_in_goal(difference: Difference, goal: Goal) -> str:
     return f"{goal_heading(goal)} went from {before} to {after}. {true_change(difference, goal)}"
 
 
+def _visible_gain(evaluation: Evaluation, goal: Goal) -> float:
+    return _VISIBLE_GAIN * abs(evaluation.untuned.original) if goal.metric == "cost" else _VISIBLE_GAIN
+
+
 def _threshold_effect(evaluation: Evaluation, goal: Goal) -> str:
     """Why a gain at the usual threshold alone does not count."""
     before = goal_figure(evaluation.untuned.original, goal)
     after = goal_figure(evaluation.untuned.balanced, goal)
-    tuning_matches_it = evaluation.tuned.original >= evaluation.untuned.balanced - _VISIBLE_GAIN
-    if tuning_matches_it:
+    change = f"At the usual threshold of 0.5, {metrics.goal_title(goal)} went from {before} to {after}"
+    if evaluation.tuned.original >= evaluation.untuned.balanced - _visible_gain(evaluation, goal):
         reached = goal_figure(evaluation.tuned.original, goal)
         return (
-            f"At the usual threshold of 0.5 it went from {before} to {after}, "
-            "but a gain there alone is a threshold effect: "
+            f"{change}, but a gain there alone is a threshold effect: "
             f"the original rows reach {reached} just by moving the threshold."
         )
     return (
-        f"At the usual threshold of 0.5 it went from {before} to {after}, "
-        "but a gain there alone counts as a threshold effect, "
+        f"{change}, but a gain there alone counts as a threshold effect, "
         "since rebalancing gives one even on pure noise."
     )
 

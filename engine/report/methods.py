@@ -7,6 +7,7 @@ from ..citations import Citation
 from ..recipe import ratio_in_words, ratio_text
 from ..runs import Run
 from ..sampling.counts import weighs_by_cost
+from ..sampling.settings import Setting
 from .blocks import Block, Bullets, Section, Text
 from .figures import by_class
 from .model_methods import MODEL_CITATIONS, blank_numbers_in, model_sentences
@@ -146,7 +147,7 @@ def _strategy(run: Run) -> list[str]:
         return ["The rows were not rebalanced."]
 
     settings = strategy.settings_from(recipe.settings)
-    details = [source, *(f"{name.replace('_', ' ')} = {value:,.10g}" for name, value in settings.items())]
+    details = [source, *(_setting_text(setting, settings[setting.name]) for setting in strategy.settings)]
     method = f"{strategy.formal_name} ({'; '.join(details)})"
     if strategy.aim == "nothing":
         sentence = f"Only the training rows were cleaned, by {method}."
@@ -162,6 +163,13 @@ def _strategy(run: Run) -> list[str]:
             rules = words.count(len(run.rule_sentences), "rule")
             sentences.append(f"They were made to keep {rules} between columns.")
     return sentences
+
+
+def _setting_text(setting: Setting, value: float) -> str:
+    is_switch = setting.is_integer and setting.high == 1
+    if is_switch:
+        return f"{setting.title.lower()}: {'yes' if value else 'no'}"
+    return f"{setting.name.replace('_', ' ')} = {value:,.10g}"
 
 
 def _sizes_wanted(run: Run) -> str:

@@ -33,10 +33,11 @@ def forecast(plan: RunPlan) -> list[str]:
         sentences.append(f"Left out, with no class or on request: {words.count(left_out)}.")
     sentences += dataset.table.reopened.notes
     if plan.recipe.threshold is not None:
-        sentences.append(f"The recipe's threshold of {plan.recipe.threshold:.3g} is used.")
-    sentences.append(
-        f"A model learns {target} from {predictors}, with and without rebalancing, to see whether it helps."
+        sentences.append(f"The chosen threshold of {plan.recipe.threshold:.3g} is used.")
+    comparison = (
+        "" if plan.recipe.strategy == "none" else ", with and without rebalancing, to see whether it helps"
     )
+    sentences.append(f"A model learns {target} from {predictors}{comparison}.")
     return sentences
 
 
@@ -107,5 +108,5 @@ def reconciliation(run: Run) -> str:
     elif made:
         rows_written = f"{kept:,} kept + {made:,} new = {balanced}."
     else:
-        rows_written = f"{kept:,} kept + none added = {balanced}."
+        rows_written = "No row was added."
     return f"{rows_read} {rows_written}"

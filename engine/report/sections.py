@@ -7,7 +7,6 @@ import numpy as np
 
 from .. import words
 from ..evaluation.evaluate import RESULTS, Evaluation
-from ..models import metrics
 from ..models.threshold import Curve, DecisionRule
 from ..runs import Run
 from ..table import dates
@@ -17,6 +16,7 @@ from .comparison import comparison_section
 from .evidence import evidence_section
 from .figures import small_score
 from .methods import methods_section
+from .model_methods import tuning_aim
 from .money import WEIGHTED_THRESHOLD
 from .other_tool import other_tool_section
 from .preparing import steps_section
@@ -35,6 +35,10 @@ NOT_ANONYMOUS = "New rows are not anonymised. They are built from real rows, and
 _CURVE_COLOURS: dict[str, ColourRole] = {"original": "before", "balanced": "after"}
 _MAX_BOOSTS_LISTED = 12
 _BRIER_DECIMALS = 4
+_OVERSTATES = Text(
+    "Any model trained on rebalanced rows overstates the rare class. Scoring new rows in EvenSheet corrects for that.",
+    "aside",
+)
 _STILL_TO_COME = Text("The rest of the report is being worked out…", "aside")
 
 
@@ -109,7 +113,7 @@ def _threshold(run: Run, evaluation: Evaluation) -> Section:
     class_name = words.quoted(classes.names[classes.positive])
     sentences = [
         _describe_rule(run, evaluation.rule),
-        _origin_of_rule(run),
+        _origin_of_rule(run, evaluation),
         f"The curves show every possible threshold for {class_name}. Higher is better.",
     ]
     return Section("Threshold", [Text(" ".join(sentences)), precision_recall, roc])
@@ -128,10 +132,15 @@ def _describe_rule(run: Run, rule: DecisionRule) -> str:
     )
 
 
-def _origin_of_rule(run: Run) -> str:
-    if run.recipe.holds_a_threshold:
-        return "That comes from the recipe."
-    return f"That was tuned for {metrics.goal_title(run.recipe.goal)} on training rows alone."
+def _origin_of_rule(run: Run, evaluation: Evaluation) -> str:
+    if not run.recipe.holds_a_threshold:
+        return f"That was tuned on training rows alone, to {tuning_aim(run.recipe.goal)}."
+    if evaluation.on_test_rows:
+        return "That was chosen, and is kept with the run's settings."
+    return (
+        "That was chosen, and is kept with the run's settings. If it was picked by these same rows' results, "
+        "the scores are a little too high."
+    )
 
 
 def _probabilities(run: Run, evaluation: Evaluation) -> Section:
@@ -157,12 +166,10 @@ def _probabilities(run: Run, evaluation: Evaluation) -> Section:
         f"corrected to the real class shares, {words.percent(corrected_mean)}. "
         f"The Brier score, where lower is better, goes from {raw_brier} to {corrected_brier}."
     )
-    aside = (
-        "Any model trained on rebalanced rows overstates the rare class. "
-        "Scoring new rows in EvenSheet corrects for that."
+    asides = [] if run.recipe.strategy == "none" else [_OVERSTATES]
+    return Section(
+        "Probabilities", [Text(text), *asides, charts.calibration(raw, corrected, is_case, weights)]
     )
-    chart = charts.calibration(raw, corrected, is_case, weights)
-    return Section("Probabilities", [Text(text), Text(aside, "aside"), chart])
 
 
 def _removed_rows(run: Run) -> Section:

@@ -128,7 +128,7 @@ def class_outcomes_table(run: Run, evaluation: Evaluation, result: str) -> TextT
         precision: Cell = figures.share(scores["precision"][label]) if counts[:, label].any() else ""
         f1: Cell = figures.score(scores["f1"][label]) if actual else ""
         rows.append([name, *tallies, recall, precision, f1])
-    header = ["Class", "Rows", "Caught", "Missed", "False alarms", "Recall", "Precision", "F1"]
+    header = ["Class", "Rows", "Caught", "Missed", "Wrong flags", "Recall", "Precision", "F1"]
     return TextTable(header, rows, result_titles(run)[result])
 
 
@@ -216,17 +216,27 @@ def thresholds_table(curve: Curve, goal: Goal) -> TextTable:
 
 
 def runs_side_by_side(runs: Sequence[Run]) -> TextTable:
+    """With each run's goal and threshold, since one that was tuned for costs has a low F1 on purpose."""
     rows: list[list[Cell]] = []
     for number, run in enumerate(runs, 1):
-        model = ""
-        effect = "not scored"
+        model, effect = "", "not scored"
+        threshold: Cell = ""
         outcomes: Sequence[Cell] = [""] * len(OUTCOME_HEADER)
         if evaluation := run.scored:
+            rule = evaluation.rule
             model = MODELS[evaluation.model.name].title
-            effect = evaluation.tuned.effect
-            outcomes = outcome_cells(evaluation.scores["balanced_tuned"].confusion, evaluation.rule.averaging)
-        title = f"{number}: {run_title(run)}"
-        rows.append(
-            [title, run.dataset.target.name, model, effect, figures.count(run.after.sum()), *outcomes]
-        )
-    return TextTable(["Run", "Target", "Model", "Effect", "Rows", *OUTCOME_HEADER], rows, text_columns=4)
+            effect = "" if run.recipe.strategy == "none" else evaluation.tuned.effect
+            threshold = figures.small_score(rule.threshold) if rule.averaging.binary else ""
+            outcomes = outcome_cells(evaluation.scores["balanced_tuned"].confusion, rule.averaging)
+        texts = [
+            f"{number}: {run_title(run)}",
+            run.dataset.target.name,
+            model,
+            goal_heading(run.recipe.goal),
+            effect,
+        ]
+        rows.append([*texts, figures.count(run.after.sum()), threshold, *outcomes])
+    text_header = ["Run", "Target", "Model", "Goal", "Effect"]
+    return TextTable(
+        [*text_header, "Rows", "Threshold", *OUTCOME_HEADER], rows, text_columns=len(text_header)
+    )

@@ -88,7 +88,7 @@ def _lead(run: Run, evaluation: Evaluation) -> list[Text]:
 
 def threshold_answer(run: Run, evaluation: Evaluation) -> Text:
     if run.recipe.strategy == "none" and run.recipe.holds_a_threshold:
-        return Text("The rows were not rebalanced, and the recipe's threshold was used.", "lead")
+        return Text("The rows were not rebalanced, and are flagged at the chosen threshold.", "lead")
     if run.recipe.strategy == "none":
         return Text("The rows were not rebalanced; only the threshold was tuned.", "lead")
     if evaluation.tuned.is_identical:

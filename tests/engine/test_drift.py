@@ -12,7 +12,7 @@ from engine.evaluation.intervals import Estimate
 from engine.progress import Progress
 from engine.recipe import Matches, Recipe, load_recipe
 from engine.report.drift import against_the_report
-from engine.steps import Condition, Filter, LookUp, TableRef, TargetFromRule, TargetFromShare
+from engine.steps import Condition, Filter, LookUp, TargetFromRule, TargetFromShare
 from tests.tables import claims, numeric
 
 RENAMED = {"severity": {"Major Damage": "Severe Damage"}}
@@ -150,7 +150,7 @@ def test_the_wrong_file_is_called_that_and_not_a_failed_step(read, folder):
     pd.DataFrame({"severity": claims(50).severity.unique(), "grade": [1, 2, 3]}).to_csv(
         "grades.csv", index=False
     )
-    steps = (LookUp(TableRef(str(folder / "grades.csv")), "severity"),)
+    steps = (LookUp("severity", str(folder / "grades.csv")),)
     with pytest.raises(UserError, match="Check that it is the right file"):
         read(numeric().drop(columns="class"), steps=steps)
 
