@@ -25,7 +25,7 @@ _UNUSED_FILES = re.compile(
     | PySide6/(Qt/)?(
         translations/
         | plugins/(egldeviceintegrations|generic|imageformats|networkinformation|tls)/
-        | plugins/.*(eglfs|gtk3|linuxfb|minimal|virtualkeyboard|vkkhrdisplay|vnc)
+        | plugins/.*(direct2d|eglfs|gtk3|linuxfb|minimal|virtualkeyboard|vkkhrdisplay|vnc)
     )
     """,
     re.VERBOSE,
@@ -35,6 +35,8 @@ _UNUSED_FILES = re.compile(
 _CARRIED = re.compile(
     r"lib(python|bz2|crypto|ffi|lzma|mpdec|ssl|xcb-(cursor|icccm|image|keysyms|render-util|util))"
 )
+# Qt's plugins, Python itself, its extension modules, and what scikit-learn preloads on Windows.
+_LOADED_BY_NAME = re.compile(r"/plugins/|^(lib)?python3|\.(cpython-[^/]*|abi3)\.so$|\.pyd$|^sklearn/\.libs/")
 
 
 def is_from_system(entry: Entry) -> bool:
@@ -43,18 +45,18 @@ def is_from_system(entry: Entry) -> bool:
 
 
 def _linked(binaries: list[Entry]) -> list[Entry]:
-    """Extension modules, Qt's plugins and Python itself, with the libraries that they link to."""
+    """What is loaded by name, with the libraries that it links to. Windows ignores the case of names."""
     waiting = [
         (place, source, kind)
         for place, source, kind in binaries
-        if kind == "EXTENSION" or re.search(r"/plugins/|^libpython|\.(cpython-[^/]*|abi3)\.so$", place)
+        if kind == "EXTENSION" or _LOADED_BY_NAME.search(Path(place).as_posix())
     ]
     kept: set[Entry] = set()
     while waiting:
         if (entry := waiting.pop()) not in kept:
             kept.add(entry)
-            names = {name for name, _ in get_imports(entry[1])}
-            waiting += [other for other in binaries if Path(other[0]).name in names]
+            names = {name.lower() for name, _ in get_imports(entry[1])}
+            waiting += [other for other in binaries if Path(other[0]).name.lower() in names]
     return sorted(kept)
 
 
@@ -62,6 +64,7 @@ def needed(entries: list[Entry]) -> list[Entry]:
     entries = [entry for entry in entries if not _UNUSED_FILES.match(Path(entry[0]).as_posix())]
     if sys.platform == "linux":
         entries = [entry for entry in entries if not is_from_system(entry) or _CARRIED.match(entry[0])]
+    if sys.platform != "darwin":
         files = _linked([entry for entry in entries if entry[2] in ("BINARY", "EXTENSION")])
         files += [entry for entry in entries if entry[2] == "DATA"]
         places = {place for place, _, _ in files}
