@@ -8,22 +8,18 @@ import platform
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import linux
 import macos
 import windows
-from product import BUILD, DIST, HERE
+from product import BUILD, DIST, FROZEN, HERE
 
 _SYSTEMS = {"Linux": linux, "Windows": windows, "Darwin": macos}
 
 
-def freeze() -> Path:
-    """Returns the folder that holds the frozen app."""
-    frozen = BUILD / "frozen"
-    folders = ["--distpath", str(frozen), "--workpath", str(BUILD / "work")]
+def freeze() -> None:
+    folders = ["--distpath", str(FROZEN), "--workpath", str(BUILD / "work")]
     subprocess.run([sys.executable, "-m", "PyInstaller", *folders, str(HERE / "evensheet.spec")], check=True)
-    return frozen
 
 
 def main() -> None:
@@ -37,10 +33,10 @@ def main() -> None:
     if BUILD.exists():
         shutil.rmtree(BUILD)
     BUILD.mkdir(parents=True)
-    frozen = freeze()
+    freeze()
     if not options.app_only:
         DIST.mkdir(exist_ok=True)
-        for installer in system.package(frozen):
+        for installer in system.package(FROZEN):
             print(f"{installer.stat().st_size / 1e6:6.1f} MB  {installer}")
 
 

@@ -1,12 +1,14 @@
 ; Installs EvenSheet for the current user. windows.py supplies the values and the macros file.
 
-Target ${TARGET}
+Unicode true
 ManifestDPIAware true
 RequestExecutionLevel user
 SetCompressor /SOLID lzma
 
 !include LogicLib.nsh
 !include MUI2.nsh
+!include WinVer.nsh
+!include x64.nsh
 !include "${MACROS}"
 
 !define CLASSES "Software\Classes"
@@ -64,6 +66,17 @@ InstallDirRegKey HKCU "${UNINSTALL_KEY}" InstallLocation
 !macro AnnounceFileTypes
   System::Call "shell32::SHChangeNotify(i 0x08000000, i 0, p 0, p 0)"
 !macroend
+
+; Windows 10 version 1809, the oldest that Qt runs on.
+!define OLDEST_BUILD 17763
+
+Function .onInit
+  ${IfNot} ${RunningX64}
+  ${OrIfNot} ${AtLeastBuild} ${OLDEST_BUILD}
+    MessageBox MB_OK|MB_ICONSTOP "EvenSheet needs 64-bit Windows 10 (version 1809 or later) or Windows 11." /SD IDOK
+    Abort
+  ${EndIf}
+FunctionEnd
 
 Section Install
   ; Only the installed version's uninstaller knows its files. With _?= it runs in place, so it can be waited for.

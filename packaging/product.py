@@ -6,6 +6,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 BUILD = ROOT / "build" / "installers"
+FROZEN = BUILD / "frozen"
 DIST = ROOT / "dist"
 
 NAME = "EvenSheet"

@@ -4,8 +4,7 @@ import shutil
 import subprocess
 from pathlib import Path, PureWindowsPath
 
-import icons
-from product import BUILD, DIST, FILE_TYPES, HERE, NAME, NOTICES, VERSION
+from product import BUILD, DIST, FILE_TYPES, FROZEN, HERE, NAME, NOTICES, VERSION
 
 TOOLS = ("makensis",)
 
@@ -21,26 +20,24 @@ def _macros(app: Path) -> str:
     return "\n".join(lines) + "\n"
 
 
-def compile_installer(
-    app: Path, installer: Path, work: Path, version: str, target: str = "x86-unicode"
-) -> None:
-    """NSIS for Windows has only the 32-bit target, which installs a 64-bit app just as well."""
-    (work / "macros.nsh").write_text(_macros(app), encoding="utf-8-sig")
-    values = {
-        "APP_FILES": app / "*",
-        "ICON": icons.write_ico(work / "icon.ico"),
-        "INSTALLER": installer,
-        "KILOBYTES": sum(path.stat().st_size for path in app.rglob("*")) // 1024,
-        "MACROS": work / "macros.nsh",
-        "TARGET": target,
-        "VERSION": version,
-    }
-    defines = [f"-D{name}={value}" for name, value in values.items()]
-    subprocess.run(["makensis", "-V2", "-WX", *defines, str(HERE / "installer.nsi")], check=True)
-
-
 def package(frozen: Path) -> list[Path]:
     app, installer = frozen / NAME, DIST / f"{NAME}-{VERSION}-windows-setup.exe"
     shutil.copy(BUILD / NOTICES, app)
-    compile_installer(app, installer, BUILD, VERSION)
+    (BUILD / "macros.nsh").write_text(_macros(app), encoding="utf-8-sig")
+    values = {
+        "APP_FILES": app / "*",
+        "ICON": BUILD / "icon.ico",
+        "INSTALLER": installer,
+        "KILOBYTES": sum(path.stat().st_size for path in app.rglob("*")) // 1024,
+        "MACROS": BUILD / "macros.nsh",
+        "VERSION": VERSION,
+    }
+    defines = [f"-D{name}={value}" for name, value in values.items()]
+    subprocess.run(["makensis", "-V2", "-WX", *defines, str(HERE / "installer.nsi")], check=True)
     return [installer]
+
+
+if __name__ == "__main__":
+    # For wine.sh, which freezes the app under Wine, and then uses the makensis of Linux.
+    DIST.mkdir(exist_ok=True)
+    print(*package(FROZEN))
