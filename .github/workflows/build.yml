@@ -87,26 +87,8 @@ jobs:
         run: uv run pytest
       - name: Build
         run: uv run --group installers python packaging/build.py
-      - name: Install, upgrade, run and uninstall
-        shell: pwsh
-        run: |
-          $PSNativeCommandUseErrorActionPreference = $true
-          $app = "$env:LOCALAPPDATA\Programs\EvenSheet"
-          $sample = "$app\_internal\resources\Sample claims (invented).xlsx"
-          foreach ($step in "install", "upgrade") {
-            $setup = Start-Process (Get-Item dist\*.exe).FullName /S -Wait -PassThru
-            if ($setup.ExitCode) { throw "The $step failed." }
-          }
-          & "$app\evensheet-cli.exe" self-check
-          & "$app\evensheet-cli.exe" balance $sample -o "$env:RUNNER_TEMP\out.xlsx"
-          $window = Start-Process "$app\EvenSheet.exe" -PassThru
-          Start-Sleep 15
-          $window.Refresh()
-          if ($window.MainWindowTitle -ne "EvenSheet") { throw "The window did not open." }
-          $window.Kill()
-          $window.WaitForExit()
-          Start-Process "$app\Uninstall.exe" /S -Wait
-          if (Test-Path $app) { throw "The uninstaller left files behind." }
+      - name: Install, use, upgrade and uninstall
+        run: uv run --group installers python packaging/check_windows.py dist/*.exe
       - uses: actions/upload-artifact@v5
         with:
           name: windows
