@@ -5,7 +5,7 @@ import os
 import warnings
 from pathlib import Path
 
-VERSION = "1.0.0"
+VERSION = "2.0.0"
 PROJECT_SUFFIX = ".evensheet"
 RESOURCES = Path(__file__).resolve().parent.parent / "resources"
 SAMPLE = RESOURCES / "Sample claims (invented).xlsx"
