@@ -1,12 +1,14 @@
 """The manual, read from the app's own copy of docs/."""
 
-from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QImage, QTextDocument
-from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
+import re
+
+from PySide6.QtCore import QSignalBlocker, Qt, QUrl
+from PySide6.QtGui import QImage, QKeySequence, QTextCursor, QTextDocument
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
 
 from engine import RESOURCES
 from gui.screen import resize_within_screen
-from gui.widgets import row
+from gui.widgets import column, label, panel, row
 
 DOCS = RESOURCES.parent / "docs"
 PAGES = {
@@ -21,6 +23,7 @@ PAGES = {
     "From Python": "python.md",
 }
 _PICTURE_WIDTH = 720
+_CONTENTS_WIDTH = 190
 
 
 class _Browser(QTextBrowser):
@@ -45,17 +48,51 @@ class Manual(QDialog):
         self.browser = _Browser()
         self.browser.setAccessibleName("Manual page")
         self.browser.document().setDocumentMargin(16)
+        self.browser.sourceChanged.connect(self._follow_link)
 
-        contents = QListWidget()
-        contents.setAccessibleName("Contents")
-        contents.setMaximumWidth(190)
-        contents.setSpacing(3)
-        contents.addItems(list(PAGES))
-        contents.currentTextChanged.connect(self._show_page)
-        contents.setCurrentRow(0)
+        self.contents = QListWidget()
+        self.contents.setAccessibleName("Contents")
+        self.contents.setSpacing(3)
+        self.contents.addItems(list(PAGES))
+        self.contents.currentTextChanged.connect(self._show_page)
+        self.contents.setCurrentRow(0)
 
-        self.setLayout(row(contents, self.browser, margin=8))
+        self.search = QLineEdit()
+        self.search.setPlaceholderText("Search, then Enter")
+        self.search.setAccessibleName("Search the manual")
+        self.search.returnPressed.connect(self._find_next)
+        self.addAction("Search", QKeySequence.StandardKey.Find, self.search.setFocus)
+        self.not_found = label("Not found.", "problem")
+        self.not_found.hide()
+
+        side = panel(column(self.search, self.not_found, self.contents))
+        side.setFixedWidth(_CONTENTS_WIDTH)
+        self.setLayout(row(side, self.browser, margin=8))
         resize_within_screen(self, 1000, 660)
 
     def _show_page(self, title: str) -> None:
         self.browser.setSource(QUrl.fromLocalFile(DOCS / PAGES[title]))
+
+    def _follow_link(self, url: QUrl) -> None:
+        """Qt gives the headings of Markdown no anchors."""
+        files = list(PAGES.values())
+        with QSignalBlocker(self.contents):
+            self.contents.setCurrentRow(files.index(url.fileName()) if url.fileName() in files else -1)
+        document = self.browser.document()
+        for block in map(document.findBlockByNumber, range(document.blockCount())):
+            anchor = re.sub(r"[^\w -]", "", block.text().lower()).replace(" ", "-")
+            if block.blockFormat().headingLevel() and anchor == url.fragment():
+                self.browser.moveCursor(
+                    QTextCursor.MoveOperation.End
+                )  # So that the heading comes in at the top.
+                self.browser.setTextCursor(QTextCursor(block))
+
+    def _find_next(self) -> None:
+        """On this page, and then on those after it."""
+        is_found = self.browser.find(self.search.text())
+        for _ in PAGES:
+            if is_found:
+                break
+            self.contents.setCurrentRow((self.contents.currentRow() + 1) % len(PAGES))
+            is_found = self.browser.find(self.search.text())
+        self.not_found.setVisible(not is_found)

@@ -2,10 +2,11 @@
 
 from collections import Counter
 
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QWheelEvent
 from PySide6.QtWidgets import QApplication, QPushButton
 
+from gui.manual import Manual
 from gui.widgets import Banner, button, tick_box
 from tests.gui.driver import pause
 
@@ -64,3 +65,15 @@ def test_a_quick_move_to_a_column_with_no_chart_shows_none(app, folder):
     app.settle()
     pause(0.02)
     assert columns.chart.isHidden()
+
+
+def test_the_manual_is_searched_and_its_links_reach_their_headings(app):
+    manual = Manual(app.window)
+    manual.show()
+    manual.search.setText("--no-stream")
+    manual.search.returnPressed.emit()
+    assert manual.browser.textCursor().selectedText() == "--no-stream"
+    assert manual.contents.currentRow() > 0
+    manual.browser.setSource(QUrl("files.md#projects"))
+    assert manual.contents.currentItem().text() == "Files and limits"
+    assert manual.browser.textCursor().block().text() == "Projects"
