@@ -12,17 +12,17 @@ from engine.files.delimited import SEPARATORS
 from engine.report.charts import class_balance
 from engine.sampling.advice import advise
 from engine.table.dataset import Dataset
-from engine.table.notices import Alternative
+from engine.table.notices import Alternative, Notice
 from engine.table.roles import ColumnRole
 from engine.table.table import Table
 from gui.chart_view import ChartView
 from gui.draft import Draft
 from gui.large_files import FirstRowsBanner, PassProgress
-from gui.notices import NoticeList
+from gui.notices import NoticeList, suspects_notice
 from gui.pages.columns import ColumnList
 from gui.pages.target import TargetPicker
 from gui.plotting import natural_height
-from gui.state import changes_the_table
+from gui.state import State, changes_the_table
 from gui.steps.grid import PreparedRows
 from gui.steps.panel import StepList, prepare_button
 from gui.widgets import REPAINT_PAUSE_MS, bullets, button, clear, column, label, panel, row, scrolling
@@ -47,6 +47,14 @@ def what_was_read(table: Table) -> str:
         separator_name = SEPARATORS.get(reading.separator, reading.separator)
         parts += [f"{separator_name}-separated", str(reading.encoding)]
     return " · ".join(parts)
+
+
+def _notices(state: State) -> Sequence[Notice]:
+    """A suspect column that is in use matters most, unless the user has just asked for it."""
+    if state.dataset is None:
+        return state.table.notices
+    suspects = [each.name for each in state.dataset.suspects if each.name not in state.recipe.roles]
+    return [suspects_notice(suspects), *state.dataset.notices] if suspects else state.dataset.notices
 
 
 class DataPage(QWidget):
@@ -141,7 +149,7 @@ class DataPage(QWidget):
         self.summary.setText(what_was_read(table))
         self.tabs.setTabText(_COLUMNS_TAB, f"Columns ({len(columns):,})")
         self._show_notes(dataset.notes if dataset else (*table.doubts, *table.notes))
-        self.notices.show_notices(dataset.notices if dataset else table.notices)
+        self.notices.show_notices(_notices(state))
         self._show_balance(dataset)
 
     def _show_notes(self, notes: Sequence[str]) -> None:

@@ -5,12 +5,12 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from engine import words
 from engine.models.catalogue import AUTO, MODELS
 from engine.table.column import Column
 from engine.table.dataset import Dataset
 from engine.table.roles import ColumnRole
 from gui.draft import Draft
+from gui.notices import suspects_notice
 from gui.widgets import Banner, Choice, Number, column, form, panel, row, tick_box
 
 _MIN_GROUPS = 5
@@ -110,12 +110,7 @@ class SuspectBanner(Banner):
         self._draft = draft
 
     def refresh(self, dataset: Dataset) -> None:
-        names = [column_role.name for column_role in dataset.suspects]
-        text = (
-            f"Suspiciously good at predicting the class: {words.names(names)}. "
-            "A column that is only known after the outcome makes every score too high."
-        )
-        self.tell(text if names else "", "warning", [("Set aside", lambda: self._set_aside(names))])
-
-    def _set_aside(self, names: list[str]) -> None:
-        self._draft.edit(roles=self._draft.recipe.roles | dict.fromkeys(names, "set-aside"))
+        notice = suspects_notice([column_role.name for column_role in dataset.suspects])
+        (set_aside,) = notice.alternatives
+        action = (set_aside.title, lambda: self._draft.adopt(set_aside.edit(self._draft.recipe)))
+        self.tell(notice.text if dataset.suspects else "", "warning", [action])

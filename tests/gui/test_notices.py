@@ -47,3 +47,17 @@ def test_one_click_leaves_hidden_rows_out_and_keeps_the_other_choices(app, folde
     click(button_named(app.work.data.notices, "Leave hidden rows out"))
     app.settle()
     assert (len(app.work.draft.state.table), app.work.draft.recipe.roles) == (400, {"age": "ignored"})
+
+
+def test_a_suspect_in_use_comes_first_and_a_notice_can_be_put_away(app, folder):
+    frame = mixed()
+    noise = np.random.default_rng(0).normal(size=len(frame))
+    frame.insert(1, "score", (2.7 * (frame["class"] == "yes") + noise).round(3))
+    frame.to_csv("suspect.csv", index=False)
+    app.open(folder / "suspect.csv")
+    notices = app.work.data.notices
+    assert visible_text(notices).startswith("Suspiciously good at predicting the class: “score”")
+    click(button_named(notices, "OK"))
+    app.work.draft.edit(roles={"age": "ignored"})
+    app.settle()
+    assert not notices.isVisible()
