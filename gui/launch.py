@@ -38,7 +38,7 @@ def open_window(path: Path | None) -> int:
 
     from gui import theme
     from gui.application import Application
-    from gui.tasks import keep_window_responsive
+    from gui.responsiveness import keep_window_responsive
     from gui.window import MainWindow
 
     app = Application()

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from engine import PROJECT_SUFFIX, words
@@ -28,6 +28,9 @@ if TYPE_CHECKING:
     from gui.workspace import Workspace
 
 _Button = QMessageBox.StandardButton
+_TIDYING_PAUSE_MS = (
+    200  # Freeing a wide table takes as long as showing the next, so it waits for its own turn.
+)
 
 
 class _Work(NamedTuple):
@@ -71,6 +74,8 @@ class Projects(QObject):
         self._saved: _Work | None = None
         """The work as it was opened or last saved. None if it was unsaved from the start."""
         self._sources_of: dict[Table, Sources] = {}
+        self._tidying = QTimer(self, singleShot=True, interval=_TIDYING_PAUSE_MS)
+        self._tidying.timeout.connect(self._forget_unused_tables)
         self._recovery_file = RecoveryFile()
         self._kept: Recovery | None = None
         self._offered: RecoveryFile | None = None
@@ -103,14 +108,16 @@ class Projects(QObject):
             return
         state = workspace.draft.state
         self._sources_of.setdefault(state.table, state.sources)
-        if not self._runner.busy:
-            self._forget_unused_tables(workspace)
+        self._tidying.start()
         name = self.path.name if self.path else state.sources.main.source.name
         self._window.setWindowTitle(f"{name}[*] – EvenSheet")
         self._window.setWindowModified(self.is_modified)
         self._keep_choices(state)
 
-    def _forget_unused_tables(self, workspace: "Workspace") -> None:
+    def _forget_unused_tables(self) -> None:
+        workspace = self._window.workspace
+        if not workspace or self._runner.busy:
+            return
         used = [workspace.draft.state.table]
         if workspace.results:
             used += [result.run.dataset.table for result in workspace.results.results]

@@ -1,7 +1,5 @@
 """The one way to run work off the main thread."""
 
-import gc
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -10,8 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
 
 from engine.progress import Progress
@@ -21,16 +18,7 @@ MAIN = "main"
 """The lane that has the progress bar. Other lanes are for previews, sorting and the like."""
 _SECONDS_BETWEEN_REPORTS = 0.05  # Within one step, so that progress does not flood the main thread.
 
-# Each call from Qt into Python waits this long for a busy worker, and one repaint makes hundreds.
-_THREAD_SWITCH_SECONDS = 0.0002
 _SECONDS_OF_PRIORITY = 0.06  # Enough to build a chart or a page, and to paint it.
-_COLLECT_INTERVAL_MS = 500
-# More new modules than this mean that a library has been loaded.
-_MODULES_IN_A_LIBRARY = 20
-# Python's own classic thresholds: new objects before a collection, and collections before a deeper one.
-_YOUNG_OBJECTS_LIMIT = 700
-_YOUNG_COLLECTIONS_LIMIT = 10
-_QUICK_COLLECTION_SECONDS = 0.04
 
 
 class _Priority:
@@ -186,34 +174,3 @@ class TaskRunner(QObject):
         self.cancel_all()
         for thread in self._threads:
             thread.join()
-
-
-def keep_window_responsive(app: QGuiApplication) -> None:
-    sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
-    # Collecting on a worker could destroy widgets there, so the main thread collects, a little at a time.
-    gc.disable()
-    frozen_modules = 0
-    collecting_all_is_quick = True
-
-    def collect() -> None:
-        nonlocal frozen_modules, collecting_all_is_quick
-        young_objects, _, young_collections = gc.get_count()
-        # With thousands of columns it is slow, and then waits until the user is in another program.
-        may_collect_all = (
-            collecting_all_is_quick or app.applicationState() != Qt.ApplicationState.ApplicationActive
-        )
-        if len(sys.modules) > frozen_modules + _MODULES_IN_A_LIBRARY:
-            # What a library makes on loading stays, and going through it takes a tenth of a second.
-            gc.freeze()
-            frozen_modules = len(sys.modules)
-        elif young_collections > _YOUNG_COLLECTIONS_LIMIT and may_collect_all:
-            start = time.thread_time()
-            gc.collect()
-            collecting_all_is_quick = time.thread_time() - start < _QUICK_COLLECTION_SECONDS
-        elif young_objects > _YOUNG_OBJECTS_LIMIT:
-            gc.collect(1)
-
-    timer = QTimer(app)
-    timer.setInterval(_COLLECT_INTERVAL_MS)
-    timer.timeout.connect(collect)
-    timer.start()

@@ -2,7 +2,8 @@
 
 import html
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, TypeVar, cast
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence, QUndoGroup, QUndoStack, QWheelEvent
@@ -16,6 +17,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QListView,
     QMessageBox,
     QPushButton,
     QScrollArea,
@@ -111,6 +113,8 @@ class Choice(QComboBox):
         longest_title = max(map(len, options.values()), default=_EMPTY_CHOICE_WIDTH)
         self.setMinimumContentsLength(min(longest_title, _MAX_CHOICE_WIDTH))
         self.setMaxVisibleItems(20)
+        # Or thousands of titles are measured again whenever the list gets a new parent.
+        cast(QListView, self.view()).setUniformItemSizes(True)
         self.offer(options)
         self.activated.connect(lambda index: chosen(self._values[index]))
 
@@ -263,16 +267,23 @@ class Banner(QFrame):
         self._closable = closable
         self.text = label()
         self._buttons = row()
+        self._actions: list[Action] = []
         self.setLayout(row(self.text, self._buttons, margin=8, stretch=self.text))
         self.hide()
 
     def tell(self, text: str, tone: str = "plain", actions: Iterable[Action] = ()) -> None:
-        clear(self._buttons)
-        for title, action in actions:
-            self._buttons.addWidget(button(title, action))
-        if self._closable:
-            self._buttons.addWidget(button("Dismiss", self.hide))
+        titles_before = [title for title, _ in self._actions]
+        self._actions = [*actions, ("Dismiss", self.hide)] if self._closable else list(actions)
+        titles = [title for title, _ in self._actions]
+        if titles != titles_before:  # A button that is replaced under the pointer loses its click.
+            clear(self._buttons)
+            for index, title in enumerate(titles):
+                self._buttons.addWidget(button(title, partial(self._act, index)))
         self.text.setText(text)
         self.setProperty("tone", tone)
         restyle(self)
         self.setVisible(bool(text))
+
+    def _act(self, index: int) -> None:
+        _, action = self._actions[index]
+        action()

@@ -14,7 +14,7 @@ from engine import SAMPLE
 from gui import theme
 from gui.manual import DOCS
 from gui.pages.results import REPORT, ROWS, THRESHOLD
-from gui.tasks import keep_window_responsive
+from gui.responsiveness import keep_window_responsive
 from gui.window import MainWindow
 from tests.gui.driver import Driver, click, pause
 

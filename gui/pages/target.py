@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from engine import words
@@ -36,11 +35,7 @@ class TargetPicker(QWidget):
         """The target of the edit that is being worked out, wherever it was chosen."""
         draft.changed.connect(self.refresh)
         draft.refused.connect(self._refuse)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        """No earlier, since a long list is styled again whenever it gets a new parent."""
-        if not self.choice.count():
-            self.refresh()
+        self.refresh()
 
     def _refuse(self, reason: str) -> None:
         asked_for, self._asked_for = self._asked_for, None

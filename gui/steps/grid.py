@@ -101,10 +101,12 @@ class PreparedRows(RowTable):
         index = self.view.currentIndex()
         if not index.isValid():
             return
-        table = self.draft.state.table
+        state = self.draft.state
         row = int(self.view.rows.shown[index.row()])
-        corrected = table.columns[index.column()]
-        unchanged = correction_of(
-            self.draft.state.sources, table, row, corrected.name, corrected.cells.at([row])[0]
+        corrected = state.table.columns[index.column()]
+        value = corrected.cells.at([row])[0]
+        self.draft.runner.start(
+            lambda _: correction_of(state.sources, state.table, row, corrected.name, value),
+            lambda unchanged: add_step(self, self.draft, partial(CellDialog, start=unchanged)),
+            lane=self.view,
         )
-        add_step(self, self.draft, partial(CellDialog, start=unchanged))

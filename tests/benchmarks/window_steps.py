@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from gui import dialogs, theme
 from gui.pages.results import NEW, REPORT, ROWS, RUNS, TEST, THRESHOLD
-from gui.tasks import keep_window_responsive
+from gui.responsiveness import keep_window_responsive
 from gui.window import MainWindow
 from tests.gui.driver import Driver, button_named, click, pause, wait_until
 

@@ -1,13 +1,17 @@
 """Errors, cancelling, consent and closing."""
 
+import gc
 import threading
+import weakref
 from concurrent.futures import Future
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import Qt
 
 from engine import jobs
 from gui.faults import FaultDialog
+from gui.responsiveness import Collector
 from gui.system import missing_library
 from gui.wizards.importing import ImportDialog
 from tests.gui.driver import click, pick, visible_text, wait_until
@@ -59,6 +63,18 @@ def test_leaving_saved_work_asks_before_it_stops_a_job(app, answers):
     assert not app.window.close()
     assert answers.asked[0].startswith("Stop the job")
     assert app.window.runner.busy
+
+
+def test_a_closed_file_is_freed_though_it_was_open_at_a_freeze(app):
+    app.open(IN)
+    table, collector = weakref.ref(app.work.draft.state.table), Collector()
+    try:
+        collector.collect_some()
+        app.open(IN)
+        collector.follow_state(Qt.ApplicationState.ApplicationInactive)
+        assert table() is None
+    finally:
+        gc.unfreeze()
 
 
 def test_a_fault_is_calm_keeps_the_work_and_logs_no_cell(app, folder, monkeypatch):
