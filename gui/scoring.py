@@ -18,7 +18,7 @@ from gui.pages.results import Result
 from gui.pages.score import ListActions, ListPage, ShownList
 from gui.pages.score_rows import WhichRowsDialog
 from gui.pages.stages import SCORE, score_stage
-from gui.state import OTHER_DATA, changes_the_data
+from gui.state import difference_in_data
 from gui.widgets import Action, confirm
 from gui.wizards.importing import ScoredFileDialog
 
@@ -223,8 +223,8 @@ class ScoreJobs:
         elif shown and shown.result is not current:
             text = f"This list was made before the threshold or the class names of {name} were changed."
             self.stage.banner.tell(text, "warning", again)
-        elif changes_the_data(current.run.recipe, workspace.draft.state.recipe):
-            text = f"The model of {name} was made with {OTHER_DATA}."
+        elif other := difference_in_data(current.run.recipe, workspace.draft.state.recipe):
+            text = f"The model of {name} was made with {other} than the data now has."
             self.stage.banner.tell(text, "warning")
         elif shown:
             self.stage.banner.hide()

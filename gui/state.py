@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from engine import jobs
+from engine import jobs, words
 from engine.errors import UserError
 from engine.evaluation.split import Split
 from engine.prepare.replay import StepError
@@ -31,8 +31,14 @@ _SPLIT_FIELDS = ("test_share", "group_by", "test_latest", "seed")
 # Those that can call for more of a large file's rows than its sample holds.
 _SAMPLE_FIELDS = ("strategy", "settings", "ratio", "counts")
 
-OTHER_DATA = "other steps, roles, classes or import options than the data now has"
-"""What `changes_the_data` finds, in words."""
+_DATA_IN_WORDS = {
+    "other import options": ("reading",),
+    "other steps": ("steps",),
+    "another target": ("target",),
+    "other kinds or roles of columns": ("kinds", "roles"),
+    "other classes": ("positive", "against_rest", "merge", "leave_out", "keep_classes"),
+}
+"""Display names are not among them, since a finished run can take those on."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +145,6 @@ def changes_the_table(before: Recipe, after: Recipe) -> bool:
     return _differ(before, after, _TABLE_FIELDS)
 
 
-def changes_the_data(before: Recipe, after: Recipe) -> bool:
-    """Display names aside, which a finished run can take on."""
-    return _differ(before, replace(after, class_names=before.class_names), (*_TABLE_FIELDS, *_DATASET_FIELDS))
+def difference_in_data(one: Recipe, other: Recipe) -> str:
+    """In words, such as "other steps and another target". Empty if a run of either suits the other's data."""
+    return words.listing([what for what, fields in _DATA_IN_WORDS.items() if _differ(one, other, fields)])

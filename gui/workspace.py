@@ -27,7 +27,7 @@ from gui.pages.results import Result, ResultsPage
 from gui.pages.stages import DATA, REBALANCE, RESULTS, SCORE, TITLES, rebalance_stage, results_stage
 from gui.pages.threshold import ThresholdActions
 from gui.scoring import ScoreJobs
-from gui.state import OTHER_DATA, State, changes_the_data
+from gui.state import State, difference_in_data
 from gui.tasks import TaskRunner, priority
 from gui.widgets import Banner
 from gui.wizards.compare import CompareWizard
@@ -105,11 +105,9 @@ class Workspace(QTabWidget):
             self.results.export_button.setEnabled(self.can_export)
 
     def _warn_if_outdated(self) -> None:
-        is_outdated = self.result is not None and changes_the_data(
-            self.result.run.recipe, self.draft.state.recipe
-        )
-        text = f"This run was made with {OTHER_DATA}."
-        self.stages[RESULTS].banner.tell(text if is_outdated else "", "warning")
+        other = difference_in_data(self.result.run.recipe, self.draft.state.recipe) if self.result else ""
+        text = other and f"This run was made with {other} than the data now has."
+        self.stages[RESULTS].banner.tell(text, "warning", [("Rebalance again…", self.rebalance)])
         self.scoring.follow_runs()
 
     def reimport(self) -> None:
@@ -146,7 +144,7 @@ class Workspace(QTabWidget):
             return
         old = self.result.run
         self._balance(jobs.plan_run(old.dataset, recipe, old.plan.split))
-        if not changes_the_data(recipe, self.draft.recipe):
+        if not difference_in_data(recipe, self.draft.recipe):
             self.draft.edit(goal=recipe.goal)
 
     def _balance(self, plan: RunPlan) -> None:
@@ -330,7 +328,7 @@ class Workspace(QTabWidget):
         recipe = self.draft.recipe
         if self.result:
             of_run = self.result.run.recipe
-            if self.currentIndex() != DATA or not changes_the_data(of_run, recipe):
+            if self.currentIndex() != DATA or not difference_in_data(of_run, recipe):
                 recipe = replace(of_run, matches=recipe.matches)
         self.exporter.save_recipe(self.draft.state.table, recipe)
 

@@ -91,8 +91,8 @@ class ResultsPage(QWidget):
         for title, layout in zip(_TABS, self._tab_layouts, strict=True):
             self.tabs.addTab(panel(layout), title)
         self.beside_export = row()
-        header = row(self.choice, self.summary, self.beside_export, self.export_button, stretch=self.summary)
-        self.setLayout(column(header, self.status, self.tabs, margin=10, stretch=self.tabs))
+        header = row(self.choice, None, self.beside_export, self.export_button)
+        self.setLayout(column(header, self.summary, self.status, self.tabs, margin=10, stretch=self.tabs))
 
         self.tabs.currentChanged.connect(self._fill_tab)
         self.tabs.tabBarClicked.connect(self._note_tab_click)

@@ -93,6 +93,14 @@ def _held_rows_note(scoring: Scoring) -> str:
     )
 
 
+def _left_out_sentence(scoring: Scoring) -> str:
+    """For another file. Of a large one, only the notes have the count."""
+    rows = scoring.table.preparation.rows_removed
+    if not rows or scoring.whole or scoring.new.shifts is None:
+        return ""
+    return f"Your steps left out {words.count(rows)}: see the notes."
+
+
 def _model_sentence(scoring: Scoring, run_name: str) -> str:
     rule = scoring.model.rule
     if scoring.scored_by.run and rule.averaging.binary:
@@ -161,7 +169,7 @@ class ListPage(QWidget):
         scoring = shown.ranked.scoring
         self.shown = shown
         self.title.setText(_title(scoring))
-        self.model.setText(_model_sentence(scoring, run_name))
+        self.model.setText(f"{_model_sentence(scoring, run_name)} {_left_out_sentence(scoring)}".strip())
         self.switch_button.setText(
             "Train again on all rows" if scoring.scored_by.run else "Use the report's model"
         )

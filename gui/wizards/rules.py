@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
 
 from engine import jobs
@@ -18,7 +18,10 @@ from gui.widgets import button, column, label, row
 from gui.wizards.rule_dialog import RuleDialog
 
 _MAX_RULES_SHOWN = 1_000
+# In pixels.
 _WIDTH = 320
+_TEXT_WIDTH = _WIDTH - 56  # Beside a tick and a scroll bar.
+_ITEM_PADDING = 12
 
 
 def _find_rules(plan: RunPlan, progress: Progress) -> tuple[Constraints, list[RuleSummary]]:
@@ -51,7 +54,7 @@ class RulesPanel(QFrame):
         self.list = QListWidget()
         self.list.setWordWrap(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.setSpacing(2)
+        self.list.setAlternatingRowColors(True)
         self.list.setAccessibleName("Rules that new rows keep")
         self.list.itemChanged.connect(self._switch_rule)
         self.list.currentRowChanged.connect(self._enable_buttons)
@@ -97,13 +100,21 @@ class RulesPanel(QFrame):
                 sentence = self._constraints.user_rule(text).sentence(self._constraints.columns)
             except UserError as error:
                 sentence = str(error)
-            self.list.addItem(sentence)
+            self.list.addItem(self._item(sentence))
         for summary in self._summaries:
-            item = QListWidgetItem(summary.sentence)
+            item = self._item(summary.sentence)
             item.setCheckState(_check_state(summary, recipe.rules_off))
             self.list.addItem(item)
         self.list.setCurrentRow(len(self._added) - 1)
         self._enable_buttons()
+
+    def _item(self, sentence: str) -> QListWidgetItem:
+        """Qt measures a wrapped text without its tick, and then cuts the last line off."""
+        item = QListWidgetItem(sentence)
+        room = QRect(0, 0, _TEXT_WIDTH, 0)
+        height = self.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, sentence).height()
+        item.setSizeHint(QSize(_TEXT_WIDTH, height + _ITEM_PADDING))
+        return item
 
     def _enable_buttons(self) -> None:
         self.add_button.setEnabled(self._constraints is not None)

@@ -67,12 +67,12 @@ def test_the_stages_stand_in_order_and_an_outdated_run_says_so(app, folder):
     work.draft.edit(model="logistic")
     app.rebalance()
     assert work.currentIndex() == RESULTS
-    assert "other steps, roles, classes" not in visible_text(work)
+    assert "than the data now has" not in visible_text(work)
     work.draft.edit(roles={"age": "ignored"})
     app.settle()
-    assert "other steps, roles, classes" in visible_text(work)
+    assert "than the data now has" in visible_text(work)
     press(app, app.window, Qt.Key.Key_Z)
-    assert "other steps, roles, classes" not in visible_text(work)
+    assert "than the data now has" not in visible_text(work)
 
 
 def test_a_wizards_fields_follow_its_undo(app, folder):
