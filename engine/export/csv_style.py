@@ -22,6 +22,7 @@ from ..table.table import Source
 
 _SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "|": "bars"}
 _DAY_AND_MONTH_IN_DIGITS = re.compile(r"%[dm]\W+%[dm]\W+%[yY]")
+_FULL_WIDTH_DIGIT = "[０-９]"
 _OTHER_THOUSANDS_MARKS = "'’ \u00a0\u202f\u2009"
 
 
@@ -157,6 +158,8 @@ def with_decimal_mark(texts: Texts, own: str, wanted: str) -> Texts:
     if is_plain.all():
         return texts
     others = texts.filter(~is_plain)
+    is_wide = matches(others, _FULL_WIDTH_DIGIT)
+    others = replace_where(others, is_wide, pc.utf8_normalize(others.filter(is_wide), "NFKC"))
     others = pc.replace_substring_regex(others, rf"(\d)[{_OTHER_THOUSANDS_MARKS}](\d)", r"\1\2")
     # Each cell is judged by itself, since a row that is scored may have 12,5 among numbers with points.
     for mark in ".,":
