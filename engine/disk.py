@@ -23,7 +23,7 @@ if sys.platform == "win32":
     _SHARE_READ_WRITE_DELETE = 0x7
     _OPEN_EXISTING = 3
     _INVALID_HANDLE = wintypes.HANDLE(-1).value
-    # Python 3.11's own _winapi.CreateFile garbles names that are not ASCII.
+    # Python has this call only in the private _winapi.
     _create_file = ctypes.WinDLL("kernel32", use_last_error=True).CreateFileW
     _create_file.restype = wintypes.HANDLE
     _create_file.argtypes = (
