@@ -44,7 +44,7 @@ def cells_of(path, separator):
 
 def save(frame, name):
     if name.endswith(".xlsx"):
-        frame.to_excel(name, index=False)
+        frame.to_excel(name, index=False, engine="openpyxl")  # It makes an error cell of "#N/A".
     elif name.endswith(".parquet"):
         frame.to_parquet(name)
     else:
