@@ -87,15 +87,15 @@ def add_step_options(parser: argparse.ArgumentParser) -> None:
 def with_steps(recipe: Recipe, options: argparse.Namespace) -> Recipe:
     """The recipe with the options' steps, and with the target that they make or name.
 
-    The order is: stack, test file, look up, correct, recode, filter, duplicates, test rows, target.
+    The order is: stack, test file, look up, correct, recode, filter, test rows, duplicates, target.
     """
     steps = [*recipe.steps, *combining_steps(options), *options.correct, *_by_column(options.recode)]
     steps += [Filter(condition) for condition in options.where]
-    if options.remove_duplicates or options.duplicates_by:
-        steps.append(RemoveDuplicates(tuple(options.duplicates_by)))
-    # Marked first, test rows have no say in where a share is cut off.
+    # Marked first, test rows are no duplicates of training rows, and have no say in where a share is cut off.
     if options.test_where:
         steps.append(OwnTestRows(options.test_where))
+    if options.remove_duplicates or options.duplicates_by:
+        steps.append(RemoveDuplicates(tuple(options.duplicates_by)))
     target = options.target
     if made := _target_step(options):
         # A recipe's own step for a target of this name gives way.

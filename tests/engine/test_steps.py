@@ -238,3 +238,10 @@ def test_a_measurement_as_the_target_names_the_remedy(cli, folder):
     assert refusal.value.column == "amount"
     mixed().to_csv("in.csv", index=False)
     assert "--target-rule" in cli("inspect", "in.csv", "--target", "amount", status=2)
+
+
+def test_marked_test_rows_are_no_duplicates_of_training_rows(cli, folder):
+    frame = mixed()
+    pd.concat([frame.assign(split="train"), frame[:100].assign(split="test")]).to_csv("in.csv", index=False)
+    answer = cli("inspect", "in.csv", "--duplicates-by", "customer_id", "--test-where", "split = test")
+    assert sum(answer["classes"].values()) == len(frame) + 100
