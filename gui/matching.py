@@ -52,21 +52,18 @@ def open_new_rows(
         draft.edit(matches=matches)
         done(new)
 
-    def failed(error: BaseException) -> None:
-        if isinstance(error, UserError):
-            workspace.banner.tell(str(error), "problem", [("Import options…", reimport)])
-        else:
-            runner.failed.emit(error)
+    def refuse(reason: str) -> None:
+        workspace.banner.tell(reason, "problem", [("Import options…", reimport)])
 
     def reviewed(review: Review) -> None:
         if review.new and not review.missing and not review.asks_about_values:
             done(review.new)
         elif review.new is None and not review.spare:
-            failed(UserError(review.refusal))
+            refuse(review.refusal)
         else:
             MatchingDialog(workspace, runner, review, earlier, review_with, matched, reimport).open()
 
-    runner.start(partial(review_with, earlier), reviewed, failed=failed)
+    runner.start(partial(review_with, earlier), reviewed, refused=refuse)
 
 
 def _form(choices: dict[str, Choice]) -> QFormLayout:
@@ -209,7 +206,7 @@ class MatchingDialog(QDialog):
         try:
             chosen = self._chosen()
         except UserError as error:
-            self._fail(error)
+            show_if_text(self.problem, str(error))
             return
         self.confirm.setEnabled(False)
         last = self._review
@@ -217,7 +214,8 @@ class MatchingDialog(QDialog):
             lambda progress: self._review_with(chosen, progress, last),
             lambda review: self._reviewed(review, chosen),
             lane=self._lane,
-            failed=self._fail,
+            refused=partial(show_if_text, self.problem),
+            stopped=lambda: self.confirm.setEnabled(True),
         )
 
     def _reviewed(self, review: Review, chosen: Matches) -> None:
@@ -231,13 +229,6 @@ class MatchingDialog(QDialog):
         else:
             self.accept()
             self._deliver(review.new, chosen)
-
-    def _fail(self, error: BaseException) -> None:
-        self.confirm.setEnabled(True)
-        if isinstance(error, UserError):
-            show_if_text(self.problem, str(error))
-        else:
-            self._runner.failed.emit(error)
 
     def done(self, result: int) -> None:
         self._runner.cancel(self._lane)

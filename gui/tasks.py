@@ -11,6 +11,7 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
 
+from engine.errors import UserError
 from engine.progress import Progress
 
 Result = TypeVar("Result")
@@ -75,11 +76,13 @@ class TaskRunner(QObject):
         done: Callable[[Result], None],
         lane: object = MAIN,
         failed: Callable[[BaseException], None] | None = None,
+        refused: Callable[[str], object] | None = None,
         stopped: Callable[[], None] | None = None,
         progressed: Callable[[str, float], None] | None = None,
     ) -> None:
         """`stopped` is called when the task is cancelled or fails.
 
+        `refused` shows a UserError's message in place. Any other error goes to `failed`, or else to the window.
         `progressed` is for a task that is not in the main lane, but shows its progress somewhere.
         """
         self.cancel(lane)
@@ -105,7 +108,9 @@ class TaskRunner(QObject):
         def fail(error: BaseException) -> None:
             if stopped:
                 stopped()
-            if failed:
+            if refused and isinstance(error, UserError):
+                refused(str(error))
+            elif failed:
                 failed(error)
             else:
                 self.failed.emit(error)

@@ -88,27 +88,24 @@ class WhichRowsDialog(QDialog):
         try:
             condition = self.editor.condition()
         except UserError as missing:
-            self._fail(missing)
+            self._tell(str(missing))
             return
         table = self._table
         self._runner.start(
             lambda _: int(np.count_nonzero(rows_meeting(condition, table))),
-            lambda count: show_if_text(self.effect, _effect(count, table)),
+            lambda count: self._tell(_effect(count, table)),
             lane=self,
-            failed=self._fail,
+            refused=self._tell,
         )
 
-    def _fail(self, error: BaseException) -> None:
-        if isinstance(error, UserError):
-            show_if_text(self.effect, str(error))
-        else:
-            self._runner.failed.emit(error)
+    def _tell(self, text: str) -> None:
+        show_if_text(self.effect, text)
 
     def _submit(self) -> None:
         try:
             which = self._which()
         except UserError as missing:
-            self._fail(missing)
+            self._tell(str(missing))
             return
         self.accept()
         self._chosen(which)

@@ -149,7 +149,7 @@ class StepDialog(QDialog):
                 after = jobs.apply_step(step, after, sources, progress)
             return after.preparation.applied[len(table.preparation.applied) :]
 
-        self.runner.start(work, self._show_preview, lane=self, failed=self.fail)
+        self.runner.start(work, self._show_preview, lane=self, refused=self.refuse)
 
     def _show_preview(self, applied: Sequence[AppliedStep]) -> None:
         notes = [words.shorten(note, _PREVIEW_LINE_LENGTH) for each in applied for note in each.notes]
@@ -161,11 +161,8 @@ class StepDialog(QDialog):
         show_if_text(self.remarks, remarks)
         show_if_text(self.problem, problem)
 
-    def fail(self, error: BaseException) -> None:
-        if isinstance(error, UserError):
-            self.tell(problem=str(error))
-        else:
-            self.runner.failed.emit(error)
+    def refuse(self, reason: str) -> None:
+        self.tell(problem=reason)
 
     def stop_previewing(self) -> None:
         self.pause.stop()
@@ -176,7 +173,7 @@ class StepDialog(QDialog):
         try:
             recipe = self.recipe(self.steps())
         except UserError as missing:
-            self.fail(missing)
+            self.refuse(str(missing))
             return
         self._is_submitted = True
         self.tell(remarks="Working…")
@@ -188,7 +185,7 @@ class StepDialog(QDialog):
     def _hear(self, refusal: str) -> None:
         self._is_submitted = False
         if refusal:
-            self.tell(problem=refusal)
+            self.refuse(refusal)
         else:
             self.accept()
 

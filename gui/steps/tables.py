@@ -70,7 +70,7 @@ class SourcePicker(QWidget):
 
         self._dialog.tell(remarks=f"Reading {words.quoted(path.name)}…")
         self._dialog.runner.start(
-            lambda progress: sources.table(file, None, progress), show, lane=self, failed=self._dialog.fail
+            lambda progress: sources.table(file, None, progress), show, lane=self, refused=self._dialog.refuse
         )
 
     @property
@@ -178,7 +178,7 @@ class LookUpDialog(StepDialog):
         self.columns.clear()
         self.stop_previewing()
         self.tell(remarks="Reading…")
-        self.runner.start(work, lambda read: self._show_other(*read), lane=self.columns, failed=self.fail)
+        self.runner.start(work, lambda read: self._show_other(*read), lane=self.columns, refused=self.refuse)
 
     def _show_other(self, other: Table, key: tuple[str, str] | None) -> None:
         self._other = other

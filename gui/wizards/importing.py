@@ -11,7 +11,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from engine import jobs, words
-from engine.errors import UserError
 from engine.export.browsing import Browsable, RealRows
 from engine.files.delimited import SEPARATORS
 from engine.recipe import NO_HEADER, Reading
@@ -64,7 +63,6 @@ _OPTIONS: dict[str, dict[Any, str]] = {
     "sample": {False: "All, held in memory", True: "A sample"},
 }
 
-_PREVIEW_LANE = "preview"
 _PREVIEW_ROWS = 1_000
 # What fits under the options.
 _NOTES_SHOWN = 3
@@ -109,7 +107,7 @@ class ImportDialog(QDialog):
         self.setLayout(column(self.message, middle, buttons, margin=16, stretch=middle))
         resize_within_screen(self, 1060, 580)
 
-        self.finished.connect(lambda: runner.cancel(_PREVIEW_LANE))
+        self.finished.connect(lambda: runner.cancel(self))
         self._offer(table)
         if table:
             self._show(table)
@@ -141,17 +139,12 @@ class ImportDialog(QDialog):
         self._read()
 
     def _read(self) -> None:
+        self._runner.cancel(self)
         self.use_button.setEnabled(False)
         self.summary.setText("Reading…")
         work = partial(jobs.open_table, self._origin, self.reading)
-        self._runner.start(work, self._show, lane=_PREVIEW_LANE, failed=self._fail)
-
-    def _fail(self, error: BaseException) -> None:
-        self.summary.clear()
-        if isinstance(error, UserError):
-            show_if_text(self.message, str(error))
-        else:
-            self._runner.failed.emit(error)
+        refused = partial(show_if_text, self.message)
+        self._runner.start(work, self._show, lane=self, refused=refused, stopped=self.summary.clear)
 
     def _show(self, table: Table) -> None:
         self.table = table
