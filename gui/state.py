@@ -54,6 +54,7 @@ class State:
     split: Split | None = None
     problem: str = ""
     """Why there is no dataset, or no split."""
+    is_target_a_guess: bool = False
 
     @staticmethod
     def of(sources: Sources, recipe: Recipe, progress: Progress) -> "State":
@@ -72,14 +73,14 @@ class State:
         if table.is_head:
             return State(sources, table, recipe, tuple(jobs.guess_roles(table, recipe, progress)))
         try:
-            dataset, recipe = jobs.apply_recipe(table, recipe, progress)
+            dataset, stamped = jobs.apply_recipe(table, recipe, progress)
         except UserError as error:
             kinds = {name: kind for name, kind in recipe.kinds.items() if table.find(name) is not None}
             roles = {name: role for name, role in recipe.roles.items() if table.find(name) is not None}
             recipe = recipe.edited(target=None, kinds=kinds, roles=roles, keep=(), drop=())
             column_roles = tuple(jobs.guess_roles(table, recipe, progress))
             return State(sources, table, recipe, column_roles, problem=str(error))
-        return State.for_dataset(sources, dataset, recipe)
+        return replace(State.for_dataset(sources, dataset, stamped), is_target_a_guess=not recipe.target)
 
     @staticmethod
     def for_dataset(sources: Sources, dataset: Dataset, recipe: Recipe) -> "State":

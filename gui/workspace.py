@@ -129,7 +129,8 @@ class Workspace(QTabWidget):
     def rebalance(self) -> None:
         if not self.can_start:
             return
-        wizard = RebalanceWizard(self, self.runner, self.draft.state, preselect=self.result is None)
+        has_chosen = self.result is not None or self.draft.recipe.strategy != Recipe.strategy
+        wizard = RebalanceWizard(self, self.runner, self.draft.state, preselect=not has_chosen)
         wizard.accepted.connect(lambda: self.run(wizard.draft.state))
         wizard.open()
 

@@ -18,6 +18,7 @@ class TargetPicker(QWidget):
         super().__init__()
         self.draft = draft
         self.problem = label(tone="problem")
+        self.guess = label("This is a guess. Is it the column that you want to predict?", "aside")
         self.choice = Choice("Target column", lambda name: draft.edit(target=name))
         self.classes_button = button("Classes…", lambda: ClassesDialog(self, draft).open())
         self.classes_button.setToolTip(
@@ -29,7 +30,7 @@ class TargetPicker(QWidget):
         self.make_button.setToolTip(
             "From a rule such as “Days late > 90”, from a top share, or from 0/1 columns"
         )
-        self.setLayout(column(picker, self.problem, row(self.make_button, None)))
+        self.setLayout(column(picker, self.guess, self.problem, row(self.make_button, None)))
         self.setToolTip("The target is the column that holds the classes, such as fraud or not")
         self._asked_for: str | None = None
         """The target of the edit that is being worked out, wherever it was chosen."""
@@ -52,5 +53,6 @@ class TargetPicker(QWidget):
             self._asked_for = self.draft.recipe.target
         self.make_button.setVisible(self.draft.dataset is None and self.draft.settled)
         self.choice.select(self.draft.recipe.target)
+        self.guess.setVisible(self.draft.state.is_target_a_guess)
         self.classes_button.setEnabled(self.draft.dataset is not None)
         show_if_text(self.problem, "" if self.draft.dataset else self.draft.problem)

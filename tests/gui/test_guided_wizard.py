@@ -35,3 +35,11 @@ def test_the_preselection_follows_the_advice_but_never_overrules_the_user(app):
     app.start_wizard()
     assert checked(app.next()) == ["random-over"]
     app.wizard.reject()
+
+
+def test_a_strategy_that_was_chosen_but_never_run_is_kept(app, folder):
+    app.open(folder / "in.csv")
+    app.work.draft.edit(strategy="random-under")
+    wizard = app.start_wizard()
+    assert app.next().options["random-under"].isChecked()
+    wizard.reject()

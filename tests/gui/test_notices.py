@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tests.gui.driver import button_named, click, visible_text
+from tests.gui.driver import button_named, click, pick, visible_text
 from tests.tables import mixed
 
 
@@ -61,3 +61,12 @@ def test_a_suspect_in_use_comes_first_and_a_notice_can_be_put_away(app, folder):
     app.work.draft.edit(roles={"age": "ignored"})
     app.settle()
     assert not notices.isVisible()
+
+
+def test_a_target_is_called_a_guess_until_it_is_chosen(app, folder):
+    app.open(folder / "in.csv")
+    target = app.work.data.target
+    assert "This is a guess" in visible_text(target)
+    pick(target.choice, "plan")
+    app.settle()
+    assert "This is a guess" not in visible_text(target)
