@@ -24,6 +24,7 @@ from ..models.training_set import TrainingSet
 from ..progress import Progress
 from ..recipe import Recipe
 from ..runs import Run, plan_run
+from ..sampling.registry import strategy_named
 from ..table.dataset import Dataset
 from ..versions import installed_versions
 from .learned import LearnedRows
@@ -79,7 +80,7 @@ def model_of_run(run: Run, progress: Progress) -> ScoringModel:
     evaluation = run.scored
     assert evaluation, "A run that can be learned from has scores once it is evaluated."
     training = run.plan.sampler.sample(whole, MOST_TRAINING_ROWS)
-    notes = [_predicted_by(evaluation.model.name, training, evaluation.rule)]
+    notes = [_predicted_by(evaluation.model.name, training, run.recipe, evaluation.rule)]
 
     fit, mismatch = evaluation.balanced, ""
     if fit:
@@ -161,7 +162,7 @@ def model_on_all_rows(
     notes = []
     if training is not whole:
         notes.append(f"To save time, the model was trained on a sample of {words.count(len(training))}.")
-    notes.append(_predicted_by(fit.model.name, training, rule))
+    notes.append(_predicted_by(fit.model.name, training, recipe, rule))
     notes.append("This is a new model, trained on all rows with none held out, so no report describes it.")
     if rule.averaging.binary:
         notes.append(_threshold_origin(reported_rule, recipe_rule))
@@ -178,11 +179,13 @@ def model_on_all_rows(
     )
 
 
-def _predicted_by(model: str, training: TrainingSet, rule: DecisionRule) -> str:
-    name, rows = MODELS[model].in_sentence, words.count(len(training))
+def _predicted_by(model: str, training: TrainingSet, recipe: Recipe, rule: DecisionRule) -> str:
+    parts = [f"Predicted by {MODELS[model].in_sentence}", f"trained on {words.count(len(training))}"]
+    if recipe.strategy != "none":
+        parts.append(f"which were rebalanced ({strategy_named(recipe.strategy).title})")
     if rule.averaging.binary:
-        return f"Predicted by {name}, trained on {rows}, at a threshold of {rule.threshold:.3g}."
-    return f"Predicted by {name}, trained on {rows}."
+        parts.append(f"at a threshold of {rule.threshold:.3g}")
+    return f"{', '.join(parts)}."
 
 
 def _threshold_origin(reported_rule: DecisionRule | None, recipe_rule: DecisionRule | None) -> str:

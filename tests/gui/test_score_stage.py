@@ -61,7 +61,7 @@ def test_the_current_customers_to_phone_come_with_reasons_and_are_exported(app, 
     app.settle()
     rows = shown_rows(page.rows.view)
     assert page.promise.text().startswith("The top 30 rows should hold about")
-    assert "if their outcome is still open" in page.promise.text()
+    assert "holds only if it can still change" in page.promise.text()
     assert list(rows)[:4] == ["Rank", "customer_id", PROBABILITY, "Reason 1"]
     assert (len(rows), set(rows["class"])) == (700, {"no"})
     assert rows[PROBABILITY].str.rstrip("%").astype(float).is_monotonic_decreasing
