@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
+from ..caching import cached_property
 from ..models import metrics
 from ..models.metrics import Averaging, Ranking
 from ..models.training_set import TrainingSet
@@ -197,7 +198,7 @@ class Scorer:
         if goal.judges_ranking:
             return self.goal(goal, np.tile(shares, (len(labels), 1)), labels)
         counts = np.outer(np.bincount(labels, self.weights, n_classes), shares)
-        resampled = self._bootstrap.bincount(labels, n_classes)[:, :, None] * shares
+        resampled = self._resampled_class_sizes[:, :, None] * shares
         sums = resampled_sums = None
         if self.amounts is not None:
             sums = averaging.scaled(np.outer(np.bincount(labels, self.amounts, n_classes), shares))
@@ -206,6 +207,10 @@ class Scorer:
             float(metrics.goal_score(counts, goal, averaging, amounts=sums)),
             metrics.goal_score(resampled, goal, averaging, amounts=resampled_sums),
         )
+
+    @cached_property
+    def _resampled_class_sizes(self) -> Floats:
+        return self._bootstrap.bincount(self.labels, self.averaging.n_classes)
 
     def pr_auc(self, probabilities: Floats) -> BootstrapScore:
         return mean_score([self._areas(probabilities, label)["pr_auc"] for label in self._classes_present()])
