@@ -1,10 +1,11 @@
 """Builds a rule from lists, so that nobody has to learn how one is written."""
 
 from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import QDate, Qt
-from PySide6.QtWidgets import QDateEdit, QDialog, QFrame, QWidget
+from PySide6.QtWidgets import QDateEdit, QDialog, QFrame, QTimeEdit, QWidget
 
 from engine.errors import UserError
 from engine.synthesis.constraints import Constraints
@@ -24,6 +25,9 @@ _CONSTANT = -1
 _MAX_CATEGORIES = 1_000
 _LARGEST_NUMBER = 1e12
 _DECIMALS = 6
+_MILLISECONDS_A_DAY = 86_400_000
+
+_ConstantKind = Literal["number", "date", "time"]
 
 
 class _Amount(Number):
@@ -33,12 +37,12 @@ class _Amount(Number):
 
 
 class _Operand(QFrame):
-    """A column, or else a number or a date."""
+    """A column, or else a number, a date or a time of day."""
 
     def __init__(self, name: str, constraints: Constraints, changed: Callable[[], None]) -> None:
         super().__init__()
         self._columns = constraints.columns
-        self._is_date = False
+        self._kind: _ConstantKind = "number"
         self.choice = Choice(name, lambda _: changed())
         self.number = _Amount(
             f"{name}: number", -_LARGEST_NUMBER, _LARGEST_NUMBER, _DECIMALS, lambda _: changed()
@@ -49,23 +53,31 @@ class _Operand(QFrame):
         self.date.setAccessibleName(f"{name}: date")
         self.date.setDate(QDate.currentDate())
         self.date.dateChanged.connect(lambda _: changed())
-        self.setLayout(row(self.choice, self.number, self.date))
+        self.time = QTimeEdit()
+        self.time.setDisplayFormat("HH:mm")
+        self.time.setAccessibleName(f"{name}: time")
+        self.time.timeChanged.connect(lambda _: changed())
+        self.setLayout(row(self.choice, self.number, self.date, self.time))
 
-    def offer(self, indices: list[int], is_date: bool) -> None:
-        self._is_date = is_date
+    def offer(self, indices: list[int], kind: _ConstantKind) -> None:
+        self._kind = kind
         titles = {index: self._columns[index].name for index in indices}
-        self.choice.offer(titles | {_CONSTANT: "the date…" if is_date else "the number…"})
+        self.choice.offer(titles | {_CONSTANT: f"the {kind}…"})
 
     def refresh(self) -> None:
         is_constant = self.choice.value == _CONSTANT
-        self.number.setVisible(is_constant and not self._is_date)
-        self.date.setVisible(is_constant and self._is_date)
+        for kind, field in (("number", self.number), ("date", self.date), ("time", self.time)):
+            field.setVisible(is_constant and kind == self._kind)
 
     def text(self) -> str:
         if self.choice.value != _CONSTANT:
             return quote(self._columns[self.choice.value].name)
-        if self._is_date:
+        if self._kind == "date":
             return self.date.date().toString(Qt.DateFormat.ISODate)
+        if self._kind == "time":  # A rule counts in days.
+            return np.format_float_positional(
+                self.time.time().msecsSinceStartOfDay() / _MILLISECONDS_A_DAY, trim="-"
+            )
         return np.format_float_positional(self.number.value(), trim="-")
 
 
@@ -97,8 +109,8 @@ class ComparisonEditor(QFrame):
         if subject.measured:
             others = [other for other in self._constraints.grids if other != index]
             alike_first = sorted(others, key=lambda other: columns[other].kind != subject.kind)
-            self.first.offer(alike_first, is_date=subject.kind == "date")
-            self.second.offer(others, is_date=False)
+            self.first.offer(alike_first, self._constant_kind(index))
+            self.second.offer(others, "number")
         else:
             values = self._constraints.rows.values(index)
             distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
@@ -106,6 +118,12 @@ class ComparisonEditor(QFrame):
             labels = [text.strip() for text in subject.usual_cells(commonest).by_row().to_pylist()]
             self.category.offer({quote(text): text for text in labels} | {"blank": "(blank)"})
         self._show_fields()
+
+    def _constant_kind(self, index: int) -> _ConstantKind:
+        if self._constraints.columns[index].kind != "date":
+            return "number"
+        grid = self._constraints.grids[index]
+        return "time" if grid.low >= 0 and grid.high < 1 else "date"
 
     def _edited(self) -> None:
         self._show_fields()

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTime
 
 from gui.wizards.rule_dialog import RuleDialog
 from tests.engine.test_rule_lists import bills, shops
@@ -58,3 +58,22 @@ def test_unticking_a_line_turns_off_all_its_rules(app):
     page.rules.item(1).setCheckState(Qt.CheckState.Unchecked)
     app.finish()
     assert app.work.result.run.rule_sentences == ["“total” = “parts” + “labour”."]
+
+
+def test_a_time_of_day_is_compared_with_a_time(app):
+    frame = bills()
+    page = review_page(
+        app, frame.assign(Opens=[f"{8 + row % 9:02}:{row % 4 * 20 % 60:02}:00" for row in frame.index])
+    )
+    click(page.rules_panel.add_button)
+    dialog = page.findChild(RuleDialog)
+    pick(dialog.demand.subject, "Opens")
+    pick(dialog.demand.sign, "is not before")
+    pick(dialog.demand.first.choice, "the time")
+    dialog.demand.first.time.setTime(QTime(13, 0))
+    click(dialog.add_button)
+    assert "is broken by" in dialog.problem.text()
+    dialog.demand.first.time.setTime(QTime(8, 0))
+    click(dialog.add_button)
+    assert page.draft.recipe.rules_added == (f"Opens >= {8 / 24}",)
+    app.wizard.reject()
