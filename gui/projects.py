@@ -131,12 +131,7 @@ class Projects(QObject):
         if not workspace:
             return True
         if not self.is_modified:
-            return not self._runner.busy or confirm(
-                self._window,
-                "Stop the job that is running?",
-                "It will leave no result and no file.",
-                "Stop it",
-            )
+            return self._may_stop_job()
         details = "A project holds the data, your choices and the results. Your source file is not affected."
         if workspace.has_unexported_work:
             details = f"The balanced rows have not been exported. {details}"
@@ -144,6 +139,10 @@ class Projects(QObject):
         if answer == _Button.Save:
             self.save(after_saving)
         return answer == _Button.Discard
+
+    def _may_stop_job(self) -> bool:
+        question = "Stop the job that is running?"
+        return not self._runner.busy or confirm(self._window, question, "It will leave no result.", "Stop it")
 
     def save(self, then: Callable[[], object] | None = None) -> None:
         if self.path:
@@ -224,6 +223,8 @@ class Projects(QObject):
         from engine import jobs
         from gui.state import State
 
+        if not self._may_stop_job():
+            return
         old = workspace.draft.state
 
         def work(progress: Progress) -> State:

@@ -10,7 +10,7 @@ from engine.progress import Progress
 from engine.project.contents import Comparison, Project
 from engine.table.table import Table
 from gui.pages.results import REPORT, Result
-from gui.pages.stages import DATA
+from gui.pages.stages import DATA, SCORE
 from gui.state import State
 from gui.workspace import Workspace
 
@@ -79,3 +79,5 @@ class OpenedProject:
             tab = _RESULTS_TABS.index(project.results_tab) if project.results_tab in _RESULTS_TABS else REPORT
             workspace.results.select(project.chosen_index, tab)
         workspace.setCurrentIndex(_STAGES.index(project.stage) if project.stage in _STAGES else DATA)
+        if workspace.currentIndex() == SCORE:
+            workspace.banner.tell("A project keeps no list of scored rows. Score the rows again to get it.")

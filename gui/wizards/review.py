@@ -41,6 +41,10 @@ def _warnings(plan: RunPlan) -> str:
     warnings = cautions(plan.dataset, plan.strategy, plan.before, plan.wanted)
     if slow := slowness(plan.dataset, plan.strategy, plan.before, plan.wanted):
         warnings.append(slow)
+    classes = plan.dataset.classes
+    untouched = [classes.names[index] for index in classes.tiny if plan.wanted[index] == plan.before[index]]
+    if untouched and plan.strategy.aim != "nothing":
+        warnings.append(f"Too few rows to balance, and kept as they are: {words.names(untouched)}.")
     if plan.lineage_rows > limits.SHEET_ROWS:
         warnings.append("That is more rows than an Excel sheet holds, so the export will be CSV or Parquet.")
     return " ".join(warnings)
