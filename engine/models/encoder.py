@@ -15,7 +15,7 @@ from .derived import find_derived_features
 from .features import Feature, Indicator, Inputs, Number, TargetEncoding, columns_of, fit_target_encodings
 from .folds import draw_folds
 from .scaling import Scale
-from .screening import class_separations, count_discoveries, strongest_columns
+from .screening import changes_over_time, class_separations, count_discoveries, strongest_columns
 
 Form = Literal["standardised", "binned", "normal scores", "splines"]
 """How a classifier takes its features."""
@@ -59,7 +59,10 @@ class Encoder:
 
     @staticmethod
     def fit(rows: Rows, groups: Ints, derive: bool) -> "Encoder":
-        """`derive` adds parts of dates and pairs of columns, where they tell more about the class."""
+        """`derive` adds parts of dates and pairs of columns, where they tell more about the class.
+
+        It also drops the dates that tell nothing.
+        """
         folds = draw_folds(rows.labels, groups, _CROSS_FITTING_FOLDS, np.random.default_rng(0))
         features: list[Feature] = []
         screened = subsample_by_class(rows.labels, _ROWS_FOR_SCREENING)
@@ -72,6 +75,7 @@ class Encoder:
         features, ranked_columns = _screen(features, rows.take(screened), folds[screened], n_tried, derive)
         if derive:
             features += _derived_features(rows, features)
+            features = _without_idle_dates(features, rows.take(screened))
 
         sample = subsample(len(rows), _ROWS_FOR_SCALES)
         inputs = _inputs(rows.take(sample), features, folds[sample])
@@ -149,6 +153,19 @@ def _screen(
 def _derived_features(rows: Rows, features: Sequence[Feature]) -> list[Feature]:
     numbers = [feature for feature in features if isinstance(feature, Number)]
     return find_derived_features(rows.columns, _inputs(rows, numbers, None), rows.labels)
+
+
+def _without_idle_dates(features: list[Feature], rows: Rows) -> list[Feature]:
+    """Rows to score are later than all of these, so every one would share the luck of the last few days.
+
+    A date therefore stays only if it tells something. What was derived from it stays in any case.
+    """
+    return [
+        feature
+        for feature in features
+        if not (isinstance(feature, Number) and rows.columns[feature.column].kind == "date")
+        or changes_over_time(rows.values(feature.column), rows.labels)
+    ]
 
 
 def _scaled(values: Floats, scale: Scale, forms: Sequence[Form]) -> dict[Form, list[Floats | Ints]]:

@@ -8,6 +8,9 @@ from ..table.rows import Rows
 
 _FALSE_DISCOVERY_RATE = 0.5
 """High, since many weak features tell much together, and a model can bear as many that tell nothing."""
+_PERIODS = 10
+_LEVEL_FOR_A_DATE = 0.01
+"""A date is cut into this many periods of equally many rows. Each of its two tests is at this level."""
 
 
 def class_separations(values: Floats, labels: Ints) -> Floats:
@@ -43,12 +46,28 @@ def _ranks(values: Floats) -> Floats:
     return np.where(is_blank, np.nan, ranks / (1 + (~is_blank).sum(axis=1, keepdims=True)))
 
 
+def _p_values(separations: Floats, labels: Ints) -> Floats:
+    degrees_of_freedom = max(len(np.unique(labels)) - 1, 1)
+    return chdtrc(degrees_of_freedom, len(labels) * separations)
+
+
 def count_discoveries(separations: Floats, labels: Ints, n_tried: float) -> int:
     """How many of the best features beat chance, by Benjamini and Hochberg's rule."""
-    degrees_of_freedom = max(len(np.unique(labels)) - 1, 1)
-    p_values = np.sort(chdtrc(degrees_of_freedom, len(labels) * separations))
+    p_values = np.sort(_p_values(separations, labels))
     ranks = np.arange(1, len(p_values) + 1)
     return int(ranks[p_values <= _FALSE_DISCOVERY_RATE * ranks / n_tried].max(initial=0))
+
+
+def changes_over_time(days: Floats, labels: Ints) -> bool:
+    """Whether the class shares do beyond chance: steadily, or in some period, or where the date is blank."""
+    from scipy.stats import chi2_contingency
+    from scipy.stats.contingency import crosstab
+
+    ranks = _ranks(days[None])
+    periods = np.nan_to_num(ranks[0] * _PERIODS, nan=-1).astype(int)
+    by_period = chi2_contingency(crosstab(periods, labels).count).pvalue
+    (steadily,) = _p_values(class_separations(ranks, labels), labels)
+    return bool(min(steadily, by_period) < _LEVEL_FOR_A_DATE)
 
 
 def strongest_columns(rows: Rows, count: int, most_categories: int, bends: bool = False) -> list[int]:

@@ -9,15 +9,17 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from engine import jobs
+from engine.arrays import NO_ROWS
 from engine.errors import Cancelled
 from engine.models.calibration import Calibration, fit_member_weights
 from engine.models.catalogue import MODELS
-from engine.models.features import Combination, DatePart, Inputs, TargetEncoding
+from engine.models.features import Combination, DatePart, Inputs, Number, TargetEncoding
 from engine.models.metrics import goal_title
 from engine.models.training import fit_pipeline
 from engine.progress import Progress
 from engine.recipe import Goal
 from engine.report.verdict import verdict_on
+from engine.table.rows import Rows
 from tests.tables import SHARED, balanced, evaluated, mixed, needs_shared, numeric, opened
 
 
@@ -131,7 +133,30 @@ def test_the_blend_finds_parts_of_dates_gaps_and_ratios(is_case, feature):
 def test_nothing_is_derived_from_noise():
     frame = orders()
     training = training_set(with_class(frame, np.random.default_rng(1).random(len(frame)) < 0.1))
-    assert training.deriving_encoder.features == training.plain_encoder.features
+    assert {type(feature) for feature in training.deriving_encoder.features} == {Number}
+
+
+@pytest.mark.parametrize(
+    "risk",
+    [
+        lambda age: 0.06 + 0.08 * age,
+        lambda age: np.where(abs(age - 0.5) < 0.05, 0.25, 0.08),
+    ],
+    ids=["steadily", "in one period"],
+)
+def test_the_blend_keeps_a_date_with_which_the_risk_changes(risk):
+    frame = orders().drop(columns="paid")
+    is_case = np.random.default_rng(1).random(len(frame)) < risk(frame.ordered.rank(pct=True))
+    assert Number(0) in training_set(with_class(frame, is_case)).deriving_encoder.features
+
+
+def test_a_date_that_tells_nothing_does_not_move_the_scores_of_later_rows():
+    frame = orders().drop(columns="paid")
+    is_case = np.random.default_rng(1).random(len(frame)) < np.where(frame.debt > 8_000, 0.4, 0.05)
+    run = evaluated(with_class(frame, is_case), strategy="none")
+    model, rows = run.scored.original.model, run.dataset.rows(run.plan.split.test)
+    later = Rows(rows.columns, rows.labels, NO_ROWS, rows.matrix() + [[2_000], [0], [0]])
+    np.testing.assert_allclose(model.probabilities(later, Progress()), model.probabilities(rows, Progress()))
 
 
 def test_parts_of_dates_equal_pandas():
