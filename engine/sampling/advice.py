@@ -80,8 +80,8 @@ def advise(dataset: Dataset) -> Advice:
     reasons = ["If your tool lets you move its decision threshold, that often does as much as rebalancing."]
     if suits_guided:
         reasons.append(
-            "For a tool that is left at its defaults, guided rows help most: they pass on what a good model "
-            "has learned."
+            "For a tool that is left at its defaults, guided rows help most. They are new rows that a good "
+            "model has labelled, and so pass on what it has learned."
         )
     if is_even or (share >= _MILD_SHARE and not suits_guided):
         reasons.append("Keeping the rows as they are is the safe choice here.")

@@ -95,7 +95,7 @@ SIZE = Setting(
 )
 BOTH_SIDES = Setting(
     name="both_sides",
-    title="Add rows on both sides of the border",
+    title="Add rows to the largest class too",
     help="With 0, only the rare classes get new rows.",
     default=1,
     low=0,

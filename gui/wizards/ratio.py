@@ -57,7 +57,9 @@ def _count_field(name: str, changed: Callable[[int], None]) -> Number:
 def _warnings(plan: RunPlan) -> str:
     warnings = cautions(plan.dataset, plan.strategy, plan.before, plan.wanted)
     if plan.strategy.aim == "grow" and not plan.recipe.counts and plan.wanted[0] > plan.before[0]:
-        warnings.append("The largest class grows too, so that a model sees both sides of the border.")
+        warnings.append(
+            "The largest class grows too: a model learns most from new rows that look rare but are not."
+        )
     if plan.strategy.cleaner:
         warnings.append("These are the counts before cleaning, which then removes some rows.")
     if weighs_by_cost(plan.recipe):
