@@ -41,7 +41,8 @@ def _model(run: Run, evaluation: Evaluation) -> list[str]:
     if model.name == BLEND:
         sentences.append(
             f"It was fitted in each of {n_folds} folds and averaged, with its members weighted by their "
-            "out-of-fold predictions, and could derive features from dates and pairs of columns."
+            "out-of-fold predictions, and could derive features from dates and pairs of columns. "
+            "It used a date itself only where the class shares changed with it."
         )
     if run.leaderboard:
         sentences.append(

@@ -58,7 +58,7 @@ def _warnings(plan: RunPlan) -> str:
     warnings = cautions(plan.dataset, plan.strategy, plan.before, plan.wanted)
     if plan.strategy.aim == "grow" and not plan.recipe.counts and plan.wanted[0] > plan.before[0]:
         warnings.append(
-            "The largest class grows too: a model learns most from new rows that look rare but are not."
+            "The largest class grows too: a model also needs examples that look rare but are not."
         )
     if plan.strategy.cleaner:
         warnings.append("These are the counts before cleaning, which then removes some rows.")

@@ -155,7 +155,7 @@ def test_a_date_that_tells_nothing_does_not_move_the_scores_of_later_rows():
     is_case = np.random.default_rng(1).random(len(frame)) < np.where(frame.debt > 8_000, 0.4, 0.05)
     run = evaluated(with_class(frame, is_case), strategy="none")
     model, rows = run.scored.original.model, run.dataset.rows(run.plan.split.test)
-    later = Rows(rows.columns, rows.labels, NO_ROWS, rows.matrix() + [[2_000], [0], [0]])
+    later = Rows(rows.columns, rows.labels, NO_ROWS, rows.matrix() + np.array([[2_000], [0], [0]]))
     np.testing.assert_allclose(model.probabilities(later, Progress()), model.probabilities(rows, Progress()))
 
 
