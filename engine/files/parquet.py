@@ -18,6 +18,7 @@ from ..table.cells import Cells, Tag, Texts, containing, join, number_texts, rep
 from ..table.table import Source, Table, understand
 from .extraction import unique_names
 from .sheet import StoredType
+from .time_zones import zoned_texts
 
 _TAGS: list[tuple[Callable[[pa.DataType], bool], Tag]] = [
     (pa.types.is_boolean, Tag.BOOLEAN),
@@ -104,6 +105,8 @@ def _texts(column: pa.Array) -> Texts:
         return number_texts(column.to_numpy(zero_copy_only=False))
     if column.type == pa.uuid():
         return pa.array([str(value or "") for value in column.to_pylist()], pa.string())
+    if pa.types.is_timestamp(column.type) and column.type.tz:
+        return zoned_texts(column)
     if pa.types.is_duration(column.type):
         return _duration_texts(column)
     return pc.cast(column, pa.string())
