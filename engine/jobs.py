@@ -138,6 +138,7 @@ def with_export_choices(run: Run, chosen: Recipe) -> Run:
         keep=tuple(name for name in chosen.keep if table.find(name) is not None),
         drop=tuple(name for name in chosen.drop if table.find(name) is not None),
         fill_blanks=chosen.fill_blanks,
+        one_label_a_class=chosen.one_label_a_class,
         csv_separator=chosen.csv_separator,
         csv_decimal=chosen.csv_decimal,
     )

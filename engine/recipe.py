@@ -178,6 +178,8 @@ class Recipe:
     shuffle: bool = False
     guard_formulas: bool = True
     fill_blanks: bool = False
+    one_label_a_class: bool = False
+    """Whether an export gives all rows of a class the same label. The window starts new work with it on."""
     csv_separator: CsvSeparator | None = None
     csv_decimal: DecimalMark | None = None
     """None follows the source."""

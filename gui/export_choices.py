@@ -1,4 +1,4 @@
-"""The choices beside the Export button: the format, a CSV's style, the columns, and whether blanks are filled."""
+"""The choices beside the Export button: the format, a CSV's style, the columns, blanks and labels."""
 
 from functools import partial
 
@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QPushButton, QWidget
 
 from engine import jobs, words
+from engine.export.labelling import labels_differ
 from engine.export.sheets import data_columns
 from engine.report.blocks import Report
 from engine.runs import Run
@@ -22,6 +23,10 @@ _FILL_HELP = (
     "For tools that refuse blanks. In the exported predictors, a blank gets the median or the commonest value "
     "of the training rows, in the balanced and the test rows alike."
 )
+_ONE_LABEL_HELP = (
+    "Another tool would take Yes, yes and Y for three classes. With this, all exported rows of a class get "
+    "the same label, and the lineage keeps each row's own."
+)
 _DIALOG_SIZE = (520, 520)
 
 
@@ -37,10 +42,14 @@ class ExportChoices(QWidget):
         self.columns_button = button("Columns…", self._ask_for_columns)
         self.columns_button.setToolTip("Choose which columns the exported rows keep")
         self.fill_blanks = tick_box("Fill blanks", lambda ticked: draft.edit(fill_blanks=ticked))
+        self.one_label = tick_box("One label a class", lambda ticked: draft.edit(one_label_a_class=ticked))
+        self.one_label.setToolTip(tooltip(_ONE_LABEL_HELP))
         self.csv_button = QPushButton()
         self.csv_button.setAccessibleName("Separator and decimal mark of the CSV")
         self.csv_button.setMenu(CsvMenu(self, draft, lambda: page.current.run.dataset.table.source))
-        self.setLayout(row(self.fill_blanks, self.columns_button, self.format, self.csv_button))
+        self.setLayout(
+            row(self.one_label, self.fill_blanks, self.columns_button, self.format, self.csv_button)
+        )
         draft.changed.connect(self._refresh)
         page.selected.connect(self._refresh)
 
@@ -80,6 +89,8 @@ class ExportChoices(QWidget):
         self.columns_button.setText(
             f"{len(data_columns(run)):,} of {len(run.dataset.column_roles):,} columns…"
         )
+        self.one_label.setChecked(run.recipe.one_label_a_class)
+        self.one_label.setVisible(labels_differ(run.dataset))
         has_blanks = any(predictor.blanks for predictor in run.dataset.predictors)
         self.fill_blanks.setChecked(run.recipe.fill_blanks)
         self.fill_blanks.setEnabled(has_blanks or run.recipe.fill_blanks)

@@ -80,7 +80,7 @@ class Exporter:
         return confirm(self.parent, question, verdict_on(run).findings[0], "Export anyway")
 
     def export(self, result: Result, chosen: Recipe, suffix: str) -> None:
-        """`chosen` says which columns to keep and whether to fill blanks. `suffix` is offered first."""
+        """`chosen` has the choices beside the Export button. `suffix` is offered first."""
         run = jobs.with_export_choices(result.run, chosen)
         report_is_current = run is result.run
         report = result.report

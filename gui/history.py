@@ -11,7 +11,7 @@ _WHAT_CHANGED = {
     "the steps": ("steps",),
     "the target": ("target",),
     "a column's role": ("roles",),
-    "the export": ("keep", "drop", "fill_blanks", "csv_separator", "csv_decimal"),
+    "the export": ("keep", "drop", "fill_blanks", "one_label_a_class", "csv_separator", "csv_decimal"),
     "a column's kind": ("kinds",),
     "the classes": ("positive", "against_rest", "merge", "leave_out", "keep_classes", "class_names"),
     "the strategy": ("strategy", "settings"),

@@ -128,7 +128,9 @@ class State:
 def fitting_recipe(as_read: Table, recipe: Recipe) -> Recipe:
     """The user's choices were made for a target, and lapse in a table that lacks it."""
     lacks_target = not recipe.steps and recipe.target and as_read.find(recipe.target) is None
-    return Recipe(reading=recipe.reading) if lacks_target else recipe
+    if lacks_target:
+        return Recipe(reading=recipe.reading, one_label_a_class=recipe.one_label_a_class)
+    return recipe
 
 
 def _may_have_target(as_read: Table, recipe: Recipe) -> bool:

@@ -58,6 +58,7 @@ _ABOUT = (
 )
 _SLOW_MODULES = ("gui.workspace", "pandas", "openpyxl", "engine.models.blend")
 _FIRST_SIZE = QSize(1280, 760)  # Until the user has resized the window.
+_NEW_WORK = Recipe(one_label_a_class=True)  # So that an export has the classes that the window shows.
 _TOOLS = ("open", "undo", "redo", "help")
 
 
@@ -215,7 +216,7 @@ class MainWindow(QMainWindow):
     def _open_stacked(self, first: Path, others: list[Path]) -> None:
         if self.projects.may_leave(partial(self._open_stacked, first, others)):
             steps = tuple(Append(str(path.resolve())) for path in others)
-            self.load(first, Recipe(steps=steps), table=None, is_modified=True)
+            self.load(first, _NEW_WORK.edited(steps=steps), table=None, is_modified=True)
 
     def paste(self) -> None:
         text = QApplication.clipboard().text()
@@ -234,7 +235,7 @@ class MainWindow(QMainWindow):
         if is_project(origin):
             self.projects.open(Path(origin))
         else:
-            self.load(origin, Recipe(), table=None)
+            self.load(origin, _NEW_WORK, table=None)
 
     def load(
         self,

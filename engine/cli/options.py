@@ -75,6 +75,11 @@ def build_parser() -> argparse.ArgumentParser:
         action=argparse.BooleanOptionalAction,
         help="fill the predictors' blanks with the training rows' median or commonest value",
     )
+    balance.add_argument(
+        "--one-label-a-class",
+        action=argparse.BooleanOptionalAction,
+        help="give all rows of a class the same label, where classes are merged or spelled in several ways",
+    )
     balance.add_argument("--shuffle", action=argparse.BooleanOptionalAction, help="shuffle the balanced rows")
 
     compare = command("compare", "find the best strategy, ratio and model", _add_learning_options)

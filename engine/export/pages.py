@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from .. import VERSION, limits, words
+from ..files.lineage import SOURCE_LABEL
 from ..files.lineage_search import BALANCED_SHEET
 from ..report.blocks import Section, Text
 from ..report.run_description import reconciliation, run_title, sampled_test_note
@@ -13,6 +14,7 @@ from ..report.sections import CROSS_VALIDATION_WARNING, NOT_ANONYMOUS
 from ..report.verdict import verdict_on
 from ..runs import Run
 from .filling import filler_rows
+from .labelling import is_relabelled
 from .sheets import data_columns, moved_columns, weight_name
 
 _MAX_COLUMNS_NAMED = 50  # Any more are only counted.
@@ -25,6 +27,7 @@ def read_me(run: Run, part_names: Mapping[str, str], notes: list[str]) -> list[S
         "How the rows were prepared": _steps(run),
         "How to use it": _how_to_use(run, part_names),
         "What is not real": _what_is_not_real(run, part_names["rows"]),
+        "Labels that were changed": _changed_labels(run, part_names["lineage"]),
         "Blanks that were filled": _filled_blanks(run),
         "Where each row came from": _where_rows_came_from(run, part_names["lineage"]),
         "Notes": [note for note in [*run.notes, *notes] if note != run.dataset.sample_note],
@@ -52,6 +55,8 @@ def _steps(run: Run) -> list[str]:
 
 def labels_note(run: Run, rows_name: str) -> str:
     """Another tool would count more classes than the report did, if some are merged or spelled in several ways."""
+    if run.recipe.one_label_a_class:
+        return ""
     target, classes = run.dataset.target, run.dataset.classes
     cells = target.cells.take(classes.rows)
     if rows_name.lower().endswith(".arff"):  # It has one spelling a value.
@@ -62,8 +67,19 @@ def labels_note(run: Run, rows_name: str) -> str:
     return (
         f"Cells are exported as found, so {words.quoted(target.name)} has {len(labels):,} labels for its "
         f"{len(classes.labels):,} classes: {words.names(labels)}. Another tool would take each for a class. "
-        "To export one label a class, recode the others to it (right-click the column's header, or --recode)."
+        "To prevent that, tick “One label a class” beside Export (--one-label-a-class)."
     )
+
+
+def _changed_labels(run: Run, lineage: str) -> list[str]:
+    if not is_relabelled(run):
+        return []
+    labels = words.names(run.dataset.classes.labels, limits.CLASSES)
+    return [
+        f"{words.quoted(run.dataset.target.name)} has one label for each class, in the balanced and the test "
+        f"rows alike: {labels}. The label that each real row has in the source is kept in {lineage}, "
+        f"as {words.quoted(SOURCE_LABEL)}."
+    ]
 
 
 def _how_to_use(run: Run, part_names: Mapping[str, str]) -> list[str]:

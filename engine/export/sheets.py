@@ -22,6 +22,7 @@ from ..table.roles import ColumnRole
 from ..table.table import Table
 from .column_output import ColumnOutput, Rows
 from .filling import filler_rows
+from .labelling import is_relabelled, relabel
 from .lineage_rows import all_lines, left_out_rows, reason_texts, source_files, undrawn_reasons
 from .rows import ExportRows, RealRows
 
@@ -47,6 +48,8 @@ class RunOutputs:
 
     rows: ExportRows
     columns: list[ColumnOutput]
+    row_of_class: Ints | None = None
+    """With one label a class, the row of the table that has each class's."""
 
     @staticmethod
     def of(run: Run, class_last: bool) -> "RunOutputs":
@@ -57,9 +60,21 @@ class RunOutputs:
             ColumnOutput(column, dataset.table, column is dataset.target, fillers.get(column))
             for column in exported
         ]
+        row_of_class = None
+        if is_relabelled(run):
+            target, row_of_class = relabel(dataset)
+            columns[exported.index(dataset.target)] = ColumnOutput(target, dataset.table, holds_labels=True)
         if class_last:
             columns.sort(key=lambda output: output.holds_labels)
-        return RunOutputs(ExportRows.of(run), columns)
+        return RunOutputs(ExportRows.of(run), columns, row_of_class)
+
+    def rows_for(self, output: ColumnOutput, rows: Rows) -> Rows:
+        """Those that the output takes its cells from, for rows that all have a class."""
+        if self.row_of_class is None or not output.holds_labels:
+            return rows
+        of_row = self.rows.run.dataset.classes.of_row
+        labels = rows.labels if isinstance(rows, ExportRows) else of_row[rows.sources]
+        return RealRows(self.row_of_class[labels])
 
 
 def word_output(name: str, words: Sequence[str], codes: Ints, holds_labels: bool = False) -> OutputColumn:
@@ -88,10 +103,10 @@ def _weight_output(run: Run, weights: Numbers) -> OutputColumn:
 def _data_outputs(shared: RunOutputs, rows: Rows) -> list[OutputColumn]:
     """The target is described without its left-out classes, which a file's header must not declare."""
     dataset = shared.rows.run.dataset
-    target = dataset.target
+    target = next(output.column for output in shared.columns if output.holds_labels)
     is_exported = np.isin(target.by_level, target.values(dataset.classes.rows))
     exported_target = replace(target, by_level=np.where(is_exported, target.by_level, np.nan))
-    outputs = [column.of(rows) for column in shared.columns]
+    outputs = [column.of(shared.rows_for(column, rows)) for column in shared.columns]
     return [replace(output, source=exported_target) if output.holds_labels else output for output in outputs]
 
 
@@ -147,6 +162,9 @@ def lineage_sheet(shared: RunOutputs) -> Sheet:
                 lineage.COUNTED_AS, ["", *classes.labels], np.maximum(labels + 1, 0), holds_labels=True
             )
         )
+    if shared.row_of_class is not None:
+        as_found = ColumnOutput(run.dataset.target, table, holds_labels=True)
+        about_cells.append(as_found.of(rows, lineage.SOURCE_LABEL))
     taken = {lineage.FINGERPRINT, *(naming.key_of(output.name) for output in [*outputs, *about_cells])}
     for column_role in moved_columns(run):
         name = naming.unused(column_role.name, taken)
@@ -181,7 +199,10 @@ def _fingerprint_output(shared: RunOutputs, unbalanced: RealRows) -> OutputColum
     columns = [output.column for output in shared.columns]
     every_row = slice(None)
     values = (
-        np.r_[output.values(export_rows, every_row), output.values(unbalanced, every_row)]
+        np.r_[
+            output.values(shared.rows_for(output, export_rows), every_row),
+            output.values(unbalanced, every_row),
+        ]
         for output in shared.columns
     )
     fingerprints = row_fingerprints(columns, values)

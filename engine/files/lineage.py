@@ -26,6 +26,8 @@ IN_SOURCE = "@"
 PARTS = ("balanced", "test", "left out")
 BALANCED, TEST, LEFT_OUT = range(len(PARTS))
 COUNTED_AS = "counted_as"
+SOURCE_LABEL = "source_label"
+"""The target's cell in the source row, if the export has one label a class."""
 FINGERPRINT = "row_fingerprint"
 FINGERPRINT_PREFIX = "r"
 """It keeps a spreadsheet from rounding the fingerprint as a number."""
@@ -107,7 +109,13 @@ class Lineage:
 
     @property
     def moved_columns(self) -> list[Column]:
-        ours = (*HEADER, *(SOURCE_HEADER if self._names_sources else ()), COUNTED_AS, FINGERPRINT)
+        ours = (
+            *HEADER,
+            *(SOURCE_HEADER if self._names_sources else ()),
+            COUNTED_AS,
+            SOURCE_LABEL,
+            FINGERPRINT,
+        )
         return [column for column in self.table.columns if column.name not in ours]
 
 

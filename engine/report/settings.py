@@ -20,6 +20,7 @@ _TITLES = {
     "keep": "Kept in the data",
     "drop": "Left out of the data",
     "fill_blanks": "Blanks filled in the export",
+    "one_label_a_class": "One label a class in the export",
     "positive": "Class of interest",
     "against_rest": "One class against the rest",
     "merge": "Merged class",

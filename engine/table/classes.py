@@ -150,7 +150,7 @@ def find_classes(column: Column, recipe: Recipe, sample: Sample | None = None) -
     check_fit_as_target(column)
     filled_levels = ~np.isnan(column.by_level)
     values, value_of_level = np.unique(column.by_level[filled_levels], return_inverse=True)
-    file_labels = [_class_label(column, value) for value in values]
+    file_labels = [class_label(column, value) for value in values]
     rows_by_level = column.cells.counts()
     undrawn_by_level = sample.undrawn_by_level(column) if sample else np.zeros_like(rows_by_level)
     rows_by_level += undrawn_by_level
@@ -193,7 +193,7 @@ def find_classes(column: Column, recipe: Recipe, sample: Sample | None = None) -
     )
 
 
-def _class_label(column: Column, value: float) -> str:
+def class_label(column: Column, value: float) -> str:
     """The value as the file usually writes it, except that the class 1.0 is called 1."""
     label = column.label(value)
     ends_in_zero_decimals = label.rstrip("0").endswith((".", ","))
@@ -292,5 +292,5 @@ def _notes(
         notes.append(f"Left out on request: {words.names(sorted(left_out))} ({rows}).")
     for into in dict.fromkeys(grouping.values()):
         merged = words.names(label for label in grouping if grouping[label] == into)
-        notes.append(f"Rows of {merged} count as {words.quoted(into)}. Their cells are exported unchanged.")
+        notes.append(f"Rows of {merged} count as {words.quoted(into)}.")
     return tuple(notes)

@@ -68,7 +68,7 @@ class ClassesDialog(QDialog):
         self._apply_button = button("Apply", self.accept, primary=True)
         layout = column(
             table,
-            label("A name changes only the wording. Exported cells keep the file's own labels.", "aside"),
+            label("A name changes only the wording. Exported cells keep the labels.", "aside"),
             form({"Class of interest": self.positive}),
             label("The one that you want to catch. The report counts its cases.", "aside"),
             self.against_rest,

@@ -25,6 +25,7 @@ def test_export_choices_reach_the_files_the_recipe_and_methods(app, monkeypatch,
     run_quickly(app)
     choices = app.work.export_choices
     assert choices.columns_button.text() == "6 of 7 columns…"
+    assert not choices.one_label.isVisible()
     click(choices.fill_blanks)
     pick(choices.format, "CSV")
     click(choices.columns_button)
@@ -54,6 +55,28 @@ def test_export_choices_reach_the_files_the_recipe_and_methods(app, monkeypatch,
     app.settle()
     assert not choices.fill_blanks.isChecked()
     assert "none was filled in for the export" in str(app.work.result.report.sections)
+
+
+def test_an_export_has_one_label_a_class_until_that_is_unticked(app, monkeypatch, folder):
+    mixed(No=300, Yes=40, yes=10, Y=10).to_csv(IN, index=False)
+    run_quickly(app)
+    box = app.work.export_choices.one_label
+
+    def exported_labels(name):
+        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(folder / name), ""))
+        click(app.work.results.export_button)
+        app.settle()
+        return set(pd.read_excel(name, engine="openpyxl")["class"])
+
+    assert box.isChecked()
+    assert exported_labels("one.xlsx") == {"No", "Yes"}
+    click(box)
+    app.settle()
+    assert exported_labels("all.xlsx") == {"No", "Yes", "yes", "Y"}
+    assert "tick “One label a class”" in visible_text(app.window)
+    app.work.draft.history.undo()
+    app.settle()
+    assert box.isChecked()
 
 
 def test_the_whole_matrix_of_twelve_classes_is_on_screen(app):
