@@ -103,7 +103,7 @@ def test_an_export_at_the_verdict_is_complete_and_has_the_latest_choices(app, an
     release_details.set()
     app.settle()
     page = Path("out.report.html").read_text(encoding="utf-8")
-    for part in ("That comes from the recipe", "one column is scrambled", "Mean of the five"):
+    for part in ("That was chosen, and is kept", "one column is scrambled", "Mean of the five"):
         assert part in page
 
 

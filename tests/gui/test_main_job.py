@@ -14,6 +14,7 @@ from engine.recipe import load_recipe
 from gui.pages.columns import ROLE
 from gui.pages.results import NEW, REPORT, ROWS, RUNS, TEST, THRESHOLD
 from gui.pages.stages import REBALANCE
+from gui.widgets import tooltip
 from gui.wizards.classes import ClassesDialog
 from tests.gui.driver import button_named, click, pick, visible_text
 from tests.tables import SHARED, mixed, needs_shared
@@ -111,9 +112,8 @@ def test_new_rows_are_tinted_and_show_their_parents(app):
     first, second = export_rows.parents(line) + 2
     assert model.index(0, 0).data(Qt.ItemDataRole.BackgroundRole) is None
     assert model.index(line, 0).data(Qt.ItemDataRole.BackgroundRole).isValid()
-    assert (
-        model.index(line, 0).data(Qt.ItemDataRole.ToolTipRole)
-        == f"A new row, made from rows {first} and {second}"
+    assert model.index(line, 0).data(Qt.ItemDataRole.ToolTipRole) == tooltip(
+        f"A new row, made from rows {first} and {second}"
     )
     page.rows.view.selectRow(line)
     assert page.parents.grid.header[2:] == [f"Row {first}", f"Row {second}"]
