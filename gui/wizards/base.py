@@ -1,7 +1,7 @@
 """What both wizards share: a private draft, and pages that follow it."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QWidget, QWizard, QWizardPage
+from PySide6.QtWidgets import QAbstractButton, QLayout, QWidget, QWizard, QWizardPage
 
 from engine.sampling.advice import advise
 from gui.draft import Draft
@@ -108,6 +108,9 @@ class DraftWizard(QWizard):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setWizardStyle(QWizard.WizardStyle.ModernStyle)
+        # On Windows, Qt starts in another style, and leaves that style's back arrow on top of the pages.
+        for arrow in self.findChildren(QAbstractButton, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            arrow.hide()
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.draft = Draft(self, runner, state)
         self.addActions(undo_and_redo(self.draft.history, self))

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QWizard
+from PySide6.QtWidgets import QAbstractButton, QWizard
 
 from engine.sampling.registry import STRATEGIES
 from engine.steps import TargetFromShare
@@ -162,3 +162,10 @@ def test_a_search_of_the_columns_holds_when_a_step_adds_one(app):
     app.settle()
     for index, column_role in enumerate(app.work.draft.state.column_roles):
         assert columns.view.isRowHidden(index) == (column_role.column.kind != "number")
+
+
+def test_no_button_floats_over_the_pages(app):
+    app.open(IN)
+    app.start_wizard()
+    floating = [child for child in app.wizard.children() if isinstance(child, QAbstractButton)]
+    assert not any(button.isVisible() for button in floating)
