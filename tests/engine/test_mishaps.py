@@ -63,7 +63,7 @@ def test_drafts_are_private_and_a_replaced_file_keeps_its_permissions(folder):
     assert [mode("old"), mode("beside"), mode("new")] == [0o640, 0o640, mode("usual")]
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a device that is always full")
 def test_files_that_were_written_are_not_denied(source, capsys, monkeypatch):
     with Path("/dev/full").open("w") as full, monkeypatch.context() as patch:
         patch.setattr(sys, "stdout", full)
