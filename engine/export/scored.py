@@ -23,6 +23,7 @@ from ..table.table import Table
 from .column_output import ColumnOutput
 from .rows import RealRows
 from .sheets import number_output, word_output
+from .shown_columns import LEADING_IDENTIFIERS, scored_identifiers
 
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9]\d{0,8}")
 """A class name that loses nothing by being written as a number: no leading zero, and nine digits at most."""
@@ -58,7 +59,8 @@ def scored_sheet(scoring: Scoring, rows: Ints, nominal_class: bool) -> Sheet:
     return Sheet("Scored", _followed_by(outputs, added), len(rows))
 
 
-def list_sheet(ranked: RankedList, nominal_class: bool) -> Sheet:
+def list_sheet(ranked: RankedList, suffix: str) -> Sheet:
+    """A workbook is for people to read. Any other file starts with the columns of `scored_sheet`."""
     added = [number_output("rank", np.arange(1, len(ranked) + 1))]
     for index in range(MOST_REASONS):
         sentences = [reasons[index] if index < len(reasons) else "" for reasons in ranked.reasons]
@@ -67,8 +69,34 @@ def list_sheet(ranked: RankedList, nominal_class: bool) -> Sheet:
         added.append(word_output(f"reason {index + 1}", list(code_of), codes))
     if ranked.expected_savings is not None:
         added.append(number_output("expected saving", ranked.expected_savings.round(2), _MONEY_FORMAT))
-    scored = scored_sheet(ranked.scoring, ranked.rows, nominal_class)
-    return Sheet("Ranked list", _followed_by(scored.fields, added), len(ranked))
+    scored = scored_sheet(ranked.scoring, ranked.rows, nominal_class=suffix == ".arff")
+    fields = _followed_by(scored.fields, added)
+    if suffix == ".xlsx":
+        fields = _as_in_the_window(fields, ranked.scoring)
+    return Sheet("Ranked list", fields, len(ranked))
+
+
+def _as_in_the_window(fields: list[OutputColumn], scoring: Scoring) -> list[OutputColumn]:
+    """What says whom to check first, and why, comes before the file's own columns."""
+    classes = scoring.trained_on.classes
+    own = {field.source: field for field in fields if field.source}
+    predicted, *added = (field for field in fields if not field.source)
+    probabilities, (rank, *explaining) = added[: len(classes.labels)], added[len(classes.labels) :]
+    reasons, savings = explaining[:MOST_REASONS], explaining[MOST_REASONS:]
+    of_interest = probabilities.pop(classes.positive)
+    named_by = [own.pop(column) for column in scored_identifiers(scoring)]
+    leading, others = named_by[:LEADING_IDENTIFIERS], named_by[LEADING_IDENTIFIERS:]
+    return [
+        rank,
+        *leading,
+        of_interest,
+        *savings,
+        *reasons,
+        *others,
+        predicted,
+        *own.values(),
+        *probabilities,
+    ]
 
 
 def _followed_by(outputs: list[OutputColumn], added: list[OutputColumn]) -> list[OutputColumn]:

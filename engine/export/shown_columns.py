@@ -10,13 +10,14 @@ from ..arrays import Floats, Ints, Mask
 from ..models.reasons import MOST_REASONS
 from ..runs import Run
 from ..scoring.ranking import RankedList
+from ..scoring.scores import Scoring
 from ..table.cells import Cells, Tag, Texts, number_texts
 from ..table.column import Column
 from ..table.dataset import Dataset
 from .browsing import Browsable
 from .rows import RealRows
 
-_LEADING_IDENTIFIERS = 1
+LEADING_IDENTIFIERS = 1
 """More would push the reasons off the screen, so the others follow those."""
 _WHOLE_AMOUNTS_FROM = 1_000
 """Beside savings this large, cents are noise."""
@@ -89,16 +90,21 @@ def browsable_test_rows(run: Run) -> Browsable:
     return Browsable(RealRows(rows), [*leading, *added, *others], dataset.table, dataset.classes, subsets)
 
 
+def scored_identifiers(scoring: Scoring) -> list[Column]:
+    """The scored file's columns that are identifiers in the training file."""
+    indices = [scoring.table.find(identifier.name) for identifier in identifiers(scoring.trained_on)]
+    return [scoring.table.columns[index] for index in indices if index is not None]
+
+
 def browsable_list(ranked: RankedList) -> Browsable:
     """Every scored row, highest first, with the reasons of those in the list. The file's columns follow."""
     scoring, order = ranked.scoring, ranked.full_order
     table, classes = scoring.table, scoring.trained_on.classes
-    indices = [table.find(identifier.name) for identifier in identifiers(scoring.trained_on)]
-    named_by = [table.columns[index] for index in indices if index is not None]
+    named_by = scored_identifiers(scoring)
     shown = ShownColumns(len(table), order)
     columns = [
         shown.numbers("Rank", np.arange(1.0, len(order) + 1)),
-        *named_by[:_LEADING_IDENTIFIERS],
+        *named_by[:LEADING_IDENTIFIERS],
         shown.probabilities("Probability", scoring.probabilities[order, classes.positive]),
     ]
     if ranked.savings_by_row is not None:
@@ -107,7 +113,7 @@ def browsable_list(ranked: RankedList) -> Browsable:
         sentences = [reasons[position] if position < len(reasons) else "" for reasons in ranked.reasons]
         listed = ShownColumns(len(table), ranked.rows)
         columns.append(listed.categories(f"Reason {position + 1}", sentences, np.arange(len(ranked))))
-    columns += named_by[_LEADING_IDENTIFIERS:]
+    columns += named_by[LEADING_IDENTIFIERS:]
     columns.append(shown.categories("Predicted", classes.names, scoring.predicted[order]))
     columns += [column for column in table.columns if column not in columns]
     subsets = {

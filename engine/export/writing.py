@@ -188,7 +188,7 @@ def export_list(ranked: RankedList, destination: Destination, chosen: Recipe, pr
     """A workbook also records how the list was made."""
     scoring = ranked.scoring
     notes: list[str] = []
-    sheet = scored.list_sheet(ranked, nominal_class=destination.suffix == ".arff")
+    sheet = scored.list_sheet(ranked, destination.suffix)
     if destination.suffix == ".xlsx":
         writer = _list_workbook_writer(ranked, sheet, progress)
     else:

@@ -151,7 +151,11 @@ def test_the_top_current_customers_are_a_workbook_with_reasons_and_a_record(cli,
     answer = cli("score", *project, "--score-where", "class = no", "--top", 10, "-o", "top.xlsx")
     every, top = pd.read_csv("all.csv"), pd.read_excel("top.xlsx", engine="openpyxl")
     assert len(every) == 400
-    assert list(top) == [*every, "rank", "reason 1", "reason 2", "reason 3"]
+    reasons = ["reason 1", "reason 2", "reason 3"]
+    leading = ["rank", "customer_id", "probability yes", *reasons, "predicted"]
+    assert list(top) == [*leading, *(name for name in every if name not in leading)]
+    cli("score", *project, "--score-where", "class = no", "--top", 10, "-o", "top.csv")
+    assert list(pd.read_csv("top.csv")) == [*every, "rank", *reasons]
     assert list(top.customer_id) == list(every.nlargest(10, "probability yes").customer_id)
     assert list(top["rank"]) == list(range(1, 11))
     assert top["reason 1"].str.match("amount is |age is |joined is |plan is |flag is ").all()
