@@ -50,7 +50,7 @@ def test_the_window_and_the_command_line_give_the_same_files(app, answers, cli, 
     app.settle()
     app.rebalance()
     export(app, answers, "clicked.csv")
-    cli("balance", answers.to_open, "-o", "typed.csv", "--no-report")
+    cli("balance", answers.to_open, "-o", "typed.csv", "--no-report", "--one-label-a-class")
     for ending in ("csv", "test.csv", "lineage.csv", "recipe.json"):
         assert Path(f"clicked.{ending}").read_bytes() == Path(f"typed.{ending}").read_bytes()
 
