@@ -53,7 +53,7 @@ def program(name, **options):
 
 
 if sys.platform == "win32":
-    icon = str(icons.write_ico(BUILD / "icon.ico"))
+    icon = str(icons.write(BUILD / "icon.ico"))
     # A windowed program cannot print, so the command line has a twin with a console.
     twins = program(NAME, console=False, icon=icon), program("evensheet-cli", icon=icon)
     COLLECT(*twins, files, name=NAME)
@@ -61,7 +61,7 @@ elif sys.platform == "darwin":
     BUNDLE(
         COLLECT(program("evensheet", console=False), files, name=NAME),
         name=f"{NAME}.app",
-        icon=str(icons.write_icns(BUILD / "icon.icns")),
+        icon=str(icons.write(BUILD / "icon.icns")),
         bundle_identifier=macos.IDENTIFIER,
         version=VERSION,
         info_plist=macos.INFO_PLIST,

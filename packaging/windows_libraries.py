@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-import pefile  # type: ignore[import, unused-ignore]
+import pefile
 
 # Windows 10 (1809) and later have these. The Visual C++ libraries, such as msvcp140, never belong here.
 _PART_OF_WINDOWS = frozenset(
