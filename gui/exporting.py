@@ -16,7 +16,8 @@ from engine.progress import Progress
 from engine.recipe import Recipe
 from engine.report.blocks import Report
 from engine.report.html import Pictures, render_html
-from engine.report.verdict import only_hurts, threshold_answer, verdict_on
+from engine.report.uses import headline
+from engine.report.verdict import only_hurts, verdict_on
 from engine.runs import Run
 from engine.scoring.ranking import RankedList
 from engine.table.table import Table
@@ -76,7 +77,7 @@ class Exporter:
         """Whether to go on. It asks only if the report finds harm, and no use for the file."""
         if not run.scored or not only_hurts(run):
             return True
-        question = f"{threshold_answer(run, run.scored).text} Export the balanced rows anyway?"
+        question = f"{headline(run, run.scored).text} Export the balanced rows anyway?"
         return confirm(self.parent, question, verdict_on(run).findings[0], "Export anyway")
 
     def export(self, result: Result, chosen: Recipe, suffix: str) -> None:

@@ -232,7 +232,7 @@ class Canvas(pg.PlotWidget):
         # The axis runs past the longest bar, to leave room for its label.
         label_width = self._text_width([str(text) for series in chart.series for text in series.labels])
         bar_area = max(_MIN_BAR_AREA, 1 - label_width / max(view_box.width(), 1))
-        longest_bar = max(max(series.values) for series in chart.series) or 1
+        longest_bar = chart.full_length or max(max(series.values) for series in chart.series) or 1
         view_box.setXRange(0, longest_bar / bar_area, padding=0)
 
     def _draw_lines(self, chart: Plot, colours: dict[str, str]) -> None:

@@ -108,6 +108,8 @@ class Bars:
     series: Sequence[BarSeries]
     highlight: int | None = None
     """The category that is drawn as the rare one."""
+    full_length: float | None = None
+    """The value that fills the axis, for charts that are read side by side. Otherwise the longest bar does."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,8 +1,10 @@
-"""What to do next: the last words of every verdict."""
+"""What to do next: the advice in every verdict."""
 
 from .. import words
 from ..evaluation.evaluate import Evaluation
+from ..evaluation.other_tool import UsualScores
 from ..evaluation.scorer import Baseline
+from ..evaluation.verdict import Effect
 from ..recipe import Goal
 from ..runs import Run
 
@@ -15,6 +17,11 @@ IF_NO_SIGNAL = (
     "Add columns that bear on the outcome, or collect more cases."
 )
 _IF_NO_SCORES = "What to do: treat these rows as untested. Try any model of them on fresh real rows first."
+_TO_SCORE_HERE: dict[Effect, str] = {
+    "helped": "use this run",
+    "hurt": "run again with “No rebalancing”",
+    "unclear": "the original rows do as well",
+}
 
 
 def if_unbeaten(baseline: Baseline, goal: Goal) -> str:
@@ -51,19 +58,13 @@ def _which_rows(run: Run, evaluation: Evaluation) -> str:
     if run.recipe.strategy == "none":
         return "score new rows in EvenSheet, and check the flagged ones first."
     effect = evaluation.tuned.effect
-    helps_another_tool = run.helps_another_tool
-    if effect == "helped" and helps_another_tool:
-        return "use the balanced rows, whether you predict in EvenSheet or in another tool."
+    here = _TO_SCORE_HERE[effect]
+    if not isinstance(run.usual_models, UsualScores):
+        return f"to score here, {here}."
+    if run.helps_another_tool and effect == "helped":
+        return "export the balanced rows for another tool, or score here with this run."
+    if run.helps_another_tool:
+        return f"export the balanced rows for a tool left at its defaults. To score here, {here}."
     if effect == "helped":
-        return "use the balanced rows with a tuned threshold, as EvenSheet does when it scores new rows."
-    if helps_another_tool and effect == "hurt":
-        return (
-            "train on the balanced rows only if your tool is left at its defaults. "
-            "If you can move its threshold, or score in EvenSheet, the original rows do better."
-        )
-    if helps_another_tool:
-        return (
-            "train on the balanced rows if your tool is left at its defaults. "
-            "If you can move its threshold, or score in EvenSheet, the original rows do as well."
-        )
-    return "keep the original rows and tune the threshold, as EvenSheet does when it scores new rows."
+        return "score here with this run. A tool left at its defaults can keep the original rows."
+    return f"keep the original rows for another tool. To score here, {here}."

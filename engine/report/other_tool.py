@@ -1,4 +1,4 @@
-"""What the balanced rows do for a tool that is left at its defaults: the lead's line, and the section."""
+"""What the balanced rows do for a tool that is left at its defaults: the report's section on that."""
 
 from ..evaluation.evaluate import NoScores
 from ..evaluation.other_tool import UsualScores
@@ -9,35 +9,13 @@ from ..recipe import Goal
 from ..runs import Run
 from . import figures
 from .blocks import Bars, BarSeries, Block, Cell, ColourRole, Section, Text, TextTable
-from .figures import EFFECT_TONES, as_shown, baseline_name, figure, goal_figure, goal_heading, sign_of
+from .figures import as_shown, baseline_name, figure, goal_figure, goal_heading, sign_of
 
 IN_ANOTHER_TOOL = "In another tool"
-_ANSWERS = {
-    "helped": "In a tool left at its defaults, this file helps.",
-    "hurt": "In a tool left at its defaults, this file hurts.",
-    "unclear": "In a tool left at its defaults, this file makes no clear difference.",
-}
 _PREPARATION = (
     "The models are scikit-learn's. Categories are one-hot encoded, blanks get the median, "
     "and numbers are standardised, in the same way for both sides."
 )
-
-
-def other_tool_answer(run: Run) -> Text | None:
-    """None if the question does not arise, or could not be answered."""
-    scores = run.usual_models
-    if run.awaits_usual_models:
-        return Text("In a tool left at its defaults: still being checked…", "lead")
-    if not isinstance(scores, UsualScores):
-        return None
-
-    if scores.gain_is_hollow:
-        answer = f"In a tool left at its defaults, this file does not clearly beat {baseline_name(scores.baseline)}."
-    elif scores.mean.is_identical:
-        answer = "In a tool left at its defaults, this file gives identical results."
-    else:
-        answer = _ANSWERS[scores.effect]
-    return Text(answer, EFFECT_TONES[scores.effect])
 
 
 def other_tool_section(run: Run) -> Section:

@@ -3,9 +3,7 @@
 import numpy as np
 
 from .. import words
-from ..arrays import Floats
 from ..evaluation.evaluate import Evaluation
-from ..evaluation.other_tool import UsualScores
 from ..models import metrics
 from ..runs import Run
 from ..table.classes import Classes
@@ -14,6 +12,7 @@ from .figures import baseline_name, goal_figure
 from .money import prices
 
 _FLAGS = 100
+_CLASSES_NAMED = 8
 
 
 def rarity(classes: Classes) -> str:
@@ -23,12 +22,26 @@ def rarity(classes: Classes) -> str:
         name = words.quoted(classes.names[classes.positive])
         return f"The cases, {name}, are {cases:,} of the {total:,} rows: {words.percent(cases / total)}."
     cases = int(classes.whole_counts[1:].sum())
-    common, rarest = words.quoted(classes.names[0]), words.quoted(classes.names[-1])
+    rarer = words.names(classes.names[1:], _CLASSES_NAMED)
     return (
-        f"The cases are the {len(classes.labels) - 1} classes other than {common}: {cases:,} of the "
-        f"{total:,} rows, or {words.percent(cases / total)}. "
-        f"The rarest, {rarest}, has {words.count(classes.whole_counts[-1])}."
+        f"The cases are all classes but {words.quoted(classes.names[0])}, counted together: {rarer}. "
+        f"They are {cases:,} of the {total:,} rows: {words.percent(cases / total)}."
     )
+
+
+def class_of_interest(classes: Classes, evaluation: Evaluation | None) -> str:
+    """With several classes, the other sentences count them together, and could hide that this one is missed."""
+    label = classes.positive
+    name = words.quoted(classes.names[label])
+    size = f"The class of interest, {name}, has {words.count(classes.whole_counts[label])}."
+    if evaluation is None or evaluation.signal == "none":
+        return size
+    counts = metrics.whole_counts(evaluation.scores["balanced_tuned"].confusion)
+    scored, caught = counts[label].sum(), counts[label, label]
+    if not scored:
+        return f"{size} None of them was tested."
+    wrong = words.count(counts[:, label].sum() - caught, "other row")
+    return f"{size} Scoring here finds {caught:,} of the {scored:,} tested, and gives that class to {wrong}."
 
 
 def _share_by_chance(evaluation: Evaluation) -> float:
@@ -61,48 +74,21 @@ def hundred_flags(evaluation: Evaluation) -> str:
     if not np.delete(scores.confusion, averaging.unflagged, axis=1).any():
         return f"The model flags no row. {by_chance}"
     return (
-        f"Of {_FLAGS} rows that the model flags, {_in_100(precision)} {right}. {by_chance} "
-        f"Its flags catch {words.whole_percent(recall)} of all the cases."
+        f"Of {_FLAGS} rows that EvenSheet flags, {_in_100(precision)} {right}. {by_chance} "
+        f"The flags catch {words.whole_percent(recall)} of all the cases."
     )
 
 
-def hundred_flags_chart(run: Run, evaluation: Evaluation) -> Bars:
-    sides = {"original_tuned": "Flagged by the model"}
-    if run.recipe.strategy != "none":
-        sides = {"original_tuned": "Flagged, original rows", "balanced_tuned": "Flagged, balanced rows"}
-    shares = {"Picked at random": _share_by_chance(evaluation)}
-    labels = [_in_100(_share_by_chance(evaluation))]
-    for result, title in sides.items():
-        recall, precision = metrics.flag_shares(
-            evaluation.scores[result].confusion, evaluation.rule.averaging
-        )
-        shares[title] = precision
-        labels.append(f"{_in_100(precision)}, catching {words.whole_percent(recall)} of all")
-    series = BarSeries("Real cases", [_FLAGS * share for share in shares.values()], labels, "common")
-    counted = "Real cases" if evaluation.rule.averaging.binary else "Cases given the right class"
-    return Bars(f"{counted} in {_FLAGS} rows", list(shares), [series], highlight=len(shares) - 1)
-
-
-def at_default_settings(run: Run, evaluation: Evaluation, scores: UsualScores) -> str:
-    """What lies behind the answer about another tool."""
-    goal = run.recipe.goal
-    if goal.metric == "cost":
-        before, after = goal_figure(scores.mean.original, goal), goal_figure(scores.mean.balanced, goal)
-        return (
-            f"Left at their defaults, five usual models cost {before} a row on the original rows, "
-            f"and {after} on the balanced ones."
-        )
-
-    def shares(confusion: Floats) -> list[str]:
-        return [
-            words.whole_percent(share) for share in metrics.flag_shares(confusion, evaluation.rule.averaging)
-        ]
-
-    (recall_before, precision_before), (recall, precision) = map(shares, scores.confusions)
-    return (
-        f"Left at their defaults, five usual models catch {recall} of the cases with the balanced rows, "
-        f"against {recall_before} with the original ones. {precision} of their flags are right, "
-        f"against {precision_before}."
+def hundred_flags_chart(evaluation: Evaluation) -> Bars:
+    """The model against chance, where rebalancing was not done or is beside the point."""
+    averaging = evaluation.rule.averaging
+    by_chance = _share_by_chance(evaluation)
+    recall, precision = metrics.flag_shares(evaluation.scores["original_tuned"].confusion, averaging)
+    labels = [_in_100(by_chance), f"{_in_100(precision)}, catching {words.whole_percent(recall)} of all"]
+    series = BarSeries("Real cases", [_FLAGS * by_chance, _FLAGS * precision], labels, "common")
+    counted = "Real cases" if averaging.binary else "Cases given the right class"
+    return Bars(
+        f"{counted} in {_FLAGS} rows", ["Picked at random", "Flagged by the model"], [series], highlight=1
     )
 
 

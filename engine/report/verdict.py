@@ -3,25 +3,17 @@
 from dataclasses import dataclass
 
 from ..evaluation.evaluate import Evaluation, NoScores
-from ..evaluation.other_tool import UsualScores
 from ..evaluation.verdict import Effect
 from ..runs import Run
-from . import doubts, evidence, money, summary
+from . import doubts, evidence, money, summary, uses
 from .blocks import Block, Section, Text
-from .figures import EFFECT_TONES
 from .next_step import next_step
-from .other_tool import other_tool_answer
 from .preparing import own_test_warnings
 from .scaling import few_false_alarms
 
-_ANSWERS = {
-    "helped": "Rebalancing helped, even compared with moving the threshold.",
-    "hurt": "Rebalancing hurt, compared with moving the threshold on the original rows.",
-    "unclear": "Rebalancing made no clear difference, compared with moving the threshold.",
-}
-_IDENTICAL = "Rebalancing made no difference: with the threshold moved, the results are identical."
 _THRESHOLD_EXPLAINED = (
-    "A model gives each row a probability, and flags it above a threshold. Most tools leave that at one half. "
+    "A model flags a row whose probability is above a threshold. Most tools leave that at one half, and miss many "
+    "cases. Rebalancing is one remedy; tuning the threshold, as EvenSheet does, is another. "
     "All figures are for real rows that the models had not seen."
 )
 
@@ -31,7 +23,7 @@ class Verdict:
     effect: Effect
     """Whether anything is gained over moving the threshold."""
     lead: tuple[Text, ...]
-    """Any doubt about the scores, and then a line for each question that has an answer."""
+    """Any doubt about the scores, and then the answer for both uses of the rows."""
     summary: tuple[str, ...]
     """For page one, so they name no metric."""
     findings: tuple[str, ...]
@@ -50,7 +42,8 @@ class Verdict:
 
 def verdict_on(run: Run) -> Verdict:
     evaluation = run.scored
-    facts = [summary.rarity(run.dataset.classes)]
+    classes = run.dataset.classes
+    facts = [summary.rarity(classes)]
     if evaluation:
         lead = _lead(run, evaluation)
         facts += _what_flags_catch(run, evaluation)
@@ -59,6 +52,8 @@ def verdict_on(run: Run) -> Verdict:
         facts.append(
             run.evaluation.reason if isinstance(run.evaluation, NoScores) else "No model was trained."
         )
+    if len(classes.labels) > 2:
+        facts.append(summary.class_of_interest(classes, evaluation))
     if set_aside := doubts.set_aside_sentence(run.dataset):
         facts.append(set_aside)
     return Verdict(
@@ -76,37 +71,26 @@ def verdict_on(run: Run) -> Verdict:
 
 
 def _lead(run: Run, evaluation: Evaluation) -> list[Text]:
-    answers = [line for line in (other_tool_answer(run), threshold_answer(run, evaluation)) if line]
+    answer = uses.headline(run, evaluation)
     doubt = doubts.doubt(run, evaluation)
     if not doubt:
-        return answers
+        return [answer]
     if evaluation.signal == "none":
         return [Text(doubt, "bad"), Text("Rebalancing cannot change that, here or in another tool.")]
-    # The answers stand, but no longer as good news.
-    return [Text(doubt, "bad"), *(Text(answer.text) for answer in answers)]
-
-
-def threshold_answer(run: Run, evaluation: Evaluation) -> Text:
-    if run.recipe.strategy == "none" and run.recipe.holds_a_threshold:
-        return Text("The rows were not rebalanced, and are flagged at the chosen threshold.", "lead")
-    if run.recipe.strategy == "none":
-        return Text("The rows were not rebalanced; only the threshold was tuned.", "lead")
-    if evaluation.tuned.is_identical:
-        return Text(_IDENTICAL, "lead")
-    return Text(_ANSWERS[evaluation.tuned.effect], EFFECT_TONES[evaluation.tuned.effect])
+    # The answer stands, but no longer as good news.
+    return [Text(doubt, "bad"), Text(answer.text)]
 
 
 def _what_flags_catch(run: Run, evaluation: Evaluation) -> list[str]:
     if evaluation.signal == "none":
         return ["The rows that a model flags hold about as many cases as rows picked at random."]
-    sentences = [summary.hundred_flags(evaluation), *few_false_alarms(evaluation)]
+    sentences = [] if run.recipe.strategy == "none" else uses.use_sentences(run, evaluation)
+    if run.recipe.goal.metric == "capacity":
+        sentences.append(money.capacity_promise(run.recipe.goal, evaluation))
+    sentences += [summary.hundred_flags(evaluation), *few_false_alarms(evaluation)]
     if run.recipe.goal.metric == "cost":
         sentences.append(summary.cost_of_flags(run, evaluation))
         sentences += money.notes_on_amounts(run)
-    if run.recipe.goal.metric == "capacity":
-        sentences.insert(0, money.capacity_promise(run.recipe.goal, evaluation))
-    if isinstance(run.usual_models, UsualScores):
-        sentences.append(summary.at_default_settings(run, evaluation, run.usual_models))
     return sentences
 
 
@@ -117,12 +101,13 @@ def only_hurts(run: Run) -> bool:
 
 def page_one(run: Run) -> Section:
     verdict = verdict_on(run)
-    blocks: list[Block] = [*verdict.lead]
-    if run.scored:
-        blocks.append(summary.hundred_flags_chart(run, run.scored))
+    blocks: list[Block] = [*verdict.lead, Text(verdict.next_step, "strong")]
+    if run.scored and (run.recipe.strategy == "none" or run.scored.signal == "none"):
+        blocks.append(summary.hundred_flags_chart(run.scored))
+    elif run.scored:
+        blocks += uses.use_charts(run, run.scored)
     blocks += [Text(sentence) for sentence in verdict.summary]
     blocks += [Text(warning, "warning") for warning in verdict.warnings]
-    blocks.append(Text(verdict.next_step, "strong"))
     if run.scored:
         blocks.append(Text(_THRESHOLD_EXPLAINED, "aside"))
     return Section("Verdict", blocks, ends_page=True)

@@ -230,7 +230,7 @@ def test_a_real_gain_is_called_help_and_a_real_loss_harm(table, strategy, model,
     run = evaluated(table(0, 10_000), strategy=strategy, model=model)
     verdict = verdict_on(run)
     assert verdict.effect == effect
-    assert any(line.text.startswith(f"Rebalancing {effect},") for line in verdict.lead)
+    assert f"{'helps' if sign > 0 else 'hurts'} here in EvenSheet" in verdict.lead[-1].text
 
     fresh, _ = opened(table(1, 20_000))
     rows = fresh.rows(fresh.classes.rows)

@@ -16,8 +16,8 @@ from engine.errors import Cancelled
 from engine.evaluation import other_tool
 from engine.progress import Progress, in_background
 from engine.recipe import Goal
+from engine.report import uses
 from engine.report.blocks import Text
-from engine.report.other_tool import other_tool_answer
 from engine.report.sections import build_report
 from engine.report.verdict import only_hurts, verdict_on
 from engine.sampling.config import SamplerConfig
@@ -57,17 +57,33 @@ def test_the_scores_are_those_of_scikit_learn_at_its_defaults(strategy):
         assert scores.balanced == pytest.approx(f1(model, run.resampled.rows, **options), abs=tolerance)
 
 
-def test_the_lead_answers_both_questions():
+def test_one_headline_answers_for_both_uses_and_each_has_its_chart():
     run = evaluated(numeric(distance=0.6, no=3600, yes=400), strategy="random-under", model="logistic")
-    assert "still being checked" in verdict_on(run).lead[0].text
+    headline, advice, here, *_ = build_report(run).sections[0].blocks
+    assert headline.text.endswith("no clear difference here in EvenSheet. Still checking another tool…")
+    assert advice.text == "What to do: to score here, the original rows do as well."
+    assert here.title == "Scoring here, with a tuned threshold"
+
     run = jobs.try_usual_models(run, Progress())
-    first, second = build_report(run).sections[0].blocks[:2]
-    assert first.text == "In a tool left at its defaults, this file helps."
-    assert second.text == "Rebalancing made no clear difference, compared with moving the threshold."
+    headline, advice, elsewhere, here, *rest = build_report(run).sections[0].blocks
+    assert (
+        headline.text == "Rebalancing helps in another tool, but makes no clear difference here in EvenSheet."
+    )
+    assert {block.tone for block in rest} == {"plain", "aside"}
+    assert advice.text.startswith("What to do: export the balanced rows for a tool left at its defaults.")
     assert verdict_on(run).effect == "unclear"
+    tuned = [run.scored.scores[result].confusion for result in ("original_tuned", "balanced_tuned")]
+    for chart, confusions in ((elsewhere, run.usual_models.confusions), (here, tuned)):
+        for series, ((_, alarms), (missed, caught)) in zip(chart.series, confusions, strict=True):
+            assert series.values == pytest.approx((caught / (caught + missed), caught / (caught + alarms)))
+        before, after = (series.labels[0] for series in chart.series)
+        assert f": cases caught go from {before} to {after}" in verdict_on(run).text
 
     lost_to_threshold = replace(run.scored, tuned=replace(run.scored.tuned, effect="hurt"))
     assert not only_hurts(replace(run, evaluation=lost_to_threshold))
+    assert verdict_on(replace(run, evaluation=lost_to_threshold)).lead == (
+        Text("Rebalancing helps in another tool, but hurts here in EvenSheet.", "lead"),
+    )
 
 
 @pytest.mark.parametrize("counts", [{"no": 1700, "yes": 300}, {"a": 1500, "b": 300, "c": 200}])
@@ -76,7 +92,8 @@ def test_a_gain_on_pure_noise_is_no_gain(counts):
     run = tried(numeric(distance=0, **counts), goal=goal)
     assert run.usual_models.mean.effect == "helped"
     assert run.usual_models.effect == "unclear"
-    assert "does not clearly beat" in other_tool_answer(run).text
+    assert "does not clearly help in another tool" in uses.headline(run, run.scored).text
+    assert "does not clearly beat" in uses.use_sentences(run, run.scored)[0]
     if len(counts) == 2:
         assert run.usual_models.baseline.score.value == pytest.approx(2 * 0.15 / 1.15)
 

@@ -148,6 +148,18 @@ def test_several_classes_get_a_line_each_that_adds_up():
     assert "a blind guess would get 15 right at best" in verdict_on(run).text
 
 
+@pytest.mark.parametrize(("positive", "label", "rows"), [("b", 1, 100), ("c", 2, 60)])
+def test_page_one_names_the_classes_that_it_counts_and_the_one_of_interest(positive, label, rows):
+    run = evaluated(numeric(a=500, b=100, c=60), model="logistic", positive=positive)
+    text = " ".join(verdict_on(run).summary).replace("class = ", "")
+    caught = run.scored.scores["balanced_tuned"].confusion[label, label]
+    assert "all classes but “a”, counted together: “b” and “c”. They are 160 of the 660 rows" in text
+    assert (
+        f"interest, “{positive}”, has {rows} rows. Scoring here finds {caught:.0f} of the {rows // 5} "
+        in text
+    )
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_repeated_cross_validation_accounts_for_every_case(seed):
     run = evaluated(numeric(seed, no=200, yes=23), model="logistic", test_share=0)

@@ -158,7 +158,7 @@ def test_export_warns_when_rebalancing_hurt(app, answers):
     app.finish()
     answers.agree = False
     click(app.work.results.export_button)
-    assert answers.asked[0].startswith("Rebalancing hurt")
+    assert "hurts" in answers.asked[0]
 
 
 @pytest.mark.parametrize(
