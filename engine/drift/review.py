@@ -22,6 +22,7 @@ from .applying import with_matched_columns, with_matched_values
 from .categories import CategoryChange, category_change
 from .columns import MissingColumn, missing_columns, spare_columns
 from .comparing import FALSE_ALARMS, typical_predictors
+from .dates import date_shifts
 from .outcomes import read_outcomes
 from .scales import ScaleChange, scale_change
 from .shifts import category_sentence, column_shifts
@@ -171,7 +172,13 @@ def review_table(
     return replace(
         review,
         decisions=decisions,
-        new=replace(new, notes=tuple(notes), shifts=shifts, outcomes=outcomes),
+        new=replace(
+            new,
+            notes=tuple(notes),
+            shifts=shifts,
+            date_shifts=date_shifts(dataset.predictors, new.rows.columns),
+            outcomes=outcomes,
+        ),
         scales=tuple(scales),
         categories=tuple(
             each for each in changes if each.new and (each.is_closed or each.p_value < FALSE_ALARMS)

@@ -13,7 +13,7 @@ from .categories import CategoryChange, category_counts
 from .comparing import FALSE_ALARMS, are_apart, count_p_values, ks_distance, sampled_values
 from .scales import plain_number
 
-_SMALLEST_SHIFT = 0.1
+SMALLEST_SHIFT = 0.1
 """As a share of the rows. In a large file, far smaller ones are beyond chance."""
 _SMALLEST_SCORE_RATIO = 1.25
 _CATEGORIES_LISTED = 5
@@ -23,7 +23,7 @@ _MIDDLE = (0.1, 0.9)
 def column_shifts(
     training: Sequence[Column], new: Sequence[Column], changes: Sequence[CategoryChange]
 ) -> tuple[Shift, ...]:
-    """Worst first. Dates are expected to move on."""
+    """Worst first. Dates are expected to move on, and are checked in `dates`."""
     level = FALSE_ALARMS / max(len(training), 1)
     change_of = {change.column: change for change in changes}
     shifts = []
@@ -102,7 +102,7 @@ def _blanks_shift(before: Column, after: Column, level: float) -> Shift | None:
         np.array([before.blanks, before.filled]),
         training_rows,
     )
-    if abs(now - was) < _SMALLEST_SHIFT or p_values.min() >= level:
+    if abs(now - was) < SMALLEST_SHIFT or p_values.min() >= level:
         return None
     sentence = (
         f"{words.quoted(before.name)} is blank in {words.whole_percent(now)} of the rows, "
@@ -119,7 +119,7 @@ def _share_shift(before: Column, after: Column, level: float) -> Shift | None:
     is_beyond_chance = (p_values < level / np.count_nonzero(training_counts)) & (training_counts > 0)
     moves = np.where(is_beyond_chance, np.abs(now - was), 0)
     code = int(moves.argmax())
-    if moves[code] < _SMALLEST_SHIFT:
+    if moves[code] < SMALLEST_SHIFT:
         return None
     sentence = (
         f"{words.quoted(before.name)} is {words.quoted(before.label(code))} in {words.whole_percent(now[code])} "
@@ -130,7 +130,7 @@ def _share_shift(before: Column, after: Column, level: float) -> Shift | None:
 
 def _number_shift(before: Column, after: Column, level: float) -> Shift | None:
     was, now = sampled_values(before), sampled_values(after)
-    if not len(was) or not len(now) or not are_apart(was, now, _SMALLEST_SHIFT, level):
+    if not len(was) or not len(now) or not are_apart(was, now, SMALLEST_SHIFT, level):
         return None
     sentence = (
         f"{words.quoted(before.name)} has moved: it averages {plain_number(now.mean())} and is mostly "

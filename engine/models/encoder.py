@@ -12,7 +12,16 @@ import numpy as np
 from ..arrays import Floats, Ints, batches, subsample, subsample_by_class
 from ..table.rows import Rows
 from .derived import find_derived_features
-from .features import Feature, Indicator, Inputs, Number, TargetEncoding, columns_of, fit_target_encodings
+from .features import (
+    Combination,
+    Feature,
+    Indicator,
+    Inputs,
+    Number,
+    TargetEncoding,
+    columns_of,
+    fit_target_encodings,
+)
 from .folds import draw_folds
 from .scaling import Scale
 from .screening import changes_over_time, class_separations, count_discoveries, strongest_columns
@@ -59,10 +68,7 @@ class Encoder:
 
     @staticmethod
     def fit(rows: Rows, groups: Ints, derive: bool) -> "Encoder":
-        """`derive` adds parts of dates and pairs of columns, where they tell more about the class.
-
-        It also drops the dates that tell nothing.
-        """
+        """`derive` adds parts of dates and pairs of columns, where they tell more about the class."""
         folds = draw_folds(rows.labels, groups, _CROSS_FITTING_FOLDS, np.random.default_rng(0))
         features: list[Feature] = []
         screened = subsample_by_class(rows.labels, _ROWS_FOR_SCREENING)
@@ -75,7 +81,7 @@ class Encoder:
         features, ranked_columns = _screen(features, rows.take(screened), folds[screened], n_tried, derive)
         if derive:
             features += _derived_features(rows, features)
-            features = _without_idle_dates(features, rows.take(screened))
+        features = _without_idle_dates(features, rows.take(screened), derive)
 
         sample = subsample(len(rows), _ROWS_FOR_SCALES)
         inputs = _inputs(rows.take(sample), features, folds[sample])
@@ -155,17 +161,20 @@ def _derived_features(rows: Rows, features: Sequence[Feature]) -> list[Feature]:
     return find_derived_features(rows.columns, _inputs(rows, numbers, None), rows.labels)
 
 
-def _without_idle_dates(features: list[Feature], rows: Rows) -> list[Feature]:
+def _without_idle_dates(features: list[Feature], rows: Rows, derive: bool) -> list[Feature]:
     """Rows to score are later than all of these, so every one would share the luck of the last few days.
 
     A date therefore stays only if it tells something. What was derived from it stays in any case.
     """
-    return [
-        feature
-        for feature in features
-        if not (isinstance(feature, Number) and rows.columns[feature.column].kind == "date")
-        or changes_over_time(rows.values(feature.column), rows.labels)
+    dates = [
+        each for each in features if isinstance(each, Number) and rows.columns[each.column].kind == "date"
     ]
+    idle = {date.column for date in dates if not changes_over_time(rows.values(date.column), rows.labels)}
+    if idle and len(dates) > 1 and not derive:
+        # A model that is not given a telling gap between two dates needs both to find it.
+        gaps = [each for each in _derived_features(rows, dates) if isinstance(each, Combination)]
+        idle -= {column for gap in gaps for column in columns_of(gap)}
+    return [each for each in features if not (isinstance(each, Number) and each.column in idle)]
 
 
 def _scaled(values: Floats, scale: Scale, forms: Sequence[Form]) -> dict[Form, list[Floats | Ints]]:

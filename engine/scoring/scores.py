@@ -8,6 +8,7 @@ import numpy as np
 from .. import words
 from ..arrays import Floats, Ints
 from ..caching import cached_property
+from ..drift.dates import dates_gone_by
 from ..drift.outcomes import Outcomes, score_outcomes
 from ..drift.shifts import score_shifts, worst_first
 from ..errors import UserError
@@ -92,11 +93,16 @@ class Scoring:
 
     @cached_property
     def shifts(self) -> tuple[Shift, ...] | None:
-        """In the columns and the scores, worst first. None for rows of the open file."""
-        if self.new.shifts is None or self.new.is_picked:
-            return self.new.shifts
-        in_scores = score_shifts(self.trained_on.classes, self.totals.expected, self.n_rows)
-        return worst_first([*self.new.shifts, *in_scores])
+        """In the columns and the scores, worst first, and then in dates. None for rows of the open file."""
+        if self.new.shifts is None:
+            return None
+        shifts = list(self.new.shifts)
+        if not self.new.is_picked:
+            shifts += score_shifts(self.trained_on.classes, self.totals.expected, self.n_rows)
+        features = [feature for pipeline in self.model.pipelines for feature in pipeline.encoder.features]
+        gone_by = dates_gone_by(self.trained_on.predictors, features)
+        # Dates move every month, and must not hide a shift that is news.
+        return (*worst_first(shifts), *(shift for shift in self.new.date_shifts if shift.column in gone_by))
 
     @cached_property
     def outcomes(self) -> Outcomes | None:

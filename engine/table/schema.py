@@ -49,6 +49,8 @@ class NewRows:
     """If the file holds them: each row's index in the classes' labels, or a negative number for none."""
     is_picked: bool = False
     """Whether a filter chose these from the file's rows, which `shifts` are still about."""
+    date_shifts: tuple[Shift, ...] = ()
+    """Dates outside those of training, which count only if the model goes by them."""
 
     @property
     def n_rows(self) -> int:

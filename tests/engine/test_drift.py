@@ -114,6 +114,22 @@ def test_honestly_large_values_and_later_dates_do_not_stop_it(read, rows):
     assert {shift.column for shift in read(new).shifts} <= {"amount"}
 
 
+@pytest.mark.parametrize("options", [[], ["--stream"]])
+def test_later_dates_are_a_shift_only_if_the_model_goes_by_them(score, options):
+    same_year = claims(300, seed=1)
+    later = same_year.assign(filed=same_year.filed + pd.Timedelta(days=400))
+    assert score(later, *options)["drift"] == []
+
+    train = claims(600)
+    train.loc[train.filed > "2023-11-01", "fraud"] = "yes"
+    train.to_csv("train.csv", index=False)
+    assert score(same_year, *options)["drift"] == []
+    last = score(later, *options)["drift"][-1]
+    assert last["column"] == "filed"
+    assert "outside the training dates" in last["sentence"]
+    assert "in 100" in last["sentence"]
+
+
 def test_shifts_are_listed_worst_first_with_that_of_the_scores(score):
     new = claims(400, seed=1).assign(severity="Major Damage")
     new["age"] += 12

@@ -150,10 +150,19 @@ def test_the_blend_keeps_a_date_with_which_the_risk_changes(risk):
     assert Number(0) in training_set(with_class(frame, is_case)).deriving_encoder.features
 
 
-def test_a_date_that_tells_nothing_does_not_move_the_scores_of_later_rows():
+def test_a_named_model_keeps_two_dates_whose_gap_tells():
+    frame = orders()
+    run = evaluated(
+        with_class(frame, (frame.paid - frame.ordered).dt.days > 52), strategy="none", model="logistic"
+    )
+    assert {Number(0), Number(1)} <= set(run.scored.original.model.pipelines[0].encoder.features)
+
+
+@pytest.mark.parametrize("name", ["auto", "random-forest", "logistic"])
+def test_a_date_that_tells_nothing_does_not_move_the_scores_of_later_rows(name):
     frame = orders().drop(columns="paid")
     is_case = np.random.default_rng(1).random(len(frame)) < np.where(frame.debt > 8_000, 0.4, 0.05)
-    run = evaluated(with_class(frame, is_case), strategy="none")
+    run = evaluated(with_class(frame, is_case), strategy="none", model=name)
     model, rows = run.scored.original.model, run.dataset.rows(run.plan.split.test)
     later = Rows(rows.columns, rows.labels, NO_ROWS, rows.matrix() + np.array([[2_000], [0], [0]]))
     np.testing.assert_allclose(model.probabilities(later, Progress()), model.probabilities(rows, Progress()))
