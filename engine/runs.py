@@ -28,6 +28,7 @@ from .synthesis.resampled import ResampledRows
 from .synthesis.summaries import summarise
 from .table.dataset import Dataset
 from .table.distances import distance_width
+from .table.table import Table
 from .versions import installed_versions
 
 _BYTES_AN_ADDED_ROW = 150
@@ -94,6 +95,11 @@ class RunPlan:
             return None
         column = self.dataset.column(name)
         return money.amounts_in(column, money.usual_amount(column.values(self.split.training)))
+
+
+def recipe_json(recipe: Recipe, table: Table) -> bytes:
+    """To be replayed on other files, which may write numbers and dates in another way than `table`."""
+    return replace(recipe, steps=tuple(map(table.preparation.plain, recipe.steps))).to_json()
 
 
 def plan_run(dataset: Dataset, recipe: Recipe, split: Split | None = None) -> RunPlan:
@@ -174,6 +180,10 @@ class Run:
     def awaits_more(self) -> bool:
         """Whether its report has a verdict, but still lacks some part."""
         return self.awaits_details or self.awaits_usual_models
+
+    @property
+    def recipe_json(self) -> bytes:
+        return recipe_json(self.recipe, self.dataset.table)
 
     @property
     def helps_another_tool(self) -> bool:

@@ -18,7 +18,7 @@ from engine.report.blocks import Report
 from engine.report.html import Pictures, render_html
 from engine.report.uses import headline
 from engine.report.verdict import only_hurts, verdict_on
-from engine.runs import Run
+from engine.runs import Run, recipe_json
 from engine.scoring.ranking import RankedList
 from engine.table.table import Table
 from gui import dialogs, printing
@@ -152,7 +152,7 @@ class Exporter:
             self.parent, "Save the recipe", _stem(table, "recipe"), {".json": "Recipe"}
         )
         if path:
-            self._save_one(table, path, lambda _: recipe.to_json(), actions=[])
+            self._save_one(table, path, lambda _: recipe_json(recipe, table), actions=[])
 
     def export_list(self, ranked: RankedList, chosen: Recipe, whole: bool) -> None:
         """The top rows with their reasons; or if `whole`, every row as the `score` command writes it."""

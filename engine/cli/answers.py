@@ -214,7 +214,7 @@ def compare(context: Context) -> Answer:
 
     writers: dict[Path, Writer] = {}
     if options.save_recipe:
-        writers[options.save_recipe] = lambda stream: stream.write(run.recipe.to_json())
+        writers[options.save_recipe] = lambda stream: stream.write(run.recipe_json)
     if options.report:
         report = jobs.build_report(run)
         page = render_html(report, draw_charts(context, report, notes))

@@ -76,7 +76,7 @@ def read_outcomes(
         if not any(table.columns[table.index_of(each)].filled for each in inputs):
             return None, []
         try:
-            column = _made_target(step, table, dataset, progress)
+            column = _made_target(dataset.table.preparation.plain(step), table, dataset, progress)
         except UserError as error:
             return None, [f"The outcomes could not be worked out, so the model was not checked. {error}"]
     else:

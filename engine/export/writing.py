@@ -159,7 +159,7 @@ def export_run(
         writers = _separate_writers(run, destination.suffix, files, notes, progress)
     if report:
         writers |= _report_writers(report, pictures or {}, to_pdf)
-    writers["recipe"] = lambda stream: stream.write(run.recipe.to_json())
+    writers["recipe"] = lambda stream: stream.write(run.recipe_json)
 
     written = {part: path for part, path in files.items() if part in writers}
     writers_by_path = {path: writers[part] for part, path in written.items()}

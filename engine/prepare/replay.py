@@ -28,6 +28,7 @@ from ..steps import (
 from ..table.preparation import AppliedStep
 from ..table.table import Table
 from . import corrections, filters, lookup, own_test, recoding, stacking, targets
+from .plain_form import in_plain_form
 from .sources import Sources
 
 Applier = Callable[[Any, Table, Sources, Progress], tuple[Table, AppliedStep]]
@@ -81,7 +82,9 @@ def apply_step(step: Step, table: Table, sources: Sources, progress: Progress) -
     check_steps([step])
     if table.source.is_large:
         check_streams(step)
-    table, applied = _APPLIERS[type(step)](step, table, sources, progress)
+    before = table
+    table, applied = _APPLIERS[type(step)](step, before, sources, progress)
+    applied = replace(applied, as_typed=step, plain=in_plain_form(step, before))
     if table.source.is_large:
         applied = replace(applied, effect=_effect_on_large_file(step, applied, table))
     preparation = replace(table.preparation, applied=(*table.preparation.applied, applied))

@@ -80,7 +80,9 @@ def prepare_for_scoring(
                 raise UserError(findings.failures[index])
             if isinstance(step, LookUp):
                 _provide_table(step, sources, training_sources, progress)
-            table = apply_step(_for_new_rows(step, table), table, sources, progress)
+            table = apply_step(
+                _for_new_rows(_as_in_training(step, table, trained_on), table), table, sources, progress
+            )
         except UserError as error:
             notes.append(f"The scored rows skip {label}. {error}")
             if isinstance(step, LookUp):
@@ -114,7 +116,7 @@ def prepare_block(
         with naming_step(step, index):
             if isinstance(step, LookUp):
                 _provide_table(step, sources, training_sources, progress)
-            table = apply_step_to_block(step, table, sources, progress)
+            table = apply_step_to_block(_as_in_training(step, table, trained_on), table, sources, progress)
         if len(table) < rows_before:
             left_out[index] = LeftOut.of(table.preparation.removed[-1].row_numbers)
         if not len(table):
@@ -126,6 +128,16 @@ def no_row_passes(steps: Sequence[Step], index: int) -> StepError:
     step = steps[index]
     assert isinstance(step, Filter), "No other step removes rows of a block."
     return StepError(f"There is no row where {describe(step.keep)}.", step, index)
+
+
+def _as_in_training(step: Step, table: Table, trained_on: Dataset) -> Step:
+    """With its numbers and dates as the training file read them. Words are matched as they were typed."""
+    if isinstance(step, Filter | Recode):
+        name = step.keep.column if isinstance(step, Filter) else step.column
+        is_matched = isinstance(step, Recode) or step.keep.comparison in ("=", "!=")
+        if is_matched and not table.columns[table.index_of(name)].measured:
+            return step
+    return trained_on.table.preparation.plain(step)
 
 
 def _for_new_rows(step: Step, table: Table) -> Step:

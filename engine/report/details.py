@@ -82,7 +82,7 @@ def how_to_repeat(run: Run) -> Section:
         *source_rows(table),
         ["Versions", ", ".join(f"{name} {version}" for name, version in run.versions.items())],
     ]
-    recipe_on_one_line = json.dumps(json.loads(run.recipe.to_json()), ensure_ascii=False)
+    recipe_on_one_line = json.dumps(json.loads(run.recipe_json), ensure_ascii=False)
     blocks: list[Block] = [
         Text("The same file, recipe and versions give the same rows and scores. The recipe is below."),
         TextTable(["Input", ""], inputs, text_columns=2),

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar, cast
 
 import numpy as np
 
 from .. import words
 from ..arrays import Ints, Mask
+from ..steps import Step
 
 _ROW_NUMBER_BITS = 32
+_Step = TypeVar("_Step", bound=Step)
 
 
 def row_keys(source_indices: Ints, row_numbers: Ints) -> Ints:
@@ -23,6 +26,9 @@ class AppliedStep:
     effect: str
     """How many rows it touched, such as "120 rows removed"."""
     notes: tuple[str, ...] = ()
+    as_typed: Step | None = field(default=None, compare=False)
+    plain: Step | None = field(default=None, compare=False)
+    """The step as it was given, and with numbers and dates that mean the same in any file."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +95,11 @@ class Preparation:
     @property
     def rows_removed(self) -> int:
         return sum(len(removed.row_numbers) for removed in self.removed)
+
+    def plain(self, step: _Step) -> _Step:
+        """One of the applied steps, as it must be applied to another file."""
+        plain = next((each.plain for each in self.applied if each.as_typed == step), step)
+        return cast(_Step, plain)
 
     def relatives_of(self, name: str) -> set[str]:
         """The columns that this one was made from or went into, and theirs in turn."""
