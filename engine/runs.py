@@ -186,6 +186,13 @@ class Run:
         return recipe_json(self.recipe, self.dataset.table)
 
     @property
+    def suspects_are_cleared(self) -> bool:
+        """Whether a model did no worse without the suspicious columns."""
+        if not self.scored or not self.scored.without_suspects:
+            return False
+        return self.scored.without_suspects.score >= self.scored.tuned.original
+
+    @property
     def helps_another_tool(self) -> bool:
         return isinstance(self.usual_models, UsualScores) and self.usual_models.effect == "helped"
 

@@ -112,7 +112,7 @@ def suspect_warnings(run: Run) -> tuple[str, ...]:
             f"Without {left_out}, a model on the original rows catches {recall} of the cases instead of "
             f"{recall_with}, and {precision} of its flags are right instead of {precision_with}."
         )
-        if run.scored.without_suspects.score >= run.scored.tuned.original:
+        if run.suspects_are_cleared:
             sentences.append(f"That is no worse, so the scores do not rest on {left_out}.")
     return (" ".join(sentences),)
 

@@ -20,7 +20,7 @@ _IF_NO_SCORES = "What to do: treat these rows as untested. Try any model of them
 _TO_SCORE_HERE: dict[Effect, str] = {
     "helped": "use this run",
     "hurt": "run again with “No rebalancing”",
-    "unclear": "the original rows do as well",
+    "unclear": "the original rows will do",
 }
 
 
@@ -47,8 +47,8 @@ def next_step(run: Run) -> str:
         return IF_NO_SIGNAL
     if evaluation.unbeaten:
         return if_unbeaten(evaluation.unbeaten, run.recipe.goal)
-    if suspects := run.dataset.suspects:
-        names = words.names(column_role.name for column_role in suspects)
+    if run.dataset.suspects and not run.suspects_are_cleared:
+        names = words.names(column_role.name for column_role in run.dataset.suspects)
         check = f"find out what is known before the outcome, and set aside what is not: {names}"
         return f"What to do: first {check}. Then {_which_rows(run, evaluation)}"
     return f"What to do: {_which_rows(run, evaluation)}"
@@ -67,4 +67,6 @@ def _which_rows(run: Run, evaluation: Evaluation) -> str:
         return f"export the balanced rows for a tool left at its defaults. To score here, {here}."
     if effect == "helped":
         return "score here with this run. A tool left at its defaults can keep the original rows."
+    if effect == "unclear":
+        return "keep the original rows, for another tool and for scoring here."
     return f"keep the original rows for another tool. To score here, {here}."

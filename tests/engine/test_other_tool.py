@@ -61,7 +61,7 @@ def test_one_headline_answers_for_both_uses_and_each_has_its_chart():
     run = evaluated(numeric(distance=0.6, no=3600, yes=400), strategy="random-under", model="logistic")
     headline, advice, here, *_ = build_report(run).sections[0].blocks
     assert headline.text.endswith("no clear difference here in EvenSheet. Still checking another tool…")
-    assert advice.text == "What to do: to score here, the original rows do as well."
+    assert advice.text == "What to do: to score here, the original rows will do."
     assert here.title == "Scoring here, with a tuned threshold"
 
     run = jobs.try_usual_models(run, Progress())

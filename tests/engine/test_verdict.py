@@ -67,6 +67,12 @@ def test_scores_are_given_without_the_suspicious_columns_too(test_share):
     assert run.scored.without_suspects.score == pytest.approx(without.scored.tuned.original)
     assert run.scored.without_suspects.score < run.scored.tuned.original - 0.05
     assert "Without “hint”" in verdict_on(run).warnings[0]
+    assert "“hint”" in verdict_on(run).next_step
+
+    no_worse = replace(run.scored.without_suspects, score=run.scored.tuned.original)
+    cleared = verdict_on(replace(run, evaluation=replace(run.scored, without_suspects=no_worse)))
+    assert "the scores do not rest on “hint”" in cleared.warnings[0]
+    assert "“hint”" not in cleared.next_step
 
 
 def test_the_folds_stay_the_same_when_a_suspicious_column_is_what_makes_a_table_wide():
