@@ -35,6 +35,8 @@ _CHECKED_SHARE = 1 / 3
 """Of the training rows, where the test rows are too few to check on."""
 _FEWEST_TO_CONFIRM = 2
 """Cases among the checked rows. Wilson's interval is too sure of a single one."""
+_FEWEST_ROWS_TO_CONFIRM = 10
+"""Two cases in four rows may beat chance, but "50%" is then no rate to act on."""
 _CHECK_STREAM = 4
 """Added to the seed, so that this draw shares no random numbers with the split or the folds."""
 
@@ -50,8 +52,12 @@ class Segment:
     overall_rate: float
 
     @property
+    def is_too_small(self) -> bool:
+        return self.cases < _FEWEST_TO_CONFIRM or self.rows < _FEWEST_ROWS_TO_CONFIRM
+
+    @property
     def outcome(self) -> Literal["held", "unconfirmed", "failed"]:
-        if self.cases >= _FEWEST_TO_CONFIRM and self.rate.low > self.overall_rate:
+        if not self.is_too_small and self.rate.low > self.overall_rate:
             return "held"
         return "failed" if self.rows and self.rate.value <= self.overall_rate else "unconfirmed"
 

@@ -93,9 +93,10 @@ def _segment_text(segment: Segment, class_name: str, profile: ClassProfile, row_
             f"but {rate} of {rows} are ({interval}), against {overall} of all."
         )
     if segment.outcome == "unconfirmed":
+        doubt = "too few to be sure" if segment.is_too_small else "which could be chance"
         return (
             f"{where}: not confirmed. {when_found} were {class_name} in training, "
-            f"and {rate} of {rows} are ({interval}), which could be chance against {overall} of all."
+            f"and {rate} of {rows} are ({interval}), {doubt} against {overall} of all."
         )
     share_of_cases = _percent(segment.cases / profile.checked_cases)
     return (

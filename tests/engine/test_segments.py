@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from engine import jobs
-from engine.evaluation.segments import profile_classes
+from engine.evaluation.intervals import Estimate
+from engine.evaluation.segments import Segment, profile_classes
 from engine.models.training_set import TrainingSet
 from engine.progress import Progress
 from engine.report.blocks import Bars, Bullets, Text, TextTable
@@ -168,3 +169,8 @@ def test_of_many_classes_the_rarest_few_are_described():
         "tenure is 1 or more but under 3",
         "tenure is 3 or more but under 6",
     ]
+
+
+@pytest.mark.parametrize(("rows", "outcome"), [(4, "unconfirmed"), (10, "held")])
+def test_a_handful_of_rows_confirms_no_segment(rows, outcome):
+    assert Segment((), 0.5, rows, rows // 2, Estimate(0.5, 0.15, 0.85), 0.09).outcome == outcome
