@@ -162,7 +162,7 @@ def _bars_table(bars: Bars) -> TextTable:
         if labels_say_more:
             header.append("In words")
             columns.append([str(label) for label in series.labels])
-    return TextTable(header, list(zip(*columns, strict=True)))
+    return TextTable(header, list(zip(*columns, strict=True)), bars.title)
 
 
 def _with_figures_of_bars(blocks: Sequence[Block]) -> Iterator[Block]:

@@ -127,6 +127,7 @@ def bar_chart(bars: Bars, worksheet: Worksheet) -> BarChart:
     chart.y_axis.majorGridlines = None
     if all(figure.value >= 0 for series in bars.series for figure in bar_figures(series)):
         chart.y_axis.scaling.min = 0
+    chart.y_axis.scaling.max = bars.full_length
     return chart
 
 

@@ -7,10 +7,11 @@ from ..evaluation.verdict import Difference, Effect
 from ..models import metrics
 from ..runs import Run
 from ..words import whole_percent
-from .blocks import Bars, BarSeries, ColourRole, Text
+from .blocks import Bars, BarSeries, ColourRole, Figure, Text
 from .figures import EFFECT_TONES, baseline_name, goal_figure
 
 _ELSEWHERE = "Exported to another tool, at its defaults"
+_ONE_PERCENT = 0.01
 _VERBS: dict[Effect, str] = {"helped": "helps", "hurt": "hurts", "unclear": "makes no clear difference"}
 
 
@@ -48,12 +49,17 @@ def _confusions_here(evaluation: Evaluation) -> tuple[Floats, Floats]:
     return evaluation.scores["original_tuned"].confusion, evaluation.scores["balanced_tuned"].confusion
 
 
+def _share(share: float) -> Figure:
+    """With a decimal where it would otherwise read as none or all."""
+    return Figure(share, decimals=int(0 < min(share, 1 - share) < _ONE_PERCENT), percent=True)
+
+
 def use_charts(run: Run, evaluation: Evaluation) -> list[Bars]:
     """One for each use, on one scale. Both shares are shown, since either rises at the other's expense."""
 
     def series(name: str, confusion: Floats, colour_role: ColourRole) -> BarSeries:
         shares = metrics.flag_shares(confusion, evaluation.rule.averaging)
-        return BarSeries(name, shares, [whole_percent(share) for share in shares], colour_role)
+        return BarSeries(name, shares, [_share(share) for share in shares], colour_role)
 
     def chart(title: str, original: Floats, balanced: Floats) -> Bars:
         sides = [series("Original rows", original, "before"), series("Balanced rows", balanced, "after")]

@@ -54,7 +54,7 @@ def headings(view):
 def test_the_verdict_is_read_while_the_rest_is_added_below(app, release_details):
     app.window.resize(1280, 600)
     view = app.show_tab(REPORT)
-    assert "rows that the model flags" in visible_text(view)
+    assert "rows that EvenSheet flags" in visible_text(view)
     assert "is being worked out" in visible_text(view)
     assert not app.work.results.tabs.isTabEnabled(NEW)
     assert app.window.commands["rebalance"].isEnabled()
@@ -137,7 +137,7 @@ def test_a_report_that_cannot_be_finished_can_be_evaluated_again(app, monkeypatc
 def test_it_fills_in_without_holding_up_or_moving_the_reader(app, release, heading):
     view = app.show_tab(REPORT)
     pause(0.1)
-    assert "still being checked" in visible_text(view)
+    assert "Still checking another tool" in visible_text(view)
     assert app.window.commands["rebalance"].isEnabled()
     title = next(label for label in view.findChildren(QLabel) if label.text() == heading)
     view.verticalScrollBar().setValue(title.mapTo(view.widget(), QPoint()).y())
@@ -148,7 +148,7 @@ def test_it_fills_in_without_holding_up_or_moving_the_reader(app, release, headi
     wait_until(lambda: not view.building)
     pause(0.1)
     assert "Five usual models were trained" in visible_text(view)
-    assert "still being checked" not in visible_text(view)
+    assert "Still checking another tool" not in visible_text(view)
     assert title.mapTo(view, QPoint()) == on_screen
 
 
