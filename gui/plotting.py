@@ -24,6 +24,8 @@ _BAR_HEIGHT = 18
 _CATEGORY_GAP = 8
 _TEXT_PADDING = 12
 _Y_AXIS_WIDTH = 54
+_RIGHT_MARGIN = 14
+_TICK_LENGTH = 5
 
 _CATEGORY_FILL = 0.76  # The share of a category's height that its bars take together.
 _BAR_FILL = 0.92  # Leaves a thin gap between the bars of one category.
@@ -102,7 +104,7 @@ class Canvas(pg.PlotWidget):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         plot = self.getPlotItem()
-        plot.layout.setContentsMargins(4, 2, 14, 4)
+        plot.layout.setContentsMargins(4, 2, _RIGHT_MARGIN, 4)
         self._legend = _Legend(size=f"{legend_size}px")
         plot.layout.addItem(self._legend, 4, 0, 1, 3)  # In a row below the bottom axis, across all columns.
         for side in ("left", "bottom"):
@@ -248,7 +250,8 @@ class Canvas(pg.PlotWidget):
         has_axes = not chart.bare
         left_and_bottom = (True, False, False, True)
         plot.showAxes(left_and_bottom if has_axes else False, showValues=left_and_bottom)
-        plot.showGrid(x=has_axes, y=has_axes, alpha=0.25)
+        # On an axis with grid lines, pyqtgraph drops any label that reaches past its ends.
+        plot.showGrid(x=has_axes and not chart.x_ticks, y=has_axes, alpha=0.25)
         for side, title, tick_density in (("left", chart.y_label, 1.6), ("bottom", chart.x_label, 1.2)):
             axis = plot.getAxis(side)
             axis.setStyle(maxTickLevel=0, tickLength=0)
@@ -274,10 +277,14 @@ class Canvas(pg.PlotWidget):
         for x, text in sorted(self.chart.x_ticks):
             centre = view_box.width() * (x - low) / (high - low)
             half_width = self._text_width([text]) / 2
-            if centre - half_width >= free_from:
+            is_cut_off = centre + half_width > view_box.width() + _RIGHT_MARGIN + _TEXT_PADDING / 2
+            if centre - half_width >= free_from and not is_cut_off:
                 ticks.append((x, text))
                 free_from = centre + half_width
-        self.getPlotItem().getAxis("bottom").setTicks([ticks])
+        axis = self.getPlotItem().getAxis("bottom")
+        overhang = _Y_AXIS_WIDTH
+        axis.setStyle(hideOverlappingLabels=overhang, tickLength=-_TICK_LENGTH)
+        axis.setTicks([ticks])
 
     def move_last_line(self, chart: Plot) -> None:
         """Shows a chart that differs from the present one only in its last line, without redrawing all."""

@@ -3,7 +3,7 @@
 from xml.etree import ElementTree
 
 import pytest
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QImage, QPainter, QPicture
 
 from engine.report.blocks import Bars, BarSeries, Line, Plot
 from gui import pictures, theme
@@ -88,4 +88,8 @@ def test_labels_that_would_overlap_are_left_out(qtbot):
     axis = canvas.getPlotItem().getAxis("bottom")
     for width, shown in ((240, ticks[::2]), (900, ticks)):
         canvas.resize(width, 300)
-        qtbot.waitUntil(lambda shown=shown: axis._tickLevels == [shown])
+        qtbot.wait(20)
+        picture = QPicture()
+        with QPainter(picture) as painter:
+            *_, drawn = axis.generateDrawSpecs(painter)
+        assert [text for *_, text in drawn] == [text for _, text in shown]
