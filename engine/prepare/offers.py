@@ -22,6 +22,8 @@ class ValueCounts:
 
     texts: Texts
     counts: Ints
+    spellings: Ints
+    """In how many ways each category is written, such as `Phone` and `phone `. It is 1 for any other value."""
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -38,13 +40,16 @@ def count_values(column: Column) -> ValueCounts:
     by_row = column.values()
     values, counts = np.unique(by_row[~np.isnan(by_row)], return_counts=True)
     texts = pc.utf8_trim_whitespace(column.usual_cells(values).by_row())
+    spellings = np.ones(len(values), dtype=int)
     if not column.measured:
+        _, spellings = np.unique(column.by_level[~np.isnan(column.by_level)], return_counts=True)
         order = pc.sort_indices(pc.utf8_lower(texts)).to_numpy()
-        texts, counts = texts.take(order), counts[order]
+        texts, counts, spellings = texts.take(order), counts[order], spellings[order]
     if column.blanks:
         texts = pa.concat_arrays([texts, pa.array([""], texts.type)])
         counts = np.append(counts, column.blanks)
-    return ValueCounts(texts, counts)
+        spellings = np.append(spellings, 1)
+    return ValueCounts(texts, counts, spellings)
 
 
 def suggest_key(table: Table, other: Table) -> tuple[str, str] | None:

@@ -63,10 +63,15 @@ def recode(step: Recode, table: Table, _: Sources, progress: Progress) -> tuple[
     replacement_of_row = match_levels(old_texts, column)[column.cells.codes]
     rows = np.flatnonzero(replacement_of_row != NO_MATCH)
     table, changed, notes = with_texts(table, index, rows, new_texts, replacement_of_row[rows])
-    changes = [f"{describe_value(old)} with {describe_value(new)}" for old, new in step.replacements.items()]
+    changes = [_describe_change(old, new) for old, new in step.replacements.items()]
     sentence = f"In {words.quoted(column.name)}, replace {words.listing(changes, _REPLACEMENTS_LISTED)}"
     notes = (*absent_value_notes(old_texts, column), *notes)
     return table, AppliedStep(sentence, f"{words.count(changed)} changed", notes)
+
+
+def _describe_change(old: str, new: str) -> str:
+    replaced = "other spellings" if old == new else describe_value(old)
+    return f"{replaced} with {describe_value(new)}"
 
 
 def with_texts(

@@ -118,8 +118,11 @@ class _RecodeModel(_ValueModel):
         is_replaced = text in self.replacements
         if role == EDIT:
             return self.replacements.get(text, text)
-        if role == DISPLAY:
-            return (self.replacements[text] or _BLANKS) if is_replaced else "unchanged"
+        if role == DISPLAY and is_replaced:
+            return self.replacements[text] or _BLANKS
+        if role == DISPLAY and self.values:
+            spellings = self.values.spellings[self.shown[index.row()]]
+            return f"unchanged, in {spellings} spellings" if spellings > 1 else "unchanged"
         if role == FOREGROUND:
             return QColor(theme.colours()["link" if is_replaced else "faint"])
         return None
@@ -129,11 +132,26 @@ class _RecodeModel(_ValueModel):
         return True
 
     def replace(self, positions: list[int], new: str) -> None:
-        for old in self.values.texts.take(self.shown[positions]).to_pylist() if self.values else ():
-            if new.strip() == old:
+        """A value that becomes itself is left alone, unless it has other spellings to lose."""
+        if self.values is None:
+            return
+        chosen = self.shown[positions]
+        for old, spellings in zip(
+            self.values.texts.take(chosen).to_pylist(), self.values.spellings[chosen], strict=True
+        ):
+            if new.strip() == old and spellings == 1:
                 self.replacements.pop(old, None)
             else:
                 self.replacements[old] = new.strip()
+        self._show_replacements()
+
+    def spell_each_one_way(self) -> None:
+        if self.values:
+            for text in self.values.texts.filter(self.values.spellings > 1).to_pylist():
+                self.replacements.setdefault(text, text)
+            self._show_replacements()
+
+    def _show_replacements(self) -> None:
         self.dataChanged.emit(self.index(0, BECOMES), self.index(len(self.shown) - 1, BECOMES))
         self.edited.emit()
 
@@ -242,11 +260,15 @@ class ValueRecoder(_ValueList):
         self.merged.setPlaceholderText("Their new value, or else the commonest")
         self.merged.setAccessibleName("What the selected values become")
         merging = row(self.merged, button("Merge the selected", self._merge), stretch=self.merged)
-        self.setLayout(column(self.search, self.view, merging))
+        self.one_spelling = button("Spell each value one way", self.model.spell_each_one_way)
+        self.setLayout(column(row(self.search, self.one_spelling, stretch=self.search), self.view, merging))
 
     def show_column(self, listed: Column, replacements: dict[str, str]) -> None:
         self.model.replacements = dict(replacements)
-        self._count(listed, (), lambda *_: None)
+        self.one_spelling.hide()
+        self._count(
+            listed, (), lambda values, _: self.one_spelling.setVisible(bool((values.spellings > 1).any()))
+        )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _ENTER_KEYS and self.merged.hasFocus():

@@ -234,6 +234,36 @@ def test_enter_merges_into_the_commonest_value_and_leaves_the_dialog_open(app, l
     dialog.reject()
 
 
+def test_a_value_with_several_spellings_can_be_given_one(app, folder):
+    channels = ["Phone", "Phone", "phone ", "Web", "PHONE"] * 30
+    month(0).assign(Branch=channels).to_excel("calls.xlsx", index=False)
+    app.open(folder / "calls.xlsx")
+    values = prepare(app, "Recode").values
+    becomes = [values.model.index(position, BECOMES).data() for position in range(2)]
+    assert becomes == ["unchanged, in 3 spellings", "unchanged"]
+    click(values.one_spelling)
+    assert previewed(app).effect.text() == "60 rows changed"
+    confirm(app)
+    assert cells(app, "Branch") == ["Phone", "Phone", "Phone", "Web", "Phone"] * 30
+    assert "replace other spellings with “Phone”" in visible_text(app.window)
+
+    dialog = prepare(app, "Recode")
+    assert not dialog.values.one_spelling.isVisible()
+    dialog.reject()
+
+
+def test_merging_into_a_value_leaves_none_of_its_other_spellings(app, folder):
+    month(0).assign(Branch=["Phone", "Phone", "phone ", "Fone", "Phone"] * 30).to_csv(
+        "calls.csv", index=False
+    )
+    app.open(folder / "calls.csv")
+    dialog = prepare(app, "Recode")
+    dialog.values.view.selectAll()
+    click(button_named(dialog, "Merge the selected"))
+    confirm(app)
+    assert set(cells(app, "Branch")) == {"Phone"}
+
+
 def test_values_are_merged_and_a_cell_is_corrected_in_a_sorted_view(app, loans):
     values = prepare(app, "Recode").values
     values.model.setData(values.model.index(1, BECOMES), "A")
