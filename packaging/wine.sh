@@ -83,10 +83,28 @@ fill_gaps_in_wine() {
     in_root "${link[@]}" /mscms.c -o "$system/mscms.dll"
 }
 
+# Windows opens a file by the user's file types and the computer's, but Wine only by the computer's.
+# A link in the registry makes them the same.
+share_file_types() {
+    in_root wine reg delete 'HKCU\Software\Classes' /f || true
+    python -c '
+import ctypes, winreg
+key, as_link = ctypes.c_void_p(), 2
+user = ctypes.c_void_p(winreg.HKEY_CURRENT_USER)
+ctypes.windll.advapi32.RegCreateKeyExW(
+    user, r"Software\Classes", 0, None, as_link, winreg.KEY_ALL_ACCESS, None, ctypes.byref(key), None
+)
+target = r"\Registry\Machine\Software\Classes".encode("utf-16-le")
+winreg.SetValueEx(key.value, "SymbolicLinkValue", 0, winreg.REG_LINK, target)'
+}
+
 case ${1:-} in
     setup)
-        [[ -d $drive_c ]] || install_wine
-        [[ -d $drive_c/Python ]] || install_python
+        if [[ ! -d $drive_c ]]; then
+            install_wine
+            install_python
+            share_file_types
+        fi
         install_wheels
         fill_gaps_in_wine
         ;;
