@@ -1,8 +1,9 @@
 """The wizard's choice of strategy."""
 
 from functools import partial
-from itertools import groupby
+from itertools import groupby, pairwise
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QLayout, QRadioButton, QVBoxLayout, QWidget
 
 from engine.sampling.advice import advise, slowness
@@ -58,7 +59,9 @@ class StrategyPage(DraftPage):
             "Add rare rows only, which gives a smaller file and helps less",
             lambda ticked: self._change_setting(BOTH_SIDES.name, 0 if ticked else 1),
         )
-        listing = scrolling(panel(column(self._list, None), "paper"))
+        self.listing = listing = scrolling(panel(column(self._list, None), "paper"))
+        # The arrow keys are to choose a strategy, not to scroll.
+        listing.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.unmet = CountsBanner(draft)
         return column(
             listing,
@@ -86,6 +89,7 @@ class StrategyPage(DraftPage):
 
     def _choose(self, name: str) -> None:
         self._follows_advice = False
+        self.listing.ensureWidgetVisible(self.options[name])
         choose_strategy(self.draft, name)
 
     def _follow_advice(self, dataset: Dataset) -> None:
@@ -106,14 +110,22 @@ class StrategyPage(DraftPage):
         self.more_button = button("More strategies", partial(self._show_more, more))
         self._list.addLayout(row(self.more_button, None))
         self._list.addLayout(more)
+        self._put_options_first()
+
+    def _put_options_first(self) -> None:
+        """They are made after the rest of the page, so Tab would come to them last."""
+        for earlier, later in pairwise([self.listing, *self.options.values(), self.more_button]):
+            QWidget.setTabOrder(earlier, later)
 
     def _show_more(self, layout: QVBoxLayout) -> None:
+        self.options[self.draft.recipe.strategy].setFocus()
         self.more_button.hide()
         others = [strategy for strategy in STRATEGIES.values() if strategy.name not in self.options]
         for family, members in groupby(others, lambda strategy: strategy.family):
             layout.addWidget(label(family, "heading"))
             for strategy in members:
                 layout.addWidget(self._build_option(strategy))
+        self._put_options_first()
 
     def refresh(self) -> None:
         draft = self.draft

@@ -52,6 +52,29 @@ def test_each_page_says_which_step_it_is(app):
     app.wizard.reject()
 
 
+def test_the_arrow_keys_choose_a_strategy_and_keep_it_in_view(app):
+    app.open(IN)
+    wizard = app.start_wizard()
+    wizard.activateWindow()
+    app.settle()
+    page = app.next()
+    first, second, *_ = page.options
+    assert wizard.focusWidget() is page.options[first]
+    QTest.keyClick(wizard.focusWidget(), Qt.Key.Key_Down)
+    app.settle()
+    assert wizard.draft.recipe.strategy == second
+
+    page.more_button.click()
+    app.settle()
+    for _ in range(len(page.options) - 2):
+        QTest.keyClick(wizard.focusWidget(), Qt.Key.Key_Down)
+        app.settle()
+    *_, last = page.options
+    assert wizard.draft.recipe.strategy == last
+    assert not page.options[last].visibleRegion().isEmpty()
+    wizard.reject()
+
+
 def test_columns_are_searched_and_given_a_role_as_one_change(app):
     sensors = {f"sensor {number}": np.random.default_rng(number).normal(size=500) for number in range(33)}
     mixed().assign(**sensors).to_csv(IN, index=False)
