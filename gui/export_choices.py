@@ -118,11 +118,13 @@ class ColumnsDialog(QDialog):
         exported = set(data_columns(run))
         for column_role in run.dataset.column_roles:
             self.list.addItem(self._build_item(column_role, column_role.column in exported))
+        apply = button("Apply", self.accept, primary=True)
+        apply.setDefault(True)
         buttons = row(
             button("Only predictors", self._tick_predictors),
             None,
             button("Cancel", self.reject),
-            button("Apply", self.accept, primary=True),
+            apply,
         )
         explanation = label(f"Ticked columns stay in the rows. The others move to the lineage. {LINEAGE}")
         self.setLayout(column(explanation, self.list, buttons, margin=16, stretch=self.list))

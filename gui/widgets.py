@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, TypeVar, cast
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence, QUndoGroup, QUndoStack, QWheelEvent
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QUndoGroup, QUndoStack, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -28,6 +28,7 @@ from PySide6.QtWidgets import (
 
 from engine import words
 
+ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 Box = TypeVar("Box", bound=QBoxLayout)
 Item = QWidget | QLayout | None
 """None is stretchy space."""
@@ -77,8 +78,17 @@ def no_mnemonic(text: str) -> str:
     return text.replace("&", "&&")
 
 
+class _Button(QPushButton):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Qt would pass Enter on to a dialog's default button, even from Cancel."""
+        if event.key() in ENTER_KEYS:
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+
 def button(text: str, clicked: Callable[[], object], primary: bool = False) -> QPushButton:
-    widget = QPushButton(no_mnemonic(text))
+    widget = _Button(no_mnemonic(text))
     widget.setAutoDefault(False)
     widget.setProperty("primary", primary)
     widget.clicked.connect(lambda: clicked())

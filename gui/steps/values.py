@@ -26,11 +26,10 @@ from gui.item_models import (
     selected_rows,
 )
 from gui.tasks import TaskRunner
-from gui.widgets import button, column, row
+from gui.widgets import ENTER_KEYS, button, column, row
 
 VALUE, ROWS, BECOMES = range(3)
 _CHECK = Qt.ItemDataRole.CheckStateRole.value
-_ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _BLANKS = "(blanks)"
 _MAX_TEXT_LENGTH = 200
 _ROW_PADDING = 9
@@ -185,7 +184,7 @@ class _ValueList(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter in the search must not confirm the dialog, whose list may still be that of an earlier search."""
-        event.setAccepted(event.key() in _ENTER_KEYS and self.search.hasFocus())
+        event.setAccepted(event.key() in ENTER_KEYS and self.search.hasFocus())
 
     def _count(
         self, listed: Column, marked: tuple[str, ...], done: Callable[[ValueCounts, Mask], None]
@@ -271,7 +270,7 @@ class ValueRecoder(_ValueList):
         )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _ENTER_KEYS and self.merged.hasFocus():
+        if event.key() in ENTER_KEYS and self.merged.hasFocus():
             self._merge()
         else:
             super().keyPressEvent(event)

@@ -66,6 +66,7 @@ class ClassesDialog(QDialog):
 
         table = scrolling(panel(column(grid, None)))
         self._apply_button = button("Apply", self.accept, primary=True)
+        self._apply_button.setDefault(True)
         layout = column(
             table,
             label("A name changes only the wording. Exported cells keep the labels.", "aside"),

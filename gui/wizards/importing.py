@@ -98,6 +98,7 @@ class ImportDialog(QDialog):
         self.examples = label()
         self.preview = RowView("Preview")
         self.use_button = button("Use these settings", self.accept, primary=True)
+        self.use_button.setDefault(True)
 
         fields = form({_TITLES[field]: choice for field, choice in self.choices.items()})
         side = panel(column(fields, self.examples, None))

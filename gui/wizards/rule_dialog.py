@@ -161,6 +161,7 @@ class RuleDialog(QDialog):
         self.condition = ComparisonEditor("Condition", constraints, self._refresh)
         self.problem = label(tone="warning")
         self.add_button = button("Add", self._try_to_add, primary=True)
+        self.add_button.setDefault(True)
         self.setLayout(
             column(
                 label("In every new row:", "strong"),

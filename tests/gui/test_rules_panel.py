@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTime
+from PySide6.QtTest import QTest
 
 from gui.wizards.rule_dialog import RuleDialog
 from tests.engine.test_rule_lists import bills, shops
-from tests.gui.driver import click, pick
+from tests.gui.driver import button_named, click, pick
 from tests.tables import rows_of
 
 
@@ -50,6 +51,24 @@ def test_a_rule_is_added_from_lists_and_removed_again(app):
     app.finish()
     made = rows_of(app.work.result.run, made_only=True)
     assert (made.Paid <= made.Billed).all()
+
+
+def test_enter_adds_the_rule_unless_it_is_pressed_on_cancel(app):
+    page = review_page(app, bills())
+    for on_cancel, added in ((True, ()), (False, ("Paid >= -5",))):
+        click(page.rules_panel.add_button)
+        dialog = page.findChild(RuleDialog)
+        pick(dialog.demand.subject, "Paid")
+        pick(dialog.demand.sign, "is at least")
+        pick(dialog.demand.first.choice, "the number")
+        number = dialog.demand.first.number
+        number.selectAll()
+        QTest.keyClicks(number, "-5")
+        QTest.keyClick(button_named(dialog, "Cancel") if on_cancel else number, Qt.Key.Key_Return)
+        app.settle()
+        assert page.findChild(RuleDialog) is None
+        assert page.draft.recipe.rules_added == added
+    app.wizard.reject()
 
 
 def test_unticking_a_line_turns_off_all_its_rules(app):
