@@ -7,7 +7,7 @@ prepare_process()  # Before numpy is imported, or its threads fight the engine's
 
 import tempfile
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QRect, QSettings
 from PySide6.QtWidgets import QApplication
 
 from engine import SAMPLE
@@ -18,11 +18,13 @@ from gui.responsiveness import keep_window_responsive
 from gui.window import MainWindow
 from tests.gui.driver import Driver, click, pause
 
+_ABOVE_THE_SENTENCES = 386  # The README's picture is short, so that its commands fit on the first screen.
 
-def save(name, widget):
+
+def save(name, widget, height=-1):
     pause(0.4)
     (DOCS / "images").mkdir(exist_ok=True)
-    widget.grab().save(str(DOCS / "images" / f"{name}.png"))
+    widget.grab(QRect(0, 0, -1, height)).save(str(DOCS / "images" / f"{name}.png"))
 
 
 def main(settings):
@@ -44,6 +46,7 @@ def main(settings):
     app.finish()
     app.show_tab(REPORT)
     save("report", window)
+    save("verdict", window, height=_ABOVE_THE_SENTENCES)
     app.show_tab(ROWS).rows.view.selectRow(int(app.work.result.export_rows.origins.argmax()))
     save("rows", window)
     app.show_tab(THRESHOLD)
