@@ -136,6 +136,10 @@ class StrategyPage(DraftPage):
             self._offer()
         strategy = STRATEGIES[draft.recipe.strategy]
         self.options[strategy.name].setChecked(True)
+        for name, option in self.options.items():
+            # The wizard gives the focus to the first one that Tab can reach.
+            is_chosen = name == strategy.name
+            option.setFocusPolicy(Qt.FocusPolicy.StrongFocus if is_chosen else Qt.FocusPolicy.ClickFocus)
         self.unmet.refresh()
         show_if_text(self.caveat, strategy.caveat)
         self.rare_only.setVisible(BOTH_SIDES in strategy.settings)

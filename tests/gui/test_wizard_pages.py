@@ -75,6 +75,17 @@ def test_the_arrow_keys_choose_a_strategy_and_keep_it_in_view(app):
     wizard.reject()
 
 
+def test_the_strategy_chosen_earlier_has_the_focus(app):
+    app.open(IN)
+    app.rebalance(strategy="class-weights")
+    wizard = app.start_wizard()
+    wizard.activateWindow()
+    app.settle()
+    page = app.next()
+    assert wizard.focusWidget() is page.options["class-weights"]
+    wizard.reject()
+
+
 def test_columns_are_searched_and_given_a_role_as_one_change(app):
     sensors = {f"sensor {number}": np.random.default_rng(number).normal(size=500) for number in range(33)}
     mixed().assign(**sensors).to_csv(IN, index=False)
