@@ -61,6 +61,9 @@ def _which_rows(run: Run, evaluation: Evaluation) -> str:
     here = _TO_SCORE_HERE[effect]
     if not isinstance(run.usual_models, UsualScores):
         return f"to score here, {here}."
+    if run.helps_another_tool and run.resampled.class_weights is not None:
+        # Left at its defaults, a tool would take the weights for a predictor, and they give the class away.
+        return f"export the rows, and tell your tool to use their weight column as row weights. To score here, {here}."
     if run.helps_another_tool and effect == "helped":
         return "export the balanced rows for another tool, or score here with this run."
     if run.helps_another_tool:

@@ -172,3 +172,13 @@ def test_work_in_the_background_stops_with_its_job():
     with pytest.raises(MemoryError), in_background(until_cancelled) as future:
         raise MemoryError
     assert isinstance(future.exception(), Cancelled)
+
+
+def test_weights_are_not_advised_for_a_tool_left_at_its_defaults():
+    run = tried(
+        numeric(distance=0.6, no=3600, yes=400), strategy="class-weights", goal=Goal("balanced_accuracy")
+    )
+    assert run.helps_another_tool
+    advice = build_report(run).sections[0].blocks[1].text
+    assert "use their weight column as row weights" in advice
+    assert "defaults" not in advice
