@@ -71,6 +71,26 @@ def labels_note(run: Run, rows_name: str) -> str:
     )
 
 
+def spellings_note(run: Run, rows_name: str) -> str:
+    """The same for the predictors' categories, such as `Phone` and `phone `."""
+    if rows_name.lower().endswith(".arff"):
+        return ""
+    exported = set(data_columns(run))
+    names = [
+        column.name
+        for column in run.dataset.predictors
+        if column.kind == "category"
+        and column in exported
+        and len(pc.unique(column.cells.texts.filter(~np.isnan(column.by_level)))) > column.distinct
+    ]
+    if not names:
+        return ""
+    return (
+        f"Some values in {words.names(names)} are spelled in several ways, and another tool may count each apart. "
+        "To prevent that, use “Spell each value one way” in Recode (--recode)."
+    )
+
+
 def _changed_labels(run: Run, lineage: str) -> list[str]:
     if not is_relabelled(run):
         return []
@@ -92,7 +112,12 @@ def _how_to_use(run: Run, part_names: Mapping[str, str]) -> list[str]:
         testing = "No rows were set aside, so test on fresh real rows."
     paragraphs = [f"{training} {testing}", CROSS_VALIDATION_WARNING]
     paragraphs[1:1] = filter(
-        None, [labels_note(run, part_names["rows"]), sampled_test_note(run, weight_name(run))]
+        None,
+        [
+            labels_note(run, part_names["rows"]),
+            spellings_note(run, part_names["rows"]),
+            sampled_test_note(run, weight_name(run)),
+        ],
     )
 
     if run.resampled.class_weights is not None and part_names["rows"].lower().endswith(".arff"):

@@ -22,7 +22,7 @@ from ..table.table import Source
 from . import scored, sheets
 from .csv_style import INTERNATIONAL, restyled, style_for
 from .destination import Destination, Exported
-from .pages import as_plain_text, labels_note, read_me, sheet_in_words
+from .pages import as_plain_text, labels_note, read_me, sheet_in_words, spellings_note
 
 _FORMULA_NOTE = (
     "Some text began like a formula, and was given a leading apostrophe so that Excel does not run it. "
@@ -166,8 +166,9 @@ def export_run(
     inputs = [*run.dataset.table.input_paths, *destination.inputs]
     save_all(writers_by_path, inputs, destination.overwrite, progress)
 
-    if note := labels_note(run, destination.path.name):
-        notes.append(note)
+    notes += filter(
+        None, [labels_note(run, destination.path.name), spellings_note(run, destination.path.name)]
+    )
     if leftovers := _leftover_files(destination, written):
         notes.append(f"Left over from an earlier export, and not about these rows: {words.names(leftovers)}.")
     return Exported(written, notes)

@@ -175,7 +175,9 @@ def find_classes(column: Column, recipe: Recipe, sample: Sample | None = None) -
     grouping = {label: into for label, into in counts_as.items() if label != into}
     tiny = _tiny(sizes_by_label)
     blanks = int(rows_by_level[~filled_levels].sum())
-    notes = _notes(column, values, file_counts, left_out, grouping, blanks)
+    has_notice = {stray.label for stray in strays}
+    merged_on_request = {label: into for label, into in grouping.items() if label not in has_notice}
+    notes = _notes(column, values, file_counts, left_out, merged_on_request, blanks)
     undrawn = [int(undrawn_by_level[class_of_level == label].sum()) for label in range(len(labels))]
     if tiny:
         notes += (_tiny_note([labels[index] for index in tiny]),)

@@ -152,3 +152,27 @@ def test_a_parquet_source_keeps_its_type_without_the_lost_categories(folder):
     assert labels_in(".parquet")[0].dtype == "int8"
     export(Path("in.parquet"), "out.parquet", against_rest=True)
     assert set(labels_in(".parquet")[1]) == {"2", "not 2"}
+
+
+def test_a_synonym_is_noted_once(folder, cli):
+    frame = mixed()
+    frame.loc[frame.index[frame["class"] == "yes"][:4], "class"] = "Y"
+    frame.to_csv("in.csv", index=False)
+    notes = cli("balance", "in.csv", "--no-report", "-o", "out.csv")["notes"]
+    about_it = [note for note in notes if "“Y”" in note and "Cells are exported" not in note]
+    assert len(about_it) == 1
+    assert about_it[0].startswith("Counted as “yes”: 4 rows")
+
+
+def test_an_export_with_two_spellings_of_a_category_says_how_to_get_one(folder, cli):
+    frame = mixed()
+    frame.assign(Channel=np.resize(["Phone", "Web", "Phone", "phone "], len(frame))).to_csv(
+        "in.csv", index=False
+    )
+    balance = ["balance", "in.csv", "--no-report", "--overwrite", "-o", "out.csv"]
+    note = cli(*balance)["notes"][-1]
+    assert "“Channel” are spelled in several ways" in note
+    assert note in Path("out.readme.txt").read_text(encoding="utf-8")
+    assert "several ways" not in str(cli(*balance, "-o", "out.arff")["notes"])
+    assert "several ways" not in str(cli(*balance, "--recode", "Channel: Phone = Phone")["notes"])
+    assert set(pd.read_csv("out.csv").Channel) == {"Phone", "Web"}
