@@ -10,7 +10,7 @@ from ..files.lineage import SOURCE_LABEL
 from ..files.lineage_search import BALANCED_SHEET
 from ..report.blocks import Section, Text
 from ..report.run_description import reconciliation, run_title, sampled_test_note
-from ..report.sections import CROSS_VALIDATION_WARNING, NOT_ANONYMOUS
+from ..report.sections import NOT_ANONYMOUS, retesting_warning
 from ..report.verdict import verdict_on
 from ..runs import Run
 from .filling import filler_rows
@@ -110,15 +110,13 @@ def _how_to_use(run: Run, part_names: Mapping[str, str]) -> list[str]:
         testing = f"Test on {part_names['test']}: real rows that nothing was learned from."
     else:
         testing = "No rows were set aside, so test on fresh real rows."
-    paragraphs = [f"{training} {testing}", CROSS_VALIDATION_WARNING]
-    paragraphs[1:1] = filter(
-        None,
-        [
-            labels_note(run, part_names["rows"]),
-            spellings_note(run, part_names["rows"]),
-            sampled_test_note(run, weight_name(run)),
-        ],
-    )
+    notes = [
+        labels_note(run, part_names["rows"]),
+        spellings_note(run, part_names["rows"]),
+        sampled_test_note(run, weight_name(run)),
+        retesting_warning(run),
+    ]
+    paragraphs = [f"{training} {testing}", *filter(None, notes)]
 
     if run.resampled.class_weights is not None and part_names["rows"].lower().endswith(".arff"):
         paragraphs.append("Each row ends with its weight in braces, which Weka uses by itself.")

@@ -42,7 +42,7 @@ def write_styled_csv(
     style = style_for(chosen, source)
     new_notes = []
     if style not in (INTERNATIONAL, (source.reading.separator, source.reading.decimal)):
-        new_notes.append(f"The CSV has {style.in_words}.")
+        new_notes.append(f"CSV is written with {style.in_words}.")
     for index, sheet in enumerate(sheets):
         styled = restyled(sheet, chosen, source)
         if write_csv(

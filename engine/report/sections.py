@@ -26,11 +26,6 @@ from .tables import class_counts_table, shown_results
 from .verdict import page_one
 from .who import who_section
 
-CROSS_VALIDATION_WARNING = (
-    "Do not cross-validate on the balanced rows, or split them again: "
-    "a row and those made from it would land on both sides, and the scores would be inflated. "
-    "Train on the balanced rows, and test on real ones that were set aside."
-)
 NOT_ANONYMOUS = "New rows are not anonymised. They are built from real rows, and deserve the same care."
 _CURVE_COLOURS: dict[str, ColourRole] = {"original": "before", "balanced": "after"}
 _MAX_BOOSTS_LISTED = 12
@@ -40,6 +35,20 @@ _OVERSTATES = Text(
     "aside",
 )
 _STILL_TO_COME = Text("The rest of the report is being worked out…", "aside")
+
+
+def retesting_warning(run: Run) -> str:
+    """Why the exported rows must not be tested on, if anything was done to them."""
+    if len(run.resampled.made) or len(run.resampled.copies):
+        reason = "a row and those made from it would land on both sides, and the scores would be inflated"
+    elif not run.resampled.kept_mask.all():
+        reason = "rows were removed, so the scores would be better than on real rows"
+    else:
+        return ""
+    return (
+        f"Do not cross-validate on the balanced rows, or split them again: {reason}. "
+        "Train on the balanced rows, and test on real ones that were set aside."
+    )
 
 
 def build_report(run: Run) -> Report:
@@ -66,7 +75,8 @@ def _later_sections(run: Run) -> list[Section]:
         sections.append(_removed_rows(run))
     if run.leaderboard:
         sections.append(comparison_section(run, run.leaderboard))
-    sections.append(Section("Notes", [Bullets([*run.notes, CROSS_VALIDATION_WARNING])]))
+    if notes := [note for note in (*run.notes, retesting_warning(run)) if note]:
+        sections.append(Section("Notes", [Bullets(notes)]))
     sections.append(methods_section(run))
     if run.dataset.predictors:
         sections.append(table_one_section(run))

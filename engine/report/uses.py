@@ -10,7 +10,6 @@ from ..words import whole_percent
 from .blocks import Bars, BarSeries, ColourRole, Figure, Text
 from .figures import EFFECT_TONES, baseline_name, goal_figure
 
-_ELSEWHERE = "Exported to another tool, at its defaults"
 _ONE_PERCENT = 0.01
 _VERBS: dict[Effect, str] = {"helped": "helps", "hurt": "hurts", "unclear": "makes no clear difference"}
 
@@ -41,6 +40,12 @@ def _verb(difference: Difference) -> str:
     return "changes nothing" if difference.is_identical else _VERBS[difference.effect]
 
 
+def _elsewhere(run: Run) -> str:
+    if run.resampled.class_weights is not None:
+        return "Exported to another tool, with row weights"
+    return "Exported to another tool, at its defaults"
+
+
 def _here(run: Run) -> str:
     return f"Scoring here, with {'the chosen' if run.recipe.holds_a_threshold else 'a tuned'} threshold"
 
@@ -67,7 +72,7 @@ def use_charts(run: Run, evaluation: Evaluation) -> list[Bars]:
 
     here = chart(_here(run), *_confusions_here(evaluation))
     if isinstance(run.usual_models, UsualScores):
-        return [chart(_ELSEWHERE, *run.usual_models.confusions), here]
+        return [chart(_elsewhere(run), *run.usual_models.confusions), here]
     return [here]
 
 
@@ -94,7 +99,7 @@ def use_sentences(run: Run, evaluation: Evaluation) -> list[str]:
     scores = run.usual_models
     if not isinstance(scores, UsualScores):
         return [here]
-    elsewhere = f"{_ELSEWHERE} (five usual models): {change(scores.mean, scores.confusions)}"
+    elsewhere = f"{_elsewhere(run)} (five usual models): {change(scores.mean, scores.confusions)}"
     if scores.gain_is_hollow:
         elsewhere += f" That does not clearly beat {baseline_name(scores.baseline)}."
     return [elsewhere, here]

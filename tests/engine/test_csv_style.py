@@ -134,7 +134,7 @@ def test_scored_rows_take_the_style(folder, cli, options):
     rows = pd.read_csv(OUT, sep=";", decimal=",")
     assert sorted(rows.amount) == sorted([12.5, *frame.amount[1:]])
     assert rows["probability yes"].between(0, 1).all()
-    assert answer["notes"].count("The CSV has semicolons between cells, and numbers like 1,5.") == 1
+    assert answer["notes"].count("CSV is written with semicolons between cells, and numbers like 1,5.") == 1
 
 
 def test_the_recipe_stores_what_local_meant(folder, cli, monkeypatch):

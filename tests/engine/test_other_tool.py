@@ -18,7 +18,8 @@ from engine.progress import Progress, in_background
 from engine.recipe import Goal
 from engine.report import uses
 from engine.report.blocks import Text
-from engine.report.sections import build_report
+from engine.report.sections import build_report, retesting_warning
+from engine.report.uses import use_charts
 from engine.report.verdict import only_hurts, verdict_on
 from engine.sampling.config import SamplerConfig
 from engine.sampling.registry import STRATEGIES
@@ -182,3 +183,13 @@ def test_weights_are_not_advised_for_a_tool_left_at_its_defaults():
     advice = build_report(run).sections[0].blocks[1].text
     assert "use their weight column as row weights" in advice
     assert "defaults" not in advice
+    assert use_charts(run, run.evaluation)[0].title == "Exported to another tool, with row weights"
+
+
+@pytest.mark.parametrize(
+    ("strategy", "reason"),
+    [("random-over", "both sides"), ("random-under", "rows were removed"), ("class-weights", None)],
+)
+def test_the_warning_against_testing_on_the_export_fits_the_strategy(strategy, reason):
+    warning = retesting_warning(tried(numeric(), strategy=strategy))
+    assert reason in warning if reason else not warning
