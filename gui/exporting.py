@@ -20,6 +20,7 @@ from engine.report.uses import headline
 from engine.report.verdict import only_hurts, verdict_on
 from engine.runs import Run, recipe_json
 from engine.scoring.ranking import RankedList
+from engine.scoring.unscored import why_misaligned
 from engine.table.table import Table
 from gui import dialogs, printing
 from gui.csv_menu import with_csv_default
@@ -27,6 +28,11 @@ from gui.pages.results import Result
 from gui.pictures import report_picture
 from gui.tasks import TaskRunner
 from gui.widgets import Action, Banner, confirm
+
+_DO_NOT_PASTE = (
+    "Do not paste the export's columns beside your sheet: scores would land on the wrong rows. "
+    "Work in the export itself, which has your columns too, or look the scores up by an ID."
+)
 
 
 def _opener(title: str, path: Path) -> Action:
@@ -157,6 +163,14 @@ class Exporter:
     def export_list(self, ranked: RankedList, chosen: Recipe, whole: bool) -> None:
         """The top rows with their reasons; or if `whole`, every row as the `score` command writes it."""
         scoring = ranked.scoring
+        gaps = why_misaligned(scoring) if whole else ""
+        question = (
+            f"These scores will not line up with the rows of {words.quoted(scoring.table.source.name)}."
+        )
+        if gaps and not confirm(
+            self.parent, question, f"{gaps}\n\n{_DO_NOT_PASTE}", f"Export {words.count(scoring.n_rows)}"
+        ):
+            return
         chosen = with_csv_default(chosen, scoring.table.source)
         stem = _stem(scoring.table, "scored" if whole else f"top {len(ranked)}")
         formats = _formats_holding(scoring.n_rows if whole else len(ranked))
@@ -177,8 +191,8 @@ class Exporter:
 
         def done(exported: Exported) -> None:
             actions = [_opener("Open the file", path), _opener("Open the folder", path.parent)]
-            self.banner.tell(
-                " ".join([f"Exported {words.quoted(path.name)}.", *exported.notes]), actions=actions
-            )
+            warnings = [gaps, _DO_NOT_PASTE] if gaps else []
+            text = " ".join([f"Exported {words.quoted(path.name)}.", *warnings, *exported.notes])
+            self.banner.tell(text, "warning" if gaps else "plain", actions)
 
         self.runner.start(work, done)

@@ -1,6 +1,6 @@
 """The rows to score, when they are in a file too large to hold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -32,6 +32,8 @@ class LargeRows(NewRows):
     prepare: Callable[[Table, Progress], NewRows | None]
     """Puts any of the file's rows in the training file's terms. None if the steps leave none of them."""
     rows_after_steps: int
+    removed_by_step: Mapping[str, int]
+    """How many of the whole file's rows, under each step's sentence."""
     picks: tuple[WhichRows, ...] = ()
 
     @property

@@ -73,7 +73,14 @@ def rows_of_large_file(dataset: Dataset, recipe: Recipe, sources: Sources, progr
         as_read=_with_kinds_of(dataset.table, file.head, recipe),
         prepare=prepare,
         rows_after_steps=dataset.table.whole_rows,
+        removed_by_step=_removed_from_whole_file(dataset.table),
     )
+
+
+def _removed_from_whole_file(table: Table) -> dict[str, int]:
+    assert table.sample, "A large file's dataset is a sample."
+    applied = table.preparation.applied
+    return {step.sentence: sum(table.sample.removals_by(step.as_typed)) for step in applied if step.as_typed}
 
 
 def _with_kinds_of(sample: Table, head: Table, recipe: Recipe) -> Table:
@@ -96,7 +103,7 @@ def choose_rows(new: NewRows, which: WhichRows, target: str) -> NewRows:
         return replace(new, picks=(*new.picks, which), is_picked=True)
     notes = pick.notes()
     assert chosen
-    return replace(chosen, notes=(*new.notes, *notes))
+    return replace(chosen, notes=(*new.notes, *notes), n_unpicked=new.n_unpicked + pick.among - pick.chosen)
 
 
 def pick_rows(new: NewRows, which: WhichRows, target: str) -> tuple[NewRows | None, Pick]:

@@ -111,6 +111,10 @@ def review_large(
         as_read=survey.as_read,
         prepare=preparer.new_rows,
         rows_after_steps=survey.n_rows,
+        removed_by_step={
+            dataset.table.preparation.applied[index].sentence: rows.count
+            for index, rows in survey.findings.left_out.items()
+        },
     )
     return LargeReview(**vars(replace(review, new=new)), file=survey.file, survey=survey)
 

@@ -1,5 +1,6 @@
 """What the steps did to a table."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar, cast
@@ -95,6 +96,14 @@ class Preparation:
     @property
     def rows_removed(self) -> int:
         return sum(len(removed.row_numbers) for removed in self.removed)
+
+    @property
+    def removed_by_step(self) -> dict[str, int]:
+        """How many rows, under each step's sentence."""
+        counts: Counter[str] = Counter()
+        for removed in self.removed:
+            counts[self.applied[removed.step].sentence] += len(removed.row_numbers)
+        return counts
 
     def plain(self, step: _Step) -> _Step:
         """One of the applied steps, as it must be applied to another file."""

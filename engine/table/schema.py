@@ -51,6 +51,8 @@ class NewRows:
     """Whether a filter chose these from the file's rows, which `shifts` are still about."""
     date_shifts: tuple[Shift, ...] = ()
     """Dates outside those of training, which count only if the model goes by them."""
+    n_unpicked: int = 0
+    """The rows that were passed over in picking these. For a large file, only scoring it can tell."""
 
     @property
     def n_rows(self) -> int:

@@ -16,12 +16,13 @@ from engine.report.drift import drift_sections
 from engine.report.ranked import promise_sentences
 from engine.scoring.ranking import RankedList
 from engine.scoring.scores import Scoring
+from engine.scoring.unscored import rows_in_file, unscored_sentence
 from gui.pages.results import Result
 from gui.pages.score_pushes import MOST_PUSHES, PushChart
 from gui.report_view import ReportView
 from gui.row_table import RowTable
 from gui.tasks import TaskRunner
-from gui.widgets import Banner, Number, button, column, label, panel, row, scrolling
+from gui.widgets import Banner, Number, button, column, label, panel, row, scrolling, show_if_text
 
 _SIDE_WIDTH = 260  # In pixels.
 _FILE_NAME_LENGTH = 40
@@ -78,9 +79,19 @@ def _worst_shift(scoring: Scoring) -> str:
 
 def _title(scoring: Scoring) -> str:
     name = words.quoted(words.shorten(scoring.table.source.name, _FILE_NAME_LENGTH))
+    in_file = rows_in_file(scoring)
     if len(scoring.table) < scoring.n_rows:
-        return f"The highest {len(scoring.table):,} of {words.count(scoring.n_rows)} of {name}"
+        rows = words.count(scoring.n_rows, "scored row" if in_file > scoring.n_rows else "row")
+        return f"The highest {len(scoring.table):,} of {rows} of {name}"
+    if in_file > scoring.n_rows:
+        return f"{scoring.n_rows:,} of the {words.count(in_file)} of {name}, highest first"
     return f"{words.count(scoring.n_rows)} of {name}, highest first"
+
+
+def _export_all_title(scoring: Scoring) -> str:
+    if rows_in_file(scoring) > scoring.n_rows:
+        return f"Only the {words.count(scoring.n_rows, 'scored row')}, in the file's order…"
+    return "Every row, in the file's order…"
 
 
 def _held_rows_note(scoring: Scoring) -> str:
@@ -91,14 +102,6 @@ def _held_rows_note(scoring: Scoring) -> str:
         f"Every row was scored, and {flagged:,} of them flagged. The list holds only the highest "
         f"{len(scoring.table):,}. Export every row to get the rest."
     )
-
-
-def _left_out_sentence(scoring: Scoring) -> str:
-    """For another file. Of a large one, only the notes have the count."""
-    rows = scoring.table.preparation.rows_removed
-    if not rows or scoring.whole or scoring.new.shifts is None:
-        return ""
-    return f"Your steps left out {words.count(rows)}: see the notes."
 
 
 def _model_sentence(scoring: Scoring, run_name: str) -> str:
@@ -119,12 +122,13 @@ class ListPage(QWidget):
         self.shown: ShownList | None = None
         self.title = label(tone="strong")
         self.model = label(tone="aside")
+        self.unscored = label(tone="warning")
         self.switch_button = button("", actions.switch_model)
         self.export_button = QPushButton("Export")
         self.export_button.setProperty("primary", True)
         self.export_menu = QMenu(self)
         self.export_top = self.export_menu.addAction("", actions.export_top)
-        self.export_all = self.export_menu.addAction("Every row, in the file's order…", actions.export_all)
+        self.export_all = self.export_menu.addAction("", actions.export_all)
         self.export_button.setMenu(self.export_menu)
         self.buttons = [
             button("Another file…", actions.score_file),
@@ -147,7 +151,7 @@ class ListPage(QWidget):
         heading = column(self.title, self.model)
         heading.setSpacing(0)
         header = row(heading, *self.buttons, stretch=heading)
-        self.setLayout(column(header, self.doubt, self.tabs, margin=10, stretch=self.tabs))
+        self.setLayout(column(header, self.unscored, self.doubt, self.tabs, margin=10, stretch=self.tabs))
 
     def _build_list_tab(self) -> QWidget:
         self.row_title = label(tone="strong")
@@ -169,7 +173,9 @@ class ListPage(QWidget):
         scoring = shown.ranked.scoring
         self.shown = shown
         self.title.setText(_title(scoring))
-        self.model.setText(f"{_model_sentence(scoring, run_name)} {_left_out_sentence(scoring)}".strip())
+        self.model.setText(_model_sentence(scoring, run_name))
+        show_if_text(self.unscored, unscored_sentence(scoring))
+        self.export_all.setText(_export_all_title(scoring))
         self.switch_button.setText(
             "Train again on all rows" if scoring.scored_by.run else "Use the report's model"
         )

@@ -7,6 +7,7 @@ import pytest
 
 from engine import limits
 from engine.scoring import large_rows
+from engine.steps import Condition, Filter
 from gui.matching import MatchingDialog
 from tests.gui.driver import click, shown_rows, wait_until
 from tests.gui.test_import_options import choose
@@ -91,3 +92,23 @@ def test_the_import_options_read_a_large_file_at_once(app, answers):
     click(page.import_button)
     choose(app, "sample", "All at once")
     assert page.title.text() == "4,000 rows of “next.csv”, highest first"
+
+
+@pytest.mark.parametrize("is_open_file", [False, True])
+def test_rows_left_out_of_a_large_file_are_counted_in_the_whole_of_it(app, answers, is_open_file):
+    frame = mixed(seed=1, no=3_500, yes=500)
+    frame.to_csv("large.csv", index=False)
+    open_with(
+        app, "large.csv" if is_open_file else "in.csv", steps=(Filter(Condition("age", ">=", ("30",))),)
+    )
+    if is_open_file:
+        dialog = app.ask_which_rows()
+        click(dialog.every_row)
+        click(dialog.confirm)
+        app.settle()
+    else:
+        score_file(app, answers, frame)
+    left_out = len(frame) - len(export_every_row(app, answers))
+    assert left_out == len(frame) - (frame.age >= 30).sum()
+    assert f"Not scored: {left_out:,} rows left out by your step" in app.work.scoring.page.unscored.text()
+    assert "will not line up" in answers.asked[-1]
