@@ -99,7 +99,12 @@ class RunPlan:
 
 def recipe_json(recipe: Recipe, table: Table) -> bytes:
     """To be replayed on other files, which may write numbers and dates in another way than `table`."""
-    return replace(recipe, steps=tuple(map(table.preparation.plain, recipe.steps))).to_json()
+    return with_plain_steps(recipe, table).to_json()
+
+
+def with_plain_steps(recipe: Recipe, table: Table) -> Recipe:
+    """Its typed numbers and dates then mean in any file what they meant in `table`."""
+    return replace(recipe, steps=tuple(map(table.preparation.plain, recipe.steps)))
 
 
 def plan_run(dataset: Dataset, recipe: Recipe, split: Split | None = None) -> RunPlan:

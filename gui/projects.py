@@ -221,6 +221,7 @@ class Projects(QObject):
 
     def _reload(self, workspace: "Workspace", changed: list[Path]) -> None:
         from engine import jobs
+        from engine.runs import with_plain_steps
         from gui.state import State
 
         if not self._may_stop_job():
@@ -229,7 +230,8 @@ class Projects(QObject):
 
         def work(progress: Progress) -> State:
             sources = jobs.reload_sources(old.sources, changed, old.recipe.reading, progress)
-            return State.of(sources, old.recipe, progress)
+            # The file may now have another decimal mark or day order than the steps were typed for.
+            return State.of(sources, with_plain_steps(old.recipe, old.table), progress)
 
         def done(state: State) -> None:
             workspace.draft.take(state)

@@ -5,11 +5,12 @@ from pathlib import Path
 import pytest
 
 from engine import jobs
+from engine.steps import Condition, Filter
 from gui import dialogs, recovery
 from gui.pages.results import NEW, REPORT, ROWS, RUNS, TEST, THRESHOLD
 from gui.window import MainWindow
 from tests.gui.driver import Driver, button_named, click, visible_text
-from tests.tables import mixed
+from tests.tables import claims, mixed
 
 IN = Path("in.csv")
 STORED = Path(__file__).parents[1] / "engine" / "format-1.evensheet"
@@ -130,3 +131,24 @@ def test_choices_come_back_after_a_crash(app, another):
     assert later.work.draft.recipe == app.work.draft.recipe
     assert later.window.isWindowModified()
     assert not kept.exists()
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        (Condition("amount", "<", ("1.200",)), "amount < 1200"),
+        (Condition("filed", ">=", ("03/08/2023",)), "filed >= '2023-08-03'"),
+    ],
+)
+def test_a_step_keeps_its_meaning_when_the_source_is_reloaded_in_another_locale(app, answers, typed, meant):
+    frame = claims(600)
+    frame.to_csv(IN, index=False, sep=";", decimal=",", date_format="%d/%m/%Y")
+    app.open(IN)
+    edit(app, steps=(Filter(typed),))
+    path = save(app, answers)
+    frame.to_csv(IN, index=False, date_format="%m/%d/%Y")
+    app.open(path)
+    click(button_named(app.window.banner, "Reload"))
+    app.settle()
+    assert "The data is reloaded" in visible_text(app.window.banner)
+    assert len(app.work.draft.state.table) == len(frame.query(meant))
