@@ -5,8 +5,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from engine import jobs
+from engine import jobs, words
 from engine.progress import Progress
+from engine.project.contents import ScoredFile
 from engine.recipe import Goal, Reading
 from engine.scoring.large_rows import WhichRows, rows_held
 from engine.table.schema import NewRows
@@ -42,7 +43,8 @@ class _Origin(NamedTuple):
 
     score_with: Callable[[Result], None]
     reimport: Callable[[], None] | None = None
-    """Only for another file."""
+    file: ScoredFile | None = None
+    """These two are only for another file."""
 
 
 class ScoreJobs:
@@ -53,6 +55,14 @@ class ScoreJobs:
         self.page: ListPage | None = None
         self._origin: _Origin | None = None
         self._chosen_top: int | None = None
+        self.scored_file: ScoredFile | None = None
+        """The other file that was scored last, also if that was before the project was saved."""
+        self._list_is_lost = False
+
+    def note_lost_list(self, scored_file: ScoredFile | None) -> None:
+        """For a project that has just been opened."""
+        self.scored_file, self._list_is_lost = scored_file, True
+        self.follow_runs()
 
     def score_file(self) -> None:
         if path := dialogs.ask_to_open(self._workspace, "Choose the file of new rows to score"):
@@ -68,7 +78,9 @@ class ScoreJobs:
 
         def open_file(result: Result) -> None:
             def score(new: NewRows) -> None:
-                self._score(result, lambda _: new, _Origin(open_file, reimport))
+                self._score(
+                    result, lambda _: new, _Origin(open_file, reimport, ScoredFile(path.absolute(), reading))
+                )
 
             open_new_rows(workspace, result.run, path, reading, score, reimport)
 
@@ -139,7 +151,7 @@ class ScoreJobs:
             return ShownList.of(result, scoring, top, progress)
 
         def done(shown: ShownList) -> None:
-            self._origin = origin
+            self._origin, self.scored_file = origin, origin.file
             self._show(shown)
             self._workspace.setCurrentIndex(SCORE)
 
@@ -229,6 +241,14 @@ class ScoreJobs:
         elif shown:
             self.stage.banner.hide()
         else:
-            self.stage.banner.tell(
-                f"Rows will be scored by the model and threshold of {name}, which Results shows."
-            )
+            self._tell_before_scoring(name)
+
+    def _tell_before_scoring(self, run_name: str) -> None:
+        text = f"Rows will be scored by the model and threshold of {run_name}, which Results shows."
+        if self._list_is_lost:
+            text = f"A project keeps no list of scored rows, so score them again to get it. {text}"
+        again: list[Action] = []
+        if (file := self.scored_file) and not self._runner.busy:
+            name = words.quoted(words.shorten(file.path.name))
+            again = [(f"Score {name} again", partial(self._score_file, file.path, file.reading))]
+        self.stage.banner.tell(text, actions=again)

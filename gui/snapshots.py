@@ -36,6 +36,7 @@ def project_of(workspace: Workspace, sources_of: Mapping[Table, Sources]) -> Pro
         comparison=comparison,
         stage=_STAGES[workspace.currentIndex()],
         results_tab=_RESULTS_TABS[results.tabs.currentIndex() if results else REPORT],
+        scored_file=workspace.scoring.scored_file,
     )
 
 
@@ -79,5 +80,5 @@ class OpenedProject:
             tab = _RESULTS_TABS.index(project.results_tab) if project.results_tab in _RESULTS_TABS else REPORT
             workspace.results.select(project.chosen_index, tab)
         workspace.setCurrentIndex(_STAGES.index(project.stage) if project.stage in _STAGES else DATA)
-        if workspace.currentIndex() == SCORE:
-            workspace.banner.tell("A project keeps no list of scored rows. Score the rows again to get it.")
+        if project.scored_file or workspace.currentIndex() == SCORE:
+            workspace.scoring.note_lost_list(project.scored_file)

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from ..evaluation.leaderboard import Leaderboard
 from ..prepare.sources import Sources
-from ..recipe import Recipe
+from ..recipe import Reading, Recipe
 from ..runs import Run
 from ..table.dataset import Dataset
 from ..table.table import Table
@@ -18,6 +19,14 @@ class Comparison:
     leaderboard: Leaderboard
     pick: Run | None = None
     """The recommended line, run in full."""
+
+
+@dataclass(frozen=True)
+class ScoredFile:
+    """Where it was and how it was read. Its rows and their scores are not kept."""
+
+    path: Path
+    reading: Reading
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +43,7 @@ class Project:
     stage: str = "data"
     """With `results_tab`, the page that was showing."""
     results_tab: str = "report"
+    scored_file: ScoredFile | None = None
 
     @staticmethod
     def of_run(run: Run, sources: Sources, comparison: Comparison | None = None) -> "Project":

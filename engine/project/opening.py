@@ -14,7 +14,7 @@ from ..runs import Run
 from ..table.table import Table
 from . import records
 from .container import Unpacker, require
-from .contents import Comparison, Project
+from .contents import Comparison, Project, ScoredFile
 from .datasets import unpack_dataset
 from .runs import unpack_run
 from .scores import unpack_leaderboard
@@ -91,6 +91,7 @@ def _unpack(record: records.Project, unpacker: Unpacker, progress: Progress) -> 
     table = tables[record.preparation]
     dataset = None if record.dataset is None else datasets[record.dataset]
     require(dataset is None or dataset.table is table, "the dataset")
+    scored = record.scored_file
     return Project(
         table=table,
         recipe=record.recipe,
@@ -101,4 +102,5 @@ def _unpack(record: records.Project, unpacker: Unpacker, progress: Progress) -> 
         comparison=comparison,
         stage=record.stage,
         results_tab=record.results_tab,
+        scored_file=ScoredFile(Path(scored.path), scored.reading) if scored else None,
     )

@@ -432,6 +432,11 @@ class Comparison(Struct):
     pick: Run | None
 
 
+class ScoredFile(Struct):
+    path: str
+    reading: Reading
+
+
 class Project(Struct):
     sources: list[Sources]
     preparations: list[Preparation]
@@ -444,3 +449,4 @@ class Project(Struct):
     comparison: Comparison | None
     stage: str
     results_tab: str
+    scored_file: ScoredFile | None = None

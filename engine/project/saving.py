@@ -84,6 +84,7 @@ class _Recorder:
         dataset = self._dataset(project.dataset, project.recipe) if project.dataset else None
         runs = [self._run(run) for run in project.runs]
         comparison = self._comparison()
+        scored = project.scored_file
         return records.Project(
             sources=[self._pack_sources(sources) for sources in self._sources],
             preparations=list(self._preparations.values()),
@@ -96,6 +97,7 @@ class _Recorder:
             comparison=comparison,
             stage=project.stage,
             results_tab=project.results_tab,
+            scored_file=records.ScoredFile(str(scored.path), scored.reading) if scored else None,
         )
 
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from engine.recipe import Goal
+from engine.steps import Condition, Filter
 from gui.matching import MatchingDialog
 from gui.pages.stages import SCORE
 from tests.gui.driver import button_named, click, pause, shown_rows, visible_text
@@ -166,3 +167,65 @@ def test_next_months_claims_are_matched_and_ranked_by_what_they_save(app, answer
     score_file(app, answers, claims(200, seed=2).assign(severity="Major Damage"))
     assert "“severity”" in visible_text(page.doubt)
     assert "“severity”" in open_tab(page, "What has moved")
+
+
+def export_all(app, answers):
+    answers.asked, answers.to_save = (), Path("all.csv").resolve()
+    app.work.scoring.page.export_all.trigger()
+    app.settle()
+
+
+def test_rows_that_a_step_leaves_out_are_told_in_the_header_and_before_the_export(app, answers):
+    open_with(app, steps=(Filter(Condition("age", ">=", ("30",))),))
+    month = mixed(seed=1, no=180, yes=20)
+    kept = int((month.age >= 30).sum())
+    page = score_file(app, answers, month)
+    assert page.title.text() == f"{kept} of the 200 rows of “next.csv”, highest first"
+    why = f"Not scored: {200 - kept} rows left out by your step (Keep the rows where “age”"
+    assert why in visible_text(page)
+    assert page.export_all.text().startswith(f"Only the {kept} scored rows")
+
+    answers.agree = False
+    export_all(app, answers)
+    assert "will not line up" in answers.asked[0]
+    assert why in answers.asked[0]
+    assert not Path("all.csv").exists()
+    answers.agree = True
+    export_all(app, answers)
+    assert len(pd.read_csv("all.csv")) == kept
+    assert "Do not paste" in visible_text(app.window.banner)
+
+
+def test_an_export_asks_only_if_it_has_gaps(app, answers):
+    open_with(app)
+    assert "100 rows that you did not choose" in score_current_customers(app).unscored.text()
+    month = mixed(seed=1, no=180, yes=20)
+    assert not score_file(app, answers, month).unscored.isVisible()
+    export_all(app, answers)
+    assert not answers.asked
+
+    Path("all.csv").unlink()
+    score_file(app, answers, month.reindex([*range(50), -1, *range(50, 200)]))
+    export_all(app, answers)
+    assert "blank, hidden or a total: 1 row" in answers.asked[0]
+
+
+def test_a_reopened_project_offers_to_score_its_last_file_again(app, answers):
+    open_with(app)
+    before = shown_rows(score_file(app, answers, mixed(seed=1, no=180, yes=20)).rows.view)
+    answers.to_save = Path("p.evensheet").resolve()
+    for _ in ("with the list", "without it"):
+        app.window.commands["save"].trigger()
+        app.settle()
+        app.open(answers.to_save)
+    assert "keeps no list" in visible_text(app.work)
+
+    Path("next.csv").rename("moved.csv")
+    click(button_named(app.work, "Score “next.csv” again"))
+    app.settle()
+    assert "next.csv" in visible_text(app.window.banner)
+    Path("moved.csv").rename("next.csv")
+    click(button_named(app.work, "Score “next.csv” again"))
+    app.settle()
+    assert shown_rows(app.work.scoring.page.rows.view).equals(before)
+    assert "keeps no list" not in visible_text(app.work)
