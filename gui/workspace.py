@@ -246,7 +246,8 @@ class Workspace(QTabWidget):
         self.comparison = page
         self.stages[REBALANCE].show_page(page)
         again = [("Search again…", self.compare), ("Choose myself…", self.rebalance)]
-        self.stages[REBALANCE].banner.tell("The strategies that EvenSheet tried, best first.", actions=again)
+        text = "The strategies that EvenSheet tried: those tested on the most folds first, and then by score."
+        self.stages[REBALANCE].banner.tell(text, actions=again)
         self.setCurrentIndex(REBALANCE)
         return page
 

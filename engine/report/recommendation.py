@@ -41,7 +41,7 @@ def standing(entry: Entry | Baseline, leaderboard: Leaderboard) -> str:
         return "Recommended" if leaderboard.finished else "Leading"
     if not entry.complete:
         folds = words.count(entry.folds, "fold")
-        return f"Dropped after {folds}" if leaderboard.finished else f"So far, after {folds}"
+        return f"Not comparable: {folds}" if leaderboard.finished else f"So far, after {folds}"
     if entry.hollow:
         return "Not clearly above no model"
     return "Tied with the best" if entry.tied else ""

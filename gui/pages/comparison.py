@@ -40,13 +40,14 @@ class ComparisonPage(QWidget):
         self.use_balanced = button("Use the best balanced file", self._use_best_rebalancing)
         self.use_selected = button("Use the selected line", lambda: self._use(self._selected()))
         legend = (
-            "Scores come from training rows alone. "
-            "Candidates that fell behind were dropped early, so their scores are rougher."
+            "Scores come from training rows alone, tested one part (a fold) at a time. A candidate that fell "
+            "behind on the first folds was dropped. Some folds are easier than others, so its score can look "
+            "higher, but cannot be compared with a score from more folds."
         )
         buttons = row(self.use_best, self.use_balanced, self.use_selected, None)
         answer = panel(column(self.headline, self.reasons, buttons, margin=12), "card")
         middle = row(self.table, self._charts, stretch=self.table)
-        self.setLayout(column(answer, middle, label(legend, "aside"), margin=10, stretch=middle))
+        self.setLayout(column(answer, label(legend, "aside"), middle, margin=10, stretch=middle))
         self._enable()
 
     def _selected(self) -> Entry | None:

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 from engine import jobs
+from engine.evaluation.intervals import Estimate
+from engine.evaluation.leaderboard import Candidate, Entry, Leaderboard
 from engine.models.metrics import whole_counts
 from engine.progress import Progress
 from engine.recipe import Goal
@@ -189,3 +191,11 @@ def test_identical_results_are_called_identical():
     assert "the results are identical" in text
     assert "+0.000" not in text
     assert other_tool_table(unchanged.usual_models, run.recipe.goal).rows[0][-1] == "identical"
+
+
+def test_a_dropped_candidate_with_a_higher_score_is_marked_as_not_comparable():
+    best = Entry(Candidate("none", None, "tree"), Estimate(0.4, 0.3, 0.5), folds=5, complete=True)
+    dropped = Entry(Candidate("smote", 1.0, "tree"), Estimate(0.6, 0.2, 0.9), folds=1, complete=False)
+    leaderboard = Leaderboard((best, dropped), threshold_movable=True, rows=100, finished=True)
+    standings = [row[2] for row in leaderboard_table(leaderboard, Goal()).rows]
+    assert standings == ["Recommended", "Not comparable: 1 fold"]
