@@ -1,9 +1,14 @@
 """What a run does to the rows, in words."""
 
+import numpy as np
+
 from .. import words
+from ..arrays import Ints
 from ..recipe import ratio_in_words
 from ..runs import Run, RunPlan
 from ..sampling.counts import weighs_by_cost
+from ..sampling.guided import FEWEST_CASES, wanted_when_copying
+from ..table.stray_labels import FEWEST_ROWS
 
 
 def run_title(run: Run) -> str:
@@ -64,6 +69,9 @@ def _change_in_rows(plan: RunPlan) -> str:
     if strategy.aim == "weigh" or not changes.any():
         return f"{title}. {strategy.does}"
 
+    if strategy.name == "guided":
+        return _guided_change(plan)
+
     n_added = changes[changes > 0].sum()
     n_removed = -changes[changes < 0].sum()
     added = words.count(n_added, "new row") if strategy.makes_rows else words.count(n_added, "copy", "copies")
@@ -78,6 +86,49 @@ def _change_in_rows(plan: RunPlan) -> str:
     if strategy.aim == "shrink" and strategy.makes_rows:
         return f"{title} averages away {removed}, giving {total}."
     return f"{title} removes {removed}, giving {total}."
+
+
+def expected_counts(plan: RunPlan) -> Ints:
+    """Of each class afterwards. The plan's own, unless it is already plain that no row can be guided."""
+    if _has_too_few_to_guide(plan):
+        return wanted_when_copying(plan.before, plan.wanted, plan.recipe)
+    return plan.wanted
+
+
+def _has_too_few_to_guide(plan: RunPlan) -> bool:
+    return plan.strategy.name == "guided" and bool(np.sort(plan.before)[-2] < FEWEST_CASES)
+
+
+def _guided_change(plan: RunPlan) -> str:
+    """The counts tell which classes must be copied. Whether others must, only the trained model can."""
+    title, before = plan.strategy.title, plan.before
+    too_few = f"With under {FEWEST_CASES} training rows of a class, no model can guide new ones"
+    is_copied = before < FEWEST_CASES
+    if _has_too_few_to_guide(plan):
+        wanted = expected_counts(plan)
+        copies = words.count((wanted - before).sum(), "copy", "copies")
+        return f"{title} adds {copies} of real rows, giving {words.count(wanted.sum())}. {too_few}."
+
+    added = plan.wanted - before
+    new, total = words.count(added[~is_copied].sum(), "new row"), words.count(plan.rows_after)
+    otherwise = "Where the model finds too few clear examples, copies stand in for new rows."
+    if not added[is_copied].any():
+        return f"{title} adds {new}, giving {total}. {otherwise}"
+    copies = words.count(added[is_copied].sum(), "copy", "copies")
+    names = words.names(
+        plan.dataset.classes.names[label] for label in np.flatnonzero(is_copied & (added > 0))
+    )
+    return f"{title} adds {new} and {copies}, giving {total}. {too_few}, so the copies are of {names}. {otherwise}"
+
+
+def tiny_classes_note(plan: RunPlan) -> str:
+    """Empty unless a class is left as it is for its size."""
+    classes = plan.dataset.classes
+    untouched = [classes.names[index] for index in classes.tiny if plan.wanted[index] == plan.before[index]]
+    if not untouched or plan.strategy.aim == "nothing":
+        return ""
+    names = words.names(untouched)
+    return f"Too few rows to balance (under {FEWEST_ROWS} in the table), and kept as they are: {names}."
 
 
 def reconciliation(run: Run) -> str:

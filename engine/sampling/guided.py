@@ -23,6 +23,7 @@ from ..arrays import (
 )
 from ..caching import cached_property
 from ..progress import Progress, in_parallel
+from ..recipe import Recipe
 from ..synthesis.recombination import Recombiner, recombined_rows
 from ..table.distances import fit_distance_encoder
 from ..table.rows import Rows
@@ -94,10 +95,15 @@ def guided(task: SamplingTask) -> None:
 def _copy_rare_rows(task: SamplingTask, reason: str) -> None:
     """Copies invent nothing. With no border to teach, the largest class needs no new rows either."""
     task.note(f"{reason} Real rows were copied instead, as in random oversampling.")
-    counts, wanted = task.cache.counts, task.wanted
-    if not task.recipe.counts:
-        wanted = np.clip(int(counts.max() * task.recipe.ratio + 0.5), counts, wanted)
+    wanted = wanted_when_copying(task.cache.counts, task.wanted.astype(np.int64), task.recipe)
     random_over(replace(task, wanted=wanted))
+
+
+def wanted_when_copying(counts: Ints, wanted: Ints, recipe: Recipe) -> Ints:
+    """The rows of each class, if no row can be guided."""
+    if recipe.counts:
+        return wanted
+    return np.clip(int(counts.max() * recipe.ratio + 0.5), counts, wanted)
 
 
 @dataclass(frozen=True, eq=False)

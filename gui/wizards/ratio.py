@@ -13,6 +13,7 @@ from engine import words
 from engine.arrays import Ints
 from engine.recipe import parse_ratio, ratio_in_words, ratio_label
 from engine.report.charts import before_and_after
+from engine.report.run_description import expected_counts, tiny_classes_note
 from engine.runs import RunPlan
 from engine.sampling.advice import cautions
 from engine.sampling.counts import (
@@ -55,8 +56,11 @@ def _count_field(name: str, changed: Callable[[int], None]) -> Number:
 
 
 def _warnings(plan: RunPlan) -> str:
-    warnings = cautions(plan.dataset, plan.strategy, plan.before, plan.wanted)
-    if plan.strategy.aim == "grow" and not plan.recipe.counts and plan.wanted[0] > plan.before[0]:
+    after = expected_counts(plan)
+    warnings = cautions(plan.dataset, plan.strategy, plan.before, after)
+    if tiny := tiny_classes_note(plan):
+        warnings.append(tiny)
+    if plan.strategy.aim == "grow" and not plan.recipe.counts and after[0] > plan.before[0]:
         warnings.append(
             "The largest class grows too: a model also needs examples that look rare but are not."
         )
@@ -210,7 +214,7 @@ class RatioPage(DraftPage):
         """Without a plan, those that were typed, so that they can be put right."""
         plan = self.draft.plan
         typed = classes.named(before) | typed_counts(self.draft.state.recipe, classes)
-        wanted = plan.wanted if plan else np.array(list(typed.values()))
+        wanted = expected_counts(plan) if plan else np.array(list(typed.values()))
         chart = before_and_after(
             classes, before, wanted, weighted=bool(plan and plan.strategy.aim == "weigh")
         )

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLayout, QRadioButton, QWidget
 
 from engine import limits, words
 from engine.recipe import Recipe
-from engine.report.run_description import forecast
+from engine.report.run_description import expected_counts, forecast, tiny_classes_note
 from engine.runs import RunPlan
 from engine.sampling.advice import cautions, slowness
 from gui.draft import Draft
@@ -38,13 +38,11 @@ _MAX_MOVABLE_COLUMNS_SHOWN = 20
 
 
 def _warnings(plan: RunPlan) -> str:
-    warnings = cautions(plan.dataset, plan.strategy, plan.before, plan.wanted)
+    warnings = cautions(plan.dataset, plan.strategy, plan.before, expected_counts(plan))
     if slow := slowness(plan.dataset, plan.strategy, plan.before, plan.wanted):
         warnings.append(slow)
-    classes = plan.dataset.classes
-    untouched = [classes.names[index] for index in classes.tiny if plan.wanted[index] == plan.before[index]]
-    if untouched and plan.strategy.aim != "nothing":
-        warnings.append(f"Too few rows to balance, and kept as they are: {words.names(untouched)}.")
+    if tiny := tiny_classes_note(plan):
+        warnings.append(tiny)
     if plan.lineage_rows > limits.SHEET_ROWS:
         warnings.append("That is more rows than an Excel sheet holds, so the export will be CSV or Parquet.")
     return " ".join(warnings)

@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+import pytest
+
+from engine.export.rows import COPY, MADE
 from gui.pages.results import REPORT
 from tests.gui.driver import click, visible_text
 from tests.tables import mixed
@@ -43,3 +46,25 @@ def test_a_strategy_that_was_chosen_but_never_run_is_kept(app, folder):
     wizard = app.start_wizard()
     assert app.next().options["random-under"].isChecked()
     wizard.reject()
+
+
+@pytest.mark.parametrize("n_yes", [100, 12])
+def test_the_wizard_foretells_copies_and_classes_that_stay(app, n_yes):
+    frame = mixed(no=400, yes=n_yes)
+    frame.loc[frame.index[frame["class"] == "no"][:12], "class"] = ["odd"] * 10 + ["freak"] * 2
+    frame.to_csv("few.csv", index=False)
+    app.open(Path("few.csv"))
+    app.work.draft.edit(strategy="guided", model="logistic", target="class")
+    app.settle()
+    app.start_wizard()
+    app.next()
+    ratio = app.next()
+    assert "kept as they are: “freak”" in visible_text(ratio)
+    counts = [field.value() for field in ratio.counts.values()]
+    promise = visible_text(app.next())
+    app.finish()
+    assert counts == app.work.result.run.after.tolist()
+    origins = app.work.result.export_rows.origins
+    copies, made = (origins == COPY).sum(), (origins == MADE).sum()
+    added = f"{made:,} new rows and {copies:,} copies" if made else f"{copies:,} copies of real rows"
+    assert f"adds {added}, giving {len(origins):,} rows" in promise
