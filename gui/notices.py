@@ -28,6 +28,14 @@ def suspects_notice(names: Sequence[str]) -> Notice:
     return Notice(text, (Alternative("Set aside", "", set_aside),))
 
 
+def weak_guess_notice(target: str) -> Notice:
+    return Notice(
+        f"No column is clearly the outcome, so {words.quoted(target)} is only a guess. Choose the target yourself. "
+        "If these are new rows with no outcome yet, open your project or the file that has outcomes, "
+        "and choose this file under Score."
+    )
+
+
 class NoticeList(QScrollArea):
     def __init__(self, choose: Callable[[Alternative], None]) -> None:
         super().__init__()

@@ -1,6 +1,7 @@
 """Guesses which column holds the classes. Each candidate gets points, which act like log-odds."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,6 +58,8 @@ _FILLED_BY_CLASS = 1.5
 _DETERMINED = 0.9
 """A column that explains this share of another restates it."""
 
+_VAGUE_WORDS = {"status", "flag", "event", "case"}
+"""They can name an outcome, but many a table without one has such a column."""
 _CLOSE_CALL = 1.0
 _MOST_RUNNERS_UP = 3
 _YES_OR_NO_LABELS = ({"yes", "no"}, {"y", "n"}, {"true", "false"}, {"0", "1"}, {"-1", "1"})
@@ -70,11 +73,7 @@ class TargetGuess:
 
 
 def guess_target(column_roles: list[ColumnRole]) -> TargetGuess:
-    usable = [
-        index
-        for index, column_role in enumerate(column_roles)
-        if column_role.role != "identifier" and column_role.column.distinct
-    ]
+    usable = _usable(column_roles)
     columns = {index: column_roles[index].column for index in usable}
     candidates = [index for index in usable if not unfit_as_target(columns[index])]
     if not candidates:
@@ -106,6 +105,23 @@ def guess_target(column_roles: list[ColumnRole]) -> TargetGuess:
     best, *others = sorted(shortlist, key=lambda index: -points[index])
     close = [columns[index].name for index in others if points[index] > points[best] - _CLOSE_CALL]
     return TargetGuess(best, tuple(close[:_MOST_RUNNERS_UP]))
+
+
+def looks_like_an_outcome(name: str, column_roles: Sequence[ColumnRole]) -> bool:
+    """By its name or its place. Its cells cannot tell, since a table with no outcome has uneven columns too."""
+    usable = _usable(column_roles)
+    is_at_an_end = name in [column_roles[index].name for index in usable[:1] + usable[-1:]]
+    is_vague = set(naming.words_of(name)) <= _VAGUE_WORDS
+    is_named = _name_points(name) >= _OUTCOME_NAME or naming.starts_with(name, "is")
+    return is_at_an_end or (is_named and not is_vague)
+
+
+def _usable(column_roles: Sequence[ColumnRole]) -> list[int]:
+    return [
+        index
+        for index, column_role in enumerate(column_roles)
+        if column_role.role != "identifier" and column_role.column.distinct
+    ]
 
 
 def _two_labels(column: Column) -> frozenset[str]:

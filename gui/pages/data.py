@@ -15,10 +15,11 @@ from engine.table.dataset import Dataset
 from engine.table.notices import Alternative, Notice
 from engine.table.roles import ColumnRole
 from engine.table.table import Table
+from engine.table.target import looks_like_an_outcome
 from gui.chart_view import ChartView
 from gui.draft import Draft
 from gui.large_files import FirstRowsBanner, PassProgress
-from gui.notices import NoticeList, suspects_notice
+from gui.notices import NoticeList, suspects_notice, weak_guess_notice
 from gui.pages.columns import ColumnList
 from gui.pages.target import TargetPicker
 from gui.plotting import natural_height
@@ -50,11 +51,16 @@ def what_was_read(table: Table) -> str:
 
 
 def _notices(state: State) -> Sequence[Notice]:
-    """A suspect column that is in use matters most, unless the user has just asked for it."""
+    """A doubtful target matters most. Then a suspect column in use, unless the user has just asked for it."""
     if state.dataset is None:
         return state.table.notices
     suspects = [each.name for each in state.dataset.suspects if each.name not in state.recipe.roles]
-    return [suspects_notice(suspects), *state.dataset.notices] if suspects else state.dataset.notices
+    notices = [suspects_notice(suspects)] if suspects else []
+    target = state.dataset.target.name
+    is_made = target in state.table.preparation.made_from
+    if state.is_target_a_guess and not is_made and not looks_like_an_outcome(target, state.column_roles):
+        notices.insert(0, weak_guess_notice(target))
+    return [*notices, *state.dataset.notices]
 
 
 class DataPage(QWidget):

@@ -70,3 +70,15 @@ def test_a_target_is_called_a_guess_until_it_is_chosen(app, folder):
     pick(target.choice, "plan")
     app.settle()
     assert "This is a guess" not in visible_text(target)
+
+
+def test_a_guess_with_no_support_from_name_or_place_says_so_and_points_to_scoring(app, folder):
+    frame = mixed()[["age", "class", "amount"]]
+    for name, is_doubted in [("Status", True), ("Channel", True), ("Fraud", False)]:
+        frame.rename(columns={"class": name}).to_csv("new.csv", index=False)
+        app.open(folder / "new.csv")
+        text = visible_text(app.work.data.notices)
+        assert (f"“{name}” is only a guess" in text and "under Score" in text) == is_doubted
+    frame[["age", "amount", "class"]].rename(columns={"class": "Status"}).to_csv("new.csv", index=False)
+    app.open(folder / "new.csv")
+    assert "only a guess" not in visible_text(app.work.data.notices)
