@@ -1,5 +1,6 @@
 """A view of rows, real or balanced, that stays quick at millions of them."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -37,6 +38,9 @@ from gui.widgets import tooltip
 _SELECTED = QStyle.StateFlag.State_Selected
 _ELIDE = Qt.TextElideMode.ElideRight
 _ORIGIN_HEADERS = {COPY: "copy", MADE: "new"}
+
+_PLAIN_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
+_MOST_DECIMALS_LINED_UP = 4
 
 _ROWS_A_PAGE = 128
 _MAX_CACHED_PAGES = 400
@@ -82,6 +86,7 @@ class RowModel(QAbstractTableModel):
         self.tint = QColor()
         self.row_prefixes = [""]
         self._pages: dict[tuple[int, int], list[str]] = {}
+        self._decimal_widths: dict[int, int] = {}
         self._alignments: list[Qt.AlignmentFlag] = []
 
     def show(self, table: Browsable, shown: Ints) -> None:
@@ -91,6 +96,7 @@ class RowModel(QAbstractTableModel):
         self.export_rows = table.rows if isinstance(table.rows, ExportRows) else None
         self.row_prefixes = _row_prefixes(table.prepared.row_sources)
         self._pages = {}
+        self._decimal_widths = {}
         self._alignments = [RIGHT if column.kind == "number" else LEFT for column in table.columns]
         self.endResetModel()
 
@@ -110,6 +116,21 @@ class RowModel(QAbstractTableModel):
             cells = self.table.rows.cells(self.table.columns[column_index], rows)
             self._pages[page, column_index] = [text[:_MAX_CELL_LENGTH] for text in cells.by_row().to_pylist()]
         return self._pages[page, column_index][offset]
+
+    def missing_decimals(self, index: Index) -> str:
+        """What 2215.6 lacks beside 408.29. Room is left for it, so that the decimal marks line up."""
+        column_index = index.column()
+        number = _PLAIN_NUMBER.fullmatch(self.text(index))
+        if not number or self._alignments[column_index] != RIGHT:
+            return ""
+        if column_index not in self._decimal_widths:
+            first_page = (
+                self.text(self.index(row, column_index)) for row in range(min(_ROWS_A_PAGE, len(self.shown)))
+            )
+            numbers = filter(None, map(_PLAIN_NUMBER.fullmatch, first_page))
+            self._decimal_widths[column_index] = max((len(each[1] or "") for each in numbers), default=0)
+        longest = ("." + "0" * _MOST_DECIMALS_LINED_UP)[: self._decimal_widths[column_index]]
+        return longest[len(number[1] or "") :]
 
     def alignment(self, index: Index) -> Qt.AlignmentFlag:
         return self._alignments[index.column()]
@@ -194,6 +215,9 @@ class _CellPainter(QStyledItemDelegate):
         text_area = cell.adjusted(_CELL_MARGIN, 0, -_CELL_MARGIN, 0)
         one_line = self._rows.text(index).replace("\n", " ")
         text = option.fontMetrics.elidedText(one_line, _ELIDE, text_area.width())
+        if missing := self._rows.missing_decimals(index):
+            width = option.fontMetrics.horizontalAdvance
+            text_area.adjust(0, 0, -min(width(missing), text_area.width() - width(text)), 0)
         painter.drawText(text_area, self._rows.alignment(index), text)
 
 

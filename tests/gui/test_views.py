@@ -152,3 +152,14 @@ def test_the_manual_opens_offline_and_its_links_lead_somewhere(app):
     for page in PAGES.values():
         for link in re.findall(r"\]\(([^)#]+)", (DOCS / page).read_text(encoding="utf-8")):
             assert (DOCS / link).exists(), link
+
+
+def test_decimal_marks_line_up_and_the_cells_stay_as_they_are(app, folder):
+    amounts = ["2215.6", "408.29", "17"]
+    mixed(no=240, yes=60).assign(amount=amounts * 100).to_csv("money.csv", index=False)
+    app.open(folder / "money.csv")
+    model = app.work.data.rows.view.rows
+    column = [each.name for each in model.table.columns].index("amount")
+    cells = [model.index(row, column) for row in range(3)]
+    assert [cell.data() for cell in cells] == amounts
+    assert [model.missing_decimals(cell) for cell in cells] == ["0", "", ".00"]
