@@ -21,10 +21,12 @@ from tests.gui.driver import Driver, click, pause
 _ABOVE_THE_SENTENCES = 386  # The README's picture is short, so that its commands fit on the first screen.
 
 
-def save(name, widget, height=-1):
+def save(name, widget, height=None):
     pause(0.4)
     (DOCS / "images").mkdir(exist_ok=True)
-    widget.grab(QRect(0, 0, -1, height)).save(str(DOCS / "images" / f"{name}.png"))
+    widget.grab(QRect(0, 0, widget.width(), height or widget.height())).save(
+        str(DOCS / "images" / f"{name}.png")
+    )
 
 
 def main(settings):
