@@ -188,9 +188,9 @@ def _add_rebalancing_options(parser: argparse.ArgumentParser) -> None:
         group,
         "--rule",
         "RULE",
-        'a rule for made rows to keep, such as "Paid <= Billed" or "if Plan is basic then Fee is 0"',
+        'a rule for new rows to keep, such as "Paid <= Billed" or "if Plan is basic then Fee is 0"',
     )
-    add_repeatable(group, "--rule-off", "KEY", "let made rows break a rule from inspect --rules")
+    add_repeatable(group, "--rule-off", "KEY", "let new rows break a rule from inspect --rules")
     add(
         "--threshold",
         type=float,

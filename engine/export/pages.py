@@ -158,7 +158,7 @@ def _what_is_not_real(run: Run, rows_name: str) -> list[str]:
         paragraphs += filter(None, [run.plan.strategy.caveat, NOT_ANONYMOUS])
     has_added_rows = len(run.resampled.made) + len(run.resampled.copies) > 0
     if has_added_rows and rows_name == sheet_in_words(BALANCED_SHEET):
-        paragraphs.append("Made rows and copies are tinted green.")
+        paragraphs.append("New rows and copies are tinted green.")
     return paragraphs
 
 
