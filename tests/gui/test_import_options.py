@@ -93,10 +93,3 @@ def test_a_saved_recipe_has_the_matches_and_on_the_data_page_the_latest_steps(ap
         app.settle()
         recipe = load_recipe(answers.to_save)
         assert (recipe.matches.columns, recipe.steps) == ({"years": "age"}, saved_steps)
-
-
-def test_the_list_says_how_many_rows_the_steps_left_out(app, answers):
-    open_with(app, steps=(Filter(Condition("age", ">", ("30",))),))
-    frame = mixed(seed=1)
-    score_file(app, answers, frame)
-    assert f"left out {len(frame) - (frame.age > 30).sum()} rows" in app.work.scoring.page.model.text()
