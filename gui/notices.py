@@ -28,12 +28,12 @@ def suspects_notice(names: Sequence[str]) -> Notice:
     return Notice(text, (Alternative("Set aside", "", set_aside),))
 
 
-def weak_guess_notice(target: str) -> Notice:
-    return Notice(
-        f"No column is clearly the outcome, so {words.quoted(target)} is only a guess. Choose the target yourself. "
-        "If these are new rows with no outcome yet, open your project or the file that has outcomes, "
-        "and choose this file under Score."
+def weak_guess_notice(target: str, alternatives: tuple[Alternative, ...]) -> Notice:
+    text = (
+        f"No column is clearly the outcome, so {words.quoted(target)} is only a guess. "
+        "If these rows have no outcome yet, open the file or project that has, and choose this file under Score."
     )
+    return Notice(text, alternatives)
 
 
 class NoticeList(QScrollArea):

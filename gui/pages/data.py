@@ -12,7 +12,7 @@ from engine.files.delimited import SEPARATORS
 from engine.report.charts import class_balance
 from engine.sampling.advice import advise
 from engine.table.dataset import Dataset
-from engine.table.notices import Alternative, Notice
+from engine.table.notices import Alternative, Notice, target_notice
 from engine.table.roles import ColumnRole
 from engine.table.table import Table
 from engine.table.target import looks_like_an_outcome
@@ -58,9 +58,13 @@ def _notices(state: State) -> Sequence[Notice]:
     notices = [suspects_notice(suspects)] if suspects else []
     target = state.dataset.target.name
     is_made = target in state.table.preparation.made_from
-    if state.is_target_a_guess and not is_made and not looks_like_an_outcome(target, state.column_roles):
-        notices.insert(0, weak_guess_notice(target))
-    return [*notices, *state.dataset.notices]
+    notices += state.dataset.notices
+    if not state.is_target_a_guess or is_made or looks_like_an_outcome(target, state.column_roles):
+        return notices
+    # It takes the place of the question about a close call, and its buttons.
+    close_call = target_notice(target, state.dataset.runners_up)
+    others = [notice for notice in notices if notice.text != close_call.text]
+    return [weak_guess_notice(target, close_call.alternatives), *others]
 
 
 class DataPage(QWidget):

@@ -82,3 +82,18 @@ def test_a_guess_with_no_support_from_name_or_place_says_so_and_points_to_scorin
     frame[["age", "amount", "class"]].rename(columns={"class": "Status"}).to_csv("new.csv", index=False)
     app.open(folder / "new.csv")
     assert "only a guess" not in visible_text(app.work.data.notices)
+
+
+def test_a_weak_guess_that_is_also_a_close_call_is_one_question(app, folder):
+    frame = mixed()[["age", "amount"]]
+    for seed, name in enumerate(["Online", "Loan"]):
+        frame.insert(1, name, (np.random.default_rng(seed).random(len(frame)) < 0.1).astype(int))
+    frame.to_csv("new.csv", index=False)
+    app.open(folder / "new.csv")
+    notices = app.work.data.notices
+    assert app.work.draft.state.dataset.runners_up
+    assert "only a guess" in visible_text(notices)
+    assert "close call" not in visible_text(notices)
+    click(button_named(notices, "Predict Loan"))
+    app.settle()
+    assert app.work.draft.recipe.target == "Loan"
