@@ -54,6 +54,7 @@ def program(name, **options):
 
 if sys.platform == "win32":
     icon = str(icons.write(BUILD / "icon.ico"))
+    icons.write_banner(BUILD / "banner.bmp")
     # A windowed program cannot print, so the command line has a twin with a console.
     twins = program(NAME, console=False, icon=icon), program("evensheet-cli", icon=icon)
     COLLECT(*twins, files, name=NAME)

@@ -11,6 +11,8 @@ from PySide6.QtSvg import QSvgRenderer
 
 SVG = ROOT / "resources" / "icon.svg"
 _SIZES = (1024, 512, 256, 128, 64, 48, 32, 24, 16)
+_BANNER_SIZE = (328, 628)  # Twice that of NSIS, for scaled screens.
+_BANNER_COLOUR = "#dceaf7"
 
 
 def png(size: int) -> bytes:
@@ -21,6 +23,16 @@ def png(size: int) -> bytes:
     buffer = QBuffer()
     QImageWriter(buffer, b"png").write(image)
     return bytes(buffer.data().data())
+
+
+def write_banner(path: Path) -> Path:
+    """The picture beside the text of the Windows installer's first and last pages."""
+    banner = Image.new("RGB", _BANNER_SIZE, _BANNER_COLOUR)
+    icon = Image.open(BytesIO(png(banner.width // 2)))
+    margin = banner.width // 4
+    banner.paste(icon, (margin, margin), mask=icon)
+    banner.save(path)
+    return path
 
 
 def write(path: Path) -> Path:

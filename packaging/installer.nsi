@@ -24,6 +24,7 @@ InstallDirRegKey HKCU "${UNINSTALL_KEY}" InstallLocation
 
 !define MUI_ICON "${ICON}"
 !define MUI_UNICON "${ICON}"
+!define MUI_WELCOMEFINISHPAGE_BITMAP "${BANNER}"
 !define MUI_WELCOMEPAGE_TEXT "This installs EvenSheet ${VERSION} for you alone, in place of any other version. \
   It needs no administrator and no network.$\r$\n$\r$\nClick Install to start."
 !define MUI_FINISHPAGE_RUN "$INSTDIR\EvenSheet.exe"

@@ -26,6 +26,7 @@ def package(frozen: Path) -> list[Path]:
     (BUILD / "macros.nsh").write_text(_macros(app), encoding="utf-8-sig")
     values = {
         "APP_FILES": app / "*",
+        "BANNER": BUILD / "banner.bmp",
         "ICON": BUILD / "icon.ico",
         "INSTALLER": installer,
         "KILOBYTES": sum(path.stat().st_size for path in app.rglob("*")) // 1024,
