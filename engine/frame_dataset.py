@@ -86,7 +86,7 @@ def read_by_dtypes(frame: pd.DataFrame, labels: pd.Series, recipe: Recipe) -> tu
     if ignored := [name for name, role in roles.items() if role == "ignored" and name != target.name]:
         note = (
             f"Nearly every row has its own value of {words.names(ignored)}, so that plays no part in finding "
-            "similar rows. A made row repeats its first parent's."
+            "similar rows. A new row repeats its first parent's."
         )
         dataset = replace(dataset, changes=(note,))
     return FrameDataset(frame, labels, features, dataset), recipe
