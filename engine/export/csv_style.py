@@ -1,6 +1,5 @@
 """The separator and the decimal mark of a CSV export, and cells rewritten to suit them."""
 
-import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,7 +20,6 @@ from ..table.numbers import NumberSpelling
 from ..table.table import Source
 
 _SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "|": "bars"}
-_DAY_AND_MONTH_IN_DIGITS = re.compile(r"%[dm]\W+%[dm]\W+%[yY]")
 _FULL_WIDTH_DIGIT = "[０-９]"
 _OTHER_THOUSANDS_MARKS = "'’ \u00a0\u202f\u2009"
 
@@ -124,7 +122,7 @@ def _could_be_misread(column: Column, as_day_first: bool) -> bool:
     if not isinstance(spelling, DateSpelling) or spelling.day_first == as_day_first:
         return False
     would_lose_some = spelling.zoned or "%f" in spelling.pattern or not meaning_is_sure(column)
-    return bool(_DAY_AND_MONTH_IN_DIGITS.search(spelling.pattern)) and not would_lose_some
+    return spelling.shows_order and not would_lose_some
 
 
 def _rewritten(
