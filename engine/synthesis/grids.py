@@ -56,6 +56,11 @@ class ValueGrid:
     """True values like 0 that very many rows share. They are copied, and never interpolated."""
 
     @property
+    def holds_only_times(self) -> bool:
+        """For a column of dates, where a time of day is a fraction of day 0."""
+        return self.low >= 0 and self.high < 1
+
+    @property
     def unit(self) -> float:
         """One step, in the column's own units."""
         return self.step / self.scale if self.scale else 0.0

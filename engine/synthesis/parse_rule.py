@@ -136,8 +136,7 @@ class _Parser:
         if has_a_date or len(indices) > 1 or ColumnTerm(indices[0]) not in (left, right):
             return
         column, grid = self.columns[indices[0]], self.grids[indices[0]]
-        holds_only_times = grid.low >= 0 and grid.high < 1
-        if column.kind == "date" and not holds_only_times:
+        if column.kind == "date" and not grid.holds_only_times:
             self.fail(f"{words.quoted(column.name)} holds dates. Write a date like 2024-01-31.")
 
     def _category(self, column: Column, sign: str) -> float:

@@ -122,8 +122,7 @@ class ComparisonEditor(QFrame):
     def _constant_kind(self, index: int) -> _ConstantKind:
         if self._constraints.columns[index].kind != "date":
             return "number"
-        grid = self._constraints.grids[index]
-        return "time" if grid.low >= 0 and grid.high < 1 else "date"
+        return "time" if self._constraints.grids[index].holds_only_times else "date"
 
     def _edited(self) -> None:
         self._show_fields()
