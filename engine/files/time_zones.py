@@ -13,7 +13,6 @@ from .. import words
 from ..errors import UserError
 from ..table.cells import Texts, join
 
-_TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _QUARTER_HOUR = timedelta(minutes=15)
 """Clocks are changed on the quarter hour, so the zone is asked once for each."""
@@ -28,7 +27,7 @@ def zoned_texts(column: pa.TimestampArray) -> Texts:
         return join(pc.cast(column.view(on_no_clock), pa.string()), "Z")
     zone = _zone_named(column.type.tz)
     ticks = column.view(pa.int64()).fill_null(0).to_numpy()
-    ticks_a_minute = 60 * _TICKS_A_SECOND[column.type.unit]
+    ticks_a_minute = int(np.timedelta64(1, "m") // np.timedelta64(1, column.type.unit))
     quarter_hours, of_row = np.unique(ticks // (15 * ticks_a_minute), return_inverse=True)
     offsets = [_minutes_ahead(zone, quarter_hour) for quarter_hour in quarter_hours.tolist()]
     local = pa.array(ticks + np.array(offsets, np.int64)[of_row] * ticks_a_minute, on_no_clock)
