@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.ndimage import median_filter
 
 from ..arrays import Floats, Ints, count_distinct, rows_by_class
 from ..table.dates import SECONDS_A_DAY
@@ -168,6 +167,8 @@ def _has_regular_gaps(values: Floats, grid: ValueGrid) -> bool:
     spacings = np.diff(grid.distinct)
     if not grid.scale or len(spacings) < _GAP_WINDOW:
         return False
+    from scipy.ndimage import median_filter  # Opening a file does not need it.
+
     is_gap = spacings > _GAP_OVER_USUAL * median_filter(spacings, _GAP_WINDOW, mode="mirror")
     if spacings[is_gap].sum() <= _MIN_GAP_SHARE * spacings.sum():
         return False
