@@ -28,9 +28,8 @@ if TYPE_CHECKING:
     from gui.workspace import Workspace
 
 _Button = QMessageBox.StandardButton
-_TIDYING_PAUSE_MS = (
-    200  # Freeing a wide table takes as long as showing the next, so it waits for its own turn.
-)
+# Freeing a wide table takes as long as showing the next, so it waits for its own turn.
+_TIDYING_PAUSE_MS = 200
 
 
 class _Work(NamedTuple):
